@@ -1,0 +1,1 @@
+"""Turn labelled text into a classifier you can trust."""

@@ -1,0 +1,1 @@
+"""Every input as one table, and the ways to cut, split and write it."""

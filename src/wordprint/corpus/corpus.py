@@ -1,0 +1,76 @@
+"""The one table that every input becomes."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a corpus came from, and what the reader chose. Column names are the input's own."""
+
+    name: str = "data"
+    text: tuple[str, ...] = ()
+    label: str | None = None
+    id: str | None = None
+    group: str | None = None
+    time: str | None = None
+    unit: str | None = None
+    """What a row is, if the input was cut: post, paragraph, sentence or a number of words."""
+    separator: str | None = None
+    """What stood between the labels in one cell, if they were split."""
+    date_columns: tuple[str, ...] = ()
+    """Columns that look like dates, and so could serve as `time`."""
+    notes: tuple[str, ...] = ()
+    """Sentences for the user about what the reader merged, passed over or could not read."""
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus:
+    """Texts and what is known about them, as an Arrow table.
+
+    Always there: `text` (large_string, empty where the input had none) and `id` (string).
+    Where known: `label` (string, or a list of strings for several labels a text; null where the input had none),
+    `group` (string; null for a row that belongs to no group) and `time` (float64, later is larger).
+    Pieces of cut documents have `document` (int64): the position of their document in the input, from 0.
+    Any other column is an attribute, held as strings.
+    """
+
+    table: pa.Table
+    origin: Origin = Origin()
+
+    def __len__(self) -> int:
+        return self.table.num_rows
+
+    def __repr__(self) -> str:
+        return f"Corpus({self.origin.name!r}, {len(self):,} rows, columns: {', '.join(self.table.column_names)})"
+
+    def has(self, column: str) -> bool:
+        return column in self.table.column_names
+
+    @property
+    def multi_label(self) -> bool:
+        return self.has("label") and pa.types.is_list(self.table["label"].type)
+
+    @property
+    def texts(self) -> list[str]:
+        return self.table["text"].to_pylist()
+
+    @property
+    def ids(self) -> list[str]:
+        return self.table["id"].to_pylist()
+
+    @property
+    def labels(self) -> list[Any]:
+        """A string for each row, or a list of strings in a multi-label corpus; None where there is no label."""
+        return self.table["label"].to_pylist() if self.has("label") else [None] * len(self)
+
+    @property
+    def groups(self) -> list[str | None]:
+        return self.table["group"].to_pylist() if self.has("group") else [None] * len(self)
+
+    def take(self, rows: np.ndarray) -> "Corpus":
+        """The rows at these positions, in this order."""
+        return replace(self, table=self.table.take(rows))

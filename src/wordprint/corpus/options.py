@@ -1,0 +1,29 @@
+"""What a caller can say about how to read an input."""
+
+from dataclasses import dataclass
+
+from wordprint.corpus.corpus import Origin
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each field is a flag of the command line, and a keyword of `read`. What is left unset is found in the data."""
+
+    text: tuple[str, ...] = ()
+    label: str | None = None
+    group: str | None = None
+    id: str | None = None
+    time: str | None = None
+    encoding: str | None = None
+    unit: str | None = None
+    """document, post, paragraph, sentence or a number of words."""
+    names: str | None = None
+    """A pattern that takes attributes from file names, such as `{id}.{gender}.{age}`."""
+    metadata: str | None = None
+    """A table of attributes, matched to documents by file name."""
+    multi_label: str | None = None
+    """The separator between several labels in one cell."""
+    labelled: bool | None = None
+    """True: an input with no clear label is an error. False: look for no label. None: take one where it is clear."""
+    like: Origin | None = None
+    """How a model's training data was read. Its columns and separator are preferred where the input has them."""

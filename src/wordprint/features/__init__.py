@@ -1,0 +1,1 @@
+"""From texts to matrices: counting, weighting, selection, cues and the encoder."""

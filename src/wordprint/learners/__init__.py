@@ -1,0 +1,1 @@
+"""One file a learner: features and labels in, scores out."""

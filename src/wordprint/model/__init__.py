@@ -1,0 +1,1 @@
+"""Recipes, the training pipeline, the trained model and its file."""

@@ -1,0 +1,1 @@
+"""What a job runs on: threads, memory, files and progress reports."""

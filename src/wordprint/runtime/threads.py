@@ -1,0 +1,75 @@
+"""Running kernels on threads. Work is cut by its size, never by the thread count, so results do not depend on it."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from typing import TypeVar
+
+from wordprint.errors import SettingError
+from wordprint.runtime import progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_limit: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+def count() -> int:
+    """The number of threads that the current job may use."""
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _limit.get() or available or 1
+
+
+@contextmanager
+def limit(threads: int | None) -> Iterator[None]:
+    """Use this many threads inside the block. None changes nothing."""
+    if threads is not None and threads < 1:
+        raise SettingError(f"threads must be 1 or more, not {threads}.")
+    token = _limit.set(threads or _limit.get())
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Yield `function(item)` in order, working only a little ahead of the consumer.
+
+    A task that itself asks for threads runs its work in place, so nesting never oversubscribes the machine.
+    """
+    workers = count()
+    if workers == 1 or (isinstance(items, Sized) and len(items) < 2):
+        yield from map(function, items)
+        return
+
+    def task(item: Item) -> Result:
+        _limit.set(1)
+        return function(item)
+
+    pool = ThreadPoolExecutor(workers)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(copy_context().run, task, item))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def run(function: Callable[[Item], Result], items: Iterable[Item], stage: str | None = None) -> list[Result]:
+    """`function(item)` for every item, in order. With `stage`, each finished item is reported as progress."""
+    jobs = list(items)
+    results = []
+    if stage:
+        progress.advance(stage, 0, len(jobs))
+    for result in stream(function, jobs):
+        results.append(result)
+        if stage:
+            progress.advance(stage, len(results), len(jobs))
+    return results

@@ -1,0 +1,1 @@
+"""Normalising, cleaning, tokens and hashing."""
