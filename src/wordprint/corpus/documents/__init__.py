@@ -1,0 +1,1 @@
+"""Folders and archives of documents, and the formats that documents come in."""

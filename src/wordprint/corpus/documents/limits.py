@@ -1,0 +1,23 @@
+"""How much the document readers will take on. Each limit lies well above real use."""
+
+from wordprint.errors import DataError
+
+FILE_BYTES = 256 * 2**20
+FILES = 5_000_000
+DEPTH = 64
+EXPANSION = 100
+"""How many times its own size an archive may unpack to. Text packs to about a quarter."""
+ALWAYS_UNPACKED = 64 * 2**20
+
+
+def check_unpacked(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(ALWAYS_UNPACKED, EXPANSION * packed):
+        raise DataError(
+            f"{name}: unpacks to over {EXPANSION} times its size, which is the limit. "
+            "If you trust it, unpack it and give the folder."
+        )
+
+
+def check_size(name: str, size: int) -> None:
+    if size > FILE_BYTES:
+        raise DataError(f"{name}: larger than {FILE_BYTES // 2**20} MB, the limit for one document. Split it.")

@@ -1,0 +1,47 @@
+"""Telling the documents in a folder from the files that lie beside them."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from wordprint.corpus.documents import blogs
+from wordprint.corpus.documents.formats import MARKED_UP, PLAIN, extension, stem
+from wordprint.corpus.documents.listing import File
+from wordprint.errors import DataError
+
+_ABOUT = re.compile(r"read[ _-]?me(?:[._-].*)?|licen[cs]e|copying|changelog|citation|makefile|metadata", re.IGNORECASE)
+_TABLES = (".csv", ".tsv", ".jsonl", ".json", ".parquet", ".xlsx")
+
+
+def select(path: Path, files: list[File], metadata: str | None) -> tuple[list[File], list[str]]:
+    """The documents among `files`, and a note on the rest."""
+    if len(files) == 1 and path.is_file() and extension(path.name) in PLAIN + MARKED_UP:
+        return files, []
+    if metadata:
+        files = [file for file in files if file.name != Path(metadata).name]
+    wanted = [extension(file.name) in PLAIN + MARKED_UP and not _ABOUT.fullmatch(stem(file.name)) for file in files]
+    bloggers = [bool(blogs.NAME.fullmatch(file.name)) for file in files]
+    if 2 * sum(bloggers) > sum(wanted):
+        wanted = bloggers
+    documents = [file for file, keep in zip(files, wanted, strict=True) if keep]
+    others = [file.path for file, keep in zip(files, wanted, strict=True) if not keep]
+    if not documents:
+        raise DataError(f"{path}: {_nothing_to_read(path, others)}")
+    return documents, [f"Passed over {counted(others, 'file')}, as not documents: {some(others)}."] if others else []
+
+
+def counted(items: Sequence[object], noun: str) -> str:
+    return f"{len(items):,} {noun}{'' if len(items) == 1 else 's'}"
+
+
+def some(names: Sequence[str], most: int = 5, separator: str = ", ") -> str:
+    return separator.join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def _nothing_to_read(path: Path, others: list[str]) -> str:
+    if not others:
+        return "holds no files, or only hidden ones."
+    if tables := [name for name in others if extension(name) in _TABLES]:
+        way = "Give the path of one table." if path.is_dir() else "Unpack it, and give the path of one table."
+        return f"holds tables ({some(tables, 3)}) but no documents. {way}"
+    return f"holds no documents, only {some(others, 3)}. Save them as .txt, .md, .html, .xml, .docx, .epub or .pdf."

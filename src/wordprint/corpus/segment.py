@@ -1,0 +1,167 @@
+"""Cutting documents into posts, paragraphs, sentences or runs of N words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.documents.lines import IDEOGRAPHS, UNSPACED, unwrap
+from wordprint.errors import SettingError
+
+UNITS = ("document", "post", "paragraph", "sentence")
+MOST_WORDS = 10_000_000
+
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_LINE_AFTER_STOP = re.compile(r"(?<=[.!?:…。！？\"'”’»」』)])[^\S\n]*+\n(?![^\S\n]*+[a-z])")
+_LONGEST_VERSE = 100
+
+_QUOTES = "\"'`‘’‚‛“”„‟«»‹›「」『』_*"
+_GAP = _QUOTES + " \t\n\xa0\u2009\u202f\u3000"
+# An apostrophe inside a word is kept, so that the t of "can't." is not taken for an initial.
+_MARK = re.compile(rf"[{_GAP.replace(' ', '')}…—–―.-](?:(?<=\.)(?: ?\.)+|(?<=-)-+|(?<![.-]))")
+_WINDOW = 10_000
+
+# A Chinese or Japanese character counts as a word, as in word processors. Thai and its neighbours
+# have about four letters a word, and their vowel and tone marks stay with the letter.
+_WORD = (
+    rf"[\W_]*+(?:[{IDEOGRAPHS}][\u3099\u309a。，、！？；：」』”’）》…]*+"
+    rf"|(?:(?=\w)[{UNSPACED}](?:(?!\w)[{UNSPACED}]|[ะาำๆ])*+){{1,4}}+"
+    rf"|\w(?:[^\s\-—–―….{IDEOGRAPHS}{UNSPACED}]++|-(?!-)|\.(?!\.))*+(?:(?:-|[^\w\s])++(?!\S))?+)"
+)
+
+
+def check_unit(unit: str | int | None) -> str | None:
+    """The unit as it is stored: document, post, paragraph, sentence or a number of words in digits."""
+    if unit is None:
+        return None
+    name = str(unit).strip().lower()
+    if name.removesuffix("s") in UNITS:
+        return name.removesuffix("s")
+    if name.isdecimal() and len(name) < 20 and 1 <= int(name) <= MOST_WORDS:
+        return str(int(name))
+    raise SettingError(
+        f"--unit must be {', '.join(UNITS)} or a number of words from 1 to {MOST_WORDS:,}, not {unit!r}."
+    )
+
+
+def pieces(text: str, unit: str) -> list[str]:
+    """The pieces of one document, in order. There is always at least one, if only an empty one."""
+    name = check_unit(unit) or "document"
+    if name == "document":
+        return [text]
+    text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    if name == "post":
+        found = _BLANK_LINE.split(text)
+    elif name == "paragraph":
+        found = _paragraphs(text)
+    elif name == "sentence":
+        found = [sentence for paragraph in _paragraphs(text) for sentence in _sentences(paragraph)]
+    else:
+        found = _runs(unwrap(text), int(name))
+    return [stripped for piece in found if (stripped := piece.strip())] or [""]
+
+
+def cut(batch: Corpus, unit: str, first_document: int = 0) -> Corpus:
+    """A row for each piece of each text. The unit `document` leaves the batch as it is."""
+    name = check_unit(unit) or "document"
+    if name == "document":
+        return batch
+    return spread(batch, [pieces(text, name) for text in batch.texts], name, first_document)
+
+
+def spread(batch: Corpus, parts: list[list[str]], unit: str, first_document: int = 0) -> Corpus:
+    """Replace each row by one for each of its `parts`, which keep its attributes and its group."""
+    counts = np.array([len(part) for part in parts], dtype=np.int64)
+    rows = np.repeat(np.arange(len(batch)), counts)
+    numbers = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
+    source = batch.table.drop_columns("text").take(rows)
+    columns = {name: source[name] for name in source.column_names}
+    documents = columns.setdefault("document", pa.array(rows + first_document))
+    # Ids can repeat, and can equal the name of a group, so a document's own group is named by its position.
+    own = pc.binary_join_element_wise("document", pc.add(documents, 1).cast(pa.string()), " ")
+    columns["group"] = pc.coalesce(columns["group"], own) if "group" in columns else own
+    columns["id"] = pc.binary_join_element_wise(columns["id"], pa.array(numbers).cast(pa.string()), "#")
+    text = pa.array([piece for part in parts for piece in part], pa.large_string())
+    return Corpus(pa.table({"text": text, **columns}), replace(batch.origin, unit=unit))
+
+
+def _paragraphs(text: str) -> list[str]:
+    """Blank lines part paragraphs. So does a line break after a stop, except in a stanza."""
+    if "\n" not in text:
+        return [text]
+    blocks = _BLANK_LINE.split(unwrap(text))
+    found: list[str] = []
+    for block in blocks:
+        by_line = "\n" in block and (len(blocks) == 1 or max(map(len, block.split("\n"))) > _LONGEST_VERSE)
+        found += _LINE_AFTER_STOP.split(block) if by_line else [block]
+    return found
+
+
+def _sentences(paragraph: str) -> list[str]:
+    """sentencex never cuts inside quotation marks, and pairs some kinds better than others.
+
+    So it sees a copy of the same length with no quotation marks, and one form of dash and ellipsis.
+    """
+    paragraph = paragraph.replace("\n", " ")
+    plain = _MARK.sub(_neutral, paragraph)
+    starts = [0]
+    for start in _sentence_starts(plain):
+        opening = _with_opening_marks(paragraph, start)
+        if any(map(str.isalnum, plain[starts[-1] : opening])):
+            starts.append(opening)
+    if len(starts) > 1 and not any(map(str.isalnum, plain[starts[-1] :])):
+        starts.pop()
+    return [paragraph[start:end] for start, end in pairwise([*starts, len(paragraph)])]
+
+
+def _neutral(match: re.Match[str]) -> str:
+    mark, text, start = match[0], match.string, match.start()
+    if mark in "'’" and text[start - 1 : start].isalpha() and text[start + 1 : start + 2].isalpha():
+        return "x"
+    return ("…" if mark[0] in ".…" else " ").ljust(len(mark))
+
+
+def _sentence_starts(text: str) -> Iterator[int]:
+    """Where each sentence but the first begins. sentencex slows down on long input, so it gets a window at a time."""
+    from sentencex import get_sentence_boundaries
+
+    offset = 0
+    while True:
+        window = text[offset : offset + _WINDOW]
+        starts = [offset + found["start_index"] for found in get_sentence_boundaries("en", window)[1:]]
+        # Without its quotation marks, «"Who?" he said» looks like two sentences.
+        yield from (start for start in starts if not text[start : start + 20].lstrip()[:1].islower())
+        if offset + _WINDOW >= len(text):
+            return
+        offset = max(starts[-1] if starts else 0, offset + _WINDOW // 2)
+
+
+def _with_opening_marks(text: str, start: int) -> int:
+    """Move a sentence's start to before the marks that open it, and after those that close the one before."""
+    left = right = start
+    while left > 0 and text[left - 1] in _GAP + "-—–―":
+        left -= 1
+    while right < len(text) and text[right] in _GAP + "-—–―":
+        right += 1
+    gap = text[left:right]
+    if " " not in gap:
+        return right - len(gap.lstrip("\"'’”»」』_*"))
+    if opening := re.search(r"\s[«‹—–―-]+\s", gap):
+        return left + opening.start()
+    return left + gap.rindex(" ")
+
+
+def _runs(text: str, words: int) -> list[str]:
+    """Runs of so many words. A remainder of under half a run joins the run before it."""
+    run, half = re.compile(f"(?:{_WORD}){{{words}}}+"), re.compile(f"(?:{_WORD}){{{(words + 1) // 2}}}+")
+    starts = [0]
+    while match := run.match(text, starts[-1]):
+        starts.append(match.end())
+    if len(starts) > 1 and not half.match(text, starts[-1]):
+        starts.pop()
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
