@@ -1,0 +1,65 @@
+"""Arrow arrays made from buffers.
+
+`pa.array`, `pa.scalar`, `to_numpy` and compute calls on Python values all import pandas where it is installed,
+which takes longer than predicting a line. These do not.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+TEXT = pa.large_string()
+TEXT_LIST = pa.list_(pa.string())
+
+
+def strings(values: Sequence[str | None], kind: pa.DataType = TEXT) -> pa.Array:
+    encoded = [_utf8(value) if value else b"" for value in values]
+    offsets = _offsets(encoded, np.int64 if kind == TEXT else np.int32)
+    return pa.Array.from_buffers(kind, len(values), [_validity(values), offsets, pa.py_buffer(b"".join(encoded))])
+
+
+def string_lists(values: Sequence[Sequence[str] | None]) -> pa.Array:
+    items = strings([item for row in values for item in row or ()], pa.string())
+    offsets = _offsets([row or () for row in values], np.int32)
+    return pa.Array.from_buffers(TEXT_LIST, len(values), [_validity(values), offsets], children=[items])
+
+
+def numbers(values: np.ndarray) -> pa.Array:
+    """Integers or floats, with NaN as null."""
+    values = np.ascontiguousarray(values)
+    validity = _bits(~np.isnan(values)) if values.dtype.kind == "f" else None
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, pa.py_buffer(values)])
+
+
+def row_numbers(first: int, count: int) -> pa.Array:
+    return strings([str(number) for number in range(first, first + count)], pa.string())
+
+
+def scalar(value: str, kind: pa.DataType = TEXT) -> pa.Scalar:
+    return strings([value], kind)[0]
+
+
+def table(columns: dict[str, pa.Array | pa.ChunkedArray]) -> pa.Table:
+    return pa.Table.from_arrays(list(columns.values()), names=list(columns))
+
+
+def _utf8(value: str) -> bytes:
+    try:
+        return value.encode()
+    except UnicodeEncodeError:  # Half of a surrogate pair, as in a tweet cut short in JSON.
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+
+
+def _offsets(items: Sequence[Sequence[object]], dtype: type) -> pa.Buffer:
+    offsets: np.ndarray = np.zeros(len(items) + 1, dtype)
+    np.cumsum(np.fromiter(map(len, items), dtype, len(items)), out=offsets[1:])
+    return pa.py_buffer(offsets)
+
+
+def _validity(values: Sequence[object]) -> pa.Buffer | None:
+    return _bits(np.array([value is not None for value in values])) if None in values else None
+
+
+def _bits(flags: np.ndarray) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))

@@ -1,0 +1,77 @@
+"""What the name of a column says about its role."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from wordprint.errors import SettingError
+
+TEXT = frozenset(
+    "text texts body message content contents sentence review comment description tweet post question utterance "
+    "document doc query subject title summary abstract headline article feedback phrase excerpt passage narrative "
+    "sms email prompt input texte texto testo tekst".split()
+)
+LABEL = frozenset({"label", "labels"})
+LABEL_SYNONYMS = frozenset("class classes classification category categories target y tag tags".split())
+LABEL_SUBJECTS = frozenset("author intent sentiment topic topics emotion emotions genre queue polarity gender".split())
+GROUP = frozenset({"group", "groupid"})
+ID = frozenset("id idx uid uuid guid".split())
+BOOKKEEPING = frozenset("split fold set subset partition role".split())
+ROLES = TEXT | LABEL | LABEL_SYNONYMS | LABEL_SUBJECTS | GROUP | ID
+
+
+def key(name: str) -> str:
+    """A name without its case, spaces and punctuation, so that ` Ticket ID ` matches `ticket_id`."""
+    return re.sub(r"[\s_.\-:*\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold()) or name.strip()
+
+
+def base(name: str) -> str:
+    """The key of a name, less the number that tells it from a column of the same name."""
+    return key(re.sub(r" \(\d+\)$", "", name))
+
+
+def last_word(name: str) -> str:
+    """`id` for `ticket_id`, `Ticket ID` and `ticketId`."""
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    return words[-1].casefold() if words else ""
+
+
+def is_index(name: str) -> bool:
+    """Whether this is what pandas or a spreadsheet makes of a column of row numbers."""
+    return bool(re.fullmatch(r"column \d+|Unnamed: \d+|__index_level_\d+__|index", name))
+
+
+def distinct(header: Iterable[str]) -> list[str]:
+    """The header trimmed, with a name for each blank and a number on each repeat."""
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header, 1):
+        name = stem = cell.strip().strip("\ufeff") or f"column {position}"
+        copy = 1
+        while name in names:
+            copy = copy + 1 if copy < 9 else max(copy + 1, position)
+            name = f"{stem} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def match(wanted: str, columns: Iterable[str]) -> str | None:
+    """The column of exactly this name, else the only one that differs from it by case, spaces or punctuation."""
+    columns = list(columns)
+    if wanted in columns:
+        return wanted
+    near = [column for column in columns if key(column) == key(wanted)]
+    return near[0] if len(near) == 1 else None
+
+
+def require(wanted: str, columns: Iterable[str], source: str, flag: str) -> str:
+    columns = list(columns)
+    if (found := match(wanted, columns)) is None:
+        raise SettingError(f"{source}: no column {wanted!r} among {listed(columns)}. Choose one with {flag}.")
+    return found
+
+
+def listed(names: Iterable[str], most: int = 20) -> str:
+    """Names for a message: on one line, and not too many or too long."""
+    names = list(names)
+    shown = [name if name.isprintable() and len(name) <= 60 else repr(name[:60]) for name in names[:most]]
+    return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")

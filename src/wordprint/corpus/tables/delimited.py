@@ -1,0 +1,174 @@
+"""CSV and TSV.
+
+Arrow parses a block whose quotes and rows are all regular. It takes a stray quote in silence and knows no line
+numbers, so any other block goes through Python's strict reader, row by row.
+"""
+
+import csv
+import io
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from wordprint.corpus import arrays, limits
+from wordprint.corpus.formulas import unguard
+from wordprint.corpus.tables.dialect import ONE_COLUMN, Dialect, find_dialect
+from wordprint.corpus.tables.raw import RawTable, from_columns, schema_of
+from wordprint.corpus.tables.source import Source
+from wordprint.errors import DataError
+
+_QUOTE = ord('"')
+
+
+def open_delimited(source: Source, wanted: frozenset[str]) -> RawTable:
+    dialect = find_dialect(source, wanted)
+    reader = _Reader(source, dialect)
+    return RawTable(source.name, reader.schema, reader.batches, reader.notes)
+
+
+class _Reader:
+    def __init__(self, source: Source, dialect: Dialect) -> None:
+        self.source = source
+        self.dialect = dialect
+        self.schema = schema_of(source.name, dialect.header.columns(dialect.width))
+        self.notes = list(dialect.notes)
+        self.seen_short_row = False
+
+    def batches(self) -> Iterator[pa.Table]:
+        skip = offset = self.dialect.offset
+        rest = b""
+        for block in self.source.blocks():
+            data, skip = rest + block[skip:], 0
+            if not data:
+                continue
+            table, used = self._regular(data) or self._irregular(data, offset, last=False)
+            rest, offset = data[used:], offset + used
+            if len(rest) > limits.ROW_BYTES:
+                raise limits.long_row(self.source.place(offset))
+            if table.num_rows:
+                yield self._tidy(table)
+        if rest:
+            yield self._tidy(self._irregular(rest, offset, last=True)[0])
+
+    def _regular(self, data: bytes) -> tuple[pa.Table, int] | None:
+        """The whole rows in `data` and the bytes they take, or None if anything in them is out of the ordinary."""
+        delimiter = self.dialect.delimiter
+        end = None if self.dialect.padded else _end_of_rows(data, delimiter)
+        if end is None:
+            return None
+        if end == 0:
+            return from_columns([[]] * len(self.schema), self.schema), 0
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(pa.py_buffer(data).slice(0, end)),
+                pyarrow.csv.ReadOptions(column_names=self.schema.names, use_threads=False, block_size=end + 1),
+                pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
+                pyarrow.csv.ConvertOptions(column_types=self.schema),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if delimiter == "\t" and b'"' in data and table.num_rows < data.count(b"\n") and self._is_unquoted(data):
+            return None
+        return table, end
+
+    def _is_unquoted(self, data: bytes) -> bool:
+        """Whether every line is a whole row of tabs. Many TSV files quote nothing, and their quotes are just text."""
+        tabs = self.dialect.width - 1
+        return self.dialect.delimiter == "\t" and all(x.count(b"\t") == tabs for x in io.BytesIO(data) if x.strip())
+
+    def _irregular(self, data: bytes, offset: int, last: bool) -> tuple[pa.Table, int]:
+        lines = list(io.StringIO(self.source.text(data, offset), newline="\n"))
+        delimiter, width, unquoted = self.dialect.delimiter, self.dialect.width, self._is_unquoted(data)
+        rows, at = [], 0
+        while at < len(lines):
+            row, taken = lines[at].rstrip("\r\n").split(delimiter), 1
+            if '"' in lines[at] or self.dialect.padded:
+                following = (lines[each] for each in range(at, at + 1 if unquoted else len(lines)))
+                reader = csv.reader(following, delimiter=delimiter, skipinitialspace=self.dialect.padded, strict=True)
+                try:
+                    row, taken = next(reader), reader.line_num
+                except csv.Error as error:
+                    # `"Fine" she said` starts with a quote, but is no quoted cell.
+                    as_typed = len(row) == width and all(cell.count('"') % 2 == 0 for cell in row)
+                    if not (unquoted or as_typed):
+                        if "end of data" in str(error) and not last:
+                            break
+                        raise _bad_quote(self.source.place(offset, at)) from None
+            if any(cell.strip() for cell in row) or (width == 1 and '"' in lines[at]):
+                rows.append(row if len(row) == width else self._fitted(row, offset, at))
+            at += taken
+        columns = list(zip(*rows, strict=True)) or [()] * width
+        return from_columns(columns, self.schema), len(data) - sum(len(line.encode()) for line in lines[at:])
+
+    def _fitted(self, row: list[str], offset: int, line: int) -> list[str]:
+        width = self.dialect.width
+        if self.dialect.delimiter == ONE_COLUMN:
+            return [ONE_COLUMN.join(row)]
+        if len(row) > width:
+            mark = "tab" if self.dialect.delimiter == "\t" else repr(self.dialect.delimiter)
+            raise DataError(
+                f"{self.source.place(offset, line)}: {len(row)} cells, but the table has {width} columns. "
+                f"Put double quotes around a cell that holds a {mark}."
+            )
+        if not self.seen_short_row:
+            self.seen_short_row = True
+            self.notes.append(
+                f"{self.source.place(offset, line)} is the first row with fewer than {width} cells. "
+                "The missing cells were read as empty."
+            )
+        return row + [""] * (width - len(row))
+
+    def _tidy(self, table: pa.Table) -> pa.Table:
+        if self.dialect.width > 1:
+            table = _without(table, [""] * self.dialect.width)
+            if self.dialect.header.cells:  # Files joined end to end repeat their header.
+                table = _without(table, [cell.strip() for cell in self.dialect.header.columns(self.dialect.width)])
+        return pa.Table.from_arrays([_as_written(column) for column in table.columns], schema=self.schema)
+
+
+def _end_of_rows(data: bytes, delimiter: str) -> int | None:
+    """Where the last whole row ends, if every quote opens a cell, closes one or is doubled (RFC 4180)."""
+    if b'"' not in data:
+        return len(data)
+    codes = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(codes == _QUOTE)
+    borders = np.zeros(256, bool)
+    borders[list(f'"\r\n{delimiter}'.encode())] = True
+    # The data ends with a line feed, which index -1 also finds for a quote at the very start.
+    if not (borders[codes[quotes[::2] - 1]].all() and borders[codes[quotes[1::2] + 1]].all()):
+        return None
+    end = len(data)
+    while (before := int(np.searchsorted(quotes, end))) % 2:
+        end = data.rfind(b"\n", 0, quotes[before - 1]) + 1
+    return end
+
+
+def _without(table: pa.Table, row: list[str]) -> pa.Table:
+    """The table less the rows that equal `row`, but for the space around their cells."""
+    same = None
+    for position in sorted(range(len(row)), key=lambda each: table.column(each).nbytes):
+        equal = pc.equal(pc.utf8_trim(table.column(position), " \t\xa0\ufeff"), arrays.scalar(row[position]))
+        same = equal if same is None else pc.and_(same, equal)
+        if not pc.any(same).as_py():
+            return table
+    return table.filter(pc.invert(same))
+
+
+def _as_written(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    """Cells without the formula guard, and with the same line ends whichever system saved the file."""
+    if any(b"\r" in chunk.buffers()[2].to_pybytes() for chunk in column.chunks if chunk.buffers()[2]):
+        column = pc.replace_substring(column, "\r\n", "\n")
+    quoted = column.filter(pc.starts_with(column, "'")).to_pylist()
+    if any(unguard(cell) != cell for cell in quoted):
+        return arrays.strings([unguard(cell) for cell in column.to_pylist()])
+    return column
+
+
+def _bad_quote(place: str) -> DataError:
+    return DataError(
+        f"{place}: a quote is never closed, or is closed in the middle of a cell. "
+        'Close it, and double any quote inside a quoted cell ("").'
+    )

@@ -1,0 +1,84 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from wordprint.corpus import limits, names
+from wordprint.corpus.tables.header import SAMPLE_ROWS, filled, find_header, names_roles
+from wordprint.corpus.tables.raw import RawTable, cell, in_memory
+from wordprint.corpus.tables.source import Source
+from wordprint.errors import DataError
+
+
+def open_excel(source: Source, wanted: frozenset[str]) -> RawTable:
+    sheets = _sheets(source)
+    if not sheets:
+        raise DataError(f"{source.name} is empty.")
+    # A cover or a sheet of notes may come first: the table names its columns, and is seldom tiny beside another sheet.
+    longest = max(map(len, sheets.values()))
+    title = max(sheets, key=lambda each: (_roles_named(sheets[each], wanted), 5 * len(sheets[each]) > longest))
+    rows = sheets[title]
+    header = find_header(rows[:SAMPLE_ROWS], wanted)
+    notes = header.notes(source.name, rows)
+    if others := [other for other in sheets if other != title]:
+        notes.append(f"{source.name}: read the sheet {title!r}, and passed over {names.listed(others)}.")
+    data = [row for row in rows[header.first_data_row :] if filled(row) and tuple(row) != header.cells]
+    heads = header.cells or [""] * len(rows[0])
+    used = [at for at, head in enumerate(heads) if head.strip() or any(row[at] for row in data)]
+    columns = names.distinct([heads[at] for at in used] if header.cells else header.columns(len(used)))
+    return in_memory(source.name, {x: [row[at] for row in data] for x, at in zip(columns, used, strict=True)}, notes)
+
+
+def _roles_named(rows: Sequence[Sequence[str]], wanted: frozenset[str]) -> int:
+    return min(2, max(names_roles(row, wanted) for row in rows[:30]))
+
+
+def _sheets(source: Source) -> dict[str, list[list[str]]]:
+    """The visible sheets that hold anything."""
+    data = source.whole()
+    try:
+        if data.startswith(b"PK"):
+            _check_size(source.name, data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {
+            sheet.name: [[_text(value) for value in row] for row in book.get_sheet_by_name(sheet.name).to_python()]
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        }
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        raise DataError(f"{source.name} cannot be read as a workbook ({error}). Save it again as xlsx.") from None
+    trimmed = {
+        title: rows[next((i for i, x in enumerate(rows) if filled(x)), len(rows)) :] for title, rows in sheets.items()
+    }
+    return {title: rows for title, rows in trimmed.items() if rows}
+
+
+def _text(value: Any) -> str:
+    return (cell(value) or "").replace("\r\n", "\n")
+
+
+def _check_size(name: str, data: bytes) -> None:
+    """A sheet is held as a full rectangle, so one value in a far corner could ask for any amount of memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        unpacked = sum(part.file_size for part in archive.infolist())
+        limits.check_unpacked(name, unpacked, len(data))
+        limits.check_whole(name, unpacked)
+        for part in archive.namelist():
+            if "worksheets/" in part and part.endswith(".xml"):
+                width = height = 0
+                for found in re.finditer(rb'\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>', archive.read(part)):
+                    column = 0
+                    for letter in found[1]:
+                        column = 26 * column + letter - 64
+                    width, height = max(width, column), max(height, int(found[2]))
+                if width * height > limits.SHEET_CELLS:
+                    limit = f"{limits.SHEET_CELLS:,} cells"
+                    raise limits.past(
+                        name, "a sheet", limit, "Delete stray cells far from the table, or save it as CSV."
+                    )

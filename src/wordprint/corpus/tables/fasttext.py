@@ -1,0 +1,52 @@
+"""fastText's lines, in which any word that starts with `__label__` is a label."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import pyarrow as pa
+
+from wordprint.corpus.tables.raw import RawTable, from_columns, schema_of
+from wordprint.corpus.tables.source import Source
+
+PREFIX = "__label__"
+_SPACE = " \t\r\n\v\f\0"  # fastText's own
+_LABEL = re.compile(rf"{PREFIX}(?<![^{_SPACE}]{PREFIX})([^{_SPACE}]*)[{_SPACE}]*")
+# A label cannot hold a space, so one is written as in a URL. A backslash hides a word of the text that looks like a label.
+_UNSAFE = re.compile(rf"[{_SPACE}]|%(?=20|25|0[09A-D])")
+_ESCAPE = re.compile("%(20|25|0[09A-D])")
+_LOOKALIKE = re.compile(rf"(?<![^{_SPACE}])(?=\\*{PREFIX})")
+_HIDDEN = re.compile(rf"(?<![^{_SPACE}])\\(?=\\*{PREFIX})")
+
+
+def is_fasttext(source: Source) -> bool:
+    lines = source.opening
+    return bool(lines) and (
+        bool(_LABEL.search(lines[0])) or 2 * sum(bool(_LABEL.search(x)) for x in lines) >= len(lines)
+    )
+
+
+def open_fasttext(source: Source) -> RawTable:
+    several = any(line.count(PREFIX) > 1 and len(parse(line)[1]) > 1 for lines in source.lines() for line in lines)
+    schema = schema_of(source.name, ["text", "label"], ["label"] if several else [])
+
+    def batches() -> Iterator[pa.Table]:
+        for lines in source.lines():
+            if rows := [parse(line) for line in lines if line.strip()]:
+                labels = [(found if several else found[0]) if found else None for _, found in rows]
+                yield from_columns([[text for text, _ in rows], labels], schema)
+
+    return RawTable(source.name, schema, batches)
+
+
+def parse(line: str) -> tuple[str, list[str]]:
+    """The text and the labels of a line."""
+    parts = _LABEL.split(line.removeprefix("\ufeff"))
+    text = "".join(parts[::2]).strip(_SPACE)
+    labels = [_ESCAPE.sub(lambda found: chr(int(found[1], 16)), label) for label in parts[1::2] if label]
+    return _HIDDEN.sub("", text) if PREFIX in text else text, list(dict.fromkeys(labels))
+
+
+def format_line(text: str, labels: Sequence[str]) -> str:
+    words = [PREFIX + _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", label) for label in labels]
+    text = text.replace("\r\n", " ").replace("\n", " ").replace("\r", " ")
+    return " ".join([*words, _LOOKALIKE.sub(r"\\", text) if PREFIX in text else text]) + "\n"
