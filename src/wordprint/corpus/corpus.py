@@ -21,6 +21,14 @@ class Origin:
     """What a row is, if the input was cut: post, paragraph, sentence or a number of words."""
     separator: str | None = None
     """What stood between the labels in one cell, if they were split."""
+    whole_labels: bool = False
+    """Whether the caller said that a cell is one label, whatever it holds."""
+    indicators: tuple[str, ...] = ()
+    """The columns of 0 and 1 that gave the labels, if there was one a label."""
+    group_found: bool = False
+    """Whether the reader chose `group` by its name alone, and so may yet drop it."""
+    documents: bool = False
+    """Whether the rows came from documents, a file each, and not from a table."""
     date_columns: tuple[str, ...] = ()
     """Columns that look like dates, and so could serve as `time`."""
     notes: tuple[str, ...] = ()

@@ -18,6 +18,7 @@ GROUP = frozenset({"group", "groupid"})
 ID = frozenset("id idx uid uuid guid".split())
 BOOKKEEPING = frozenset("split fold set subset partition role".split())
 ROLES = TEXT | LABEL | LABEL_SYNONYMS | LABEL_SUBJECTS | GROUP | ID
+RESERVED = frozenset({"text", "id", "label", "group", "time", "document"})
 
 
 def key(name: str) -> str:
@@ -75,3 +76,12 @@ def listed(names: Iterable[str], most: int = 20) -> str:
     names = list(names)
     shown = [name if name.isprintable() and len(name) <= 60 else repr(name[:60]) for name in names[:most]]
     return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def attribute(name: str, taken: Iterable[str]) -> str:
+    """The name under which a column with no role is kept: `input_label` for a second `label`."""
+    taken = {*taken, *RESERVED}
+    if name in RESERVED:
+        while name in taken:
+            name = f"input_{name}"
+    return name

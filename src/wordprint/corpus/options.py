@@ -11,7 +11,9 @@ class ReadOptions:
 
     text: tuple[str, ...] = ()
     label: str | None = None
+    """A column, or several columns of 0 and 1 with commas between their names."""
     group: str | None = None
+    """A column, or `none` for no groups."""
     id: str | None = None
     time: str | None = None
     encoding: str | None = None
@@ -22,7 +24,7 @@ class ReadOptions:
     metadata: str | None = None
     """A table of attributes, matched to documents by file name."""
     multi_label: str | None = None
-    """The separator between several labels in one cell."""
+    """The separator between several labels in one cell, or `none` to take every cell as one label."""
     labelled: bool | None = None
     """True: an input with no clear label is an error. False: look for no label. None: take one where it is clear."""
     like: Origin | None = None

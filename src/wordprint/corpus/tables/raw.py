@@ -22,6 +22,9 @@ class RawTable:
     notes: list[str] = field(default_factory=list)
     """Grows while the batches are read."""
 
+    def whole(self) -> pa.Table:
+        return pa.Table.from_batches([batch for table in self.batches() for batch in table.to_batches()], self.schema)
+
 
 def schema_of(name: str, columns: Sequence[str], lists: Iterable[str] = ()) -> pa.Schema:
     limits.check_columns(name, len(columns))

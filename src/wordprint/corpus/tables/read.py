@@ -35,8 +35,7 @@ def read_table(path: str | os.PathLike[str], encoding: str | None = None) -> pa.
         raise DataError(f"{path}: no such file.")
     source = source_of(Path(path), encoding)
     wanted = frozenset({"file", "filename", "name", "path"})
-    raw = open_table(source, find_format(source, wanted), wanted)
-    return pa.Table.from_batches([batch for table in raw.batches() for batch in table.to_batches()], raw.schema)
+    return open_table(source, find_format(source, wanted), wanted).whole()
 
 
 def source_of(path: Path, encoding: str | None = None) -> Source:

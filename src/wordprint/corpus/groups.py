@@ -1,0 +1,55 @@
+"""Whether a column that is merely named `group` should keep its rows together in folds."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+import pyarrow as pa
+
+from wordprint.corpus import arrays, names
+from wordprint.corpus.corpus import Corpus
+
+_COINCIDES = 0.8
+_FEW_GROUPS = 20
+
+
+def settle_group(corpus: Corpus) -> Corpus:
+    """Turn into an attribute a group that the reader found by itself, if it is rather a label: a ticket's team."""
+    origin = corpus.origin
+    if not (origin.group_found and corpus.has("group") and corpus.has("label")):
+        return corpus
+    origin = replace(origin, group_found=False)
+    if (reason := _why_not(corpus)) is None:
+        return Corpus(corpus.table, origin)
+    columns = corpus.table.column_names
+    table = corpus.table.rename_columns([names.attribute(x, columns) if x == "group" else x for x in columns])
+    if origin.unit and corpus.has("document"):  # The pieces of a document still belong together.
+        own = [f"document {position + 1}" for position in table["document"].to_pylist()]
+        table = table.append_column("group", arrays.strings(own, pa.string()))
+    note = f"The column {origin.group} {reason}, so folds do not keep it together. To insist: --group {origin.group!r}."
+    return Corpus(table, replace(origin, group=None, notes=(*origin.notes, note)))
+
+
+def _why_not(corpus: Corpus) -> str | None:
+    pairs: Counter[tuple[object, str]] = Counter()
+    for batch in corpus.table.select(["label", "group"]).to_batches(100_000):
+        labels = batch["label"].to_pylist()
+        if corpus.multi_label:
+            labels = [row and tuple(sorted(row)) for row in labels]
+        pairs.update(pair for pair in zip(labels, batch["group"].to_pylist(), strict=True) if all(pair))
+    by_label = defaultdict(list)
+    for (label, _), count in pairs.items():
+        by_label[label].append(count)
+    if len(by_label) < 2:
+        return None
+    groups = len({group for _, group in pairs})
+    nested = groups == len(pairs)
+    # Books inside authors are real groups, even where one book is most of its author's text.
+    if nested and 2 * sum(len(counts) > 1 for counts in by_label.values()) >= len(by_label):
+        return None
+    if sum(map(max, by_label.values())) >= _COINCIDES * pairs.total():
+        return "nearly coincides with the label"
+    # Beside `label` or `author`, a group is meant as one. Beside `priority` it is more likely a team.
+    plain = names.key(corpus.origin.label or "label") in names.LABEL | {"author"}
+    if not plain and not nested and groups <= _FEW_GROUPS:
+        return "could itself be a label"
+    return None

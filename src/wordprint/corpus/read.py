@@ -1,0 +1,166 @@
+"""Any input as a Corpus: whole, or in batches that need little memory."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from wordprint.corpus import names
+from wordprint.corpus.assemble import assemble
+from wordprint.corpus.beside import open_beside
+from wordprint.corpus.columns import wanted_keys
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.groups import settle_group
+from wordprint.corpus.inputs import STANDARD_INPUT, name_of, names_files, opening, shards
+from wordprint.corpus.labels import settle_labels
+from wordprint.corpus.options import ReadOptions
+from wordprint.corpus.tables.lines import open_whole
+from wordprint.corpus.tables.memory import NAME, open_memory
+from wordprint.corpus.tables.raw import RawTable, in_batches
+from wordprint.corpus.tables.read import FORMATS, Format, find_format, open_table
+from wordprint.corpus.tables.source import Source
+from wordprint.errors import DataError, SettingError
+
+__all__ = ["gather", "load", "read", "scan", "shards"]
+
+_MOST_NOTES = 20
+
+
+def read(
+    data: Any,
+    labels: Any = None,
+    *,
+    text: str | Sequence[str] = (),
+    label: str | None = None,
+    group: Any = None,
+    id: str | None = None,
+    time: str | None = None,
+    encoding: str | None = None,
+    unit: str | int | None = None,
+    names: str | None = None,
+    metadata: Any = None,
+    multi_label: str | bool | None = None,
+) -> Corpus:
+    """Read a file, a folder, shards, a frame or a list of texts. Columns that are not named are found where clear.
+
+    `labels` has a label, or a list of labels, for each text. `group` is a column's name, or has a value for each text.
+
+    >>> read(["my card broke", "where is my parcel?"], ["cards", "shipping"]).labels
+    ['cards', 'shipping']
+    """
+    options = ReadOptions(
+        text=tuple(map(str, [text] if isinstance(text, str | int) else text or ())),
+        label=None if label is None else str(label),
+        group=str(group) if isinstance(group, str | int) else None,
+        id=id,
+        time=time,
+        encoding=encoding,
+        unit=None if unit is None else str(unit),
+        names=names,
+        metadata=None if metadata is None else str(metadata),
+        multi_label="|" if multi_label is True else "none" if multi_label is False else multi_label,
+    )
+    return load(data, options, labels=labels, groups=None if options.group else group)
+
+
+def load(data: Any, options: ReadOptions | None = None, *, labels: Any = None, groups: Any = None) -> Corpus:
+    """The whole input. `labels` and `groups` are sequences that go with data in memory."""
+    options = options or ReadOptions()
+    if labels is None and groups is None:
+        return data if isinstance(data, Corpus) and not options.unit else gather(scan(data, options))
+    if names_files(data) or isinstance(data, Corpus):
+        if isinstance(data, str):
+            shards(data)  # A bare text has a message of its own.
+        raise SettingError(
+            "A list of labels or groups goes with a list of texts. For a file, name the column: label='...'."
+        )
+    raw, options = open_beside(open_memory(data, wanted_keys(options)), labels, groups, options)
+    return gather(_cut(assemble(NAME, [raw], options), options.unit))
+
+
+def scan(data: Any, options: ReadOptions | None = None) -> Iterator[Corpus]:
+    """The input in order, as one or more batches of a few MB with one schema. Labels are as typed until `gather`."""
+    options = options or ReadOptions()
+    if isinstance(data, Corpus):
+        batches = (Corpus(table, data.origin) for table in list(in_batches(data.table)) or [data.table])
+        yield from _cut(batches, None if options.unit == data.origin.unit else options.unit)
+    elif not names_files(data):
+        yield from _cut(assemble(NAME, [open_memory(data, wanted_keys(options))], options), options.unit)
+    else:
+        with opening(data, options.encoding) as sources:
+            yield from _scan_files(name_of(data), sources, options)
+
+
+def gather(batches: Iterable[Corpus]) -> Corpus:
+    """Join batches, with no copy of their texts, and take the steps that need every label and group."""
+    parts = list(batches)
+    if not parts:
+        raise DataError("There is nothing to read.")
+    notes = list(dict.fromkeys(note for part in parts for note in part.origin.notes))
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more notes are not shown."]
+    table = pa.concat_tables([part.table for part in parts], promote_options="default")
+    return settle_group(settle_labels(Corpus(table, replace(parts[0].origin, notes=tuple(notes)))))
+
+
+def _scan_files(name: str, sources: list[Source], options: ReadOptions) -> Iterator[Corpus]:
+    wanted = wanted_keys(options)
+    kinds = [_format(source, options, wanted) for source in sources]
+    if not any(kinds):
+        yield from _scan_documents(sources, options)
+        return
+    if options.names or options.metadata:
+        raise SettingError(f"{name} is a table, but --names and --metadata describe a folder of documents.")
+    tables: list[RawTable] = []
+    for source, kind in zip(sources, kinds, strict=True):
+        if kind is None:
+            raise DataError(f"{source.name} is no table, unlike other files of {name}. Name files of one kind.")
+        if kind == "lines" and options.labelled:
+            problem = "is empty" if not source.opening else "is plain text with no labels"
+            raise DataError(f"{source.name} {problem}. Give a table, fastText's __label__ lines or a folder a label.")
+        tables.append(open_whole(source) if kind == "lines" and options.unit else open_table(source, kind, wanted))
+    if len(sources) > 1:
+        tables[0].notes.insert(
+            0, f"Read {len(sources):,} files as one table: {names.listed([x.path.name for x in sources], 4)}."
+        )
+    if set(kinds) == {"lines"} and len(options.text) == 1:
+        options = replace(options, text=())
+    yield from _cut(assemble(name, tables, options), options.unit)
+
+
+def _format(source: Source, options: ReadOptions, wanted: frozenset[str]) -> Format | None:
+    """None for documents."""
+    if source.name == STANDARD_INPUT:
+        return find_format(source, wanted, options.labelled)
+    if source.path.is_dir() or source.extension not in {*FORMATS, ".txt"}:
+        from wordprint.corpus.documents.read import is_documents
+
+        if is_documents(source.path):
+            return None
+    as_documents = options.unit or options.names or options.metadata or (options.like and options.like.documents)
+    kind = find_format(source, wanted, False if as_documents and not options.label else options.labelled)
+    return None if kind == "lines" and as_documents else kind
+
+
+def _scan_documents(sources: list[Source], options: ReadOptions) -> Iterator[Corpus]:
+    from wordprint.corpus.documents.read import scan_documents
+
+    if len(sources) > 1:
+        raise DataError(
+            f"{sources[0].name} and the files named with it are documents. Name the folder that holds them."
+        )
+    for batch in scan_documents(sources[0].path, options):
+        yield replace(batch, origin=replace(batch.origin, documents=True))
+
+
+def _cut(batches: Iterable[Corpus], unit: str | None) -> Iterator[Corpus]:
+    if unit is None:
+        yield from batches
+        return
+    from wordprint.corpus.segment import cut
+
+    documents = 0
+    for batch in batches:
+        yield cut(batch, unit, documents)
+        documents += len(batch)
