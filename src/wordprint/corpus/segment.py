@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.documents.lines import IDEOGRAPHS, UNSPACED, unwrap
+from wordprint.corpus.documents.lines import IDEOGRAPHS, UNSPACED, unwrap, with_newlines
 from wordprint.errors import SettingError
 
 UNITS = ("document", "post", "paragraph", "sentence")
@@ -54,7 +55,7 @@ def pieces(text: str, unit: str) -> list[str]:
     name = check_unit(unit) or "document"
     if name == "document":
         return [text]
-    text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    text = with_newlines(text).strip()
     if name == "post":
         found = _BLANK_LINE.split(text)
     elif name == "paragraph":
@@ -79,15 +80,21 @@ def spread(batch: Corpus, parts: list[list[str]], unit: str, first_document: int
     counts = np.array([len(part) for part in parts], dtype=np.int64)
     rows = np.repeat(np.arange(len(batch)), counts)
     numbers = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
-    source = batch.table.drop_columns("text").take(rows)
-    columns = {name: source[name] for name in source.column_names}
-    documents = columns.setdefault("document", pa.array(rows + first_document))
+    columns = {
+        name: batch.table[name].take(arrays.numbers(rows)) for name in batch.table.column_names if name != "text"
+    }
+    if "document" not in columns or not pa.types.is_integer(columns["document"].type):  # Pieces may be cut again.
+        columns["document"] = arrays.numbers(rows + first_document)
     # Ids can repeat, and can equal the name of a group, so a document's own group is named by its position.
-    own = pc.binary_join_element_wise("document", pc.add(documents, 1).cast(pa.string()), " ")
+    own = _numbered(arrays.scalar("document", pa.string()), " ", columns["document"])
     columns["group"] = pc.coalesce(columns["group"], own) if "group" in columns else own
-    columns["id"] = pc.binary_join_element_wise(columns["id"], pa.array(numbers).cast(pa.string()), "#")
-    text = pa.array([piece for part in parts for piece in part], pa.large_string())
-    return Corpus(pa.table({"text": text, **columns}), replace(batch.origin, unit=unit))
+    columns["id"] = _numbered(columns["id"], "#", arrays.numbers(numbers))
+    text = arrays.strings([piece for part in parts for piece in part])
+    return Corpus(arrays.table({"text": text, **columns}), replace(batch.origin, unit=unit))
+
+
+def _numbered(names: pa.Array, separator: str, numbers: pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise(names, numbers.cast(pa.string()), arrays.scalar(separator, pa.string()))
 
 
 def _paragraphs(text: str) -> list[str]:

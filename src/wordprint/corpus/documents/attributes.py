@@ -8,7 +8,8 @@ from pathlib import Path
 from wordprint.corpus.documents import blogs
 from wordprint.corpus.documents.formats import stem
 from wordprint.corpus.documents.listing import File
-from wordprint.corpus.documents.selection import counted, some
+from wordprint.corpus.documents.selection import counted
+from wordprint.corpus.names import listed
 from wordprint.corpus.options import ReadOptions
 from wordprint.errors import DataError, SettingError
 
@@ -108,9 +109,9 @@ def _from_pattern(path: Path, files: list[File], names: str, notes: list[str]) -
     columns = _captured(pattern, subjects)
     missed = [file.path for file, value in zip(files, next(iter(columns.values())), strict=True) if value is None]
     if len(missed) == len(files):
-        raise DataError(f"{path}: --names {names!r} fits no file. The names are like {some(missed, 2)}.")
+        raise DataError(f"{path}: --names {names!r} fits no file. The names are like {listed(missed, 2)}.")
     if missed:
-        notes.append(f"--names does not fit {counted(missed, 'file')}, left without attributes: {some(missed)}.")
+        notes.append(f"--names does not fit {counted(missed, 'file')}, left without attributes: {listed(missed, 5)}.")
     return columns
 
 

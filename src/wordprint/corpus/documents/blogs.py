@@ -8,7 +8,10 @@ import html
 import re
 from dataclasses import dataclass
 
-from wordprint.corpus.documents.formats import decoded
+import numpy as np
+
+from wordprint.corpus.documents.lines import decoded
+from wordprint.corpus.times import TimeColumn, looks_like_date
 from wordprint.errors import DataError
 
 NAME = re.compile(
@@ -47,6 +50,13 @@ def read_blog(data: bytes, name: str, encoding: str | None = None) -> Blog:
         post, _, before = section.partition("</post>")
         posts.append(_clean(post))
     return Blog(posts, dates)
+
+
+def post_times(dates: list[str | None]) -> np.ndarray:
+    """NaN where a post has no date, or its month is not in English."""
+    known = [date for date in set(dates) if date and looks_like_date(date)]
+    times = dict(zip(known, TimeColumn("date", lambda: known).parse(known, "posts", 1), strict=True))
+    return np.array([times.get(date or "", np.nan) for date in dates])
 
 
 def _clean(post: str) -> str:

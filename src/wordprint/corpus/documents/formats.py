@@ -2,7 +2,9 @@
 
 import re
 
-from wordprint.errors import DataError
+from wordprint.corpus.documents.blogs import read_blog
+from wordprint.corpus.documents.gutenberg import strip_gutenberg
+from wordprint.corpus.documents.lines import decoded, unwrap
 
 PLAIN = ("", ".txt", ".text", ".eml")
 MARKED_UP = (".md", ".markdown", ".html", ".htm", ".xhtml", ".xml", ".tei", ".docx", ".epub", ".pdf")
@@ -22,19 +24,23 @@ def stem(name: str) -> str:
     return name[: -len(suffix)] if suffix and suffix in PLAIN + MARKED_UP else name
 
 
-def decoded(data: bytes, name: str, encoding: str | None) -> str:
-    """Text with `\\n` for line ends."""
-    from wordprint.text.decode import decode
-
-    text = decode(data, name, encoding)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
 def document_text(data: bytes, name: str, encoding: str | None = None) -> str:
     """What the author wrote, with no markup and no hard line wraps. Raises DataError if it cannot be read."""
-    from wordprint.corpus.documents.lines import unwrap
-
     kind = extension(name)
-    if kind in MARKED_UP:
-        raise DataError(f"{name}: not yet.")
-    return unwrap(decoded(data, name, encoding).strip())
+    if kind not in MARKED_UP:
+        return unwrap(strip_gutenberg(decoded(data, name, encoding))).strip()
+    return strip_gutenberg(_without_markup(data, name, kind, encoding)).strip()
+
+
+def _without_markup(data: bytes, name: str, kind: str, encoding: str | None) -> str:
+    from wordprint.corpus.documents import docx, epub, html, pdf, xml
+
+    if kind in (".md", ".markdown"):
+        return html.markdown_text(decoded(data, name, encoding), name)
+    if kind in (".html", ".htm", ".xhtml"):
+        return html.html_text(decoded(data, name, encoding), name)
+    if kind in (".xml", ".tei"):
+        if b"<Blog>" in data[:100]:
+            return read_blog(data, name, encoding).text
+        return xml.xml_text(decoded(data, name, encoding), name)
+    return {".docx": docx.docx_text, ".epub": epub.epub_text, ".pdf": pdf.pdf_text}[kind](data, name)

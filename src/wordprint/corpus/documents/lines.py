@@ -1,8 +1,10 @@
-"""Undoing hard line wraps, and leaving alone the line breaks that a writer meant."""
+"""Line ends: undoing hard line wraps, and leaving alone the line breaks that a writer meant."""
 
 import re
 
 import numpy as np
+
+from wordprint.text.decode import decode
 
 IDEOGRAPHS = "\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 """Chinese characters and kana, for use in a character class."""
@@ -13,6 +15,15 @@ _NO_SPACES = re.compile(f"[{IDEOGRAPHS}{UNSPACED}\u3001-\u303f\uff01-\uff60]")
 _STOPS = tuple(".!?:\"'”’»)。！？」』…")
 _SAMPLE = 3000
 _NEWLINE, _SPACE, _TAB, _HYPHEN = b"\n \t-"
+
+
+def decoded(data: bytes, name: str, encoding: str | None) -> str:
+    """A file's text, with `\\n` for line ends."""
+    return with_newlines(decode(data, name, encoding))
+
+
+def with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def unwrap(text: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from wordprint.corpus.documents import blogs
 from wordprint.corpus.documents.formats import MARKED_UP, PLAIN, extension, stem
 from wordprint.corpus.documents.listing import File
+from wordprint.corpus.names import listed
 from wordprint.errors import DataError
 
 _ABOUT = re.compile(r"read[ _-]?me(?:[._-].*)?|licen[cs]e|copying|changelog|citation|makefile|metadata", re.IGNORECASE)
@@ -27,15 +28,13 @@ def select(path: Path, files: list[File], metadata: str | None) -> tuple[list[Fi
     others = [file.path for file, keep in zip(files, wanted, strict=True) if not keep]
     if not documents:
         raise DataError(f"{path}: {_nothing_to_read(path, others)}")
-    return documents, [f"Passed over {counted(others, 'file')}, as not documents: {some(others)}."] if others else []
+    return documents, [
+        f"Passed over {counted(others, 'file')} beside the documents: {listed(others, 3)}."
+    ] if others else []
 
 
 def counted(items: Sequence[object], noun: str) -> str:
     return f"{len(items):,} {noun}{'' if len(items) == 1 else 's'}"
-
-
-def some(names: Sequence[str], most: int = 5, separator: str = ", ") -> str:
-    return separator.join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def _nothing_to_read(path: Path, others: list[str]) -> str:
@@ -43,5 +42,5 @@ def _nothing_to_read(path: Path, others: list[str]) -> str:
         return "holds no files, or only hidden ones."
     if tables := [name for name in others if extension(name) in _TABLES]:
         way = "Give the path of one table." if path.is_dir() else "Unpack it, and give the path of one table."
-        return f"holds tables ({some(tables, 3)}) but no documents. {way}"
-    return f"holds no documents, only {some(others, 3)}. Save them as .txt, .md, .html, .xml, .docx, .epub or .pdf."
+        return f"holds tables ({listed(tables, 3)}) but no documents. {way}"
+    return f"holds no documents, only {listed(others, 3)}. Save them as .txt, .md, .html, .xml, .docx, .epub or .pdf."
