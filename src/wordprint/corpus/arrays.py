@@ -14,7 +14,11 @@ TEXT_LIST = pa.list_(pa.string())
 
 
 def strings(values: Sequence[str | None], kind: pa.DataType = TEXT) -> pa.Array:
-    encoded = [_utf8(value) if value else b"" for value in values]
+    try:
+        encoded = [value.encode() if value else b"" for value in values]
+    except UnicodeEncodeError:  # Half of a surrogate pair, as in a tweet cut short in JSON.
+        mended = [(x or "").encode("utf-16", "surrogatepass").decode("utf-16", "replace") for x in values]
+        encoded = [value.encode() for value in mended]
     offsets = _offsets(encoded, np.int64 if kind == TEXT else np.int32)
     return pa.Array.from_buffers(kind, len(values), [_validity(values), offsets, pa.py_buffer(b"".join(encoded))])
 
@@ -33,7 +37,17 @@ def numbers(values: np.ndarray) -> pa.Array:
 
 
 def row_numbers(first: int, count: int) -> pa.Array:
+    if count > 1000:  # A cast loads Arrow's compute functions, which a few rows do not repay.
+        return numbers(np.arange(first, first + count)).cast(pa.string())
     return strings([str(number) for number in range(first, first + count)], pa.string())
+
+
+def blank_as_null(column: pa.Array | pa.ChunkedArray, trim: bool = False) -> pa.Array | pa.ChunkedArray:
+    import pyarrow.compute as pc
+
+    trimmed = pc.utf8_trim_whitespace(column)
+    kept = pc.if_else(pc.equal(trimmed, scalar("")), pa.nulls(1, TEXT)[0], trimmed if trim else column)
+    return kept.cast(pa.string())
 
 
 def scalar(value: str, kind: pa.DataType = TEXT) -> pa.Scalar:
@@ -42,13 +56,6 @@ def scalar(value: str, kind: pa.DataType = TEXT) -> pa.Scalar:
 
 def table(columns: dict[str, pa.Array | pa.ChunkedArray]) -> pa.Table:
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
-
-
-def _utf8(value: str) -> bytes:
-    try:
-        return value.encode()
-    except UnicodeEncodeError:  # Half of a surrogate pair, as in a tweet cut short in JSON.
-        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
 def _offsets(items: Sequence[Sequence[object]], dtype: type) -> pa.Buffer:

@@ -1,8 +1,9 @@
 """From raw tables to batches of a corpus, all of one schema."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -22,8 +23,8 @@ def assemble(name: str, shards: Sequence[RawTable], options: ReadOptions) -> Ite
     """At least one batch, so that an input with no rows still has a schema. Roles come from the first."""
     schema, spellings = _joint_schema(shards)
     batches = _batches(shards, schema, spellings)
-    first = next(batches, (shards[0], 1, from_columns([[]] * len(schema), schema)))
-    roles = find_roles(name, first[2], options)
+    ahead = deque(islice(batches, 2)) or deque([(shards[0], 1, from_columns([[]] * len(schema), schema))])
+    roles = find_roles(name, ahead[0][2], len(ahead) == 1, options)
     origin = roles.origin
     _check_shards(shards, spellings, roles)
 
@@ -32,7 +33,7 @@ def assemble(name: str, shards: Sequence[RawTable], options: ReadOptions) -> Ite
 
     clock = TimeColumn(origin.time or "", times)
     done = 0
-    for shard, row, batch in chain([first], batches):
+    for shard, row, batch in chain((ahead.popleft() for _ in range(len(ahead))), batches):
         columns = _columns(batch, roles, shard.name, row, done)
         if origin.time:
             columns["time"] = arrays.numbers(clock.parse(_flat(batch[origin.time]).to_pylist(), shard.name, row))
@@ -98,10 +99,9 @@ def _columns(batch: pa.Table, roles: Roles, name: str, row: int, done: int) -> d
         columns["label"] = labels.from_indicators(batch, origin.indicators, name, row)
     elif origin.label:
         cells = batch[origin.label]
-        columns["label"] = labels.several(cells, origin.separator) if roles.several else labels.single(cells)
+        columns["label"] = labels.several(cells, origin.separator) if roles.several else arrays.blank_as_null(cells)
     if origin.group:
-        groups = [(cell or "").strip() or None for cell in _flat(batch[origin.group]).to_pylist()]
-        columns["group"] = arrays.strings(groups, pa.string())
+        columns["group"] = arrays.blank_as_null(_flat(batch[origin.group]), trim=True)
     if roles.document:
         try:
             columns["document"] = arrays.numbers(

@@ -31,14 +31,14 @@ def wanted_keys(options: ReadOptions) -> frozenset[str]:
     return frozenset(names.key(name) for name in (*options.text, *like.text, *given) if name and name != "none")
 
 
-def find_roles(name: str, sample: pa.Table, options: ReadOptions) -> Roles:
-    """Roles for the columns of `sample`, which is the input's first batch."""
-    return _Finder(name, sample, options).roles()
+def find_roles(name: str, sample: pa.Table, complete: bool, options: ReadOptions) -> Roles:
+    """Roles for the columns of `sample`, which is the input's first batch and, if `complete`, its only one."""
+    return _Finder(name, sample, complete, options).roles()
 
 
 class _Finder:
-    def __init__(self, name: str, sample: pa.Table, options: ReadOptions) -> None:
-        self.name, self.sample, self.options = name, sample, options
+    def __init__(self, name: str, sample: pa.Table, complete: bool, options: ReadOptions) -> None:
+        self.name, self.sample, self.complete, self.options = name, sample, complete, options
         self.like = options.like or Origin()
         self.columns: list[str] = sample.column_names
         self.free = list(self.columns)
@@ -199,7 +199,7 @@ class _Finder:
         # A column with one value tells nothing, unless it is a rare label's or the file is sorted by it.
         varied = [x for x in found if x in subjects or self.profile(x).distinct > 1 or self.profile(x).binary]
         if found or len(open_) != 1:
-            return varied or found
+            return varied if varied and self.complete else found
         # Too few rows to see values repeat: the only column left will do, if the caller needs a label.
         only = self.profile(open_[0])
         return open_ if self.options.labelled or (only.filled < 20 and only.wordy and not only.prose) else []

@@ -8,7 +8,8 @@ import pyarrow as pa
 from wordprint.corpus import arrays, names
 from wordprint.corpus.corpus import Corpus
 
-_COINCIDES = 0.8
+_COINCIDES = 0.5
+_COINCIDES_IF_NESTED = 0.9
 _FEW_GROUPS = 20
 
 
@@ -35,21 +36,26 @@ def _why_not(corpus: Corpus) -> str | None:
         labels = batch["label"].to_pylist()
         if corpus.multi_label:
             labels = [row and tuple(sorted(row)) for row in labels]
-        pairs.update(pair for pair in zip(labels, batch["group"].to_pylist(), strict=True) if all(pair))
+        pairs.update(zip(labels, batch["group"].to_pylist(), strict=True))
+    pairs = Counter({pair: count for pair, count in pairs.items() if all(pair)})
     by_label = defaultdict(list)
-    for (label, _), count in pairs.items():
+    sizes: Counter[str] = Counter()
+    for (label, group), count in pairs.items():
+        sizes[group] += count
         by_label[label].append(count)
     if len(by_label) < 2:
         return None
-    groups = len({group for _, group in pairs})
-    nested = groups == len(pairs)
+    nested = len(sizes) == len(pairs)
     # Books inside authors are real groups, even where one book is most of its author's text.
     if nested and 2 * sum(len(counts) > 1 for counts in by_label.values()) >= len(by_label):
         return None
-    if sum(map(max, by_label.values())) >= _COINCIDES * pairs.total():
+    # Goodman and Kruskal's lambda: the share of wrong guesses at a row's group that knowing its label puts right.
+    wrong = pairs.total() - max(sizes.values())
+    still_wrong = pairs.total() - sum(map(max, by_label.values()))
+    if wrong - still_wrong >= (_COINCIDES_IF_NESTED if nested else _COINCIDES) * wrong:
         return "nearly coincides with the label"
     # Beside `label` or `author`, a group is meant as one. Beside `priority` it is more likely a team.
     plain = names.key(corpus.origin.label or "label") in names.LABEL | {"author"}
-    if not plain and not nested and groups <= _FEW_GROUPS:
+    if not plain and not nested and len(sizes) <= _FEW_GROUPS:
         return "could itself be a label"
     return None

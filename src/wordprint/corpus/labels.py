@@ -32,11 +32,6 @@ def list_literal(cell: str) -> list[str] | None:
     return [str(item) for item in items] if all(isinstance(item, str | int) for item in items) else None
 
 
-def single(column: pa.ChunkedArray) -> pa.Array:
-    """One label a row; null for a blank cell."""
-    return arrays.strings([cell if cell and cell.strip() else None for cell in column.to_pylist()], pa.string())
-
-
 def several(column: pa.ChunkedArray, separator: str | None) -> pa.Array:
     """A list of labels a row. A blank cell is null, since it cannot be told from a row that nobody labelled."""
 

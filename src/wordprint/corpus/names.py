@@ -6,17 +6,22 @@ from collections.abc import Iterable
 
 from wordprint.errors import SettingError
 
-TEXT = frozenset(
+
+def _words(spaced: str) -> frozenset[str]:
+    return frozenset(spaced.split())
+
+
+TEXT = _words(
     "text texts body message content contents sentence review comment description tweet post question utterance "
     "document doc query subject title summary abstract headline article feedback phrase excerpt passage narrative "
-    "sms email prompt input texte texto testo tekst".split()
+    "sms email prompt input texte texto testo tekst"
 )
 LABEL = frozenset({"label", "labels"})
-LABEL_SYNONYMS = frozenset("class classes classification category categories target y tag tags".split())
-LABEL_SUBJECTS = frozenset("author intent sentiment topic topics emotion emotions genre queue polarity gender".split())
+LABEL_SYNONYMS = _words("class classes classification category categories target y tag tags")
+LABEL_SUBJECTS = _words("author intent sentiment topic topics emotion emotions genre queue polarity gender")
 GROUP = frozenset({"group", "groupid"})
-ID = frozenset("id idx uid uuid guid".split())
-BOOKKEEPING = frozenset("split fold set subset partition role".split())
+ID = _words("id idx uid uuid guid")
+BOOKKEEPING = _words("split fold set subset partition role")
 ROLES = TEXT | LABEL | LABEL_SYNONYMS | LABEL_SUBJECTS | GROUP | ID
 RESERVED = frozenset({"text", "id", "label", "group", "time", "document"})
 

@@ -120,6 +120,8 @@ def _scan_files(name: str, sources: list[Source], options: ReadOptions) -> Itera
             problem = "is empty" if not source.opening else "is plain text with no labels"
             raise DataError(f"{source.name} {problem}. Give a table, fastText's __label__ lines or a folder a label.")
         tables.append(open_whole(source) if kind == "lines" and options.unit else open_table(source, kind, wanted))
+        if kind not in ("excel", "parquet"):
+            tables[-1].notes.extend(source.notes)
     if len(sources) > 1:
         tables[0].notes.insert(
             0, f"Read {len(sources):,} files as one table: {names.listed([x.path.name for x in sources], 4)}."

@@ -19,6 +19,8 @@ from wordprint.runtime.files import PathLike, replacing
 
 def check_format(path: PathLike | None) -> None:
     """Refuse, before any work is done, a name whose extension is of no format."""
+    if str(path).lower().endswith(".xlsx.gz"):
+        raise SettingError(f"{path}: a workbook is compressed already. Leave out .gz.")
     if path is None or str(path) == "-" or _is_device(path) or extension(Path(path).name) in WRITERS:
         return
     raise SettingError(f"{path}: the extension names no table format. Use one of {', '.join(WRITERS)}.")

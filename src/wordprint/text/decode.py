@@ -4,7 +4,7 @@ import codecs
 
 from wordprint.errors import DataError, SettingError
 
-# What spreadsheets and editors save today. Among all the code pages that chardet knows, a file with one accent is a toss-up.
+# What spreadsheets and editors save today. Among all the code pages there are, a file with one accent is a toss-up.
 _CANDIDATES = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp874", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),

@@ -50,7 +50,7 @@ def open_parquet(source: Source) -> RawTable:
 
 
 def is_frame(data: Any) -> bool:
-    return isinstance(data, pa.RecordBatchReader) or hasattr(data, "columns")
+    return isinstance(data, pa.RecordBatchReader) or hasattr(type(data), "columns")
 
 
 def open_frame(name: str, frame: Any) -> RawTable:

@@ -6,6 +6,7 @@ numbers, so any other block goes through Python's strict reader, row by row.
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -21,6 +22,7 @@ from wordprint.corpus.tables.source import Source
 from wordprint.errors import DataError
 
 _QUOTE = ord('"')
+_SPACES_ONLY = re.compile(rb"\n[ \t]+\r?\n")
 
 
 def open_delimited(source: Source, wanted: frozenset[str]) -> RawTable:
@@ -70,6 +72,8 @@ class _Reader:
             )
         except pa.ArrowInvalid:
             return None
+        if delimiter == ONE_COLUMN and _SPACES_ONLY.search(b"\n" + data):
+            return None
         if delimiter == "\t" and b'"' in data and table.num_rows < data.count(b"\n") and self._is_unquoted(data):
             return None
         return table, end
@@ -89,7 +93,9 @@ class _Reader:
                 following = (lines[each] for each in range(at, at + 1 if unquoted else len(lines)))
                 reader = csv.reader(following, delimiter=delimiter, skipinitialspace=self.dialect.padded, strict=True)
                 try:
-                    row, taken = next(reader), reader.line_num
+                    parsed = next(reader)
+                    if len(parsed) == width or not unquoted:
+                        row, taken = parsed, reader.line_num
                 except csv.Error as error:
                     # `"Fine" she said` starts with a quote, but is no quoted cell.
                     as_typed = len(row) == width and all(cell.count('"') % 2 == 0 for cell in row)

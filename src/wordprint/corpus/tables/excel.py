@@ -5,9 +5,9 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from typing import Any
+from itertools import dropwhile
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from wordprint.corpus import limits, names
 from wordprint.corpus.tables.header import SAMPLE_ROWS, filled, find_header, names_roles
@@ -41,26 +41,31 @@ def _roles_named(rows: Sequence[Sequence[str]], wanted: frozenset[str]) -> int:
 
 def _sheets(source: Source) -> dict[str, list[list[str]]]:
     """The visible sheets that hold anything."""
-    data = source.whole()
+    if not (data := source.whole()):
+        return {}
     try:
         if data.startswith(b"PK"):
             _check_size(source.name, data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=True)
         sheets = {
-            sheet.name: [[_text(value) for value in row] for row in book.get_sheet_by_name(sheet.name).to_python()]
+            sheet.name: _rows(book.get_sheet_by_name(sheet.name))
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         }
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(f"{source.name} cannot be read as a workbook ({error}). Save it again as xlsx.") from None
-    trimmed = {
-        title: rows[next((i for i, x in enumerate(rows) if filled(x)), len(rows)) :] for title, rows in sheets.items()
-    }
-    return {title: rows for title, rows in trimmed.items() if rows}
+    return {title: rows for title, rows in sheets.items() if any(map(filled, rows))}
 
 
-def _text(value: Any) -> str:
-    return (cell(value) or "").replace("\r\n", "\n")
+def _rows(sheet: CalamineSheet) -> list[list[str]]:
+    """From the first row with a value. A cell merged down over several rows gives its value to each."""
+    rows = [[(cell(value) or "").replace("\r\n", "\n") for value in row] for row in sheet.to_python()]
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
+            for row in filter(filled, rows[first - top + 1 : last - top + 1]):
+                row[column - left] = rows[first - top][column - left]
+    return list(dropwhile(lambda row: not filled(row), rows))
 
 
 def _check_size(name: str, data: bytes) -> None:

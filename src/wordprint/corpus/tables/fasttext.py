@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from urllib.parse import quote, unquote
 
 import pyarrow as pa
 
@@ -9,11 +10,11 @@ from wordprint.corpus.tables.raw import RawTable, from_columns, schema_of
 from wordprint.corpus.tables.source import Source
 
 PREFIX = "__label__"
-_SPACE = " \t\r\n\v\f\0"  # fastText's own
+_SPACE = " \t\r\n\v\f\0\xa0\u2009\u202f\u3000"  # fastText's own, then those that come with pasted text
 _LABEL = re.compile(rf"{PREFIX}(?<![^{_SPACE}]{PREFIX})([^{_SPACE}]*)[{_SPACE}]*")
-# A label cannot hold a space, so one is written as in a URL. A backslash hides a word of the text that looks like a label.
-_UNSAFE = re.compile(rf"[{_SPACE}]|%(?=20|25|0[09A-D])")
-_ESCAPE = re.compile("%(20|25|0[09A-D])")
+# A space in a label is written as in a URL. A backslash hides a word of the text that looks like a label.
+_ESCAPE = re.compile("|".join(map(quote, _SPACE + "%")))
+_UNSAFE = re.compile(rf"[{_SPACE}]|(?={_ESCAPE.pattern})%")
 _LOOKALIKE = re.compile(rf"(?<![^{_SPACE}])(?=\\*{PREFIX})")
 _HIDDEN = re.compile(rf"(?<![^{_SPACE}])\\(?=\\*{PREFIX})")
 
@@ -42,11 +43,11 @@ def parse(line: str) -> tuple[str, list[str]]:
     """The text and the labels of a line."""
     parts = _LABEL.split(line.removeprefix("\ufeff"))
     text = "".join(parts[::2]).strip(_SPACE)
-    labels = [_ESCAPE.sub(lambda found: chr(int(found[1], 16)), label) for label in parts[1::2] if label]
+    labels = [_ESCAPE.sub(lambda found: unquote(found[0]), label) for label in parts[1::2] if label]
     return _HIDDEN.sub("", text) if PREFIX in text else text, list(dict.fromkeys(labels))
 
 
 def format_line(text: str, labels: Sequence[str]) -> str:
-    words = [PREFIX + _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", label) for label in labels]
+    words = [PREFIX + _UNSAFE.sub(lambda found: quote(found[0]), label) for label in labels]
     text = text.replace("\r\n", " ").replace("\n", " ").replace("\r", " ")
     return " ".join([*words, _LOOKALIKE.sub(r"\\", text) if PREFIX in text else text]) + "\n"

@@ -52,7 +52,7 @@ def find_header(rows: Sequence[Row], wanted: frozenset[str]) -> Header:
     """`wanted` holds the keys of columns that the caller expects. At least one row must have a value."""
     used = [position for position, row in enumerate(rows) if filled(row)]
     usual = Counter(filled(rows[position]) for position in used).most_common(1)[0][0]
-    # A title has fewer cells than the table; one that has as many (`Exported:,today`) ends at an empty row.
+    # A title has fewer cells than the table, or else the header below it names more roles.
     starts = [position for position in used[:_TITLE_ROWS] if filled(rows[position]) >= min(usual, 2)] or used
     named = [position for position in starts if _is_named_header(rows, position, wanted)]
     if named:
@@ -64,8 +64,8 @@ def find_header(rows: Sequence[Row], wanted: frozenset[str]) -> Header:
     below = [rows[position] for position in used if position > start]
     if start in named or _is_header(rows[start], below):
         return Header(start, tuple(rows[start]))
-    # With no header above them, short rows may be data that lacks a label, so none is passed over.
-    return Header(used[0], None)
+    # With no header above them, short rows may be data that lacks a label, unless an empty row sets them apart.
+    return Header(starts[0] if starts[0] and not filled(rows[starts[0] - 1]) else used[0], None)
 
 
 def _is_named_header(rows: Sequence[Row], position: int, wanted: frozenset[str]) -> bool:

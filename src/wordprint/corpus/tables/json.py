@@ -35,7 +35,8 @@ def open_json(source: Source, wanted: frozenset[str]) -> RawTable:
         raise DataError(f"{source.name} is empty.")
     first = source.opening[0].strip()
     named_lines = source.extension in (".jsonl", ".ndjson") and first[0] != "[" and len(first) > 1
-    if _is_value(first) if len(source.opening) > 1 else named_lines:
+    # A first line too long to be seen whole leaves only the extension to go by.
+    if _is_value(first) if len(source.opening) > 1 else named_lines and not _is_value(first):
         return from_records(source.name, lambda: _lines(source))
     values = _values(source)
     if len(values) == 1 and isinstance(values[0], dict):

@@ -17,6 +17,7 @@ def flat(value: Any, name: str) -> Record:
     """A record with the fields of nested objects as `user.name`. A bare value is a text."""
     if not isinstance(value, Mapping):
         if is_list(value):
+            _check_depth(value, name)
             return {str(position): item for position, item in enumerate(value, 1)}
         return {"text": value}
     if all(type(key) is str and type(item) is str for key, item in value.items()):
@@ -82,9 +83,9 @@ def from_mapping(name: str, data: Mapping[Any, Any], wanted: frozenset[str]) -> 
         return _from_rows(name, [str(column) for column in data["columns"]], data["data"])
     known = names.TEXT | wanted
     tables = _record_lists(data)
-    if tables and not any(names.key(str(key)) in {"text"} | wanted for key in data):
-        if len(tables) > 1:
-            tables = {key: rows for key, rows in tables.items() if known & {*map(names.key, rows[0])}} or tables
+    own = {names.key(str(key)) for key, value in data.items() if isinstance(value, str)}
+    with_text = {key: rows for key, rows in tables.items() if known & {names.key(str(field)) for field in rows[0]}}
+    if not own & ({"text"} | wanted) and (tables := with_text or ({} if own & known else tables)):
         if len(tables) > 1:
             raise DataError(f"{name} holds several lists of records: {names.listed(tables)}. Save one to a file.")
         return from_values(name, next(iter(tables.values())), wanted)

@@ -80,6 +80,13 @@ class Source:
     def codec(self) -> str:
         return find_codec(b"" if self.encoding else self._evidence(), self.name, self.encoding)
 
+    @property
+    def notes(self) -> list[str]:
+        """Only Unicode can be known for sure from the bytes."""
+        if self.encoding or self.codec.startswith("utf"):
+            return []
+        return [f"{self.name} was read as {self.codec}. If its accents look wrong, name the encoding with --encoding."]
+
     def _evidence(self) -> bytes:
         """The lines that tell encodings apart, wherever in the file they are: those that are not plain ASCII."""
         if b"\n\0" in (start := self.start(_EVIDENCE_BYTES)) or start.count(0) > len(start) // 8 + 1:
@@ -91,7 +98,8 @@ class Source:
                     lines.append(line)
                     if (size := size + len(line)) > _EVIDENCE_BYTES:
                         return b"".join(lines)
-        return b"".join(lines)
+        # A few accented lines say too little of their language, so some plain ones go with them.
+        return b"".join([*lines, *filter(bytes.isascii, io.BytesIO(start[:4096]))]) if lines else b""
 
     def utf8(self) -> Iterator[bytes]:
         """The chunks in UTF-8, with no byte-order mark. Those that were UTF-8 already are checked by `text`."""
@@ -114,8 +122,7 @@ class Source:
         rest, offset, old_mac = b"", 0, None
         for chunk in self.utf8():
             if old_mac is None and (b"\r" in chunk or b"\n" in chunk):
-                old_mac = chunk.count(b"\r", 0, _EVIDENCE_BYTES) > 2 * chunk.count(b"\n", 0, _EVIDENCE_BYTES)
-                old_mac = old_mac and b"\r\n" not in chunk and not chunk.endswith(b"\n")
+                old_mac = _ends_lines_with_cr(chunk)
             data = rest + (chunk.replace(b"\r", b"\n") if old_mac else chunk)
             if (first if (first := data.find(b"\n")) >= 0 else len(data)) > limits.ROW_BYTES:
                 raise limits.long_row(self.place(offset))
@@ -160,3 +167,9 @@ class Source:
 
     def place(self, offset: int, lines_on: int = 0) -> str:
         return f"{self.name}, line {self.line(offset) + lines_on}"
+
+
+def _ends_lines_with_cr(chunk: bytes) -> bool:
+    """Whether lines end as on old Macs. Elsewhere a lone carriage return is part of a text."""
+    start = chunk[:_EVIDENCE_BYTES].replace(b"\r\n", b"\n")
+    return b"\r" in start.partition(b"\n")[0] and start.count(b"\r") > start.count(b"\n")
