@@ -15,7 +15,7 @@ from wordprint.corpus.documents.lines import IDEOGRAPHS, UNSPACED, unwrap, with_
 from wordprint.errors import SettingError
 
 UNITS = ("document", "post", "paragraph", "sentence")
-MOST_WORDS = 10_000_000
+MOST_WORDS = 1_000_000
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _LINE_AFTER_STOP = re.compile(r"(?<=[.!?:…。！？\"'”’»」』)])[^\S\n]*+\n(?![^\S\n]*+[a-z])")
@@ -24,15 +24,17 @@ _LONGEST_VERSE = 100
 _QUOTES = "\"'`‘’‚‛“”„‟«»‹›「」『』_*"
 _GAP = _QUOTES + " \t\n\xa0\u2009\u202f\u3000"
 # An apostrophe inside a word is kept, so that the t of "can't." is not taken for an initial.
-_MARK = re.compile(rf"[{_GAP.replace(' ', '')}…—–―.-](?:(?<=\.)(?: ?\.)+|(?<=-)-+|(?<![.-]))")
+_MARK = re.compile(rf"[{_GAP.replace(' ', '')}…—–―.-](?:(?<=[.…])(?: ?[.…])+|(?<=-)-+|(?<![.-]))")
+_BARE_STOP = re.compile(r"[^\s.][.!?] +(?![-—–.…])")
 _WINDOW = 10_000
 
 # A Chinese or Japanese character counts as a word, as in word processors. Thai and its neighbours
 # have about four letters a word, and their vowel and tone marks stay with the letter.
 _WORD = (
-    rf"[\W_]*+(?:[{IDEOGRAPHS}][\u3099\u309a。，、！？；：」』”’）》…]*+"
-    rf"|(?:(?=\w)[{UNSPACED}](?:(?!\w)[{UNSPACED}]|[ะาำๆ])*+){{1,4}}+"
-    rf"|\w(?:[^\s\-—–―….{IDEOGRAPHS}{UNSPACED}]++|-(?!-)|\.(?!\.))*+(?:(?:-|[^\w\s])++(?!\S))?+)"
+    r"(?>\ [A-Za-z]++,?+(?=\s)"  # The commonest case first, for speed.
+    rf"|[\W_]*+(?:[{IDEOGRAPHS}][\u3099\u309a。，、！？；：」』”’）》…]*"
+    rf"|(?:(?=\w)[{UNSPACED}](?:(?!\w)[{UNSPACED}]|[ะาำๆ])*){{1,4}}"
+    rf"|\w(?:[^\s\-—–―….{IDEOGRAPHS}{UNSPACED}]++|-(?!-)|\.(?!\.))*(?:[^\w\s]++(?!\S))?))"
 )
 
 
@@ -119,6 +121,11 @@ def _sentences(paragraph: str) -> list[str]:
     starts = [0]
     for start in _sentence_starts(plain):
         opening = _with_opening_marks(paragraph, start)
+        # Without its marks, «"Who?" he said» looks like two sentences, as «who? he left» really is.
+        if plain[start : start + 20].lstrip()[:1].islower() and not _BARE_STOP.search(
+            paragraph[max(0, opening - 3) : opening + 2]
+        ):
+            continue
         if any(map(str.isalnum, plain[starts[-1] : opening])):
             starts.append(opening)
     if len(starts) > 1 and not any(map(str.isalnum, plain[starts[-1] :])):
@@ -130,7 +137,9 @@ def _neutral(match: re.Match[str]) -> str:
     mark, text, start = match[0], match.string, match.start()
     if mark in "'’" and text[start - 1 : start].isalpha() and text[start + 1 : start + 2].isalpha():
         return "x"
-    return ("…" if mark[0] in ".…" else " ").ljust(len(mark))
+    # An ellipsis of four dots holds a full stop.
+    dots = mark.count(".") + 3 * mark.count("…")
+    return ("." if dots > 3 else "…" if dots else " ").ljust(len(mark))
 
 
 def _sentence_starts(text: str) -> Iterator[int]:
@@ -141,8 +150,7 @@ def _sentence_starts(text: str) -> Iterator[int]:
     while True:
         window = text[offset : offset + _WINDOW]
         starts = [offset + found["start_index"] for found in get_sentence_boundaries("en", window)[1:]]
-        # Without its quotation marks, «"Who?" he said» looks like two sentences.
-        yield from (start for start in starts if not text[start : start + 20].lstrip()[:1].islower())
+        yield from starts
         if offset + _WINDOW >= len(text):
             return
         offset = max(starts[-1] if starts else 0, offset + _WINDOW // 2)
@@ -165,7 +173,7 @@ def _with_opening_marks(text: str, start: int) -> int:
 
 def _runs(text: str, words: int) -> list[str]:
     """Runs of so many words. A remainder of under half a run joins the run before it."""
-    run, half = re.compile(f"(?:{_WORD}){{{words}}}+"), re.compile(f"(?:{_WORD}){{{(words + 1) // 2}}}+")
+    run, half = re.compile(f"{_WORD}{{{words}}}"), re.compile(f"{_WORD}{{{(words + 1) // 2}}}")
     starts = [0]
     while match := run.match(text, starts[-1]):
         starts.append(match.end())

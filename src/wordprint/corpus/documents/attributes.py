@@ -49,6 +49,14 @@ def gather(path: Path, files: list[File], options: ReadOptions) -> Attributes:
         from wordprint.corpus.documents.metadata import matched
 
         _add_stated(found, matched(Path(options.metadata), files, found.notes))
+    if (
+        found.labels in (["folder"], ["author"])
+        and options.labelled is not False
+        and not (options.names or options.metadata)
+    ):
+        values = found.columns[found.labels[0]]
+        if missed := [file.path for file, value in zip(files, values, strict=True) if value is None]:
+            found.notes.append(f"No folder or name gives a label to {counted(missed, 'file')}: {listed(missed, 5)}.")
     return found
 
 
@@ -77,7 +85,9 @@ def _add_stylo(found: Attributes, files: list[File], options: ReadOptions) -> No
     asked = {options.label, options.group, options.like and options.like.label} & {"author", "title"}
     if by_folder and not asked:
         return
-    columns = _captured(_STYLO, [stem(file.name) for file in files])
+    # stylo writes files such as table_with_frequencies.txt beside the folder that holds the corpus.
+    loose = 2 * sum(len(file.parts) == 1 for file in files) >= len(files)
+    columns = _captured(_STYLO, [stem(file.name) if loose or len(file.parts) > 1 else "" for file in files])
     if 2 * columns["author"].count(None) < len(files):
         found.columns |= columns
         found.labels = found.labels if by_folder else ["author"]

@@ -19,7 +19,7 @@ _END = re.compile(
 )
 _AUTHOR = (re.compile(r"^Author: *(.+)", _FLAGS), re.compile(r"Gutenberg.{0,200}?\sby\s+([^*\n]+(?:\n\w.*)?)", _FLAGS))
 
-_INSIDE = r"(?:[^\[\]]|\[[^\[\]]{0,200}+\]){0,20000}+"
+_INSIDE = r"(?>(?:[^\[\]]++|\[[^\[\]]*+\]){0,100})"
 _ADDED = re.compile(
     rf"\[[_*]?(?:Illustration|Frontispiece|Picture|Decoration|Transcriber|Redactor|Pg \d|Page \d|Blank Page){_INSIDE}\]"
     r"|</?(?:i|b|sc|tb)>",

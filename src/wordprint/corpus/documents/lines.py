@@ -1,6 +1,7 @@
 """Line ends: undoing hard line wraps, and leaving alone the line breaks that a writer meant."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,11 +32,9 @@ def unwrap(text: str) -> str:
     if "\n" not in text:
         return text
     lines = _sample(text)
-    width = _wrap_width(lines)
-    if not width:
-        return text
     unspaced = sum(bool(_NO_SPACES.match(line[-1:])) for line in lines) > len(lines) // 8
-    return _join(text, width, unspaced)
+    width = _wrap_width(lines, unspaced)
+    return _join(text, width, unspaced) if width else text
 
 
 def _sample(text: str) -> list[str]:
@@ -46,22 +45,24 @@ def _sample(text: str) -> list[str]:
     return [line.rstrip() for at in places for line in [*text[at : at + _SAMPLE].split("\n")[1:-1], ""]]
 
 
-def _wrap_width(lines: list[str]) -> int:
-    """The length in bytes of a full line, or 0 unless lines are of even length and break in mid-sentence."""
-    broken = [(line, after.lstrip()) for line, after in zip(lines, lines[1:], strict=False) if line and after]
+def _wrap_width(lines: list[str], unspaced: bool) -> int:
+    """The length in bytes of a full line, or 0 unless the lines that break in mid-sentence all end near one margin."""
+    broken = [(line, after.lstrip()) for line, after in pairwise(lines) if line and after and not line.endswith(_STOPS)]
     if not broken:
         return 0
-    lengths = sorted(len(line.encode(errors="replace")) for line, _ in broken)
-    width = lengths[len(lengths) * 4 // 5]
-    full = [pair for pair in broken if 0.7 * width <= len(pair[0].encode(errors="replace")) <= 1.3 * width]
-    if width < 48 or len(full) * 2 < len(broken) or min(len(line) for line, _ in full) > 140:
+    typical = sorted((line for line, _ in broken), key=len)[len(broken) * 4 // 5]
+    margin = len(typical)
+    if not (20 if unspaced else 48) <= margin <= 140:
         return 0
+    # A line is full if the next word would not have fitted.
+    full = [
+        (line, after) for line, after in broken if 0.85 * margin - max(after.find(" "), 0) <= len(line) <= 1.15 * margin
+    ]
     # Verse starts its lines with capitals or, in scripts that have none, ends them with punctuation.
-    running = sum(
-        not line.endswith(_STOPS) and (after[0].islower() or (_caseless(after[0]) and line[-1] not in "，、；"))
-        for line, after in full
-    )
-    return width if running * 3 > len(full) else 0
+    running = sum(after[0].islower() or (_caseless(after[0]) and line[-1] not in "，、；") for line, after in full)
+    if len(full) < 0.7 * len(broken) or running * 3 <= len(full) or len(full) * 20 < len(lines):
+        return 0
+    return margin * len("".join(lines).encode(errors="replace")) // sum(map(len, lines))
 
 
 def _caseless(character: str) -> bool:
@@ -78,7 +79,8 @@ def _join(text: str, width: int, unspaced: bool) -> str:
     length, indent = last + 1 - starts, first - starts
     end, begin = last[:-1], first[1:]
     lower = ((data[begin] >= ord("a")) & (data[begin] <= ord("z"))) | (data[begin] >= 0xC3)
-    full = (length[:-1] >= 0.7 * width) | (lower & (length[:-1] >= 0.5 * width) & (indent[:-1] == 0))
+    # A capital on an indented line suggests quoted verse, and a small letter on a flush one a sentence going on.
+    full = length[:-1] >= width * np.where(indent[1:] > 0, np.where(lower, 0.7, 0.85), np.where(lower, 0.5, 0.7))
     item = np.isin(data[begin], list(b"*>|-")) & (data[begin + 1] == _SPACE)
     opens = (indent[1:] > indent[:-1]) & ~lower
     if unspaced:

@@ -1,5 +1,6 @@
 """The files in a folder or an archive, in an order that is the same on every system."""
 
+import heapq
 import os
 import shutil
 import tarfile
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from lzma import LZMAError
 from pathlib import Path
 from typing import IO
 
@@ -45,7 +47,7 @@ def listing(path: Path) -> Iterator[list[File]]:
     """Every file but the hidden and system ones, sorted by code point. They can be read inside the block."""
     with ExitStack() as stack:
         if path.is_dir():
-            files = _walk(str(path), (), {os.path.realpath(path)})
+            files = _walk(path)
         elif not path.exists():
             raise DataError(f"{path}: no such file or folder.")
         elif is_archive(path):
@@ -78,6 +80,11 @@ def _check_count(path: Path, files: int) -> None:
         raise DataError(f"{path}: holds over {limits.FILES:,} files, which is the limit. Put the texts in a table.")
 
 
+def _check_depth(path: Path, folders: int) -> None:
+    if folders > limits.DEPTH:
+        raise DataError(f"{path}: nested over {limits.DEPTH} folders deep, which is the limit.")
+
+
 def _hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _SYSTEM
 
@@ -89,27 +96,35 @@ def _portable(name: str) -> str:
     return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="backslashreplace"))
 
 
-def _walk(folder: str, parts: tuple[str, ...], seen: set[str]) -> Iterator[File]:
-    """Links are followed, but each folder is read once, so that a loop ends."""
-    if len(parts) > limits.DEPTH:
-        raise DataError(f"{folder}: nested over {limits.DEPTH} folders deep, which is the limit.")
+def _walk(root: Path) -> Iterator[File]:
+    """Links are followed after all real folders, and each folder is read once, so that a loop ends."""
+    pending: list[tuple[bool, tuple[str, ...], str]] = [(False, (), str(root))]
+    seen = {str(above) for above in root.resolve().parents}
+    while pending:
+        linked, parts, folder = heapq.heappop(pending)
+        if (real := os.path.realpath(folder)) in seen:
+            continue
+        seen.add(real)
+        _check_depth(root, len(parts))
+        for entry in _entries(folder):
+            inner = (*parts, _portable(entry.name))
+            try:
+                if entry.is_dir():
+                    heapq.heappush(pending, (linked or entry.is_symlink(), inner, entry.path))
+                    continue
+                special = not entry.is_file() and bool(entry.stat())  # Reading a pipe or device may never end.
+            except OSError:  # A broken link, which will be counted as unreadable.
+                special = False
+            if not special:
+                yield File(inner, partial(_read_file, entry.path))
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as scan:
-            entries = [entry for entry in scan if not _hidden(entry.name)]
+            return [entry for entry in scan if not _hidden(entry.name)]
     except OSError as error:
         raise DataError(f"{folder}: cannot be opened ({error.strerror}).") from error
-    folders = []
-    for entry in entries:
-        linked = entry.is_symlink()
-        if os.path.isdir(entry.path) if linked else entry.is_dir():  # noqa: PTH112
-            folders.append((linked, entry.name, entry.path))
-        elif (os.path.isfile(entry.path) or not os.path.exists(entry.path)) if linked else entry.is_file():  # noqa: PTH110, PTH113
-            yield File((*parts, _portable(entry.name)), partial(_read_file, entry.path))
-    for _, name, inner in sorted(folders):
-        real = os.path.realpath(inner)
-        if real not in seen and not Path(os.path.realpath(folder)).is_relative_to(real):
-            seen.add(real)
-            yield from _walk(inner, (*parts, _portable(name)), seen)
 
 
 def _read_file(path: str) -> bytes:
@@ -123,8 +138,6 @@ def _read_file(path: str) -> bytes:
 
 def _unpack(path: Path, stack: ExitStack) -> list[File]:
     """The members of an archive. Nothing is written under a member's name, so a name such as `../x` does no harm."""
-    from lzma import LZMAError
-
     try:
         files = list(_zip(path, stack) if path.suffix.lower() == ".zip" else _tar(path, stack))
     except (zipfile.BadZipFile, tarfile.TarError, zlib.error, LZMAError, EOFError, OSError, UnicodeError) as error:
@@ -138,13 +151,12 @@ def _unpack(path: Path, stack: ExitStack) -> list[File]:
 def _member_parts(path: Path, name: str) -> tuple[str, ...]:
     """A member's folders and name; nothing if it is hidden."""
     parts = tuple(part for part in _portable(name).replace("\\", "/").split("/") if part not in ("", ".", ".."))
-    if len(parts) > limits.DEPTH + 1:
-        raise DataError(f"{path}: nested over {limits.DEPTH} folders deep, which is the limit.")
+    _check_depth(path, len(parts) - 1)
     return () if any(map(_hidden, parts)) else parts
 
 
 def _zip(path: Path, stack: ExitStack) -> Iterator[File]:
-    archive = stack.enter_context(zipfile.ZipFile(path))  # noqa: SIM115
+    archive = stack.enter_context(zipfile.ZipFile(path))
     limits.check_unpacked(str(path), path.stat().st_size, sum(member.file_size for member in archive.infolist()))
     for member in archive.infolist():
         name = member.filename

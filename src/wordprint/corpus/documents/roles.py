@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from wordprint.corpus import arrays, names
+from wordprint.corpus import arrays, labels, names
 from wordprint.corpus.corpus import Corpus, Origin
 from wordprint.corpus.documents.attributes import Attributes
 from wordprint.corpus.documents.listing import File
@@ -25,11 +25,15 @@ def describe(path: Path, files: list[File], found: Attributes, options: ReadOpti
     group = None if ungrouped else _asked(path, found, "group", options.group) or _stated_group(found, label)
     time = _asked(path, found, "time", options.time)
 
+    separator = options.multi_label or (options.like.separator if options.like else None)
+    separator = separator if label and separator != "none" else None
+
     repeats = Counter(file.name for file in files)
     ids = _filled(found, id_, [file.name if repeats[file.name] == 1 else file.path for file in files])
     columns = {"id": _strings(ids)}
     if label:
-        columns["label"] = _strings(found.columns[label])
+        cells = _strings(found.columns[label])
+        columns["label"] = labels.several(pa.chunked_array([cells]), separator) if separator else cells
     if not ungrouped:
         columns["group"] = _strings(_filled(found, group, ids))
     if time:
@@ -39,7 +43,9 @@ def describe(path: Path, files: list[File], found: Attributes, options: ReadOpti
         if name not in (label, id_, group, time):
             columns[f"{name}_" if name in _RESERVED else name] = _strings(values)
     grouped_by = None if ungrouped else group or ("blogger" if found.blogs else "document")
-    origin = Origin(name=str(path), label=label, id=id_, group=grouped_by, time=time, documents=True)
+    origin = Origin(
+        name=str(path), label=label, id=id_, group=grouped_by, time=time, separator=separator, documents=True
+    )
     return Corpus(arrays.table(columns), origin)
 
 
