@@ -1,0 +1,85 @@
+"""The `wordprint` command: finding the subcommand, and turning faults into an exit status."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import click
+
+from wordprint.cli import terminal
+from wordprint.errors import WordprintError
+
+SECTIONS = {
+    "Classify": ("train", "predict", "evaluate", "explain", "info", "serve"),
+    "Study data and methods": ("audit", "compare", "recipes", "vote", "export"),
+    "Authorship": ("attribute", "verify", "map", "contrast"),
+}
+
+
+class _Commands(click.Group):
+    """A command is the `command` of the module of its name. Those import the library only when they run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"wordprint.cli.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:9}", it.get_short_help_str(70)) for name, it in commands.items() if it])
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="wordprint", message="wordprint %(version)s")
+def wordprint() -> None:
+    """Turn labelled text into a classifier you can trust. Start with: wordprint train tickets.csv"""
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """The exit status: 0 done, 1 a check that was asked for failed, 2 the input or the call is at fault."""
+    try:
+        status = wordprint.main(arguments, "wordprint", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        return 0
+    except click.UsageError as error:
+        return _fail(f"{error.format_message()} See: {error.ctx.command_path if error.ctx else 'wordprint'} --help")
+    except (click.Abort, KeyboardInterrupt):
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        return _reader_left()
+    except SystemExit as error:  # Click's own answer to a closed pipe.
+        if isinstance(error.__context__, BrokenPipeError):
+            return _reader_left()
+        raise
+    except WordprintError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+    except MemoryError:
+        return _fail("out of memory. Set a budget below what is free, such as --memory 2GB, or use --recipe fast.")
+    return status or 0
+
+
+def _fail(message: str) -> int:
+    terminal.note(f"Error: {message}")
+    return 2
+
+
+def _reader_left() -> int:
+    """As with `| head`. What is still buffered must go somewhere, or Python complains as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def main() -> None:
+    # Ending as Ctrl-C does lets half-written files be removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(run())

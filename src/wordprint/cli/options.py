@@ -1,0 +1,68 @@
+"""Flags that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+Command = Callable[..., Any]
+
+_READING = {
+    "text": click.option("--text", metavar="COL", multiple=True, help="The text column. Repeat it to join several."),
+    "label": click.option("--label", metavar="COL", help="The label column or attribute."),
+    "group": click.option("--group", metavar="COL", help="What to keep on one side of a split, or none."),
+    "id": click.option("--id", metavar="COL", help="The column that names each row."),
+    "time": click.option(
+        "--time", metavar="COL", help="The date column. Accuracy is then estimated on the latest rows."
+    ),
+    "multi_label": click.option(
+        "--multi-label",
+        metavar="[SEP]",
+        is_flag=False,
+        flag_value="|",
+        help="A cell holds several labels, with SEP (by default |) between them.",
+    ),
+    "unit": click.option("--unit", help="What a row is: document, post, paragraph, sentence or a number of words."),
+    "names": click.option("--names", metavar="PATTERN", help="Attributes in file names, as in '{id}.{gender}.{age}'."),
+    "metadata": click.option("--metadata", metavar="TABLE", help="A table of attributes, matched by file name."),
+    "encoding": click.option("--encoding", metavar="NAME", help="The input's encoding, if it is detected wrongly."),
+}
+
+
+def reading(*without: str) -> Callable[[Command], Command]:
+    """The flags for reading DATA, less those named. The command gets them as `options`, a ReadOptions."""
+    names = [name for name in _READING if name not in without]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_options(**flags: Any) -> Any:
+            from wordprint.corpus.options import ReadOptions
+
+            return command(options=ReadOptions(**{name: flags.pop(name) for name in names}), **flags)
+
+        for name in reversed(names):
+            with_options = _READING[name](with_options)
+        return with_options
+
+    return decorate
+
+
+def resources(command: Command) -> Command:
+    """--threads and --memory. The command runs within them, with its progress shown."""
+
+    @click.option("--threads", type=click.IntRange(1), metavar="N", help="Threads to use.  [default: one a core]")
+    @click.option("--memory", metavar="SIZE", help="A memory budget, such as 2GB. What does not fit goes to disk.")
+    @wraps(command)
+    def within_limits(threads: int | None, memory: str | None, **flags: Any) -> Any:
+        from wordprint.cli.terminal import showing_progress
+        from wordprint.runtime.limits import limits
+
+        with limits(threads, memory), showing_progress():
+            return command(**flags)
+
+    return within_limits
+
+
+seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Seed of every random choice.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

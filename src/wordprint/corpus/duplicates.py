@@ -1,0 +1,134 @@
+"""Finding equal and nearly equal texts, in time close to linear.
+
+Near-duplicates share about 70% or more of their three-word runs, whatever their case, digits and punctuation. That
+share is estimated by one-permutation MinHash with borrowing for empty bins (Shrivastava and Li, 2014), and only texts
+that agree on a whole band of bins are compared.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.runtime import spill, threads
+from wordprint.runtime.kernels import inline, kernel
+from wordprint.text import buffers, cleaning, unicode
+from wordprint.text.units import LETTERS, mix, words
+
+_BINS, _BAND = 32, 4
+_AGREEING_BINS = 23
+_EMPTY = np.uint64(2**64 - 1)
+_TEMPLATE_ROWS, _TEMPLATE_SHARE = 20, 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Duplicates:
+    fingerprints: np.ndarray
+    """A 64-bit hash of each text, blind to white space."""
+    sets: np.ndarray
+    """A number for each row, from 0, shared by the rows that are equal or nearly equal to it."""
+
+
+@kernel
+def _fingerprint(offsets: np.ndarray, data: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(out)):
+        state, waiting = np.uint64(1), np.uint64(0)
+        for byte in data[offsets[row] : offsets[row + 1]]:
+            waiting = waiting << np.uint64(8) | np.uint64(byte) if byte > 32 else waiting
+            if waiting >> np.uint64(56):
+                state, waiting = mix(state, waiting), np.uint64(0)
+        out[row] = mix(state, waiting)
+
+
+@inline
+def _lowest_in_bins(hashes: np.ndarray, count: int, lowest: np.ndarray) -> None:
+    for place in range(_BINS):
+        lowest[place] = _EMPTY
+    for first in range(max(count - 2, 1)):
+        run = mix(mix(hashes[first], hashes[min(first + 1, count - 1)]), hashes[min(first + 2, count - 1)])
+        lowest[run % np.uint64(_BINS)] = min(lowest[run % np.uint64(_BINS)], run)
+
+
+@kernel
+def _sign(
+    offsets: np.ndarray, data: np.ndarray, table: np.ndarray, hashes: np.ndarray, spans: np.ndarray, out: np.ndarray
+) -> None:
+    """A text with no letters keeps a signature of zeros."""
+    lowest = hashes[-_BINS:]
+    for row in range(len(out)):
+        count = words(data[offsets[row] : offsets[row + 1]], table, np.int64(LETTERS), np.bool_(True), hashes, spans)
+        if count:
+            _lowest_in_bins(hashes, count, lowest)
+            for place in range(_BINS):
+                source = place
+                while lowest[source] == _EMPTY:
+                    source = (source + 2 * place + 1) % _BINS  # An odd stride visits every bin.
+                out[row, place] = lowest[source] >> np.uint64(8) | np.uint64(1)
+
+
+def fingerprints(texts: pa.Array) -> np.ndarray:
+    """Of normalised texts. Saved models hold these, so they must never change."""
+    out = np.empty(len(texts), np.uint64)
+    _fingerprint(*buffers.buffers(texts), out)
+    return out
+
+
+def _sketch(chunk: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    chunk = cleaning.normalize(chunk)
+    offsets, data = buffers.buffers(chunk)
+    room = int(np.diff(offsets).max()) + 2 + _BINS
+    signatures = np.zeros((len(chunk), _BINS), np.uint16)
+    _sign(offsets, data, unicode.table(), np.empty(room, np.uint64), np.empty((room, 2), np.int32), signatures)
+    spill.release()
+    return fingerprints(chunk), signatures
+
+
+@kernel
+def _join(parents: np.ndarray, lefts: np.ndarray, rights: np.ndarray) -> None:
+    """Union-find in which the lowest member is the root. Afterwards every parent is a root."""
+    for pair in range(len(lefts)):
+        left, right = lefts[pair], rights[pair]
+        while parents[left] != left:
+            parents[left] = parents[parents[left]]
+            left = parents[left]
+        while parents[right] != right:
+            parents[right] = parents[parents[right]]
+            right = parents[right]
+        parents[max(left, right)] = min(left, right)
+    for member in range(len(parents)):
+        parents[member] = parents[parents[member]]
+
+
+def components(size: int, lefts: np.ndarray, rights: np.ndarray) -> np.ndarray:
+    """For each of `size` items, the lowest item that a chain of pairs links it to."""
+    parents = np.arange(size)
+    _join(parents, lefts.astype(np.int64), rights.astype(np.int64))
+    return parents
+
+
+def _equal_pairs(keys: np.ndarray) -> np.ndarray:
+    """Each row paired with the previous row of the same key, as an array of shape (2, pairs)."""
+    order = np.argsort(keys)
+    repeats = keys[order[1:]] == keys[order[:-1]]
+    rows = np.sort(order[np.append(repeats, False) | np.append(False, repeats)])
+    rows = rows[np.argsort(keys[rows], kind="stable")]
+    return np.stack([rows[:-1], rows[1:]])[:, keys[rows[1:]] == keys[rows[:-1]]]
+
+
+def _near_pairs(signatures: np.ndarray, band: int) -> np.ndarray:
+    pairs = _equal_pairs(signatures.view(np.uint64)[:, band].copy())
+    left, right = signatures[pairs]
+    return pairs[:, ((left == right).sum(axis=1) >= _AGREEING_BINS) & (left[:, 0] != 0)]
+
+
+def find(texts: pa.ChunkedArray) -> Duplicates:
+    sketches = threads.run(_sketch, buffers.chunks(texts))
+    prints, signatures = (np.concatenate(part) for part in zip(*sketches, strict=True))
+    rows = len(prints)
+    equal = _equal_pairs(prints)
+    near = np.hstack(threads.run(lambda band: _near_pairs(signatures, band), range(_BINS // _BAND)))
+    sets = components(rows, *np.hstack([equal, near]))
+    # A large share of the corpus that is all alike is a form letter: new texts will follow it too.
+    template = np.bincount(sets, minlength=rows)[sets] > max(_TEMPLATE_ROWS, _TEMPLATE_SHARE * rows)
+    sets = np.where(template, components(rows, *equal), sets)
+    return Duplicates(prints, np.unique(sets, return_inverse=True)[1])

@@ -1,0 +1,91 @@
+"""Splitting rows so that nothing that belongs together stands on both sides.
+
+A bundle is the least that can be moved: a set of duplicates, or a group, or groups that share much of their text.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordprint.corpus.duplicates import components
+from wordprint.runtime.kernels import kernel
+
+_SHARED_TEXT = 0.2
+LATEST_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Row numbers, in order. A row may be on neither side."""
+
+    train: np.ndarray
+    held: np.ndarray
+
+
+def bundles(duplicates: np.ndarray, groups: np.ndarray | None = None, sizes: np.ndarray | None = None) -> np.ndarray:
+    """Number each row's bundle, given its set of duplicates, its group (-1 for none) and its text's size.
+
+    Two groups merge when a fifth of the text of one is also in the other. A stray "Yes." does not chain every book
+    into one: `hold_out` deals with such rows.
+    """
+    if groups is None:
+        return duplicates
+    groups = np.where(groups >= 0, groups, groups.max() + 1 + duplicates).astype(np.int64)
+    sizes = np.ones(len(groups)) if sizes is None else sizes
+    totals = np.bincount(groups, sizes)
+    # Each set of duplicates is at home in the largest group that has it.
+    order = np.lexsort((groups, -totals[groups], duplicates))
+    homes = groups[order[np.unique(duplicates[order], return_index=True)[1]]][duplicates]
+    away = homes != groups
+    pairs, pair_of_row = np.unique(groups[away] * len(totals) + homes[away], return_inverse=True)
+    guests, hosts = np.divmod(pairs, len(totals))
+    merged = np.bincount(pair_of_row, sizes[away], len(pairs)) >= _SHARED_TEXT * totals[guests]
+    return np.unique(components(len(totals), guests[merged], hosts[merged])[groups], return_inverse=True)[1]
+
+
+@kernel
+def _deal(
+    order: np.ndarray, strata: np.ndarray, sizes: np.ndarray, shares: np.ndarray, filled: np.ndarray, out: np.ndarray
+) -> None:
+    """Give each bundle to the part that is shortest of its label. The last row of `filled` counts all labels."""
+    for bundle in order:
+        best, least = 0, (np.inf, np.inf)
+        for part in range(len(shares)):
+            half = sizes[bundle] / 2
+            need = ((filled[strata[bundle], part] + half) / shares[part], (filled[-1, part] + half) / shares[part])
+            if need[0] < least[0] or (need[0] == least[0] and need[1] < least[1]):
+                best, least = part, need
+        out[bundle] = best
+        filled[strata[bundle], best] += sizes[bundle]
+        filled[-1, best] += sizes[bundle]
+
+
+def deal(bundle_of_row: np.ndarray, strata: np.ndarray, shares: list[float], seed: int) -> np.ndarray:
+    """A part for each row. Parts get their shares of every stratum, as nearly as whole bundles allow."""
+    _, first_rows, bundle_of_row, sizes = np.unique(bundle_of_row, True, True, True)
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    # Large bundles go first, so that small ones can even the parts out. Within a factor of two, chance decides.
+    order = order[np.argsort(-np.log2(sizes[order]).astype(int), kind="stable")]
+    parts = np.empty(len(sizes), np.int64)
+    filled = np.zeros((strata.max() + 2, len(shares)))
+    _deal(order, strata[first_rows].astype(np.int64), sizes, np.array(shares, float), filled, parts)
+    return parts[bundle_of_row]
+
+
+def hold_out(held: np.ndarray, duplicates: np.ndarray) -> Split:
+    """Hold out the rows that a mask marks, and train on the rest but for any duplicates of those."""
+    repeated = np.zeros(duplicates.max() + 1, bool)
+    repeated[duplicates[held]] = True
+    return Split(np.flatnonzero(~repeated[duplicates]), np.flatnonzero(held))
+
+
+def latest(times: np.ndarray, bundle_of_row: np.ndarray, duplicates: np.ndarray) -> Split:
+    """Train on the past and hold out the latest fifth, less the rows whose bundle or text occurs in the past.
+
+    A row with no time counts as past.
+    """
+    known = np.sort(times[~np.isnan(times)])
+    start = known[min(int(len(known) * (1 - LATEST_SHARE)), len(known) - 1)]
+    late = times >= start if start > known[0] else times > start
+    fresh = late & ~np.isin(bundle_of_row, bundle_of_row[~late]) & ~np.isin(duplicates, duplicates[~late])
+    return Split(np.flatnonzero(~late), np.flatnonzero(fresh))

@@ -1,0 +1,85 @@
+"""Labels as numbers."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordprint.text.buffers import to_numpy
+
+
+def codes(column: pa.ChunkedArray | pa.Array) -> tuple[np.ndarray, list[str]]:
+    """Each value's place among the distinct values, which are sorted; -1 for a null."""
+    whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    encoded = pc.dictionary_encode(whole, null_encoding="encode")
+    values = encoded.dictionary.to_pylist()
+    names = sorted(value for value in values if value is not None)
+    place = {name: number for number, name in enumerate(names)}
+    return np.array([place.get(value, -1) for value in values], np.int32)[to_numpy(encoded.indices, np.int32)], names
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    labels: tuple[str, ...]
+    values: np.ndarray
+    """Each row's label number or, with several labels a text, booleans of rows by labels."""
+
+    @staticmethod
+    def of(column: pa.ChunkedArray) -> "Targets":
+        """From a corpus's label column, which has no nulls."""
+        if not pa.types.is_list(column.type):
+            numbers, names = codes(column)
+            return Targets(tuple(names), numbers)
+        lists = column.combine_chunks()
+        numbers, names = codes(lists.flatten())
+        values = np.zeros((len(lists), len(names)), bool)
+        values[np.repeat(np.arange(len(lists)), to_numpy(pc.list_value_length(lists), np.int64)), numbers] = True
+        return Targets(tuple(names), values)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def multi_label(self) -> bool:
+        return self.values.ndim == 2
+
+    def take(self, rows: np.ndarray) -> "Targets":
+        return replace(self, values=self.values[rows])
+
+    def has(self, labels: np.ndarray) -> np.ndarray:
+        """Booleans of rows by these label numbers."""
+        return np.ascontiguousarray(self.values[:, labels] if self.multi_label else self.values[:, None] == labels)
+
+    def counts(self, weights: np.ndarray | None = None) -> np.ndarray:
+        """How many rows have each label, or their total weight."""
+        starts, numbers = self.lists()
+        return np.bincount(numbers, None if weights is None else np.repeat(weights, np.diff(starts)), len(self.labels))
+
+    def lists(self) -> tuple[np.ndarray, np.ndarray]:
+        """Row i has the labels `numbers[starts[i]:starts[i + 1]]`."""
+        if not self.multi_label:
+            return np.arange(len(self) + 1), self.values
+        return np.append(0, np.cumsum(self.values.sum(axis=1))), np.nonzero(self.values)[1].astype(np.int32)
+
+    def strata(self) -> np.ndarray:
+        """One label number a row, to balance folds by: the rarest that it has."""
+        if not self.multi_label:
+            return self.values
+        by_rarity = np.argsort(self.counts(), kind="stable").astype(np.int32)
+        return by_rarity[self.values[:, by_rarity].argmax(axis=1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """The rows that one fit may learn from."""
+
+    targets: Targets
+    """Of every row, but only rows with a weight may be looked at."""
+    weights: np.ndarray
+    """float32: 0 for a row that is held out, 1 for an ordinary one, more for one that counts as several."""
+    seed: int = 0
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.flatnonzero(self.weights)

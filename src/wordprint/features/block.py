@@ -1,0 +1,82 @@
+"""What every kind of feature block provides. Features are made in two steps.
+
+1. A `Source` reads the texts, once, and never sees a label. Blocks with equal sources share the work.
+2. The `Block` fits a `Transform` of the source's matrix: inside each fold, if it looks at labels.
+
+Sources and blocks are settings. Extractors and transforms are what they fit, and are saved in the model.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.corpus.targets import Examples
+from wordprint.features.matrix import Matrix
+
+Namer = Callable[[np.ndarray], list[str]]
+"""Readable names for column numbers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    matrix: Matrix
+    familiarity: np.ndarray | None = None
+    """How like the training texts each text is, from 0 up, if the source can tell."""
+
+
+class Extractor(ABC):
+    @abstractmethod
+    def extract(self, texts: pa.Array) -> Features:
+        """Of cleaned texts. A text's row must not depend on the other texts."""
+
+
+@dataclass(frozen=True, eq=False)
+class Extraction:
+    """A source's work on the training texts."""
+
+    extractor: Extractor
+    features: Features
+    """Familiarity here is as if each text had been left out."""
+    names: Namer
+    rows_with: np.ndarray | None = None
+    """If names are taken from the texts, how many rows have each column."""
+
+
+class Source(ABC):
+    @abstractmethod
+    def fit(self, texts: pa.ChunkedArray) -> Extraction: ...
+
+
+class Transform(ABC):
+    @abstractmethod
+    def apply(self, matrix: Matrix) -> Matrix: ...
+
+    def sources(self, columns: np.ndarray) -> np.ndarray:
+        """The input column behind each of these output columns; -1 where it is made from several."""
+        return columns
+
+
+@dataclass(frozen=True)
+class Unchanged(Transform):
+    def apply(self, matrix: Matrix) -> Matrix:
+        return matrix
+
+
+@dataclass(frozen=True, kw_only=True)
+class Block(ABC):
+    clean: tuple[str, ...] | None = None
+    """Cleaning steps for this block, in place of the recipe's."""
+
+    @property
+    def per_fold(self) -> bool:
+        """Whether `fit` must be run again in each fold."""
+        return False
+
+    @abstractmethod
+    def source(self) -> Source: ...
+
+    def fit(self, extraction: Extraction, examples: Examples) -> Transform:
+        return Unchanged()

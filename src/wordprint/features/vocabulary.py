@@ -1,0 +1,210 @@
+"""Choosing which n-grams become columns, counting them, and finding their text again."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.errors import SettingError
+from wordprint.features import counting
+from wordprint.features.block import Extraction, Extractor, Features, Source
+from wordprint.features.matrix import Sparse, stack
+from wordprint.runtime import progress, spill, threads
+from wordprint.text import buffers, unicode
+from wordprint.text.units import CHAR, MASKED, UNITS
+
+Unit = Literal["word", "letters", "token", "char", "masked"]
+MAX_ORDER = 10
+_SURVEYED_KEYS = 6_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """Every n-gram of some texts. Those of text i are `starts[i]:starts[i + 1]`."""
+
+    keys: np.ndarray
+    starts: np.ndarray
+    spans: np.ndarray
+    """If asked for, the first and last-plus-one byte of each within its text."""
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    """What to count: runs of `orders[0]` to `orders[1]` units. `text.units` describes the units.
+
+    In a script with no spaces a word is one letter, so runs of words there go one order higher.
+    """
+
+    unit: Unit = "word"
+    orders: tuple[int, int] = (1, 2)
+    lower: bool = True
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.orders[0] <= self.orders[1] <= MAX_ORDER:
+            raise SettingError(f"orders must be the least and the greatest, from 1 to {MAX_ORDER}, such as [1, 2].")
+
+    def find(self, texts: pa.Array, spans: bool = False) -> Found:
+        least, greatest = self.orders
+        unspaced = greatest + (self.unit == "word" and greatest > 1)
+        offsets, data = buffers.buffers(texts)
+        longest = int(np.diff(offsets).max(initial=0)) + 2
+        room = (len(data) + 2 * len(texts)) * (unspaced - least + 1)
+        keys, starts = np.empty(room, np.uint64), np.empty(len(offsets), np.int64)
+        places = np.empty((room if spans else 0, 2), np.int32)
+        work = np.empty((2, longest), np.uint64), np.empty((longest, 2), np.int32)
+        shape = (UNITS.index(self.unit), int(self.lower), least, greatest, unspaced)
+        counting.ngram_keys(offsets, data, unicode.table(), shape, *work, keys, starts, places)
+        return Found(keys[: starts[-1]], starts, places[: starts[-1]])
+
+    def spell(self, text: bytes, start: int, stop: int) -> str:
+        """The readable form of the n-gram at a span."""
+        piece = " " * (start < 0) + text[max(start, 0) : stop].decode() + " " * (stop > len(text))
+        spelling = " ".join(f"[{piece}]".split())[1:-1] if UNITS.index(self.unit) >= CHAR else " ".join(piece.split())
+        if UNITS.index(self.unit) == MASKED:
+            return "".join("*" if character.isalpha() else character for character in spelling)
+        return spelling.lower() if self.lower else spelling
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary(Extractor):
+    """The n-grams that are columns, those in most rows first. It holds their hashes, not their text."""
+
+    ngrams: Ngrams
+    keys: np.ndarray
+
+    def __post_init__(self) -> None:
+        if self.keys.dtype != np.uint64 or self.keys.ndim != 1 or len(self.keys) > counting.MAX_KEYS:
+            raise ValueError("not a list of keys")
+
+    @cached_property
+    def _slots(self) -> np.ndarray:
+        return _table_of(self.keys, 2 * len(self.keys))
+
+    def columns(self, keys: np.ndarray) -> np.ndarray:
+        """Each key's column, or -1."""
+        numbers = np.empty(len(keys), np.int32)
+        counting.find_keys(self._slots, keys, numbers)
+        return numbers
+
+    def count(self, texts: pa.Array, common: int | None = None) -> tuple[Sparse, np.ndarray]:
+        """Counts, and the share of each text's n-grams that are among the first `common` columns (by default, all)."""
+        found = self.ngrams.find(texts)
+        size, width = len(found.keys), len(self.keys)
+        indptr, known = np.empty(len(texts) + 1, np.int64), np.empty(len(texts), np.float32)
+        indices, counts = np.empty(size, np.int32), np.empty(size, np.float32)
+        places = np.empty(width, np.int32)
+        common = width if common is None else common
+        counting.count_rows(self.columns(found.keys), found.starts, common, places, indptr, indices, counts, known)
+        return Sparse(indptr, indices[: indptr[-1]].copy(), counts[: indptr[-1]].copy(), width), known
+
+    def extract(self, texts: pa.Array) -> Features:
+        return Features(*self.count(texts))
+
+
+def _table_of(keys: np.ndarray, capacity: int) -> np.ndarray:
+    slots = counting.new_table(capacity)
+    counting.number_keys(slots, keys, np.empty_like(keys), 0, np.empty(len(keys), np.int32))
+    return slots
+
+
+class _Survey:
+    """The distinct keys seen so far, with how many rows have each and which was the last."""
+
+    def __init__(self) -> None:
+        self.known = self.rows = self._capacity = 0
+        # Untouched pages cost nothing, so these take memory only as keys arrive.
+        self.keys = np.empty(counting.MAX_KEYS, np.uint64)
+        self.tallies = np.zeros((counting.MAX_KEYS, 2), np.int32)
+        self._slots = counting.new_table(0)
+
+    def add(self, found: Found, first_row: int) -> None:
+        needed = min(self.known + len(found.keys), counting.MAX_KEYS)
+        if needed > self._capacity:
+            self._slots = _table_of(self.keys[: self.known], min(2 * needed, counting.MAX_KEYS))
+            self._capacity = len(self._slots) * 2 // 3
+        numbers = np.empty(len(found.keys), np.int32)
+        self.known = counting.number_keys(self._slots, found.keys, self.keys, self.known, numbers)
+        counting.tally_rows(numbers, found.starts, first_row, self.tallies)
+        self.rows += len(found.starts) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    """A vocabulary, and what was learnt in choosing it."""
+
+    vocabulary: Vocabulary
+    rows_with: np.ndarray
+    """For each column, how many of the surveyed rows have it."""
+    surveyed: int
+    examples: np.ndarray
+    """For each column, a row that has it."""
+
+    def names(self, texts: pa.ChunkedArray, columns: np.ndarray) -> list[str]:
+        ngrams, spellings = self.vocabulary.ngrams, {}
+        wanted = np.zeros(len(self.rows_with) + 1, bool)
+        wanted[columns] = True
+        for row in np.unique(self.examples[columns]).tolist():
+            text = pa.concat_arrays(texts.slice(row, 1).chunks)
+            found = ngrams.find(text, spans=True)
+            present = self.vocabulary.columns(found.keys)
+            hits = np.flatnonzero(wanted[present])
+            hits = hits[np.unique(present[hits], return_index=True)[1]]
+            raw = buffers.buffers(text)[1].tobytes()
+            for column, span in zip(present[hits].tolist(), found.spans[hits].tolist(), strict=True):
+                spellings[column] = ngrams.spell(raw, *span)
+            wanted[present] = False
+            spill.release()
+        return [spellings[column] for column in columns.tolist()]
+
+
+@dataclass(frozen=True)
+class Counter(Source):
+    """Counts of the n-grams that at least `min_rows` texts have, up to the `max_features` most widespread.
+
+    Counts are exact. A corpus with over six million distinct n-grams chooses its columns from a sample of its chunks.
+    """
+
+    ngrams: Ngrams = Ngrams()
+    min_rows: int = 1
+    max_features: int = counting.MAX_KEYS
+
+    def census(self, texts: pa.ChunkedArray) -> Census:
+        chunks = list(buffers.chunks(texts))
+        first_rows = np.cumsum([0, *map(len, chunks)]).tolist()
+        order = np.random.default_rng(0).permutation(len(chunks)).tolist()
+        survey = _Survey()
+        for done, found in enumerate(threads.stream(self.ngrams.find, [chunks[chunk] for chunk in order])):
+            survey.add(found, first_rows[order[done]])
+            spill.release()
+            progress.advance(f"Finding {self.ngrams.unit} n-grams", done + 1, len(chunks))
+            if survey.known > _SURVEYED_KEYS:
+                break
+        rows_with, last_rows = survey.tallies[: survey.known].T
+        kept = np.flatnonzero(rows_with >= self.min_rows)
+        rarity = ~np.minimum(rows_with[kept], 0xFFFF).astype(np.uint16)  # NumPy sorts 16 bits by radix.
+        kept = kept[np.argsort(rarity, kind="stable")[: self.max_features]]
+        return Census(Vocabulary(self.ngrams, survey.keys[kept]), rows_with[kept], survey.rows, last_rows[kept] - 1)
+
+    def fit(self, texts: pa.ChunkedArray) -> "Counts":
+        census = self.census(texts)
+        vocabulary, chunks, shares = census.vocabulary, list(buffers.chunks(texts)), [np.zeros(0, np.float32)]
+        vocabulary.columns(vocabulary.keys[:0])  # Build the table before threads race to.
+        # Had a text been left out, the n-grams that only just became columns would be unknown to it.
+        count = partial(vocabulary.count, common=int((census.rows_with > self.min_rows).sum()))
+
+        def keep(counted: tuple[Sparse, np.ndarray]) -> Sparse:
+            progress.advance(f"Counting {self.ngrams.unit} n-grams", len(shares), len(chunks))
+            shares.append(counted[1])
+            return counted[0]
+
+        matrix = stack(map(keep, threads.stream(count, chunks)), len(vocabulary.keys))
+        features = Features(matrix, np.concatenate(shares))
+        return Counts(vocabulary, features, partial(census.names, texts), census.rows_with, census.surveyed)
+
+
+@dataclass(frozen=True, eq=False)
+class Counts(Extraction):
+    surveyed: int = 0
+    """The number of rows that `rows_with` is out of."""

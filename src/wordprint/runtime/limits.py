@@ -1,0 +1,23 @@
+"""The threads and memory that one job may use."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from wordprint.runtime import spill
+from wordprint.runtime import threads as _threads
+
+
+@contextmanager
+def limits(threads: int | None = None, memory: str | int | None = None) -> Iterator[None]:
+    """None keeps the limit that is already in force, or else the machine's."""
+    with _threads.limit(threads), spill.limit(memory):
+        yield
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """BLAS adds in an order that depends on its thread count. Held to one, it gives the same result on any number."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, user_api="blas"):
+        yield

@@ -1,0 +1,53 @@
+"""Texts as Arrow strings: cut into chunks for threads, and opened up for kernels."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+_CHUNK_BYTES = 1 << 18  # A chunk's n-grams then fit in the processor's cache.
+_ROW_BYTES = 32  # What a row costs beside its text, so that a chunk of empty texts has an end.
+
+
+def from_strings(texts: Sequence[str]) -> pa.Array:
+    """Built from buffers, because `pa.array` imports pandas wherever that is installed."""
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.zeros(len(encoded) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
+    return from_buffers(offsets, np.frombuffer(b"".join(encoded), np.uint8))
+
+
+def from_buffers(offsets: np.ndarray, data: np.ndarray) -> pa.Array:
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
+
+
+def buffers(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Views of a large_string array: text i is `data[offsets[i]:offsets[i + 1]]`, and `offsets[0]` is 0."""
+    _, raw_offsets, raw_data = texts.buffers()
+    offsets = np.frombuffer(raw_offsets, np.int64, len(texts) + 1, 8 * texts.offset) if len(texts) else np.zeros(1, int)
+    data = np.frombuffer(raw_data or b"", np.uint8)[offsets[0] : offsets[-1]]
+    data.flags.writeable = False  # Numba would compile twice for buffers that differ in this.
+    return offsets - offsets[0], data
+
+
+def lengths(texts: pa.ChunkedArray) -> np.ndarray:
+    """Each text's size in bytes."""
+    return np.concatenate([np.zeros(0, np.int64), *(np.diff(buffers(chunk)[0]) for chunk in texts.chunks)])
+
+
+def chunks(texts: pa.ChunkedArray) -> Iterator[pa.Array]:
+    """Runs of whole texts of about equal size. The cuts depend on the texts alone, not on how they were read."""
+    ends = np.cumsum(lengths(texts) + _ROW_BYTES)
+    if not len(ends):
+        return
+    cuts = sorted({0, len(ends), *np.searchsorted(ends, np.arange(_CHUNK_BYTES, ends[-1], _CHUNK_BYTES)).tolist()})
+    for start, stop in pairwise(cuts):
+        run = texts.slice(start, stop - start)
+        yield run.chunk(0) if run.num_chunks == 1 else pa.concat_arrays(run.chunks)
+
+
+def to_numpy(numbers: pa.Array | pa.ChunkedArray, dtype: type) -> np.ndarray:
+    """A column of numbers with no nulls. Arrow's own conversion imports pandas too."""
+    parts = numbers.chunks if isinstance(numbers, pa.ChunkedArray) else [numbers]
+    return np.concatenate([np.zeros(0, dtype), *(np.from_dlpack(part) for part in parts if len(part))], dtype=dtype)
