@@ -1,0 +1,1 @@
+"""Authorship cases: distances, attribution, verification, maps and contrasts."""
