@@ -86,7 +86,7 @@ def test_named_columns_are_joined_and_the_rest_kept():
 
 
 def test_a_wrong_name_lists_the_columns():
-    with pytest.raises(SettingError, match="no column 'tag' among text, label. Choose one with --label"):
+    with pytest.raises(SettingError, match=r"no column 'tag' among text, label\. Choose one with --label"):
         read(data(text="prose", label="two"), label="tag")
 
 

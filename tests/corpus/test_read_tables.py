@@ -213,6 +213,9 @@ def test_a_text_file_is_a_document_for_a_model_of_documents(tmp_path):
     (tmp_path / "a.txt").write_text("One line.\nAnother line.\n")
     corpus = load(tmp_path / "a.txt", ReadOptions(labelled=False, like=Origin(documents=True)))
     assert (len(corpus), corpus.origin.documents) == (1, True)
+    (tmp_path / "b.txt").write_text("More.")
+    several = load(f"{tmp_path}/*.txt", ReadOptions(labelled=False, like=Origin(documents=True)))
+    assert (len(several), several.texts[1]) == (2, "More.")
     with pytest.raises(DataError, match="plain text with no labels"):
         load(tmp_path / "a.txt", ReadOptions(labelled=True))
 

@@ -57,7 +57,7 @@ def test_numbers_nulls_and_lists(tmp_path):
         write([table], tmp_path / f"a.{suffix}")
     assert (tmp_path / "a.csv").read_text() == "id,p,n,label\n'=A1,0.9,-3,a|b\n2,,,\n"
     assert json.loads((tmp_path / "a.json").read_text())[1] == {"id": "2", "p": None, "n": None, "label": []}
-    assert CalamineWorkbook.from_path(tmp_path / "a.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()[
+    assert CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()[
         1
     ] == ["=A1", 0.9, -3, "a|b"]
 

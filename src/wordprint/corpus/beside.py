@@ -31,7 +31,7 @@ def open_beside(texts: RawTable, labels: Any, groups: Any, options: ReadOptions)
 
 
 def _is_matrix(labels: Any) -> bool:
-    return len(shape := getattr(labels, "shape", ())) == 2 and shape[1] > 1 and labels.dtype.kind in "biuf"
+    return getattr(labels, "ndim", 1) == 2 and labels.shape[1] > 1 and labels.dtype.kind in "biuf"
 
 
 def _column(name: str, values: Any, what: str) -> pa.Table:

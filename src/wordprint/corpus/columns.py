@@ -122,7 +122,7 @@ class _Finder:
             return found
         if found and not literal:
             longest, second = sorted(found, key=lambda column: -self.profile(column).words)[:2]
-            clear = self.profile(second).words < 4 and self.profile(longest).words > 2 * self.profile(second).words
+            clear = self.profile(second).words < 4 and self.profile(longest).words >= 2 * self.profile(second).words
             if clear and set(named) <= {longest}:
                 return [longest]
         if not found:

@@ -104,7 +104,8 @@ def _commonest_spellings(counts: Counter[str]) -> tuple[dict[str, str], tuple[st
     families = defaultdict(list)
     for typed in counts:
         families[fold_label(typed)].append(typed)
-    spelling, merged = {}, []
+    spelling: dict[str, str] = {}
+    merged = []
     for family in families.values():
         trimmed: Counter[str] = Counter()
         for typed in family:

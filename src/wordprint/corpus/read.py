@@ -148,12 +148,12 @@ def _format(source: Source, options: ReadOptions, wanted: frozenset[str]) -> For
 def _scan_documents(sources: list[Source], options: ReadOptions) -> Iterator[Corpus]:
     from wordprint.corpus.documents.read import scan_documents
 
-    if len(sources) > 1:
-        raise DataError(
-            f"{sources[0].name} and the files named with it are documents. Name the folder that holds them."
-        )
-    for batch in scan_documents(sources[0].path, options):
-        yield replace(batch, origin=replace(batch.origin, documents=True))
+    if len(sources) > 1 and (options.labelled is not False or options.unit):
+        raise DataError(f"{sources[0].name} and the files named with it are documents. Name their folder instead.")
+    for source in sources:
+        for batch in scan_documents(source.path, options):
+            table = batch.table if len(sources) == 1 else batch.table.select(["text", "id"])
+            yield Corpus(table, replace(batch.origin, documents=True))
 
 
 def _cut(batches: Iterable[Corpus], unit: str | None) -> Iterator[Corpus]:

@@ -43,7 +43,8 @@ def find_dialect(source: Source, wanted: frozenset[str]) -> Dialect:
     delimiter = max(samples, key=lambda each: _fit(samples[each][0], wanted))
     rows, ends = samples[delimiter]
     if not any(map(filled, rows)):
-        raise DataError(f"{source.name} is empty.")
+        blank = "is empty" if len(rows) < SAMPLE_ROWS else f"has no values in its first {SAMPLE_ROWS} rows. Delete them"
+        raise DataError(f"{source.name} {blank}.")
     if _is_one_column(rows, wanted):
         delimiter = ONE_COLUMN
         rows, ends = _parse(body, delimiter)
@@ -73,7 +74,7 @@ def _first_lines(source: Source) -> list[str]:
 
 def _parse(lines: list[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
     """The first rows, read leniently, and the line on which each ends."""
-    plain = [line.replace("\r", "") for line in lines[: 20 * SAMPLE_ROWS]]
+    plain = [line.replace("\r", "") for line in lines]
     tabs = {line.count("\t") for line in plain[:SAMPLE_ROWS] if line.strip()}
     reader = csv.reader(plain, delimiter=delimiter)
     parsed = [(row, reader.line_num) for row in islice(reader, SAMPLE_ROWS)]

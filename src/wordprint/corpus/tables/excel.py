@@ -46,9 +46,10 @@ def _sheets(source: Source) -> dict[str, list[list[str]]]:
     try:
         if data.startswith(b"PK"):
             _check_size(source.name, data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=True)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        merges = source.extension != ".ods"  # The library cannot give those of an OpenDocument file.
         sheets = {
-            sheet.name: _rows(book.get_sheet_by_name(sheet.name))
+            sheet.name: _rows(book.get_sheet_by_name(sheet.name, load_merged_cells=merges), merges)
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         }
@@ -57,11 +58,11 @@ def _sheets(source: Source) -> dict[str, list[list[str]]]:
     return {title: rows for title, rows in sheets.items() if any(map(filled, rows))}
 
 
-def _rows(sheet: CalamineSheet) -> list[list[str]]:
+def _rows(sheet: CalamineSheet, merges: bool) -> list[list[str]]:
     """From the first row with a value. A cell merged down over several rows gives its value to each."""
     rows = [[(cell(value) or "").replace("\r\n", "\n") for value in row] for row in sheet.to_python()]
     top, left = sheet.start or (0, 0)
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+    for (first, column), (last, _) in sheet.merged_cell_ranges if merges else ():
         if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
             for row in filter(filled, rows[first - top + 1 : last - top + 1]):
                 row[column - left] = rows[first - top][column - left]

@@ -12,6 +12,7 @@ from wordprint.corpus.tables.source import Source
 PREFIX = "__label__"
 _SPACE = " \t\r\n\v\f\0\xa0\u2009\u202f\u3000"  # fastText's own, then those that come with pasted text
 _LABEL = re.compile(rf"{PREFIX}(?<![^{_SPACE}]{PREFIX})([^{_SPACE}]*)[{_SPACE}]*")
+_TWICE = re.compile(f"{PREFIX}.*{PREFIX}.*".encode())
 # A space in a label is written as in a URL. A backslash hides a word of the text that looks like a label.
 _ESCAPE = re.compile("|".join(map(quote, _SPACE + "%")))
 _UNSAFE = re.compile(rf"[{_SPACE}]|(?={_ESCAPE.pattern})%")
@@ -27,7 +28,8 @@ def is_fasttext(source: Source) -> bool:
 
 
 def open_fasttext(source: Source) -> RawTable:
-    several = any(line.count(PREFIX) > 1 and len(parse(line)[1]) > 1 for lines in source.lines() for line in lines)
+    twice = (found[0] for block in source.blocks() for found in _TWICE.finditer(block))
+    several = any(len(parse(line.decode(errors="replace"))[1]) > 1 for line in twice)
     schema = schema_of(source.name, ["text", "label"], ["label"] if several else [])
 
     def batches() -> Iterator[pa.Table]:

@@ -35,11 +35,13 @@ class Header:
             notes.append(f"{name}: passed over {titles} title row{'s' * (titles > 1)} above the table.")
         if self.cells is None:
             notes.append(f"{name} has no header, so its columns are named by number, from 1.")
+        elif filled(self.cells) == 1 and not names_roles(self.cells, names.ROLES):
+            notes.append(f"{name}: took the first row, {''.join(self.cells).strip()[:40]!r}, as the column's name.")
         return notes
 
 
 def filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return sum(map(bool, map(str.strip, row)))
 
 
 def names_roles(row: Row, wanted: frozenset[str]) -> int:
@@ -96,7 +98,10 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
         stands_out |= numeric or 10 * sum(count == 1 for count in Counter(values).values()) < len(values) >= 20
     if len(cells) == 1 and not stands_out:
         return len(cells[0].split()) == 1 and cells[0].isascii() and len(cells[0]) < 30
-    return stands_out or all(len(cell.split()) <= 3 and len(cell) < 30 for cell in cells)
+    # With little to go by, a header is a row of single words, or of a few words above far longer cells.
+    words = max(len(cell.split()) for cell in cells)
+    longest_below = max((len(cell.split()) for other in below for cell in other), default=0)
+    return stands_out or (max(map(len, cells)) < 30 and (words == 1 or (words <= 3 and longest_below >= 3 * words)))
 
 
 def _column(rows: Sequence[Row], position: int) -> list[str]:
