@@ -23,7 +23,6 @@ _LONGEST_VERSE = 100
 
 _QUOTES = "\"'`‘’‚‛“”„‟«»‹›「」『』_*"
 _GAP = _QUOTES + " \t\n\xa0\u2009\u202f\u3000"
-# An apostrophe inside a word is kept, so that the t of "can't." is not taken for an initial.
 _MARK = re.compile(rf"[{_GAP.replace(' ', '')}…—–―.-](?:(?<=[.…])(?: ?[.…])+|(?<=-)-+|(?<![.-]))")
 _BARE_STOP = re.compile(r"[^\s.][.!?] +(?![-—–.…])")
 _WINDOW = 10_000
@@ -122,11 +121,9 @@ def _sentences(paragraph: str) -> list[str]:
     for start in _sentence_starts(plain):
         opening = _with_opening_marks(paragraph, start)
         # Without its marks, «"Who?" he said» looks like two sentences, as «who? he left» really is.
-        if plain[start : start + 20].lstrip()[:1].islower() and not _BARE_STOP.search(
-            paragraph[max(0, opening - 3) : opening + 2]
-        ):
-            continue
-        if any(map(str.isalnum, plain[starts[-1] : opening])):
+        small = plain[start : start + 20].lstrip()[:1].islower()
+        runs_on = small and not _BARE_STOP.search(paragraph, max(0, opening - 3), opening + 2)
+        if not runs_on and any(map(str.isalnum, plain[starts[-1] : opening])):
             starts.append(opening)
     if len(starts) > 1 and not any(map(str.isalnum, plain[starts[-1] :])):
         starts.pop()
@@ -135,8 +132,9 @@ def _sentences(paragraph: str) -> list[str]:
 
 def _neutral(match: re.Match[str]) -> str:
     mark, text, start = match[0], match.string, match.start()
-    if mark in "'’" and text[start - 1 : start].isalpha() and text[start + 1 : start + 2].isalpha():
-        return "x"
+    after = text[start + 1 : start + 2]
+    if mark in _QUOTES and text[start - 1 : start].isalpha() and (after.isalpha() or after in (".", "!", "?")):
+        return "x"  # So that the t of "can't." is no initial, and a stop stays on its word.
     # An ellipsis of four dots holds a full stop.
     dots = mark.count(".") + 3 * mark.count("…")
     return ("." if dots > 3 else "…" if dots else " ").ljust(len(mark))

@@ -47,7 +47,8 @@ def epub(**more):
         <item id="t" href="title.xhtml"/><item id="n" href="nav.xhtml" properties="nav"/>
         <item id="a" href="a.xhtml"/><item id="z" href="text/z%201.xhtml"/></manifest>
         <spine><itemref idref="t"/><itemref idref="n"/><itemref idref="z"/><itemref idref="a"/></spine>
-        <guide><reference type="title-page" href="title.xhtml"/><reference type="toc" href="a.xhtml#c"/></guide></package>"""
+        <guide><reference type="title-page" href="title.xhtml"/>
+        <reference type="toc" href="a.xhtml#c"/></guide></package>"""
     page = '<?xml version="1.0" encoding="utf-8"?><html><head><title/></head><body><p>{}</p></body></html>'.format
     container = '<container><rootfiles><rootfile full-path="b/i.opf"/></rootfiles></container>'
     pages = {"title": "By Ada", "nav": "Contents", "a": "Then café.", "text/z 1": "First."}
@@ -75,7 +76,7 @@ def test_html_with_thousands_of_unclosed_tags_loses_nothing():
 
 
 def test_markdown_loses_its_markup_and_front_matter():
-    source = "---\nauthor: Ada\n---\n# Title\n\nSome *fine*\n[words](http://example.org) ![alt](x.png) in a_b.\n\n- one\n- two"
+    source = "---\nauthor: Ada\n---\n# Title\n\nSome *fine*\n[words](/x) ![alt](x) in a_b.\n\n- one\n- two"
     assert text_of(source, "a.md") == "Title\n\nSome fine words in a_b.\n\none\ntwo"
 
 

@@ -43,16 +43,16 @@ def test_markers_of_every_age(start, end):
 @pytest.mark.parametrize(
     "front",
     [
-        "Produced by A. Volunteer and some friends, from scans that were\nkindly lent by a library.\n\nTHE FERRY",
+        "Produced by A. Volunteer and friends, from scans that were\nkindly lent by a library.\n\nTHE FERRY",
         "THE FERRY\n\nA Tale of the Coast\n\nby\n\nAda Marsh\n\nLONDON\nGULL & SONS\n1899\n\nTo My Mother\n\nCHAPTER I.",
-        "[Illustration: The quay, as it\nwas [about 1890].]\n\n_By_ Ada Q. Marsh\n\n    A storm was coming, and\n    nobody cared!",
+        "[Illustration: A quay\n[1890].]\n\n_By_ Ada Q. Marsh\n\n    A storm came, and\n    nobody cared!",
         "CONTENTS\n\n  I. In which we set out.\n  II. In which we are wet.\n\nCHAPTER I",
         "Contents\n\nChapter 1. We set out, and are seen off by\nhalf of the town.\n\nChapter 2. We are wet.\n\nChapter 1",
         "CONTENTS\n\nThe quay at dawn, and who was on it      1\n\nA wet crossing, with a song      17\n\nTHE QUAY",
         "Transcriber's Notes:\n\nThe spelling of the original has been kept, even where it\nvaries.\n\nTHE FERRY",
         "+------+\n| Transcriber's note: some slips were put right. |\n+------+\n\nTHE FERRY",
         "This tale first came out in a weekly paper, and is here\nreprinted whole.\n\nTHE FERRY\n\nBY ADA MARSH",
-        "INTRODUCTION\n\nMarsh was born by the sea. Marsh never left it, and\nMarsh died there.\n\nCHAPTER I",
+        "INTRODUCTION\n\nMarsh was born here. Marsh never left it, and\nMarsh died there.\n\nCHAPTER I",
     ],
 )
 def test_front_matter_goes(front):
@@ -76,7 +76,7 @@ def test_notes_and_ornaments_in_and_after_the_text_go():
 @pytest.mark.parametrize(
     "text",
     [
-        "The tide is out,\n  The boats lie down\n  Upon the mud.\n\n  EVENING\n\n  The lamps are lit,\n  The gulls go home.",
+        "The tide is out,\n  The boats lie down\n  Upon the mud.\n\n  EVENING\n\n  Lamps are lit,\n  Gulls go home.",
         "渡船在黎明时离开了码头。\n\n没有人对她说起天气的事情。",
         "It rained.",
         f"By morning Tom was gone.\n\n{PROSE}\n\nMarsh.\n\n{PROSE}",

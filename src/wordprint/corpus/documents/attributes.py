@@ -62,7 +62,7 @@ def gather(path: Path, files: list[File], options: ReadOptions) -> Attributes:
 
 def _add_folders(found: Attributes, files: list[File]) -> None:
     """`folder` is the outermost level at which folders differ, leaving aside a split into train and test."""
-    levels = []
+    levels: list[list[str | None]] = []
     for depth in range(max(len(file.parts) for file in files) - 1):
         level = [file.parts[depth] if depth < len(file.parts) - 1 else None for file in files]
         names = sorted(set(filter(None, level)))

@@ -15,6 +15,7 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _NO_SPACES = re.compile(f"[{IDEOGRAPHS}{UNSPACED}\u3001-\u303f\uff01-\uff60]")
 _STOPS = tuple(".!?:\"'”’»)。！？」』…")
 _SAMPLE = 3000
+_BULLETS = np.array([byte in b"*>|-" for byte in range(256)])
 _NEWLINE, _SPACE, _TAB, _HYPHEN = b"\n \t-"
 
 
@@ -29,7 +30,7 @@ def with_newlines(text: str) -> str:
 
 def unwrap(text: str) -> str:
     """Join the lines that were broken only because they were full. Line ends must be `\\n`."""
-    if "\n" not in text:
+    if "\n" not in text.rstrip():
         return text
     lines = _sample(text)
     unspaced = sum(bool(_NO_SPACES.match(line[-1:])) for line in lines) > len(lines) // 8
@@ -81,7 +82,7 @@ def _join(text: str, width: int, unspaced: bool) -> str:
     lower = ((data[begin] >= ord("a")) & (data[begin] <= ord("z"))) | (data[begin] >= 0xC3)
     # A capital on an indented line suggests quoted verse, and a small letter on a flush one a sentence going on.
     full = length[:-1] >= width * np.where(indent[1:] > 0, np.where(lower, 0.7, 0.85), np.where(lower, 0.5, 0.7))
-    item = np.isin(data[begin], list(b"*>|-")) & (data[begin + 1] == _SPACE)
+    item = _BULLETS[data[begin]] & (data[begin + 1] == _SPACE)
     opens = (indent[1:] > indent[:-1]) & ~lower
     if unspaced:
         opens |= (data[begin] == 0xE3) & (data[begin + 1] == 0x80) & (data[begin + 2] == 0x80)  # U+3000 indents

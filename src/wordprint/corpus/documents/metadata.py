@@ -56,6 +56,6 @@ def _rows(cells: list[str | None], spellings: list[list[str]]) -> list[list[int]
             for start in range(1, len(parts)):
                 tails["/".join(parts[start:])].append(row)
     return [
-        next((exact[name] for name in names if name in exact), None) or tails.get(names[0]) or tails.get(names[1], [])
+        next((exact[name] for name in names if name in exact), tails.get(names[0]) or tails.get(names[1], []))
         for names in spellings
     ]
