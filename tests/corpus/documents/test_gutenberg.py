@@ -44,10 +44,10 @@ def test_markers_of_every_age(start, end):
     "front",
     [
         "Produced by A. Volunteer and friends, from scans that were\nkindly lent by a library.\n\nTHE FERRY",
-        "THE FERRY\n\nA Tale of the Coast\n\nby\n\nAda Marsh\n\nLONDON\nGULL & SONS\n1899\n\nTo My Mother\n\nCHAPTER I.",
-        "[Illustration: A quay\n[1890].]\n\n_By_ Ada Q. Marsh\n\n    A storm came, and\n    nobody cared!",
+        "THE FERRY\n\nA Tale\n\nby\n\nAda Marsh\n\nLONDON\nGULL & SONS\n1899\n\nTo My Mother\n\nCHAPTER I.",
+        "[Illustration: A quay\n[1890].]\n\n_By_ Ada Q. Marsh\n\n    A storm, and\n    nobody cared!",
         "CONTENTS\n\n  I. In which we set out.\n  II. In which we are wet.\n\nCHAPTER I",
-        "Contents\n\nChapter 1. We set out, and are seen off by\nhalf of the town.\n\nChapter 2. We are wet.\n\nChapter 1",
+        "Contents\n\nChapter 1. We are seen off by\nhalf of the town.\n\nChapter 2. We are wet.\n\nChapter 1",
         "CONTENTS\n\nThe quay at dawn, and who was on it      1\n\nA wet crossing, with a song      17\n\nTHE QUAY",
         "Transcriber's Notes:\n\nThe spelling of the original has been kept, even where it\nvaries.\n\nTHE FERRY",
         "+------+\n| Transcriber's note: some slips were put right. |\n+------+\n\nTHE FERRY",
