@@ -1,1 +1,41 @@
-"""Turn labelled text into a classifier you can trust."""
+"""Turn labelled text into a classifier you can trust.
+
+Names are imported when they are first used, so that `import wordprint` and `wordprint --help` are instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wordprint.corpus.corpus import Corpus as Corpus
+    from wordprint.corpus.read import read as read
+    from wordprint.errors import WordprintError as WordprintError
+    from wordprint.model.evaluation import evaluate as evaluate
+    from wordprint.model.file import load as load
+    from wordprint.model.model import Model as Model
+    from wordprint.model.recipe import Recipe as Recipe
+    from wordprint.model.recipe import load_recipe as load_recipe
+    from wordprint.model.training import train as train
+
+_HOMES = {
+    "Corpus": "corpus.corpus",
+    "read": "corpus.read",
+    "WordprintError": "errors",
+    "evaluate": "model.evaluation",
+    "load": "model.file",
+    "Model": "model.model",
+    "Recipe": "model.recipe",
+    "load_recipe": "model.recipe",
+    "train": "model.training",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wordprint' has no attribute {name!r}")
+    return getattr(import_module(f"wordprint.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

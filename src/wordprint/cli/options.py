@@ -1,7 +1,8 @@
 """Flags that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
@@ -66,3 +67,21 @@ def resources(command: Command) -> Command:
 
 seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Seed of every random choice.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+data = click.argument("data", nargs=-1, required=True)
+
+
+def source(data: Sequence[str]) -> str | list[Path]:
+    """DATA as the reader takes it."""
+    return data[0] if len(data) == 1 else [Path(name) for name in data]
+
+
+def check_outputs(outputs: Sequence[str | None], data: Sequence[str], *other_inputs: str | None) -> None:
+    """Refuse, before any work is done, to write over an input or another output."""
+    from wordprint.corpus.read import shards
+    from wordprint.runtime.files import check_output
+
+    named = [name for name in outputs if name and name != "-"]
+    if len({Path(name).resolve() for name in named}) < len(named):
+        raise click.UsageError(f"{' and '.join(named)} would be the same file.")
+    for name in named:
+        check_output(name, [*shards(source(data)), *filter(None, other_inputs)])

@@ -24,7 +24,7 @@ _TEMPLATE_ROWS, _TEMPLATE_SHARE = 20, 0.05
 @dataclass(frozen=True, eq=False)
 class Duplicates:
     fingerprints: np.ndarray
-    """A 64-bit hash of each text, blind to white space."""
+    """A 64-bit hash of each text, without the white space around it."""
     sets: np.ndarray
     """A number for each row, from 0, shared by the rows that are equal or nearly equal to it."""
 
@@ -32,12 +32,18 @@ class Duplicates:
 @kernel
 def _fingerprint(offsets: np.ndarray, data: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(out)):
-        state, waiting = np.uint64(1), np.uint64(0)
-        for byte in data[offsets[row] : offsets[row + 1]]:
-            waiting = waiting << np.uint64(8) | np.uint64(byte) if byte > 32 else waiting
-            if waiting >> np.uint64(56):
-                state, waiting = mix(state, waiting), np.uint64(0)
-        out[row] = mix(state, waiting)
+        start, stop = offsets[row], offsets[row + 1]
+        while start < stop and data[start] <= 32:
+            start += 1
+        while start < stop and data[stop - 1] <= 32:
+            stop -= 1
+        state = np.uint64(stop - start)
+        for first in range(start, stop, 8):
+            eight = np.uint64(0)
+            for at in range(np.uint64(first), np.uint64(min(first + 8, stop))):
+                eight = eight << np.uint64(8) | np.uint64(max(data[at], 32))
+            state = mix(state, eight)
+        out[row] = state
 
 
 @inline

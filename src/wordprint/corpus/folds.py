@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.duplicates import components
+from wordprint.corpus.targets import codes
 from wordprint.runtime.kernels import kernel
 
 _SHARED_TEXT = 0.2
@@ -20,6 +22,14 @@ class Split:
 
     train: np.ndarray
     held: np.ndarray
+
+
+def group_numbers(corpus: Corpus) -> np.ndarray | None:
+    """Each row's group number, or -1. None unless some group has several rows."""
+    if not corpus.has("group"):
+        return None
+    numbers, names = codes(corpus.table["group"])
+    return numbers if len(names) < (numbers >= 0).sum() else None
 
 
 def bundles(duplicates: np.ndarray, groups: np.ndarray | None = None, sizes: np.ndarray | None = None) -> np.ndarray:
@@ -89,3 +99,13 @@ def latest(times: np.ndarray, bundle_of_row: np.ndarray, duplicates: np.ndarray)
     late = times >= start if start > known[0] else times > start
     fresh = late & ~np.isin(bundle_of_row, bundle_of_row[~late]) & ~np.isin(duplicates, duplicates[~late])
     return Split(np.flatnonzero(~late), np.flatnonzero(fresh))
+
+
+def in_order(times: np.ndarray, bundle_of_row: np.ndarray, shares: list[float]) -> np.ndarray:
+    """A part for each row, with later bundles in later parts. A bundle is as late as its first row."""
+    starts = np.full(bundle_of_row.max() + 1, np.inf)
+    np.minimum.at(starts, bundle_of_row, np.nan_to_num(times, nan=-np.inf))
+    order, sizes = np.argsort(starts, kind="stable"), np.bincount(bundle_of_row)
+    middles = np.empty(len(sizes))
+    middles[order] = (np.cumsum(sizes[order]) - sizes[order] / 2) / len(times)
+    return np.searchsorted(np.cumsum(shares)[:-1] / sum(shares), middles)[bundle_of_row]

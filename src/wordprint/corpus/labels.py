@@ -68,7 +68,7 @@ def settle_labels(corpus: Corpus) -> Corpus:
     column, origin = corpus.table["label"], corpus.origin
     counts = _counts(column)
     spelling, note = _commonest_spellings(counts)
-    if not (corpus.multi_label or origin.whole_labels or origin.documents):
+    if not (corpus.multi_label or origin.whole_labels):
         _refuse_joined(set(spelling.values()), origin.name)
     if any(typed != label for typed, label in spelling.items()):
         if corpus.multi_label:

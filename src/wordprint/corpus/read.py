@@ -22,14 +22,26 @@ from wordprint.corpus.tables.read import FORMATS, Format, find_format, open_tabl
 from wordprint.corpus.tables.source import Source
 from wordprint.errors import DataError, SettingError
 
-__all__ = ["gather", "load", "read", "scan", "shards"]
+__all__ = ["gather", "load", "read", "read_options", "scan", "shards"]
 
 _MOST_NOTES = 20
 
 
-def read(
-    data: Any,
-    labels: Any = None,
+def read(data: Any, labels: Any = None, **reading: Any) -> Corpus:
+    """Read a file, a folder, shards, a frame or a list of texts. Columns that are not named are found where clear.
+
+    `labels` has a label, or a list of labels, for each text. The keywords are the command line's flags: `text`,
+    `label`, `group`, `id`, `time`, `encoding`, `unit`, `names`, `metadata` and `multi_label`. `group` is a column's
+    name, or has a value for each text.
+
+    >>> read(["my card broke", "where is my parcel?"], ["cards", "shipping"]).labels
+    ['cards', 'shipping']
+    """
+    options = read_options(**reading)
+    return load(data, options, labels=labels, groups=None if options.group else reading.get("group"))
+
+
+def read_options(
     *,
     text: str | Sequence[str] = (),
     label: str | None = None,
@@ -41,15 +53,9 @@ def read(
     names: str | None = None,
     metadata: Any = None,
     multi_label: str | bool | None = None,
-) -> Corpus:
-    """Read a file, a folder, shards, a frame or a list of texts. Columns that are not named are found where clear.
-
-    `labels` has a label, or a list of labels, for each text. `group` is a column's name, or has a value for each text.
-
-    >>> read(["my card broke", "where is my parcel?"], ["cards", "shipping"]).labels
-    ['cards', 'shipping']
-    """
-    options = ReadOptions(
+) -> ReadOptions:
+    """From the keywords of `read`."""
+    return ReadOptions(
         text=tuple(map(str, [text] if isinstance(text, str | int) else text or ())),
         label=None if label is None else str(label),
         group=str(group) if isinstance(group, str | int) else None,
@@ -61,7 +67,6 @@ def read(
         metadata=None if metadata is None else str(metadata),
         multi_label="|" if multi_label is True else "none" if multi_label is False else multi_label,
     )
-    return load(data, options, labels=labels, groups=None if options.group else group)
 
 
 def load(data: Any, options: ReadOptions | None = None, *, labels: Any = None, groups: Any = None) -> Corpus:

@@ -62,7 +62,7 @@ def number_keys(slots: np.ndarray, keys: np.ndarray, distinct: np.ndarray, known
 
 @kernel
 def tally_rows(numbers: np.ndarray, starts: np.ndarray, first_row: int, tallies: np.ndarray) -> None:
-    """For each number, keep how many rows have it in `tallies[number, 0]`, and the last of them, plus one, beside it."""
+    """`tallies[number]` is how many rows have the number, and the last of them plus one."""
     for row in range(len(starts) - 1):
         mark = first_row + row + 1
         for at in range(starts[row], starts[row + 1]):

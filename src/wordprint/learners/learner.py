@@ -30,6 +30,10 @@ class Learner(ABC):
         """The strengths of regularisation that it leaves to the data, by name. Held-out scores decide among them."""
         return ("",)
 
+    def weighted(self, examples: Examples) -> Examples:
+        """The training side of a split, as this learner wants it weighted."""
+        return examples
+
     @abstractmethod
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Scorer]:
         """A scorer for each of these choices, in order. A label with no examples must get finite, low scores."""

@@ -57,7 +57,7 @@ def sweep(
     """One exact step on the dual variable of each row in `order`, in every lane.
 
     With D = 1 / (2 cost weight):  alpha <- max(0, alpha - (y score - 1 + D alpha) / (|x|^2 + constant + D)).
-    Scaling feature f by s is the same as moving its weight s^2 times as far, so `stretch` holds s^2, if it is not empty.
+    Scaling feature f by s is the same as moving its weight s^2 times as far, so `stretch` is empty or holds s^2.
     `work` needs two rows of lanes and the longest row of x.
     """
     indptr, indices, values = x

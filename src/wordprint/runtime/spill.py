@@ -88,10 +88,12 @@ class Column:
         self._dtype: np.dtype = np.dtype(dtype)
         self._pieces: list[np.ndarray] = []
         self._file: IO[bytes] | None = None
+        self._sizes: list[int] = []
         self._bytes = 0
 
     def append(self, piece: np.ndarray) -> None:
         self._pieces.append(np.ascontiguousarray(piece, self._dtype).reshape(-1))
+        self._sizes.append(self._pieces[-1].size)
         self._bytes += self._pieces[-1].nbytes
         # Columns are often built two at a time, and joining the pieces copies them.
         if (
@@ -114,9 +116,18 @@ class Column:
             with _lock:
                 _maps.add(pages)
             return np.frombuffer(pages, self._dtype)
-        whole = self._pieces[0] if len(self._pieces) == 1 else np.concatenate([np.zeros(0, self._dtype), *self._pieces])
-        self._pieces = []
+        if len(self._pieces) != 1:
+            self._pieces = [np.concatenate([np.zeros(0, self._dtype), *self._pieces])]
+        return self._handed_over()[0]
+
+    def finish_in_pieces(self) -> list[np.ndarray]:
+        """The pieces as they were appended, which saves joining them."""
+        return np.split(self.finish(), np.cumsum(self._sizes[:-1], dtype=int)) if self._file else self._handed_over()
+
+    def _handed_over(self) -> list[np.ndarray]:
+        """Count the pieces against the budget for as long as they live."""
+        pieces, self._pieces = self._pieces, []
         if self._bytes > _ALWAYS_IN_MEMORY:
             _hold(self._bytes)
-            weakref.finalize(whole if whole.base is None else whole.base, _hold, -self._bytes)
-        return whole
+            weakref.finalize(pieces[0], _hold, -self._bytes)
+        return pieces

@@ -1,10 +1,12 @@
 """Texts as Arrow strings: cut into chunks for threads, and opened up for kernels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+
+from wordprint.runtime import spill
 
 _CHUNK_BYTES = 1 << 18  # A chunk's n-grams then fit in the processor's cache.
 _ROW_BYTES = 32  # What a row costs beside its text, so that a chunk of empty texts has an end.
@@ -45,6 +47,16 @@ def chunks(texts: pa.ChunkedArray) -> Iterator[pa.Array]:
     for start, stop in pairwise(cuts):
         run = texts.slice(start, stop - start)
         yield run.chunk(0) if run.num_chunks == 1 else pa.concat_arrays(run.chunks)
+
+
+def stored(pieces: Iterable[pa.Array]) -> pa.ChunkedArray:
+    """The texts as they are or, if memory is short, mapped from disk."""
+    data, all_offsets = spill.Column(np.uint8), []
+    for piece in pieces:
+        offsets, raw = buffers(piece)
+        data.append(raw)
+        all_offsets.append(offsets)
+    return pa.chunked_array(map(from_buffers, all_offsets, data.finish_in_pieces()), pa.large_string())
 
 
 def to_numpy(numbers: pa.Array | pa.ChunkedArray, dtype: type) -> np.ndarray:

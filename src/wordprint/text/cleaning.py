@@ -1,14 +1,13 @@
 """The steps that a recipe can apply to texts before features are taken from them."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from difflib import get_close_matches
 
-import numpy as np
 import pyarrow as pa
 
 from wordprint.errors import SettingError
-from wordprint.runtime import spill, threads
+from wordprint.runtime import threads
 from wordprint.text import buffers, typography
 
 Step = Callable[[pa.Array], pa.Array]
@@ -53,14 +52,4 @@ def clean(texts: pa.Array, steps: tuple[str, ...]) -> pa.Array:
 
 
 def clean_all(texts: pa.ChunkedArray, steps: tuple[str, ...]) -> pa.ChunkedArray:
-    return stored(threads.stream(lambda chunk: clean(chunk, steps), buffers.chunks(texts)))
-
-
-def stored(chunks: Iterable[pa.Array]) -> pa.ChunkedArray:
-    """The texts in one buffer, which is on disk if memory is short."""
-    data, sizes = spill.Column(np.uint8), [np.zeros(1, np.int64)]
-    for chunk in chunks:
-        offsets, piece = buffers.buffers(chunk)
-        data.append(piece)
-        sizes.append(np.diff(offsets))
-    return pa.chunked_array([buffers.from_buffers(np.cumsum(np.concatenate(sizes)), data.finish())])
+    return buffers.stored(threads.stream(lambda chunk: clean(chunk, steps), buffers.chunks(texts)))

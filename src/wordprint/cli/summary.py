@@ -1,0 +1,129 @@
+"""A model's summary in words, for `train` and `info`."""
+
+import shlex
+from collections.abc import Iterable
+
+from wordprint.cli import terminal
+from wordprint.corpus.corpus import Origin
+from wordprint.model.model import Model
+from wordprint.model.summary import Estimate, Summary
+
+_WEAKEST = 3
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    listed = [terminal.clip(name) for name in names]
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
+
+
+def with_interval(share: float, interval: tuple[float, float]) -> str:
+    return f"{share:.1%} (95% interval {interval[0]:.1%} to {interval[1]:.1%})"
+
+
+def _rows(summary: Summary, origin: Origin) -> str:
+    unit = origin.unit or ("document" if origin.documents else "row")
+    parts = [
+        count(summary.rows, f"{unit}-word piece" if unit.isdecimal() else unit),
+        count(len(summary.label_counts), "label"),
+    ]
+    text = ", ".join([*parts, count(summary.groups, "group")] if summary.groups else parts)
+    roles = {"text": " + ".join(origin.text), "label": origin.label, "group": origin.group, "time": origin.time}
+    columns = ", ".join(f"{role}: {terminal.clip(name)}" for role, name in roles.items() if name)
+    return f"{text} ({columns})" if columns else text
+
+
+def _method(summary: Summary, estimate: Estimate, origin: Origin) -> str:
+    if estimate.split == "time":
+        how = f"On the latest {count(estimate.n, 'row')} by {origin.time}, trained on the earlier ones"
+    else:
+        how = (
+            f"{estimate.folds}-fold cross-validation"
+            if estimate.folds > 1
+            else f"A hold-out of {count(estimate.n, 'row')}"
+        )
+    together = ["groups"] * (summary.groups > 0 and not estimate.groups_ignored)
+    together += [count(summary.duplicates, "duplicate")] * (summary.duplicates > 0)
+    how += f", with {' and '.join(together)} kept to one side." if together else "."
+    return how + (
+        f" A random split would claim {estimate.random_split:.1%}." if estimate.random_split is not None else ""
+    )
+
+
+def _cautions(summary: Summary, origin: Origin) -> list[str]:
+    estimate, cautions = summary.estimate, []
+    if estimate and estimate.groups_ignored:
+        cause = (
+            "the same groups run through the whole period"
+            if estimate.split == "time"
+            else "a label needs two groups for one to be held out"
+        )
+        cautions.append(
+            f"Accuracy on new groups cannot be estimated: {cause}. This figure holds only for more text from the same groups."
+        )
+    if estimate and summary.not_assessable:
+        cause = {"grouped": "only one group has each", "time": "not among both the earlier and the latest rows"}
+        why = cause.get(estimate.split if estimate.folds > 1 or estimate.split == "time" else "", "too few examples")
+        cautions.append(f"Trained on, but not assessable ({why}): {some(summary.not_assessable)}.")
+    if origin.date_columns and not origin.time:
+        cautions.append(
+            f"Texts drift. To estimate on the latest rows, add --time {shlex.quote(origin.date_columns[0])}."
+        )
+    return cautions
+
+
+def _show_estimate(model: Model, estimate: Estimate) -> None:
+    if model.multi_label:
+        terminal.field(
+            "Micro-F1",
+            f"{with_interval(estimate.micro_f1, estimate.micro_f1_interval)}; macro-F1 {estimate.macro_f1:.1%}",
+        )
+    else:
+        terminal.field(
+            "Accuracy", f"{with_interval(estimate.accuracy, estimate.interval)}; macro-F1 {estimate.macro_f1:.1%}"
+        )
+    terminal.field("Estimated", _method(model.summary, estimate, model.origin))
+    terminal.field("Baselines", f"random {estimate.random_baseline:.1%}, majority {estimate.baseline:.1%}")
+    weakest = sorted((score.f1, label) for label, score in estimate.per_label.items() if score.support and score.f1 < 1)
+    if weakest:
+        terminal.field(
+            "Weakest", ", ".join(f"{terminal.clip(label)} (F1 {f1:.0%})" for f1, label in weakest[:_WEAKEST])
+        )
+    if any(each.answered for each in estimate.coverage):
+        shares = [
+            f"{f'{each.answered:.0%}' if each.answered else 'none'} at {each.precision:.0%}"
+            for each in estimate.coverage
+        ]
+        terminal.field("Can answer", f"{shares[0].replace(' at ', ' of texts at ')} precision, {', '.join(shares[1:])}")
+    else:
+        terminal.field("Can answer", "The held-out rows cannot show 90% precision for any share of texts.")
+
+
+def show_summary(model: Model) -> None:
+    summary = model.summary
+    terminal.field("Read", _rows(summary, model.origin))
+    if summary.left_out:
+        terminal.field(
+            "Left out", ", ".join(f"{count(rows, 'row')} with {why}" for why, rows in summary.left_out.items())
+        )
+    terminal.field("Recipe", " ".join([f"{summary.recipe}.", *summary.choices, *summary.costs]))
+    if summary.estimate:
+        _show_estimate(model, summary.estimate)
+    else:
+        terminal.field(
+            "Accuracy",
+            "Cannot be estimated, and confidence is not calibrated: that takes two labels with two different texts each.",
+        )
+    for caution in _cautions(summary, model.origin):
+        terminal.field("Note", caution)
+
+
+def show_training(model: Model, origin: Origin, path: str) -> None:
+    show_summary(model)
+    terminal.field("Saved", path, wrap=False)
+    terminal.field(
+        "Next", f"wordprint predict {shlex.quote(path)} {'NEW_FOLDER' if origin.documents else 'NEW.csv'}", wrap=False
+    )

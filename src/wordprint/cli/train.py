@@ -1,0 +1,64 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from wordprint.cli import options as flags
+from wordprint.cli import terminal
+
+if TYPE_CHECKING:
+    from wordprint.corpus.options import ReadOptions
+
+
+def _default_name(data: tuple[str, ...]) -> str:
+    """tickets.csv.gz gives tickets.wordprint, in the current folder."""
+    name = Path(data[0]).resolve().name.removesuffix(".gz")
+    stem = name if Path(data[0]).is_dir() else Path(name).stem.removesuffix(".tar")
+    return f"{stem if len(data) == 1 and Path(data[0]).exists() and stem else 'model'}.wordprint"
+
+
+@click.command("train")
+@flags.data
+@click.option("-o", "--output", metavar="MODEL", help="Where to save the model.  [default: DATA's name, as .wordprint]")
+@click.option("--recipe", default="auto", metavar="NAME", help="auto, ngrams, fast, another built-in, or a TOML file.")
+@click.option("--optimize", type=click.Choice(["accuracy", "macro-f1"]), help="macro-f1 gives rare labels equal say.")
+@click.option("--encoder", metavar="NAME", help="An ONNX sentence encoder: a Hugging Face name, or a folder.")
+@flags.reading()
+@flags.seed
+@flags.resources
+@flags.as_json
+def command(
+    data: tuple[str, ...],
+    output: str | None,
+    recipe: str,
+    optimize: str | None,
+    encoder: str | None,
+    options: "ReadOptions",
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Train a classifier, and estimate how well it will do.
+
+    DATA is a table, shards of one, a folder or archive of documents, or - for standard input.
+    """
+    from wordprint.cli.summary import show_training
+    from wordprint.corpus.intake import take_in
+    from wordprint.model import training
+    from wordprint.model.task import prepare
+    from wordprint.runtime.plain import plain
+
+    output = output or _default_name(data)
+    flags.check_outputs([output], data, recipe, options.metadata)
+    method = training.Method.of(recipe, optimize, encoder)
+    corpus = take_in(flags.source(data), replace(options, labelled=True))
+    for note in corpus.origin.notes:
+        terminal.note(note)
+    model = training.run(prepare(corpus, seed), method).model
+    model.save(output)
+    if as_json:
+        terminal.print_json(
+            {"model": output, **plain(model.summary), "costs": model.summary.costs, "read": corpus.origin}
+        )
+    else:
+        show_training(model, corpus.origin, output)

@@ -1,0 +1,138 @@
+"""What happened to each row, and the scores that follow from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordprint.corpus.targets import Targets
+
+_LEAST_PROBABILITY = 1e-7
+
+
+@dataclass(frozen=True)
+class LabelScore:
+    support: int
+    """Rows that have the label."""
+    predicted: int
+    precision: float
+    recall: float
+    f1: float
+
+
+@dataclass(frozen=True)
+class Confusion:
+    label: str
+    predicted: str
+    count: int
+
+
+def losses(truth: Targets, probabilities: np.ndarray) -> np.ndarray:
+    """Each row's log loss; with several labels a text, its mean over them. NaN for a label that has no column."""
+    known = probabilities.shape[1]
+    if truth.multi_label:
+        given = np.where(truth.values[:, :known], probabilities, 1 - probabilities)
+        return -np.log(np.maximum(given, _LEAST_PROBABILITY)).mean(axis=1)
+    given = probabilities[np.arange(len(truth)), np.minimum(truth.values, known - 1)]
+    return np.where(truth.values < known, -np.log(np.maximum(given, _LEAST_PROBABILITY)), np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    truth: Targets
+    chosen: Targets
+    """Over the same labels."""
+    confidence: np.ndarray
+    loss: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: np.ndarray) -> "Outcomes":
+        return Outcomes(self.truth.take(rows), self.chosen.take(rows), self.confidence[rows], self.loss[rows])
+
+    @property
+    def right(self) -> np.ndarray:
+        """Whether each row got its label, or exactly its labels."""
+        same = self.truth.values == self.chosen.values
+        return same.all(axis=1) if self.truth.multi_label else same
+
+    @property
+    def credit(self) -> np.ndarray:
+        """The share of each row's answer that is right, which is what confidence estimates."""
+        if not self.truth.multi_label:
+            return self.right.astype(float)
+        given = self.chosen.values.sum(axis=1)
+        return np.where(given, (self.truth.values & self.chosen.values).sum(axis=1) / np.maximum(given, 1), self.right)
+
+    def f1_terms(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, twice its hits, and its true plus its chosen labels. Micro-F1 is the ratio of their sums."""
+        if not self.truth.multi_label:
+            return 2.0 * self.right, np.full(len(self), 2.0)
+        truth, chosen = self.truth.values, self.chosen.values
+        return 2.0 * (truth & chosen).sum(axis=1), (truth.sum(axis=1) + chosen.sum(axis=1)).astype(float)
+
+    @property
+    def row_scores(self) -> np.ndarray:
+        """Each row's F1, for paired tests. With one label a text, 1 if it is right."""
+        hits, sizes = self.f1_terms()
+        return np.where(sizes, hits / np.maximum(sizes, 1), 1.0)
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.right.mean())
+
+    @property
+    def micro_f1(self) -> float:
+        hits, sizes = self.f1_terms()
+        return float(hits.sum() / max(sizes.sum(), 1))
+
+    @property
+    def macro_f1(self) -> float:
+        """The mean over labels that occur or are predicted."""
+        return float(np.mean([score.f1 for score in self.per_label().values()] or [0]))
+
+    @property
+    def log_loss(self) -> float | None:
+        known = self.loss[~np.isnan(self.loss)]
+        return float(known.mean()) if len(known) else None
+
+    def per_label(self) -> dict[str, LabelScore]:
+        truth, chosen = self.truth, self.chosen
+        hits = (truth.values & chosen.values).sum(axis=0) if truth.multi_label else truth.take(self.right).counts()
+        rows = zip(truth.labels, truth.counts().tolist(), chosen.counts().tolist(), hits.tolist(), strict=True)
+        return {
+            label: LabelScore(support, given, hit / max(given, 1), hit / max(support, 1), 2 * hit / (support + given))
+            for label, support, given, hit in rows
+            if support or given
+        }
+
+    def confusions(self, most: int = 10) -> tuple[Confusion, ...]:
+        """The commonest mistakes. With several labels a text, a label missed where another was given in error."""
+        truth, chosen, labels = self.truth.values, self.chosen.values, self.truth.labels
+        if self.truth.multi_label:
+            table = ((truth & ~chosen).T.astype(np.float32) @ (chosen & ~truth).astype(np.float32)).ravel()
+            pairs = np.flatnonzero(table)
+            counts = table[pairs].astype(int)
+        else:
+            pairs, counts = np.unique((truth.astype(np.int64) * len(labels) + chosen)[~self.right], return_counts=True)
+        top = np.argsort(-counts, kind="stable")[:most]
+        return tuple(
+            Confusion(labels[pairs[at] // len(labels)], labels[pairs[at] % len(labels)], int(counts[at])) for at in top
+        )
+
+
+def joined(parts: Sequence[Outcomes]) -> Outcomes:
+    labels = parts[0].truth.labels
+    return Outcomes(
+        Targets(labels, np.concatenate([part.truth.values for part in parts])),
+        Targets(labels, np.concatenate([part.chosen.values for part in parts])),
+        np.concatenate([part.confidence for part in parts]),
+        np.concatenate([part.loss for part in parts]),
+    )
+
+
+def majority_score(truth: Targets, label: int) -> float:
+    """The accuracy, or with several labels a text the micro-F1, of always answering one label."""
+    counts = truth.counts()
+    return float(2 * counts[label] / (counts.sum() + len(truth)))

@@ -1,0 +1,47 @@
+"""Trading the share of texts answered for precision, with a bound that holds on a finite sample."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_STEPS = 200
+_RISK = 0.05
+_STARTS = (0.1, 0.3, 0.6, 0.9)
+
+
+@dataclass(frozen=True, eq=False)
+class PrecisionCurve:
+    """On held-out rows, answering those at or above each threshold. Thresholds fall."""
+
+    thresholds: np.ndarray
+    answered: np.ndarray
+    """The share of rows."""
+    precision: np.ndarray
+    evidence: float
+    """How many independent rows the whole sample is worth."""
+
+    @staticmethod
+    def of(confidence: np.ndarray, right: np.ndarray, design_effect: float = 1.0) -> "PrecisionCurve":
+        order = np.argsort(-confidence, kind="stable")
+        falling = confidence[order].astype(np.float64)
+        steps = np.ceil(np.arange(1, _STEPS + 1) * len(order) / _STEPS).astype(int) - 1
+        counts = np.unique(np.searchsorted(-falling, -falling[steps], side="right"))
+        precision = np.cumsum(right[order], dtype=float)[counts - 1] / counts
+        return PrecisionCurve(falling[counts - 1], counts / len(order), precision, len(order) / design_effect)
+
+    def reach(self, precision: float) -> tuple[float, float] | None:
+        """The lowest threshold that gives this precision with 95% confidence, and the share that it answers.
+
+        Each threshold gets an exact binomial test. They are taken in falling order until one fails, from four
+        starting points that share the risk (Angelopoulos et al., "Learn then Test", 2021). None if no test passes.
+        """
+        from scipy.special import betainc
+
+        answered = self.answered * self.evidence
+        right = answered * self.precision
+        passes = betainc(np.maximum(right, 1e-9), answered - right + 1, precision) <= _RISK / len(_STARTS)
+        ends = []
+        for start in np.searchsorted(self.answered, _STARTS):
+            if run := int(np.cumprod(passes[start:]).sum()):
+                ends.append(start + run - 1)
+        return (float(self.thresholds[max(ends)]), float(self.answered[max(ends)])) if ends else None

@@ -1,0 +1,107 @@
+"""Combining members' scores into calibrated probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordprint.corpus.targets import Targets
+from wordprint.model.logistic import Problem
+from wordprint.model.recipe import Combine
+
+_MOST_SCORES = 1_000_000
+_PINNED, _LOOSE = 1e12, 0.05
+_WEIGHT_STIFFNESS = 10.0
+_BIAS_STIFFNESS = 20.0
+_LEAST_SCALE = 1e-3  # Scores that tell nothing still decide the label, so a random baseline stays random.
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """logits = sum of weights[m] * scores[m] + bias. In a vote, a member's scores are first turned into its ballot."""
+
+    weights: np.ndarray
+    bias: np.ndarray
+    vote: bool = False
+    multi_label: bool = False
+
+    def logits(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        total = np.zeros(scores[0].shape, np.float32) + self.bias
+        for weight, member in zip(self.weights, scores, strict=True):
+            total += weight * (_ballots(member, self.multi_label) if self.vote else member)
+        return total
+
+
+def _ballots(scores: np.ndarray, multi_label: bool) -> np.ndarray:
+    """1 for a member's answer, and a trace of its scores to break ties."""
+    chosen = scores > 0 if multi_label else scores == scores.max(axis=1, keepdims=True)
+    return chosen + np.float32(1e-4) * np.arctan(scores - (0 if multi_label else scores.max(axis=1, keepdims=True)))
+
+
+def _problem(scores: Sequence[np.ndarray], truth: Targets, centre: np.ndarray, stiffness: np.ndarray) -> Problem:
+    """Over the labels that these rows have, and over an even sample of the rows if they are very many."""
+    rows = slice(None, None, -(-scores[0].size // _MOST_SCORES))
+    labels = np.arange(len(truth.labels)) if truth.multi_label else np.flatnonzero(truth.counts())
+    stacked = np.stack(
+        [member[rows] if len(labels) == member.shape[1] else member[rows][:, labels] for member in scores]
+    )
+    kept = np.append(np.arange(len(scores)), len(scores) + labels)
+    return Problem(
+        np.ascontiguousarray(stacked), truth.take(rows).has(labels), truth.multi_label, centre[kept], stiffness[kept]
+    )
+
+
+def _log_prior(counts: np.ndarray, rows: int, multi_label: bool) -> np.ndarray:
+    if multi_label:
+        return np.log((counts + 0.5) / (rows - counts + 0.5))
+    return np.log(counts + 0.5) - np.log(counts + 0.5).mean()
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """scale * scores + offsets are one member's logits. Only several labels a text have offsets."""
+
+    scale: float
+    offsets: np.ndarray
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        return np.float32(self.scale) * scores + self.offsets
+
+
+def calibrate(scores: np.ndarray, truth: Targets) -> Calibration:
+    labels, multi = len(truth.labels), truth.multi_label
+    middle = scores.mean(axis=0) if multi else scores.mean(axis=1, keepdims=True)
+    spread = float((scores - middle).std()) or 1.0
+    centre = np.append(0.0, _log_prior(truth.counts(), len(truth), multi) * multi)
+    stiffness = np.append(_LOOSE, np.full(labels, _LOOSE if multi else _PINNED))
+    point, _ = _problem([(scores - middle) / np.float32(spread)], truth, centre, stiffness).solve()
+    scale = max(point[0], _LEAST_SCALE) / spread
+    return Calibration(scale, (point[1:] - scale * middle if multi else np.zeros(labels)).astype(np.float32))
+
+
+def fit_blend(scores: Sequence[np.ndarray], truth: Targets, counts: np.ndarray, method: Combine) -> Blend:
+    """From calibrated members' held-out scores. `counts` is how many training rows have each label.
+
+    A blend starts from the plain mean, and moves away only as far as the rows support. Its bias is a fitted multiple of
+    the log prior, which also serves labels that no held-out row has, plus a small correction for each label.
+    """
+    members, labels, multi = len(scores), len(counts), truth.multi_label
+    equal = Blend(np.full(members, 1 / members, np.float32), np.zeros(labels, np.float32), method == "vote", multi)
+    if np.count_nonzero(truth.counts()) < 2:
+        return equal
+    if method != "blend":
+        overall = calibrate(equal.logits(scores), truth)
+        return Blend(equal.weights * np.float32(overall.scale), overall.offsets, equal.vote, multi)
+    prior = np.zeros(labels) if multi else _log_prior(counts, 0, multi)
+    both_signs = [np.broadcast_to(sign * prior.astype(np.float32), scores[0].shape) for sign in (1, -1)]
+    extra = both_signs if np.ptp(prior) > 0.1 else []
+    centre = np.concatenate([equal.weights, np.zeros(len(extra) + labels)])
+    bias_stiffness = np.full(labels, _LOOSE if multi else _BIAS_STIFFNESS)
+    stiffness = np.concatenate([np.full(members, _WEIGHT_STIFFNESS), np.ones(len(extra)), bias_stiffness])
+    point, _ = _problem([*scores, *extra], truth, centre, stiffness).solve()
+    weights, signs, fitted = np.split(point, [members, members + len(extra)])
+    bias = prior * (signs[0] - signs[1] if extra else 0)
+    bias[slice(None) if multi else truth.counts() > 0] += fitted
+    if not weights.any():
+        weights = equal.weights * _LEAST_SCALE
+    return Blend(weights.astype(np.float32), bias.astype(np.float32), False, multi)

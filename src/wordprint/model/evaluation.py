@@ -1,0 +1,208 @@
+"""Scoring a model on labelled data, alone or against another model."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.corpus import duplicates
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.folds import group_numbers
+from wordprint.corpus.intake import keep, take_in
+from wordprint.corpus.labels import fold_label
+from wordprint.corpus.read import read_options
+from wordprint.corpus.targets import Targets
+from wordprint.errors import DataError, SettingError
+from wordprint.metrics import calibration, intervals
+from wordprint.metrics.outcomes import Confusion, LabelScore, Outcomes, joined, losses, majority_score
+from wordprint.model import task
+from wordprint.model.model import Model
+from wordprint.runtime import progress, spill
+from wordprint.runtime.limits import limits
+from wordprint.runtime.plain import DETAIL
+from wordprint.text import buffers, cleaning
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Test rows that were also in training, and the figures without them."""
+
+    n: int
+    accuracy_without: float | None
+    micro_f1_without: float | None
+
+
+@dataclass(frozen=True)
+class LabelChange:
+    label: str
+    support: int
+    f1: float
+    old_f1: float
+
+
+@dataclass(frozen=True)
+class Against:
+    """A paired comparison, on rows that neither model was trained on. With several labels a text, of each row's F1."""
+
+    n: int
+    score: float
+    old_score: float
+    change: float
+    interval: tuple[float, float]
+    p_value: float
+    worse: bool
+    """Whether the new model is behind by more than chance explains."""
+    better: bool
+    gained: tuple[LabelChange, ...]
+    lost: tuple[LabelChange, ...]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    n: int
+    accuracy: float
+    interval: tuple[float, float]
+    baseline: float
+    """Always answering the commonest label of the training data: accuracy or, for several labels a text, micro-F1."""
+    macro_f1: float
+    micro_f1: float
+    log_loss: float | None
+    """Over the rows whose label the model knows."""
+    ece: float
+    multi_label: bool
+    per_label: dict[str, LabelScore]
+    confusions: tuple[Confusion, ...]
+    unseen_labels: dict[str, int]
+    """Labels that the model does not have. Their rows count as wrong."""
+    unlabelled: int
+    overlap: Overlap
+    against: Against | None
+    notes: tuple[str, ...]
+    corpus: Corpus = field(metadata=DETAIL, repr=False, compare=False)
+    """The rows that were scored."""
+    outcomes: Outcomes = field(metadata=DETAIL, repr=False, compare=False)
+
+
+def _truth(model: Model, corpus: Corpus) -> Targets:
+    """Over the model's labels, then those that it lacks."""
+    if corpus.multi_label and not model.multi_label:
+        raise DataError(
+            f"{corpus.origin.name} has several labels a text, but the model gives one. Train one on such data."
+        )
+    found = Targets.of(corpus.table["label"])
+    known = {fold_label(label): number for number, label in enumerate(model.labels)}
+    unseen = [label for label in found.labels if fold_label(label) not in known]
+    known |= {fold_label(label): number for number, label in enumerate(unseen, len(model.labels))}
+    numbers = np.array([known[fold_label(label)] for label in found.labels], np.int32)
+    labels = (*model.labels, *unseen)
+    if not model.multi_label:
+        return Targets(labels, numbers[found.values])
+    values = np.zeros((len(found), len(labels)), bool)
+    values[:, numbers] = found.has(np.arange(len(numbers)))
+    return Targets(labels, values)
+
+
+def outcomes_of(model: Model, corpus: Corpus) -> Outcomes:
+    """For a corpus in which every row has a label."""
+    truth, parts, done = _truth(model, corpus), [], 0
+    for batch in model.batches(corpus):
+        progress.advance("Scoring", done, len(corpus))
+        probabilities = model.probabilities(batch.table["text"], corpus.origin.unit)
+        chosen, confidence = model.decision.choose(probabilities)
+        if model.multi_label:
+            chosen = np.pad(chosen, ((0, 0), (0, len(truth.labels) - len(model.labels))))
+        own = truth.take(np.arange(done, done := done + len(batch)))
+        parts.append(Outcomes(own, Targets(truth.labels, chosen), confidence, losses(own, probabilities)))
+    return joined(parts)
+
+
+def _trained_on(model: Model, corpus: Corpus) -> np.ndarray:
+    """Whether each text, or most of its pieces, was in the training data."""
+
+    def known(chunk: pa.Array) -> np.ndarray:
+        cut, starts = model.pieces(chunk, corpus.origin.unit)
+        prints = duplicates.fingerprints(cleaning.normalize(cut))
+        found = model.fingerprints[np.searchsorted(model.fingerprints, prints) % len(model.fingerprints)] == prints
+        spill.release()
+        return np.add.reduceat(found.astype(int), starts) > np.diff(starts, append=len(cut)) / 2
+
+    return np.concatenate([known(chunk) for chunk in buffers.chunks(corpus.table["text"])])
+
+
+def _against(new: Outcomes, old: Outcomes, fresh: np.ndarray, bundles: np.ndarray | None, name: str) -> Against:
+    if not fresh.any():
+        raise DataError(f"{name}: every row was in the training data of one of the models. Compare them on new rows.")
+    new, old = new.take(fresh), old.take(fresh)
+    difference = intervals.paired(new.row_scores, old.row_scores, None if bundles is None else bundles[fresh])
+    before = {fold_label(label): score.f1 for label, score in old.per_label().items()}
+    changes = [
+        LabelChange(label, score.support, score.f1, before.get(fold_label(label), 0.0))
+        for label, score in new.per_label().items()
+        if score.support
+    ]
+    changes.sort(key=lambda change: -abs(change.f1 - change.old_f1))
+    return Against(
+        n=len(new),
+        score=float(new.row_scores.mean()),
+        old_score=float(old.row_scores.mean()),
+        change=difference.change,
+        interval=difference.interval,
+        p_value=difference.p_value,
+        worse=difference.real and difference.change < 0,
+        better=difference.real and difference.change > 0,
+        gained=tuple(change for change in changes if change.f1 > change.old_f1),
+        lost=tuple(change for change in changes if change.f1 < change.old_f1),
+    )
+
+
+def score(model: Model, read: Corpus, against: Model | None = None) -> Evaluation:
+    if against and against.multi_label != model.multi_label:
+        raise SettingError("One model gives several labels a text and the other gives one, so they cannot be compared.")
+    missing = task.unlabelled(read)
+    if missing.all():
+        raise DataError(f"{read.origin.name}: no row has a label. Check --label, or use predict.")
+    corpus = keep(read, ~missing)
+    outcomes, seen, groups = outcomes_of(model, corpus), _trained_on(model, corpus), group_numbers(corpus)
+    bundles = None if groups is None else np.where(groups >= 0, groups, groups.max() + 1 + np.arange(len(groups)))
+    fresh, per_label = outcomes.take(~seen), outcomes.per_label()
+    comparison = None
+    if against:
+        neither = ~seen & ~_trained_on(against, corpus)
+        comparison = _against(outcomes, outcomes_of(against, corpus), neither, bundles, corpus.origin.name)
+    return Evaluation(
+        n=len(outcomes),
+        accuracy=outcomes.accuracy,
+        interval=intervals.share_interval(outcomes.right, bundles),
+        baseline=majority_score(outcomes.truth, int(np.argmax(list(model.summary.label_counts.values())))),
+        macro_f1=outcomes.macro_f1,
+        micro_f1=outcomes.micro_f1,
+        log_loss=outcomes.log_loss,
+        ece=calibration.calibration_error(calibration.reliability(outcomes.confidence, outcomes.credit)),
+        multi_label=model.multi_label,
+        per_label=per_label,
+        confusions=outcomes.confusions(),
+        unseen_labels={label: per_label[label].support for label in outcomes.truth.labels[len(model.labels) :]},
+        unlabelled=int(missing.sum()),
+        overlap=Overlap(int(seen.sum()), *((fresh.accuracy, fresh.micro_f1) if len(fresh) else (None, None))),
+        against=comparison,
+        notes=corpus.origin.notes,
+        corpus=corpus,
+        outcomes=outcomes,
+    )
+
+
+def evaluate(
+    model: Model,
+    data: Any,
+    labels: Any = None,
+    *,
+    against: Model | None = None,
+    threads: int | None = None,
+    memory: str | int | None = None,
+    **reading: Any,
+) -> Evaluation:
+    """Score a model on anything that `wordprint.read` takes, with its keywords. `against` is an older model."""
+    with limits(threads, memory):
+        options = replace(read_options(**reading), labelled=True, like=model.origin)
+        return score(model, take_in(data, options, labels, reading.get("group")), against)

@@ -1,0 +1,42 @@
+"""Every part that a recipe or a model file can name. A file can bring about no other class.
+
+Model files hold these names and their classes' field names, so neither changes without a new format number.
+"""
+
+from importlib import import_module
+
+from wordprint.features.block import Block, Extractor, Transform
+from wordprint.learners.learner import Learner, Scorer
+
+KINDS: dict[type, dict[str, str]] = {
+    Block: {
+        "ngrams": "features.ngrams:NgramBlock",
+        "encoder": "features.encoder:EncoderBlock",
+    },
+    Learner: {
+        "svm": "learners.svm:Svm",
+        "bayes": "learners.bayes:Bayes",
+        "ridge": "learners.ridge:Ridge",
+    },
+    Extractor: {
+        "vocabulary": "features.vocabulary:Vocabulary",
+        "embedding": "features.encoder:Embedding",
+    },
+    Transform: {
+        "unchanged": "features.block:Unchanged",
+        "weighting": "features.weighting:Weighting",
+    },
+    Scorer: {
+        "linear": "learners.linear:Linear",
+    },
+}
+
+
+def class_of(base: type, kind: str) -> type:
+    module, name = KINDS[base][kind].split(":")
+    return getattr(import_module(f"wordprint.{module}"), name)
+
+
+def kind_of(value: object) -> str | None:
+    path = f"{type(value).__module__.removeprefix('wordprint.')}:{type(value).__name__}"
+    return next((kind for kinds in KINDS.values() for kind, known in kinds.items() if known == path), None)

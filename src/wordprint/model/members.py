@@ -1,0 +1,123 @@
+"""Fitting a recipe's learners: on each fold for held-out scores, and on all rows for the model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordprint.corpus.folds import Split
+from wordprint.errors import SettingError
+from wordprint.features.block import Block
+from wordprint.features.matrix import take_rows
+from wordprint.features.store import View
+from wordprint.learners.learner import Learner, Scorer
+from wordprint.metrics.outcomes import losses
+from wordprint.model.blend import Calibration, calibrate
+from wordprint.model.logistic import link
+from wordprint.model.plan import Plan
+from wordprint.model.recipe import Recipe
+from wordprint.model.task import Task
+from wordprint.runtime import threads
+
+MAX_WEIGHTS = 250_000_000
+_TUNING_ROWS = 1900
+_QUICK_FIT = 300_000_000  # Bytes of text times labels.
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A learner and its blocks: all that its held-out scores depend on, besides the plan."""
+
+    learner: Learner
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    entrant: Entrant
+    choice: int
+    """Which of the learner's choices did best."""
+    calibration: Calibration
+    logits: np.ndarray
+    """Calibrated scores of the plan's held-out rows."""
+
+
+def fit(task: Task, entrant: Entrant, rows: np.ndarray | None, choices: Sequence[int]) -> tuple[View, Iterator[Scorer]]:
+    """Learn from these rows, or from all."""
+    examples = task.examples(rows)
+    view = task.store.view(entrant.blocks, examples)
+    features, labels = view.matrix.shape[1], len(task.targets.labels)
+    if features * labels > MAX_WEIGHTS:
+        raise SettingError(
+            f"{features:,} features by {labels:,} labels is over the limit of {MAX_WEIGHTS:,} weights. "
+            "Lower max_features in the recipe, or use --recipe auto."
+        )
+    return view, entrant.learner.fit(view.matrix, entrant.learner.weighted(examples), choices)
+
+
+def held_out_scores(task: Task, entrant: Entrant, split: Split, choices: Sequence[int]) -> list[np.ndarray]:
+    view, scorers = fit(task, entrant, split.train, choices)
+    held = take_rows(view.matrix, split.held)
+    return [scorer.scores(held) for scorer in scorers]
+
+
+def _choose(task: Task, splits: Sequence[Split], scores: Sequence[list[np.ndarray]]) -> tuple[int, list[np.ndarray]]:
+    """The choice of least log loss, and each split's scores under the choice that the other splits prefer.
+
+    Those scores are put on the scale of the best choice, so that they can stand in for it.
+    """
+    if len(scores[0]) == 1:
+        return 0, [each[0] for each in scores]
+    truth = task.targets.take(np.concatenate([split.held for split in splits]))
+    starts = np.cumsum([0, *(len(split.held) for split in splits[:-1])])
+    pooled = [np.concatenate(each) for each in zip(*scores, strict=True)]
+    fits = [calibrate(each, truth) for each in pooled]
+    by_row = [losses(truth, link(fit(each), truth.multi_label)) for fit, each in zip(fits, pooled, strict=True)]
+    by_split = np.add.reduceat(np.stack(by_row, axis=1).astype(float), starts)
+    best = int(by_split.sum(axis=0).argmin())
+    picks = (by_split.sum(axis=0) - by_split).argmin(axis=1) if len(splits) > 1 else [best]
+    return best, [
+        each[pick] if pick == best else (fits[pick](each[pick]) - fits[best].offsets) / np.float32(fits[best].scale)
+        for each, pick in zip(scores, picks, strict=True)
+    ]
+
+
+def _try(task: Task, plan: Plan, entrants: list[Entrant]) -> list[Trial]:
+    labels = len(task.targets.labels)
+    if not plan.splits:
+        untested = Calibration(1.0, np.zeros(labels, np.float32))
+        return [
+            Trial(each, len(each.learner.choices) // 2, untested, np.zeros((0, labels), np.float32))
+            for each in entrants
+        ]
+    # Every choice is tried on as many splits as it takes to tell them apart; the other splits get only the best.
+    tuned = int(np.searchsorted(np.cumsum([len(split.held) for split in plan.splits]), _TUNING_ROWS)) + 1
+    tuned = min(tuned, max(_QUICK_FIT // (int(task.sizes.sum()) * labels), 1))
+    first, rest = plan.splits[:tuned], plan.splits[tuned:]
+
+    def on_splits(splits: Sequence[Split], choices: list[Sequence[int]], stage: str) -> list[list[list[np.ndarray]]]:
+        jobs = [(entrant, split, some) for entrant, some in zip(entrants, choices, strict=True) for split in splits]
+        done = iter(threads.run(lambda job: held_out_scores(task, *job), jobs, stage))
+        return [[next(done) for _ in splits] for _ in entrants]
+
+    tuning = on_splits(first, [range(len(each.learner.choices)) for each in entrants], "Tuning")
+    chosen = threads.run(lambda scores: _choose(task, first, scores), tuning)
+    later = on_splits(rest, [[choice] for choice, _ in chosen], "Cross-validating")
+
+    def conclude(place: int) -> Trial:
+        choice, early = chosen[place]
+        scores = np.concatenate([*early, *(each[0] for each in later[place])])
+        calibration = calibrate(scores, task.targets.take(plan.rows))
+        return Trial(entrants[place], choice, calibration, calibration(scores))
+
+    return threads.run(conclude, range(len(entrants)))
+
+
+def trials(task: Task, recipe: Recipe, plan: Plan) -> dict[str, Trial]:
+    """Each learner's held-out scores, computed once for a task however many recipes ask."""
+    entrants = {name: Entrant(learner, recipe.blocks(name)) for name, learner in recipe.learners.items()}
+    new = [entrant for entrant in dict.fromkeys(entrants.values()) if (plan, entrant) not in task.memo]
+    for entrant in new:
+        task.store.prepare(entrant.blocks, task.examples())
+    task.memo.update({(plan, trial.entrant): trial for trial in _try(task, plan, new)})
+    return {name: task.memo[plan, entrant] for name, entrant in entrants.items()}

@@ -1,0 +1,131 @@
+"""The last step of training: fitting the chosen members on every row, and putting the model together."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wordprint.corpus.targets import Targets
+from wordprint.features.store import View
+from wordprint.learners.learner import Scorer
+from wordprint.learners.linear import Linear
+from wordprint.metrics.outcomes import Outcomes
+from wordprint.model import familiarity, members
+from wordprint.model.logistic import link
+from wordprint.model.model import Model
+from wordprint.model.plan import naive_split
+from wordprint.model.pooling import Pooling, fit_pooling
+from wordprint.model.scoring import Ensemble, Feed, Member, Reader
+from wordprint.model.strongest import strongest
+from wordprint.model.summary import precision_curve, summarise
+from wordprint.model.validation import Validation, extractions
+from wordprint.runtime import threads
+from wordprint.runtime.limits import serial_blas
+from wordprint.text.buffers import to_numpy
+
+_LARGEST_HALF = 60_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    learners: tuple[str, ...]
+    view: View
+    scorer: Scorer
+    scale: float
+    offsets: np.ndarray
+    weight: float
+
+
+def _added(parts: list[_Fitted]) -> _Fitted:
+    """Linear members on one view as one, in half precision: a smaller file, and one product to predict."""
+    total: list[np.ndarray] = []
+    for part in parts:
+        assert isinstance(part.scorer, Linear)
+        terms = [np.float32(part.weight * part.scale) * array for array in (part.scorer.weights, part.scorer.bias)]
+        total = [np.add(old, new, out=old) for old, new in zip(total, terms, strict=True)] if total else terms
+    weights, bias = total
+    if max(weights.max(initial=0), -weights.min(initial=0)) < _LARGEST_HALF:
+        weights = weights.astype(np.float16)
+    offsets = np.sum([np.float32(part.weight) * part.offsets for part in parts], axis=0)
+    return _Fitted(tuple(part.learners[0] for part in parts), parts[0].view, Linear(weights, bias), 1.0, offsets, 1.0)
+
+
+def _merged(fitted: list[_Fitted], vote: bool) -> list[_Fitted]:
+    shared: dict[tuple[View, int], list[_Fitted]] = {}
+    rest = []
+    for part in fitted:
+        if isinstance(part.scorer, Linear) and not vote:
+            shared.setdefault((part.view, len(part.scorer.bias)), []).append(part)
+        else:
+            rest.append(part)
+    return [*map(_added, shared.values()), *rest]
+
+
+def _ensemble(validation: Validation, fitted: list[_Fitted]) -> Ensemble:
+    task, recipe = validation.task, validation.recipe
+    sources = extractions(task, [validation.trials[part.learners[0]] for part in fitted])
+    steps = {task.store.extraction(block): block.clean or () for part in fitted for block in part.view.blocks}
+    readers = [Reader(steps[each], each.extractor, familiarity.level(each.features.familiarity)) for each in sources]
+
+    def member(part: _Fitted) -> Member:
+        inputs = zip(recipe.block_names(part.learners[0]), part.view.blocks, part.view.transforms, strict=True)
+        feeds = [Feed(name, sources.index(task.store.extraction(block)), step) for name, block, step in inputs]
+        return Member(part.learners, tuple(feeds), part.scorer, part.scale, part.offsets)
+
+    blend = replace(validation.blend, weights=np.array([part.weight for part in fitted], np.float32))
+    return Ensemble(tuple(readers), tuple(map(member, fitted)), blend)
+
+
+def _pooling(validation: Validation) -> Pooling | None:
+    task = validation.task
+    if not task.corpus.origin.unit or not task.corpus.has("document"):
+        return None
+    documents = to_numpy(task.corpus.table["document"], np.int64)[validation.plan.rows]
+    truth = validation.outcomes.truth
+    return fit_pooling(task.corpus.origin.unit, validation.logits, truth, documents, task.targets.counts())
+
+
+def _fit_all(validation: Validation, contrast: bool) -> tuple[list[_Fitted], float | None]:
+    """Members that the blend uses, and the score of a random split. The two share the threads."""
+    task, blend = validation.task, validation.blend
+    used = {name: weight for name, weight in zip(validation.trials, blend.weights.tolist(), strict=True) if weight > 0}
+    split = naive_split(task) if contrast and validation.plan.kind in ("grouped", "time") else None
+
+    def work(job: tuple[str, bool]) -> _Fitted | np.ndarray:
+        name, final = job
+        trial = validation.trials[name]
+        if split and not final:
+            return trial.calibration(members.held_out_scores(task, trial.entrant, split, [trial.choice])[0])
+        view, (scorer,) = members.fit(task, trial.entrant, None, [trial.choice])
+        return _Fitted((name,), view, scorer, trial.calibration.scale, trial.calibration.offsets, used[name])
+
+    jobs = [(name, final) for name in used for final in ([True, False] if split else [True])]
+    done = threads.run(work, jobs, "Training on every row")
+    fitted = [each for each in done if isinstance(each, _Fitted)]
+    if not split or not len(split.held):
+        return fitted, None
+    scores = [each for each in done if isinstance(each, np.ndarray)]
+    logits = replace(blend, weights=blend.weights[blend.weights > 0]).logits(scores)
+    chosen, confidence = validation.decision.choose(link(logits, blend.multi_label))
+    truth = task.targets.take(split.held)
+    return fitted, Outcomes(truth, Targets(truth.labels, chosen), confidence, confidence).micro_f1
+
+
+def finish(validation: Validation, contrast: bool = True) -> Model:
+    """The model of a validated recipe. With `contrast`, its summary also tells what a random split would claim."""
+    task = validation.task
+    with serial_blas():
+        fitted, random_split = _fit_all(validation, contrast)
+        fitted = _merged(fitted, validation.blend.vote)
+    origin = task.corpus.origin
+    return Model(
+        labels=task.targets.labels,
+        recipe=validation.recipe,
+        seed=task.seed,
+        origin=replace(origin, name="data", notes=()),
+        summary=summarise(validation, random_split, strongest(task, [(part.view, part.scorer) for part in fitted])),
+        ensemble=_ensemble(validation, fitted),
+        decision=validation.decision,
+        pooling=_pooling(validation),
+        curve=precision_curve(validation),
+        fingerprints=np.unique(task.duplicates.fingerprints),
+    )

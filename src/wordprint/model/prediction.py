@@ -1,0 +1,55 @@
+"""A model's answers for some texts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.corpus import arrays
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction:
+    ids: list[str]
+    labels: list[Any]
+    """A label for each text, or a list of labels from a multi-label model. None where the model declines."""
+    confidence: np.ndarray
+    """The chance that the label is right. For several labels, the share of them that can be expected to be."""
+    probabilities: np.ndarray
+    """Texts by `classes`."""
+    classes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    """From the reader, such as files that could not be read."""
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __repr__(self) -> str:
+        shown = ", ".join(
+            f"{label!r} {sure:.2f}" for label, sure in zip(self.labels[:5], self.confidence, strict=False)
+        )
+        return f"Prediction({len(self):,} texts: {shown}{', ...' if len(self) > 5 else ''})"
+
+    def table(self, top: int = 1) -> pa.Table:
+        """`id`, `label` and `confidence`, then the likeliest labels that were not given, as `label_2` and so on."""
+        given = [[] if label is None else label if isinstance(label, list) else [label] for label in self.labels]
+        columns = {
+            "id": arrays.strings(self.ids, pa.string()),
+            "label": arrays.strings(["|".join(labels) or None for labels in given], pa.string()),
+            "confidence": arrays.numbers(self.confidence.round(4)),
+        }
+        if top > 1:
+            number = {label: place for place, label in enumerate(self.classes)}
+            others = self.probabilities.copy()
+            for row, labels in enumerate(given):
+                others[row, [number[label] for label in labels]] = -1
+            order = np.argsort(-others, axis=1, kind="stable")
+            for rank, places in enumerate(order.T[: min(top, len(self.classes)) - 1], 2):
+                chances = others[np.arange(len(self)), places]
+                names = [
+                    self.classes[place] if chance >= 0 else None for place, chance in zip(places, chances, strict=True)
+                ]
+                columns[f"label_{rank}"] = arrays.strings(names, pa.string())
+                columns[f"confidence_{rank}"] = arrays.numbers(np.maximum(chances, 0).round(4))
+        return arrays.table(columns)

@@ -1,0 +1,86 @@
+"""A recipe: how to clean, which features to take, who learns from them, and how their scores combine."""
+
+import tomllib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from wordprint.errors import SettingError
+from wordprint.features.block import Block
+from wordprint.learners.learner import Learner
+from wordprint.model import codec
+from wordprint.runtime.files import PathLike
+from wordprint.text import cleaning
+
+BUILT_IN = Path(__file__).with_name("recipes")
+MAX_FOLDS = 20
+
+Combine = Literal["blend", "average", "vote"]
+Objective = Literal["accuracy", "macro-f1"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    name: str = "custom"
+    about: str = ""
+    clean: tuple[str, ...] = ("typography",)
+    folds: int = 5
+    """How many folds give the held-out scores. 1 holds out one fifth."""
+    combine: Combine = "blend"
+    optimize: Objective = "accuracy"
+    features: dict[str, Block]
+    learners: dict[str, Learner]
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.folds <= MAX_FOLDS:
+            raise SettingError(f"folds must be from 1 to {MAX_FOLDS}, not {self.folds}.")
+        if not self.features or not self.learners:
+            raise SettingError("a recipe needs at least one [features.NAME] and one [learners.NAME].")
+        for steps in (self.clean, *(block.clean or () for block in self.features.values())):
+            for name in steps:
+                cleaning.step(name)
+        for name, learner in self.learners.items():
+            if learner.features == ():
+                raise SettingError(f"learners.{name}: features is empty. Name a block, or remove the line to use all.")
+            for block in learner.features or ():
+                if block not in self.features:
+                    raise SettingError(
+                        f"learners.{name}: no block is called {block}. {codec.suggest(block, self.features)}"
+                    )
+
+    def block_names(self, learner: str) -> tuple[str, ...]:
+        return self.learners[learner].features or tuple(self.features)
+
+    def blocks(self, learner: str) -> tuple[Block, ...]:
+        """A learner's blocks, each with its cleaning steps filled in."""
+        blocks = (self.features[name] for name in self.block_names(learner))
+        return tuple(replace(block, clean=self.clean) if block.clean is None else block for block in blocks)
+
+    def to_toml(self) -> str:
+        import tomli_w
+
+        return tomli_w.dumps(codec.dump(self))
+
+
+def built_in() -> list[str]:
+    """The names of the fixed recipes. `auto` is not one: it becomes one of them when it sees the data."""
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def load_recipe(recipe: Recipe | PathLike) -> Recipe:
+    """A built-in recipe by name, or a TOML file."""
+    if isinstance(recipe, Recipe):
+        return recipe
+    path = BUILT_IN / f"{recipe}.toml" if recipe in built_in() else Path(recipe)
+    if not path.is_file():
+        if path.suffix or len(path.parts) > 1:
+            raise SettingError(f"{recipe}: no such recipe file.")
+        raise SettingError(f"No recipe is called {recipe}. {codec.suggest(str(recipe), ['auto', *built_in()])}")
+    from wordprint.text.decode import decode
+
+    raw = path.read_bytes()
+    try:
+        text = raw.decode() if path.parent == BUILT_IN else decode(raw, str(recipe))
+        return codec.load(Recipe, {"name": path.stem} | tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, SettingError) as error:
+        raise SettingError(f"{recipe}: {error}") from None

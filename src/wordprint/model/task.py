@@ -1,0 +1,112 @@
+"""A corpus made ready to learn from: what is left out, what belongs together, and the features found so far."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordprint.corpus import duplicates, folds
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.intake import keep
+from wordprint.corpus.targets import Examples, Targets
+from wordprint.errors import DataError, SettingError
+from wordprint.features.store import FeatureStore
+from wordprint.runtime import progress, spill
+from wordprint.text import buffers
+
+MAX_LABELS = 5000
+_MOSTLY_UNIQUE, _ENOUGH_TO_TELL = 0.8, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    corpus: Corpus
+    """Only the rows that have a text and a label."""
+    positions: np.ndarray
+    """Where each of them stood in the input, from 0."""
+    left_out: dict[str, int]
+    sizes: np.ndarray
+    """Each text's bytes."""
+    targets: Targets
+    duplicates: duplicates.Duplicates
+    groups: np.ndarray | None
+    """Each row's group number, or -1; None unless some group has several rows."""
+    bundles: np.ndarray
+    seed: int
+    store: FeatureStore
+    memo: dict[Any, Any] = field(default_factory=dict)
+    """Plans and held-out scores, for recipes that share them."""
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def examples(self, rows: np.ndarray | None = None) -> Examples:
+        """These rows to learn from; by default, all."""
+        weights = np.zeros(len(self), np.float32)
+        weights[slice(None) if rows is None else rows] = 1
+        return Examples(self.targets, weights, self.seed, self.bundles)
+
+
+def blank(texts: pa.ChunkedArray) -> np.ndarray:
+    """Whether each text is empty or all white space."""
+
+    def spaces(chunk: pa.Array) -> np.ndarray:
+        spill.release()
+        return buffers.to_numpy(pc.utf8_is_space(chunk).cast(pa.int8()), np.int8)
+
+    return np.concatenate([np.zeros(0, np.int8), *map(spaces, texts.chunks)]).astype(bool) | (
+        buffers.lengths(texts) == 0
+    )
+
+
+def unlabelled(corpus: Corpus) -> np.ndarray:
+    if not corpus.has("label"):
+        raise DataError(f"{corpus.origin.name} has no labels. Name their column with --label, or pass labels.")
+    return buffers.to_numpy(corpus.table["label"].is_null().cast(pa.int8()), np.int8).astype(bool)
+
+
+def _check_labels(corpus: Corpus) -> None:
+    name, column = corpus.origin.name, corpus.table["label"]
+    values = pc.list_flatten(column) if corpus.multi_label else column
+    count = len(pc.unique(values))
+    source = f"the column {corpus.origin.label}" if corpus.origin.label else "the label"
+    if count < 2:
+        found = f"every row has the label {values[0].as_py()!r}" if count else "no row has a label"
+        raise DataError(f"{name}: {found}, and a classifier needs two or more. Is {source} the right one? See --label.")
+    if not corpus.multi_label and len(corpus) >= _ENOUGH_TO_TELL and count > _MOSTLY_UNIQUE * len(corpus):
+        raise DataError(
+            f"{name}: {count:,} different labels in {len(corpus):,} rows, so {source} looks like an id or a text. "
+            "Choose another with --label" + (", or cut documents with --unit." if corpus.origin.documents else ".")
+        )
+    if count > MAX_LABELS:
+        raise DataError(f"{name}: {count:,} labels, and the limit is {MAX_LABELS:,}. Merge or drop the rarest.")
+
+
+def prepare(corpus: Corpus, seed: int = 0) -> Task:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise SettingError(f"seed must be a whole number from 0 up, not {seed!r}.")
+    no_label, no_text = unlabelled(corpus), blank(corpus.table["text"])
+    reasons = {"no text": int(no_text.sum()), "no label": int((no_label & ~no_text).sum())}
+    usable = ~(no_label | no_text)
+    if not usable.any():
+        raise DataError(f"{corpus.origin.name}: no row has both a text and a label. Check --text and --label.")
+    corpus = keep(corpus, usable)
+    _check_labels(corpus)
+    progress.advance("Finding duplicates")
+    texts = corpus.table["text"]
+    repeats, groups = duplicates.find(texts), folds.group_numbers(corpus)
+    targets, sizes = Targets.of(corpus.table["label"]), buffers.lengths(texts)
+    return Task(
+        corpus=corpus,
+        positions=np.flatnonzero(usable),
+        left_out={reason: count for reason, count in reasons.items() if count},
+        sizes=sizes,
+        targets=targets,
+        duplicates=repeats,
+        groups=groups,
+        bundles=folds.bundles(repeats.sets, groups, sizes),
+        seed=int(seed),
+        store=FeatureStore(texts, targets.labels),
+    )

@@ -1,0 +1,78 @@
+"""Training, from whatever the user has to a model."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from wordprint.corpus.intake import take_in
+from wordprint.corpus.read import read_options
+from wordprint.model import auto, codec
+from wordprint.model.model import Model
+from wordprint.model.pipeline import finish
+from wordprint.model.recipe import Objective, Recipe, load_recipe
+from wordprint.model.task import Task, prepare
+from wordprint.model.validation import Validation, validate
+from wordprint.runtime.files import PathLike
+from wordprint.runtime.limits import limits
+
+
+@dataclass(frozen=True)
+class Method:
+    """What the user asked for, checked before any data is read."""
+
+    recipe: Recipe | None = None
+    """None for `auto`."""
+    optimize: Objective | None = None
+    encoder: str | None = None
+
+    @staticmethod
+    def of(
+        recipe: Recipe | PathLike = "auto", optimize: str | None = None, encoder: PathLike | None = None
+    ) -> "Method":
+        objective = codec.load(Objective | None, optimize, "optimize")
+        return Method(
+            None if recipe == "auto" else load_recipe(recipe), objective, None if encoder is None else str(encoder)
+        )
+
+    def validate(self, task: Task) -> auto.Resolved:
+        if self.recipe is None:
+            return auto.resolve(task, self.optimize or "accuracy", self.encoder)
+        recipe = auto.with_encoder(self.recipe, self.encoder) if self.encoder else self.recipe
+        return auto.Resolved(validate(task, replace(recipe, optimize=self.optimize or recipe.optimize)))
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """A model, and the held-out results behind its summary, which reports and audits draw on."""
+
+    model: Model
+    validation: Validation
+
+
+def run(task: Task, method: Method) -> Training:
+    resolved = method.validate(task)
+    model = finish(resolved.validation)
+    summary = replace(model.summary, choices=resolved.choices, costs=resolved.costs)
+    return Training(replace(model, summary=summary), resolved.validation)
+
+
+def train(
+    data: Any,
+    labels: Any = None,
+    *,
+    recipe: Recipe | PathLike = "auto",
+    optimize: Objective | None = None,
+    encoder: PathLike | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    memory: str | int | None = None,
+    **reading: Any,
+) -> Model:
+    """Train a classifier on a Corpus, or on anything that `wordprint.read` takes, with its keywords.
+
+    `recipe` is `auto`, a built-in recipe's name, a TOML file or a Recipe. `encoder` is a sentence encoder's name on the
+    Hugging Face hub, or its folder. `memory` is a budget such as "2GB". The estimate is in `model.summary`.
+    """
+    method = Method.of(recipe, optimize, encoder)
+    with limits(threads, memory):
+        corpus = take_in(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
+        return run(prepare(corpus, seed), method).model

@@ -1,0 +1,73 @@
+"""Judging a recipe on held-out rows. The blend and the thresholds that answer a row were fitted without it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordprint.corpus.targets import Targets
+from wordprint.features.block import Extraction
+from wordprint.metrics.outcomes import Outcomes, losses
+from wordprint.model import familiarity
+from wordprint.model.blend import Blend, fit_blend
+from wordprint.model.decision import Decision, fit_decision
+from wordprint.model.members import Trial, trials
+from wordprint.model.plan import Plan, plan_for
+from wordprint.model.recipe import Recipe
+from wordprint.model.task import Task
+from wordprint.runtime import threads
+from wordprint.runtime.limits import serial_blas
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """Rows follow `plan.rows`, which are positions in the task."""
+
+    task: Task
+    recipe: Recipe
+    plan: Plan
+    trials: dict[str, Trial]
+    blend: Blend
+    """Fitted on every held-out row, for the model. So is `decision`."""
+    decision: Decision
+    logits: np.ndarray
+    probabilities: np.ndarray
+    outcomes: Outcomes
+
+
+def extractions(task: Task, members: list[Trial]) -> list[Extraction]:
+    """The distinct sources that these members read."""
+    return list(dict.fromkeys(task.store.extraction(block) for trial in members for block in trial.entrant.blocks))
+
+
+def _trust(task: Task, members: list[Trial]) -> np.ndarray:
+    signals = [extraction.features.familiarity for extraction in extractions(task, members)]
+    return familiarity.trust([(signal, familiarity.level(signal)) for signal in signals], len(task))
+
+
+def validate(task: Task, recipe: Recipe) -> Validation:
+    with serial_blas():
+        plan = plan_for(task, recipe.folds)
+        members = trials(task, recipe, plan)
+        truth, counts = task.targets.take(plan.rows), task.targets.counts()
+        trusted = _trust(task, list(members.values()))[plan.rows]
+
+        def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
+            rows = np.flatnonzero(plan.parts != part)
+            scores = [trial.logits for trial in members.values()]
+            blend = fit_blend([each[rows] for each in scores], truth.take(rows), counts, recipe.combine)
+            logits = blend.logits(scores)
+            fitted = familiarity.probabilities(logits[rows], trusted[rows], truth.multi_label)
+            decision = fit_decision(fitted, truth.take(rows), task.targets, recipe.optimize)
+            return blend, decision, logits[plan.parts == part]
+
+        parts = np.unique(plan.parts).tolist()
+        (blend, decision, _), *others = threads.run(fit_without, [-1, *parts], "Blending")
+
+    logits = np.zeros((len(truth), len(counts)), np.float32)
+    probabilities, chosen, confidence = np.zeros(logits.shape), np.zeros_like(truth.values), np.zeros(len(truth))
+    for part, (_, rule, found) in zip(parts, others, strict=True):
+        rows = plan.parts == part
+        logits[rows], probabilities[rows] = found, familiarity.probabilities(found, trusted[rows], truth.multi_label)
+        chosen[rows], confidence[rows] = rule.choose(probabilities[rows])
+    outcomes = Outcomes(truth, Targets(truth.labels, chosen), confidence, losses(truth, probabilities))
+    return Validation(task, recipe, plan, members, blend, decision, logits, probabilities, outcomes)
