@@ -1,0 +1,1 @@
+"""Studying models and data: comparing recipes, auditing labels, and explaining answers."""
