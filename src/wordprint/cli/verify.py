@@ -1,0 +1,183 @@
+"""wordprint verify"""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from wordprint.cli import options as shared
+from wordprint.cli import terminal
+
+if TYPE_CHECKING:
+    from wordprint.corpus.options import ReadOptions
+    from wordprint.style.verification.results import Calibration, Evidence, Finding, Verification
+
+_CONSTRUCTIONS = 5
+_NAMED = 3
+
+
+@click.command("verify")
+@click.argument("known", required=False)
+@click.argument("questioned", required=False)
+@click.option("--cases", metavar="TABLE", help="Many cases: text, group (the case) and role (known or unknown).")
+@click.option("--background", metavar="DATA", help="Texts of the same kind by other authors, labelled by author.")
+@click.option("--solved", metavar="TABLE", help="Cases as for --cases, with a label of Y (one author) or N.")
+@click.option("-o", "--output", metavar="FILE", help="Write id, log10_lr and probability. - is standard output.")
+@click.option("--record", metavar="FILE.json", help="Save the whole result with the file hashes, settings and seed.")
+@shared.reading("time", "multi_label")
+@shared.seed
+@shared.as_json
+@shared.resources
+def command(
+    known: str | None,
+    questioned: str | None,
+    cases: str | None,
+    background: str | None,
+    solved: str | None,
+    output: str | None,
+    record: str | None,
+    options: "ReadOptions",
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Weigh the evidence that one author wrote both texts.
+
+    KNOWN holds one author's texts, and each text of QUESTIONED is a case. The answer is a likelihood ratio,
+    calibrated on --solved cases or on cases built from a --background.
+    """
+    import json
+    import sys
+
+    from wordprint.corpus.inputs import shards
+    from wordprint.corpus.write import check_format, write
+    from wordprint.runtime.files import check_output, replacing
+    from wordprint.runtime.plain import plain
+    from wordprint.style.verification.verify import verify
+
+    if as_json and output == "-":
+        raise click.UsageError("--json and -o - both write to standard output. Give -o a file.")
+    if record and record == output:
+        raise click.UsageError("--record and -o name the same file.")
+    check_format(output)
+    inputs = [
+        path
+        for data in (known, questioned, cases, background, solved, options.metadata)
+        if data
+        for path in shards(data)
+    ]
+    for path in (output, record):
+        if path and path != "-":
+            check_output(path, inputs)
+
+    result = verify(known, questioned, cases=cases, background=background, solved=solved, options=options, seed=seed)
+    if record:
+        with replacing(record) as draft:
+            draft.write_text(json.dumps(plain(result), indent=2) + "\n", "utf-8")
+    as_table = output == "-" or (cases and not (output or as_json or sys.stdout.isatty()))
+    if output or as_table:
+        write([result.table], output)
+    if as_json:
+        terminal.print_json(result)
+    elif len(result.cases) == 1 and not as_table:
+        _show_case(result.cases[0], result)
+    elif not as_table:
+        _show_cases(result, rows=not output)
+    _show_notes(result, reasons=bool(as_table) or len(result.cases) > 1)
+
+
+def _answer(case: "Finding") -> str:
+    if case.strength == "none":
+        return case.verdict
+    return f"{case.strength} support for {'one author' if case.log10_lr > 0 else 'different authors'}"
+
+
+def _show_case(case: "Finding", result: "Verification") -> None:
+    terminal.field("Case", f"{case.id}: {case.questioned_words:,} words against {case.known_words:,} known")
+    terminal.field("Answer", f"{_answer(case).capitalize()}. {case.reason or ''}")
+    if case.reason is None:
+        likelier = "one author than with two" if case.log10_lr > 0 else "two authors than with one"
+        terminal.field(
+            "Ratio",
+            f"log10 LR {case.log10_lr:+.2f}: the evidence is {10 ** abs(case.log10_lr):.3g} times as likely with "
+            f"{likelier}. From an even chance beforehand, the probability of one author is {case.probability:.0%}.",
+        )
+    if case.calibration:
+        _show_calibration(case.calibration, result)
+    if case.evidence and case.reason is None:
+        _show_evidence(case.evidence)
+
+
+def _show_calibration(calibration: "Calibration", result: "Verification") -> None:
+    made = "solved" if calibration.source == "solved" else "built from the background"
+    terminal.field(
+        "Calibration",
+        f"{calibration.same_cases:,} same-author and {calibration.different_cases:,} different-author cases, {made}, "
+        f"typically {calibration.questioned_words:,} words against {calibration.known_words:,} known",
+    )
+    terminal.field(
+        "Errors",
+        f"Cllr {calibration.cllr:.2f} (0 is perfect, 1 is useless) and AUC {calibration.auc:.2f}, cross-validated. "
+        f"Pointing the wrong way: {calibration.false_same:.0%} of different-author cases and "
+        f"{calibration.false_different:.0%} of same-author cases.",
+    )
+    low, high = calibration.bounds
+    terminal.field("Bounds", f"These cases support no log10 LR below {low:+.2f} or above {high:+.2f}.")
+    terminal.field("Reference", f"{result.reference_words:,} words by {result.reference_authors:,} authors")
+
+
+def _show_evidence(evidence: "Evidence") -> None:
+    terminal.field("Impostors", f"The two sides beat {evidence.impostor_wins:.0%} of each other's nearest impostors.")
+    terminal.field(
+        "Grammar", f"LambdaG {evidence.lambda_g:+.1f}, before calibration. What weighed most (* is any rare word):"
+    )
+    terminal.say()
+    shown = (*evidence.for_same[:_CONSTRUCTIONS], *evidence.for_different[:_CONSTRUCTIONS])
+    terminal.table(
+        ["pattern", "weight", "known", "questioned", "example"],
+        [
+            [terminal.clip(x.pattern, 22), f"{x.weight:+.1f}", x.known, x.questioned, terminal.clip(x.example, 55)]
+            for x in shown
+        ],
+        indent=2,
+    )
+
+
+def _show_cases(result: "Verification", rows: bool) -> None:
+    if rows:
+        terminal.table(
+            ["id", "log10_lr", "probability", "Cllr", "answer"],
+            [
+                [
+                    terminal.clip(case.id),
+                    f"{case.log10_lr:+.2f}",
+                    f"{case.probability:.2f}",
+                    f"{case.calibration.cllr:.2f}" if case.calibration else "-",
+                    _answer(case),
+                ]
+                for case in result.cases
+            ],
+        )
+        terminal.say()
+    verdicts = Counter(case.verdict for case in result.cases)
+    terminal.field("Cases", ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common()))
+    calibrations = [case.calibration for case in result.cases if case.calibration]
+    if calibrations:
+        uses = Counter(map(id, calibrations))
+        commonest = max(calibrations, key=lambda each: uses[id(each)])
+        _show_calibration(commonest, result)
+        if others := len(calibrations) - uses[id(commonest)]:
+            terminal.field(
+                "Others", f"{others:,} of the cases had other calibrations, for their length or authors: see --json."
+            )
+
+
+def _show_notes(result: "Verification", reasons: bool) -> None:
+    for note in result.notes:
+        terminal.note(note)
+    about: dict[str, list[str]] = {}
+    for case in result.cases:
+        for note in (*case.notes, *([case.reason] if reasons and case.reason else [])):
+            about.setdefault(note, []).append(terminal.clip(case.id))
+    for note, ids in about.items():
+        more = f" and {len(ids) - _NAMED:,} more" if len(ids) > _NAMED else ""
+        terminal.note(f"{', '.join(ids[:_NAMED])}{more}: {note}" if len(result.cases) > 1 else note)

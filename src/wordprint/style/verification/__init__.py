@@ -1,0 +1,1 @@
+"""Authorship verification: did the writer of the known texts also write the questioned one?"""

@@ -1,0 +1,175 @@
+"""Calibrating on cases built from a corpus of other people's writing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
+
+import numpy as np
+
+from wordprint.corpus import names
+from wordprint.corpus.corpus import Corpus
+from wordprint.errors import DataError
+from wordprint.runtime import threads
+from wordprint.style.verification import passages
+from wordprint.style.verification.overlap import Overlaps
+from wordprint.style.verification.passages import Passage
+from wordprint.style.verification.reference import gather
+from wordprint.style.verification.source import LEAST_WORDS, Exercise, Lengths, Source, rung
+
+LEAST_AUTHORS = 5
+MOST_AUTHORS = 200
+_ROUNDS = 100
+_WORDS_IN_ALL, _WORDS_AN_AUTHOR = 1_000_000, 25_000
+_LEAST_CHARACTERS = 600
+
+
+@dataclass
+class _Work:
+    author: int
+    name: str
+    rows: list[str] = field(default_factory=list)
+    size: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    name: str
+    passage: Passage
+
+
+class Background(Source):
+    """The label is the author, and the group, or else the row, is the work."""
+
+    kind = "background"
+
+    def __init__(self, corpus: Corpus, seed: int) -> None:
+        self.name, self.notes, self._seed = corpus.origin.name, [], seed
+        self._labels: dict[str, int] = {}
+        works = self._works(corpus)
+        if not works:
+            raise DataError(f"{self.name} has no texts.")
+        texts = ["\n".join(work.rows) for work in works]
+        self._overlaps, self._owners = Overlaps(texts), np.array([work.author for work in works], np.int64)
+        repeats = set(self._overlaps.pairs()[:, 0].tolist())
+        if repeats:
+            self.notes.append(f"Left out {len(repeats):,} of the background's works, for repeating earlier ones.")
+        by_author: dict[int, list[tuple[str, str]]] = {}
+        for at, work in enumerate(works):
+            if at not in repeats:
+                by_author.setdefault(work.author, []).append((work.name, texts[at]))
+        self._samples = self._sample(by_author)
+        if len(self._samples) < LEAST_AUTHORS:
+            raise DataError(self._too_few(corpus))
+        by_passage = {author: [each.passage for each in samples] for author, samples in self._samples.items()}
+        self.reference = gather(by_passage, seed)
+        self.within_works = sum(len(samples) > 1 for samples in self._samples.values()) < LEAST_AUTHORS
+        if self.within_works:
+            self._samples = {author: _halves(samples[0]) for author, samples in self._samples.items()}
+            self.notes.append(
+                f"Fewer than {LEAST_AUTHORS} authors in {self.name} have two works, so each same-author case is two "
+                "halves of one work. The error rates are therefore too good, and no ratio below 1 is given. "
+                "To rule an author out, use a background labelled by author, with several works each."
+            )
+
+    def _works(self, corpus: Corpus) -> list[_Work]:
+        """Rows too short to tell copies by are bundled with their author's next rows."""
+        if corpus.multi_label:
+            raise DataError(f"{self.name} has several labels a text. A background needs one: the author.")
+        labelled, by_row = any(corpus.labels), corpus.origin.unit == "post"
+        works: list[_Work] = []
+        named: dict[tuple[int, str | None], _Work] = {}
+        unlabelled = bundled = 0
+        for row, (text, id_, label, group) in enumerate(
+            zip(corpus.texts, corpus.ids, corpus.labels, corpus.groups, strict=True)
+        ):
+            if labelled and not label:
+                unlabelled += 1
+                continue
+            author = self._labels.setdefault(label or f"\0{group or row}", len(self._labels))
+            key = author, None if by_row else group
+            if key not in named or (key[1] is None and named[key].size >= _LEAST_CHARACTERS):
+                works.append(_Work(author, key[1] or id_))
+                named[key] = works[-1]
+            bundled += key[1] is None and named[key].size > 0
+            named[key].rows.append(text)
+            named[key].size += len(text)
+        if unlabelled:
+            self.notes.append(f"Left out {unlabelled:,} of the background's texts, for having no label.")
+        if not labelled:
+            self.notes.append(f"{self.name} has no labels, so each of its texts is taken to be by a different author.")
+        elif 2 * bundled > len(corpus) and not by_row:
+            self.notes.append(
+                f"The rows of {self.name} are short, and are taken to be separate works. If they are pieces of longer "
+                "ones, same-author cases pair a work with itself: name the column of works with --group."
+            )
+        return works
+
+    def _sample(self, by_author: dict[int, list[tuple[str, str]]]) -> dict[int, list[_Sample]]:
+        """As much as the reference and the built cases can use. Authors with several works come first."""
+        authors = np.random.default_rng(self._seed).permutation(list(by_author)).tolist()
+        authors = sorted(sorted(authors, key=lambda author: len(by_author[author]) < 2)[:MOST_AUTHORS])
+        budget = max(_WORDS_IN_ALL // max(len(authors), 1), _WORDS_AN_AUTHOR)
+
+        def sample(author: int) -> list[_Sample]:
+            samples, words = [], 0
+            for at in np.random.default_rng([self._seed, author]).permutation(len(by_author[author])):
+                name, text = by_author[author][at]
+                passage = passages.tokenize(text)
+                if passage.words >= LEAST_WORDS:
+                    samples.append(_Sample(name, passage))
+                    words += passage.words
+                if words >= budget and len(samples) > 1:
+                    break
+            return samples
+
+        found = zip(authors, threads.run(sample, authors, "Reading the background"), strict=True)
+        return {author: samples for author, samples in found if samples}
+
+    def _too_few(self, corpus: Corpus) -> str:
+        labels = [label for label in self._labels if not label.startswith("\0")]
+        which = f" Its labels are {names.listed(labels, 6)}; --label names the author's column." if labels else ""
+        return (
+            f"{self.name} has texts of {LEAST_WORDS} words or more by only {len(self._samples)} of the "
+            f"{LEAST_AUTHORS} or more authors that a background needs.{which} To choose among a few candidates, "
+            "use attribute."
+        )
+
+    def authors_named(self, label: str | None) -> frozenset[int]:
+        return frozenset(
+            author for name, author in self._labels.items() if label and name.casefold() == label.casefold()
+        )
+
+    def lengths(self, words: Lengths) -> Lengths:
+        return rung(words[0]), rung(words[1])
+
+    def exercises(self, lengths: Lengths) -> Sequence[Exercise]:
+        """Each round sets one known side against other works of its author, and against someone else's.
+
+        Both cases bar both authors, so that the size of the reference cannot give the answer away.
+        """
+        random = np.random.default_rng(self._seed)
+        hands = [[(author, at) for at in range(len(own))] for author, own in self._samples.items() if len(own) > 1]
+        rounds = filter(None, chain.from_iterable(zip_longest(*hands)))
+        built = []
+        for author, first in islice(rounds, max(_ROUNDS, len(hands))):
+            own = self._samples[author][first:] + self._samples[author][:first]
+            questioned = _take(own[: len(own) // 2], lengths[1])
+            known = _take(own[len(questioned) :], lengths[0])
+            other = int(random.choice([each for each in self._samples if each != author]))
+            theirs = [self._samples[other][at] for at in random.permutation(len(self._samples[other]))]
+            for writer, side in ((author, questioned), (other, _take(theirs[: len(questioned)], lengths[1]))):
+                sides = [each.passage for each in known], [each.passage for each in side]
+                id_ = f"{known[0].name} / {side[0].name}"
+                built.append(Exercise(id_, writer == author, *sides, (author, writer), frozenset((author, other))))
+        return built
+
+
+def _take(samples: list[_Sample], words: int) -> list[_Sample]:
+    """The first works that together have this many words, or else all."""
+    return samples[: np.searchsorted(np.cumsum([each.passage.words for each in samples]), words) + 1]
+
+
+def _halves(sample: _Sample) -> list[_Sample]:
+    whole = sample.passage
+    halves = whole.stretch(0, whole.words // 2), whole.stretch(whole.words // 2, whole.words)
+    return [_Sample(f"{sample.name}, half {number}", half) for number, half in enumerate(halves, 1)]

@@ -1,0 +1,102 @@
+"""Reading cases: from a table, or from known and questioned texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from wordprint.corpus import names
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.inputs import shards
+from wordprint.corpus.options import ReadOptions
+from wordprint.corpus.read import load
+from wordprint.corpus.tables.read import FORMATS
+from wordprint.corpus.tables.source import extension
+from wordprint.errors import DataError
+
+_IS_KNOWN = {"known": True, "unknown": False, "questioned": False}
+_IS_SAME = dict.fromkeys(("y", "yes", "true", "1", "same"), True) | dict.fromkeys(
+    ("n", "no", "false", "0", "different"), False
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    id: str
+    known: tuple[str, ...]
+    questioned: tuple[str, ...]
+    same: bool | None = None
+    """The answer, in a solved case."""
+    candidate: str | None = None
+    """The label of the known texts, if they have one."""
+
+
+def read_side(data: Any, options: ReadOptions, labelled: bool | None) -> Corpus:
+    """Each file whole. The flags that name columns apply only to a table."""
+    if all(extension(path.name) in FORMATS for path in shards(data)):
+        own = ReadOptions(text=options.text, id=options.id, encoding=options.encoding, labelled=labelled)
+    else:
+        own = ReadOptions(encoding=options.encoding, unit="document", labelled=labelled)
+    corpus = load(data, own)
+    if not len(corpus):
+        raise DataError(f"{corpus.origin.name} has no texts.")
+    return corpus
+
+
+def pair_up(known: Corpus, questioned: Corpus) -> list[Case]:
+    """A case for each questioned text."""
+    labels = candidates(known)
+    texts, candidate = tuple(known.texts), labels[0] if len(labels) == 1 else None
+    return [
+        Case(id_, texts, (text,), None, candidate) for id_, text in zip(questioned.ids, questioned.texts, strict=True)
+    ]
+
+
+def candidates(known: Corpus) -> list[str]:
+    return [] if known.multi_label else list(dict.fromkeys(filter(None, known.labels)))
+
+
+def read_table(data: Any, options: ReadOptions, solved: bool) -> tuple[list[Case], Corpus]:
+    """The cases in order of first appearance. Unless they are `solved`, no label is looked at."""
+    own = ReadOptions(text=options.text, group=options.group or "group", encoding=options.encoding, labelled=False)
+    corpus = load(data, replace(own, label=options.label or "label", labelled=True) if solved else own)
+    name, role = corpus.origin.name, names.match("role", corpus.table.column_names)
+    if role is None or not corpus.has("group"):
+        raise DataError(
+            f"{name} has no column {'group' if role else 'role'}. "
+            "A table of cases has text, group (the case) and role (known or unknown)."
+        )
+    rows: dict[str, list[int]] = {}
+    for row, group in enumerate(corpus.groups):
+        if not group:
+            raise DataError(f"{name}, row {row + 1:,}: the group is empty. Give the name of the row's case.")
+        rows.setdefault(group, []).append(row)
+    if not rows:
+        raise DataError(f"{name} has no cases.")
+    texts, roles = corpus.texts, corpus.table[role].to_pylist()
+    known = [_meaning(cell, _IS_KNOWN, name, row, "role", "known or unknown") for row, cell in enumerate(roles)]
+    answers = corpus.labels if solved else []
+    cases = []
+    for group, members in rows.items():
+        sides = [tuple(texts[row] for row in members if known[row] == wanted) for wanted in (True, False)]
+        if not all(sides):
+            raise DataError(
+                f"{name}: case {group} has no row whose role is {'unknown' if sides[0] else 'known'}. Add one."
+            )
+        cases.append(Case(group, sides[0], sides[1], _answer(answers, members, name, group) if solved else None))
+    return cases, corpus
+
+
+def _meaning(cell: Any, meanings: dict[str, bool], name: str, row: int, column: str, wanted: str) -> bool:
+    spelling = str(cell or "").strip()
+    if spelling.lower() not in meanings:
+        raise DataError(f"{name}, row {row + 1:,}: the {column} is {spelling[:40]!r}. It must be {wanted}.")
+    return meanings[spelling.lower()]
+
+
+def _answer(labels: Sequence[Any], rows: list[int], name: str, group: str) -> bool:
+    """One labelled row is enough."""
+    wanted = "Y (one author) or N (two)"
+    given = {_meaning(labels[row], _IS_SAME, name, row, "label", wanted) for row in rows if labels[row]}
+    if len(given) != 1:
+        raise DataError(f"{name}: case {group} has {'both labels' if given else 'no label'}. It must be {wanted}.")
+    return given.pop()

@@ -1,0 +1,139 @@
+"""Judging cases one at a time. A finding depends on the case, the source and the seed, and on no other case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from wordprint.runtime import progress, threads
+from wordprint.style.verification import passages
+from wordprint.style.verification.calibration import Calibrator, calibrate, enough
+from wordprint.style.verification.cases import Case
+from wordprint.style.verification.constructions import weightiest
+from wordprint.style.verification.overlap import Overlaps
+from wordprint.style.verification.reference import LEAST_PIECES, SCORES, Comparison, Sides, prepare
+from wordprint.style.verification.results import Calibration, Evidence, Finding, Verdict, strength
+from wordprint.style.verification.source import LEAST_WORDS, Lengths, Source
+
+USELESS_CLLR = 0.95
+_SHORT = 1000
+_FOREIGN = 0.5
+_MISMATCH = 3
+_BATCH = 64
+
+
+@dataclass(frozen=True, eq=False)
+class _Examined:
+    finding: Finding
+    """Final, if there is no comparison."""
+    barred: frozenset[int] = frozenset()
+    comparison: Comparison | None = None
+    evidence: Evidence | None = None
+
+
+class Examiner:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._scored = cache(source.scored)
+        self._calibrator = cache(self._calibrate)
+        self._reference = lru_cache(4)(source.reference.masked_without)
+        self._read = lru_cache(2)(self._read_known)  # Many questioned texts may share one known side.
+        self._usual_share = self._common_share(source.reference.pieces)
+
+    def judge(self, cases: Sequence[Case]) -> list[Finding]:
+        findings: list[Finding] = []
+        for first in range(0, len(cases), _BATCH):
+            progress.advance("Comparing", first, len(cases))
+            findings += map(self._weigh, threads.run(self._examine, cases[first : first + _BATCH]))
+        return findings
+
+    def _common_share(self, pieces: Sequence[passages.Passage]) -> float:
+        """The share of words that are among the reference's commonest. It is low in another language."""
+        kept = sum(int(self._source.reference.mask.keeps(piece).sum()) for piece in pieces)
+        return kept / passages.count_words(pieces)
+
+    def _read_known(self, texts: tuple[str, ...]) -> tuple[list[passages.Passage], Overlaps, frozenset[int]]:
+        distinct = list(dict.fromkeys(texts))
+        return [*map(passages.tokenize, distinct)], Overlaps(distinct), self._source.authors_of(distinct)
+
+    def _examine(self, case: Case) -> _Examined:
+        source, notes = self._source, []
+        known, overlaps, barred = self._read(case.known)
+        questioned = [*map(passages.tokenize, dict.fromkeys(case.questioned))]
+        copies = set(overlaps.find(case.questioned).tolist())
+        sides = prepare([passage for at, passage in enumerate(known) if at not in copies], questioned)
+        if copies and sides.known:
+            notes.append(f"Left out {len(copies)} of the known texts, for repeating the questioned text.")
+        barred = barred | source.authors_of(case.questioned) | source.authors_named(case.candidate)
+        if barred:
+            notes.append(f"Left out {len(barred)} of the authors in {source.name}, whose texts are in this case.")
+        finding = Finding(case.id, "inconclusive", *sides.words, notes=tuple(notes))
+        given = passages.count_words(known), passages.count_words(questioned)
+        if obstacle := self._obstacle(sides, given, barred):
+            return _Examined(replace(finding, verdict=obstacle[0], reason=obstacle[1]))
+        reference = self._reference(barred)
+        found = reference.compare(sides, barred)
+        scores = dict(zip(SCORES, found.scores.tolist(), strict=True))
+        weighty = weightiest(sides, reference.mask, found.token_ratios)
+        return _Examined(
+            finding, barred, found, Evidence(found.wins, float(found.token_ratios.sum()), scores, {}, *weighty)
+        )
+
+    def _obstacle(self, sides: Sides, given: Lengths, barred: frozenset[int]) -> tuple[Verdict, str] | None:
+        name = self._source.name
+        for side, words in zip(("known", "questioned"), given, strict=True):
+            if words < LEAST_WORDS:
+                return "too little text", f"A side needs {LEAST_WORDS} words, and the {side} side has {words}."
+        if min(sides.words) < LEAST_WORDS:
+            return (
+                "shared text",
+                "Much of one side is in the other word for word, which shows copying. Remove that part.",
+            )
+        for side, pieces in (("known", sides.known), ("questioned", sides.questioned)):
+            if (share := self._common_share(pieces)) < _FOREIGN * self._usual_share:
+                return "unlike the reference", (
+                    f"The commonest words of {name} make up {self._usual_share:.0%} of it, but {share:.0%} of the "
+                    f"{side} side. Use texts of the case's own language and kind."
+                )
+        if self._source.reference.usable(barred).sum() < LEAST_PIECES:
+            return "inconclusive", self._too_few()
+        return None
+
+    def _too_few(self) -> str:
+        return (
+            f"Apart from this case's own authors, {self._source.name} gives too few cases to calibrate on. "
+            "Add texts by more authors."
+        )
+
+    def _calibrate(self, lengths: Lengths, barred: frozenset[int]) -> Calibrator | None:
+        cases = [case for case in self._scored(lengths) if barred.isdisjoint(case.authors)]
+        return calibrate(cases, self._source.kind, self._source.within_works) if enough(cases) else None
+
+    def _weigh(self, examined: _Examined) -> Finding:
+        finding, found = examined.finding, examined.comparison
+        if found is None or examined.evidence is None:
+            return finding
+        words = finding.known_words, finding.questioned_words
+        calibrator = self._calibrator(self._source.lengths(words), examined.barred)
+        if calibrator is None:
+            return replace(finding, reason=self._too_few())
+        summary, terms = calibrator.summary, calibrator.line.terms(found.scores).tolist()
+        evidence = replace(examined.evidence, contributions=dict(zip(SCORES, terms, strict=True)))
+        finding = replace(
+            finding, calibration=summary, evidence=evidence, notes=finding.notes + _mismatch(words, summary)
+        )
+        if summary.cllr >= USELESS_CLLR:
+            reason = f"On the calibration cases the method does little better than chance (Cllr {summary.cllr:.2f})."
+            return replace(finding, verdict="too little text" if min(words) < _SHORT else "inconclusive", reason=reason)
+        ratio = calibrator.log10_lr(found.scores)
+        finding = replace(finding, log10_lr=ratio, probability=1 / (1 + 10**-ratio), strength=strength(ratio))
+        if finding.strength != "none":
+            return replace(finding, verdict="same author" if ratio > 0 else "different authors")
+        if summary.within_works and ratio == 0:
+            return replace(finding, reason="Nothing supports one author, and this background cannot rule one out.")
+        return finding
+
+
+def _mismatch(words: Lengths, summary: Calibration) -> tuple[str, ...]:
+    if words[0] > _MISMATCH * summary.known_words or words[1] > _MISMATCH * summary.questioned_words:
+        return ("The calibration cases are much shorter than this one, so its error rates may differ.",)
+    return ()

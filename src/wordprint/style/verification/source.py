@@ -1,0 +1,74 @@
+"""What solved cases and a background corpus have in common: each gives a reference and cases to calibrate on."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from wordprint.runtime import threads
+from wordprint.style.verification.calibration import Scored
+from wordprint.style.verification.overlap import Overlaps
+from wordprint.style.verification.passages import MOST_WORDS, Passage
+from wordprint.style.verification.reference import LEAST_PIECES, Reference, prepare
+
+LEAST_WORDS = 50
+"""Of each side of a case."""
+
+Lengths = tuple[int, int]
+"""The most words on the known side, and on the questioned."""
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """A case whose answer is known."""
+
+    id: str
+    same: bool
+    known: Sequence[Passage]
+    questioned: Sequence[Passage]
+    authors: tuple[int, int]
+    """Of the known and of the questioned side."""
+    barred: frozenset[int]
+    """Who must stay out of the reference."""
+
+
+def rung(words: int) -> int:
+    """The nearest of MOST_WORDS, its half, its quarter and so on, so that cases of like length share a calibration."""
+    return max(MOST_WORDS >> max(round(np.log2(MOST_WORDS / words)), 0), LEAST_WORDS)
+
+
+class Source(ABC):
+    kind: Literal["solved", "background"]
+    name: str
+    reference: Reference
+    notes: list[str]
+    within_works = False
+    _overlaps: Overlaps
+    _owners: np.ndarray
+    """The author of each text in `_overlaps`."""
+
+    @abstractmethod
+    def lengths(self, words: Lengths) -> Lengths:
+        """What to cut the calibration cases to, for a case of this size."""
+
+    @abstractmethod
+    def exercises(self, lengths: Lengths) -> Sequence[Exercise]: ...
+
+    def authors_named(self, label: str | None) -> frozenset[int]:
+        return frozenset()
+
+    def authors_of(self, texts: Sequence[str]) -> frozenset[int]:
+        """Those who have here a copy or an excerpt of any of these texts."""
+        return frozenset(self._owners[self._overlaps.find(texts)].tolist())
+
+    def scored(self, lengths: Lengths) -> list[Scored]:
+        def score(exercise: Exercise) -> Scored | None:
+            sides = prepare(exercise.known, exercise.questioned, lengths)
+            if min(sides.words) < LEAST_WORDS or self.reference.usable(exercise.barred).sum() < LEAST_PIECES:
+                return None
+            found = self.reference.compare(sides, exercise.barred)
+            return Scored(exercise.id, exercise.same, exercise.authors, sides.words, found.scores, found.strangeness)
+
+        return [each for each in threads.run(score, self.exercises(lengths), "Calibrating") if each]

@@ -1,0 +1,100 @@
+"""Did one author write both? The entry point."""
+
+from dataclasses import replace
+from typing import Any
+
+from wordprint.corpus import names
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.options import ReadOptions
+from wordprint.corpus.read import load
+from wordprint.errors import DataError, SettingError
+from wordprint.runtime.limits import limits, serial_blas
+from wordprint.style.record import case_record
+from wordprint.style.verification import grammar, impostors, masking, passages
+from wordprint.style.verification.background import Background
+from wordprint.style.verification.cases import candidates, pair_up, read_side, read_table
+from wordprint.style.verification.examiner import Examiner
+from wordprint.style.verification.results import Verification
+from wordprint.style.verification.solved import Solved
+from wordprint.style.verification.source import Source
+
+_METHOD = {
+    "most_words": passages.MOST_WORDS,
+    "unmasked_words": masking.KEPT_WORDS,
+    "impostors": impostors.IMPOSTORS,
+    "grammar_order": grammar.ORDER,
+    "grammar_models": grammar.MODELS,
+}
+
+
+def verify(
+    known: Any = None,
+    questioned: Any = None,
+    *,
+    cases: Any = None,
+    background: Any = None,
+    solved: Any = None,
+    options: ReadOptions | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Verification:
+    """Weigh the evidence that the `known` texts' writer wrote each `questioned` text, or judge a table of `cases`.
+
+    The ratio is calibrated on `solved` cases, or on cases built from a `background` of other authors' works.
+    Each input is a Corpus or anything that `read` takes.
+    """
+    if (known is None) != (questioned is None) or (known is None) == (cases is None):
+        raise SettingError("Give either KNOWN and QUESTIONED, or a table of cases with --cases.")
+    if (background is None) == (solved is None):
+        raise SettingError(
+            "Give one thing to calibrate on: other authors' texts with --background, or solved cases with --solved."
+        )
+    if seed < 0:
+        raise SettingError(f"seed must be 0 or more, not {seed}.")
+    options = options or ReadOptions()
+    inputs: dict[str, tuple[Any, Corpus]] = {}
+    with limits(threads), serial_blas():
+        if cases is None:
+            inputs["known"] = known, read_side(known, options, labelled=None)
+            inputs["questioned"] = questioned, read_side(questioned, options, labelled=False)
+            asked = pair_up(inputs["known"][1], inputs["questioned"][1])
+        else:
+            asked, corpus = read_table(cases, options, solved=False)
+            inputs["cases"] = cases, corpus
+        source: Source
+        if background is None:
+            answered, corpus = read_table(solved, options, solved=True)
+            inputs["solved"], source = (solved, corpus), Solved(answered, corpus.origin.name, seed)
+        else:
+            # Beside a table of cases, --group names the case.
+            corpus = load(background, options if cases is None else replace(options, group=None))
+            inputs["background"], source = (background, corpus), Background(corpus, seed)
+        notes = [note for _, corpus in inputs.values() for note in corpus.origin.notes] + source.notes
+        if cases is None:
+            notes += _check_known(inputs["known"][1], source)
+        findings = Examiner(source).judge(asked)
+    reading = {name: value for name, value in vars(options).items() if value}
+    return Verification(
+        cases=tuple(findings),
+        reference_authors=len(set(source.reference.authors.tolist())),
+        reference_words=passages.count_words(source.reference.pieces),
+        notes=tuple(dict.fromkeys(notes)),
+        record=case_record(inputs, {"calibration": source.kind, **_METHOD, **reading}, seed),
+    )
+
+
+def _check_known(known: Corpus, source: Source) -> list[str]:
+    """Files named letter_1 and diary_2 get labels too, so a name counts only if the background has that author."""
+    labels = candidates(known)
+    if len(labels) < 2:
+        return []
+    if (
+        known.origin.documents
+        and known.origin.label != "folder"
+        and sum(map(bool, map(source.authors_named, labels))) < 2
+    ):
+        return [f"Every text of {known.origin.name} is taken to be by one author, whatever its name."]
+    raise DataError(
+        f"{known.origin.name} has several labels ({names.listed(labels, 4)}), but the known texts must be by one "
+        "author. Give that author's texts alone, or use attribute to choose among candidates."
+    )
