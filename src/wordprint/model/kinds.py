@@ -28,6 +28,7 @@ KINDS: dict[type, dict[str, str]] = {
     },
     Scorer: {
         "linear": "learners.linear:Linear",
+        "kernel": "learners.ridge:Kernel",
     },
 }
 
