@@ -1,6 +1,6 @@
 """A corpus made ready to learn from: what is left out, what belongs together, and the features found so far."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -109,4 +109,23 @@ def prepare(corpus: Corpus, seed: int = 0) -> Task:
         bundles=folds.bundles(repeats.sets, groups, sizes),
         seed=int(seed),
         store=FeatureStore(texts, targets.labels),
+    )
+
+
+def subtask(task: Task, rows: np.ndarray) -> Task:
+    """These ascending rows as a task of their own, with the same labels and features yet to be found."""
+    wanted = np.zeros(len(task), bool)
+    wanted[rows] = True
+    corpus = keep(task.corpus, wanted)
+    return replace(
+        task,
+        corpus=corpus,
+        positions=task.positions[rows],
+        sizes=task.sizes[rows],
+        targets=task.targets.take(rows),
+        duplicates=duplicates.Duplicates(task.duplicates.fingerprints[rows], task.duplicates.sets[rows]),
+        groups=None if task.groups is None else task.groups[rows],
+        bundles=task.bundles[rows],
+        store=FeatureStore(corpus.table["text"], task.targets.labels),
+        memo={},
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 from wordprint.corpus.intake import take_in
 from wordprint.corpus.read import read_options
+from wordprint.features.encoder_files import locate
 from wordprint.model import auto, codec
 from wordprint.model.model import Model
 from wordprint.model.pipeline import finish
@@ -28,6 +29,8 @@ class Method:
     def of(
         recipe: Recipe | PathLike = "auto", optimize: str | None = None, encoder: PathLike | None = None
     ) -> "Method":
+        if encoder is not None:
+            locate(str(encoder))
         objective = codec.load(Objective | None, optimize, "optimize")
         return Method(
             None if recipe == "auto" else load_recipe(recipe), objective, None if encoder is None else str(encoder)

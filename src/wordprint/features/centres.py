@@ -1,0 +1,33 @@
+"""Points that stand for the training texts' embeddings without being any one of them."""
+
+import numpy as np
+
+NEIGHBOURS = 3
+_POOL = 12_000
+_ROWS_AT_ONCE = 512
+_SAME = 0.999
+
+
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def centres(vectors: np.ndarray, most: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Centres of small clusters of unit vectors, in half precision, and the rows in each.
+
+    A cluster is a random row and the nearest rows that differ from it. Clusters may overlap: k-means would leave
+    too few to tell labels apart when each label has only a few examples.
+    """
+    pool = np.random.default_rng(seed).permutation(len(vectors))[:_POOL]
+    pool = pool[np.sort(np.unique(np.round(vectors[pool], 3), axis=0, return_index=True)[1])]
+    if len(pool) < NEIGHBOURS:
+        return np.zeros((0, vectors.shape[1]), np.float16), np.zeros((0, NEIGHBOURS), int)
+    points, clusters = vectors[pool], []
+    for start in range(0, min(most, len(pool)), _ROWS_AT_ONCE):
+        seeds = np.arange(start, min(start + _ROWS_AT_ONCE, most, len(pool)))
+        closeness = points[seeds] @ points.T
+        closeness[closeness > _SAME] = -2
+        closeness[np.arange(len(seeds)), seeds] = 2
+        clusters.append(np.sort(np.argpartition(-closeness, NEIGHBOURS - 1, axis=1)[:, :NEIGHBOURS], axis=1))
+    rows = pool[np.unique(np.concatenate(clusters), axis=0)]
+    return unit_length(vectors[rows].mean(axis=1)).astype(np.float16), rows
