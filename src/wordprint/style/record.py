@@ -1,14 +1,18 @@
 """What someone else needs in order to repeat a case: the inputs' hashes, the settings, the seed and the version."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.documents.listing import listing
 from wordprint.corpus.inputs import shards
+from wordprint.corpus.options import ReadOptions
+from wordprint.errors import DataError
 from wordprint.runtime.plain import plain
 from wordprint.text import buffers
 
@@ -30,13 +34,18 @@ class CaseRecord:
     version: str
 
 
-def case_record(inputs: Mapping[str, tuple[Any, Corpus]], settings: Any, seed: int) -> CaseRecord:
+def case_record(
+    inputs: Mapping[str, tuple[Any, Corpus]], settings: Any, seed: int, options: ReadOptions | None = None
+) -> CaseRecord:
     """`inputs` gives, for each role, the data as the caller named it and the corpus that was read from it.
 
-    `settings` is a dataclass or a dict.
+    `settings` is a dataclass or a dict. Whatever `options` say about reading the inputs joins it, as `reading`.
     """
     hashed = tuple(each for role, (data, corpus) in inputs.items() for each in _hashes(role, data, corpus))
-    return CaseRecord(hashed, plain(settings), seed, version("wordprint"))
+    reading = {name: value for name, value in (plain(options) or {}).items() if value}
+    if options and options.metadata:
+        hashed += tuple(_hash_files("metadata", Path(options.metadata)))
+    return CaseRecord(hashed, plain(settings) | ({"reading": reading} if reading else {}), seed, version("wordprint"))
 
 
 def hash_texts(corpus: Corpus) -> str:
@@ -51,19 +60,17 @@ def hash_texts(corpus: Corpus) -> str:
 
 
 def _hashes(role: str, data: Any, corpus: Corpus) -> list[Input]:
-    files = [Input(role, path.as_posix(), _hash_file(path)) for path in _files(shards(data))]
+    files = [each for path in shards(data) for each in _hash_files(role, path)]
     return files or [Input(role, corpus.origin.name, hash_texts(corpus))]
 
 
-def _files(paths: Iterable[Path]) -> Iterable[Path]:
-    """Hidden files are never read, and a pipe cannot be read twice."""
-    for path in paths:
-        if path.is_dir():
-            yield from _files(sorted(each for each in path.iterdir() if not each.name.startswith(".")))
-        elif path.is_file():
-            yield path
-
-
-def _hash_file(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _hash_files(role: str, path: Path) -> Iterator[Input]:
+    """Nothing for a pipe, which cannot be read twice, or for a file that could not be read at all."""
+    if path.is_file():
+        with path.open("rb") as opened:
+            yield Input(role, path.as_posix(), hashlib.file_digest(opened, "sha256").hexdigest())
+    elif path.is_dir():
+        with listing(path) as files:
+            for file in files:
+                with suppress(DataError):
+                    yield Input(role, (path / file.path).as_posix(), hashlib.sha256(file.read()).hexdigest())

@@ -1,0 +1,208 @@
+"""wordprint attribute"""
+
+import sys
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wordprint.cli import options as shared
+from wordprint.cli import terminal
+
+if TYPE_CHECKING:
+    from wordprint.corpus.options import ReadOptions
+    from wordprint.style.findings import Attribution, ErrorRate, Finding
+
+_MOST_IN_FULL, _MOST_LISTED, _MOST_RATES = 3, 60, 4
+_RANKS, _WORDS = 5, 8
+_METHODS = "ensemble, or a distance: delta, argamon, eder, simple, wurzburg, cosine or minmax."
+
+
+@click.command("attribute")
+@click.argument("known")
+@click.argument("questioned")
+@click.option("-o", "--output", metavar="FILE", help="Write the table of answers, in the format of its extension.")
+@click.option("--method", metavar="M", default="ensemble", show_default=True, help=_METHODS)
+@click.option("--top", type=click.IntRange(1), default=1, metavar="K", help="Give the best K candidates.")
+@click.option("--open-set", is_flag=True, help="Allow the answer that no candidate wrote it.")
+@click.option("--rolling", is_flag=True, help="Attribute overlapping windows. The table gets a row for each.")
+@click.option("--window", type=int, metavar="N", help="Words a window.  [default: a sixth of the text, 500 to 5,000]")
+@click.option("--step", type=int, metavar="N", help="Words between windows.  [default: a fifth of a window]")
+@click.option("--plot", metavar="FILE", help="Draw the windows, as SVG or PNG.")
+@click.option("--words", type=int, metavar="N", help="For a distance: the N most frequent.  [default: 500]")
+@click.option("--chars", type=int, metavar="N", help="For a distance: count runs of N characters, not words.")
+@click.option("--culling", type=float, default=0, metavar="P", help="For a distance: only words in P% of the texts.")
+@click.option("--sample", type=int, metavar="N", help="For a distance: cut the known texts into N-word samples.")
+@click.option("--min-words", type=int, metavar="N", help="Answer for every text of N words or more.")
+@click.option("--typography", is_flag=True, help="Count the form of quotation marks and dashes as the writer's own.")
+@click.option("--record", metavar="FILE", help="Write the whole result as JSON, with the inputs' hashes.")
+@shared.reading("time", "multi_label")
+@shared.seed
+@shared.as_json
+@shared.resources
+def command(
+    known: str,
+    questioned: str,
+    output: str | None,
+    top: int,
+    plot: str | None,
+    record: str | None,
+    as_json: bool,
+    options: "ReadOptions",
+    **settings: Any,
+) -> None:
+    """Say which of the known authors wrote each questioned text.
+
+    KNOWN is a folder with a folder for each author or files named Author_Title.txt, or a labelled table.
+    QUESTIONED is a file, a folder or a table.
+    """
+    import json
+
+    from wordprint.corpus import write
+    from wordprint.corpus.read import shards
+    from wordprint.errors import SettingError
+    from wordprint.report.plots.output import check_picture, save
+    from wordprint.runtime.files import check_output, replacing
+    from wordprint.runtime.plain import plain
+    from wordprint.style.attribution import attribute
+
+    write.check_format(output)
+    if plot and not settings["rolling"]:
+        raise SettingError("--plot draws rolling windows. Add --rolling.")
+    if plot:
+        check_picture(plot)
+    for path in filter(None, (output, plot, record)):
+        check_output(path, [*shards(known), *shards(questioned), *filter(None, [options.metadata])])
+    result = attribute(known, questioned, options=options, **settings)
+    for note in result.notes:
+        terminal.note(note)
+    piped = output == "-" or not (output or as_json or sys.stdout.isatty())
+    if output or piped:
+        write.write([result.windows_table(top) if settings["rolling"] else result.table(top)], output)
+    if record:
+        with replacing(record) as draft:
+            draft.write_text(json.dumps(plain(result), indent=2, ensure_ascii=False) + "\n", "utf-8")
+    if plot:
+        from wordprint.report.plots.rolling import rolling
+
+        save(rolling(result), plot)
+    if piped:
+        for line in _summary(result):
+            terminal.note(line)
+    elif as_json:
+        terminal.print_json(result)
+    else:
+        _show(result, top)
+
+
+def _show(result: "Attribution", top: int) -> None:
+    works, words = (sum(getattr(each, name) for each in result.candidates) for name in ("works", "words"))
+    terminal.field("Known", f"{len(result.candidates)} candidates, {works:,} works, {words:,} words")
+    terminal.field("Method", result.method + (", open set" if result.open_set else ""))
+    if len(result.findings) <= _MOST_IN_FULL:
+        for finding in result.findings:
+            _show_finding(finding, top)
+        return
+    terminal.say()
+    listed = result.findings[:_MOST_LISTED]
+    header = ["Text", "Words", "Answer", "Probability", "Next", "Votes", "Deciding words"]
+    terminal.table(header, map(_row, listed))
+    if len(listed) < len(result.findings):
+        terminal.say(f"and {len(result.findings) - len(listed):,} more. Write them all with -o FILE.")
+    for finding in listed:
+        if finding.rolling and len(finding.rolling.stretches) > 1:
+            terminal.say(f"\n{finding.id}", bold=True)
+            _show_windows(finding)
+    terminal.say()
+    for number, line in enumerate(_summary(result)):
+        terminal.field("" if number else "In all", line)
+
+
+def _row(finding: "Finding") -> list[str]:
+    start = [terminal.clip(finding.id, 28), f"{finding.words:,}", terminal.clip(finding.label or finding.verdict, 20)]
+    if not finding.stability:
+        return [*start, "", "", "", ""]
+    return [
+        *start,
+        _percent(finding.confidence if finding.label else finding.none or 0),
+        terminal.clip(finding.ranking[bool(finding.label)].label, 16),
+        f"{finding.stability.agreeing}/{finding.stability.total}" + ("" if finding.stability.stable else " unstable"),
+        terminal.clip(", ".join(each.word for each in finding.deciding[:3]), 30),
+    ]
+
+
+def _summary(result: "Attribution") -> list[str]:
+    answers = Counter(finding.label or finding.verdict for finding in result.findings)
+    line = ", ".join(f"{terminal.clip(answer)} {count:,}" for answer, count in answers.most_common(10))
+    unstable = sum(bool(x.label and x.stability and not x.stability.stable) for x in result.findings)
+    line += f"{', ...' if len(answers) > 10 else '.'}" + (f" Not stable: {unstable:,}." if unstable else "")
+    errors = Counter(x.rolling.error if x.rolling else x.error for x in result.findings)
+    common = [error for error, _ in errors.most_common() if error][:_MOST_RATES]
+    return [line, *(f"Error rate {_error(error)}" for error in sorted(common, key=lambda error: error.words))]
+
+
+def _show_finding(finding: "Finding", top: int) -> None:
+    terminal.say(f"\n{finding.id}, {finding.words:,} words", bold=True)
+    if not finding.stability:
+        terminal.field("Answer", "too little text. To rank the candidates all the same, lower --min-words.")
+    elif finding.label:
+        terminal.field("Answer", f"{finding.label}, {_percent(finding.confidence)}")
+    else:
+        terminal.field("Answer", f"none of these, {_percent(finding.none or 0)}")
+    if finding.stability:
+        ranked = finding.ranking[: max(top, _RANKS)]
+        terminal.field("Ranking", ", ".join(f"{each.label} {_percent(each.probability)}" for each in ranked))
+        votes, first = finding.stability, finding.ranking[0].label
+        others = Counter(vote.label for vote in votes.votes if vote.label != first).most_common(3)
+        terminal.field(
+            "Stable" if votes.stable else "Not stable",
+            f"{votes.agreeing} of {votes.total} methods and word counts put {first} first"
+            + "".join(f", {count} {label}" for label, count in others),
+        )
+    if finding.error:
+        terminal.field("Error rate", _error(finding.error))
+    if finding.deciding:
+        terminal.field("Deciding", "uses in 1,000 words")
+        header = ["", "This text", *(terminal.clip(each.label, 20) for each in finding.ranking[:2])]
+        rows = [
+            [terminal.clip(each.word), *(f"{rate:.2f}" for rate in (each.questioned, each.first, each.second))]
+            for each in finding.deciding[:_WORDS]
+        ]
+        terminal.table(header, rows, indent=12)
+    _show_windows(finding)
+
+
+def _show_windows(finding: "Finding") -> None:
+    if not (rolled := finding.rolling):
+        return
+    error = f", with an error rate of {rolled.error.rate:.1%}" if rolled.error else ""
+    terminal.field("Windows", f"{len(rolled.windows):,} of {rolled.window:,} words{error}")
+    rows = [
+        [
+            f"{each.start:,}",
+            f"{each.end:,}",
+            each.label or "none of these",
+            _percent(each.confidence) * bool(each.label),
+        ]
+        for each in rolled.stretches
+    ]
+    terminal.table(["From word", "To", "Answer", "Probability"], rows, indent=12)
+
+
+def _error(error: "ErrorRate") -> str:
+    low, high = error.interval
+    line = (
+        f"{error.rate:.1%} on {error.words:,} words ({low:.1%} to {high:.1%}): {error.wrong:,} of {error.samples:,} "
+        f"samples from {error.works:,} works, each left out in turn."
+    )
+    if abs(error.balanced - error.rate) >= 0.02:
+        line += f" With candidates weighed equally, {error.balanced:.0%}."
+    if error.refused is not None:
+        line += f' {error.refused:.0%} wrongly got "none of these".'
+    if error.strangers_accepted is not None:
+        line += f" With their author left out, {error.strangers_accepted:.0%} wrongly got a name."
+    return line
+
+
+def _percent(share: float) -> str:
+    return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"

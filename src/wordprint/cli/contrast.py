@@ -1,0 +1,83 @@
+"""wordprint contrast"""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wordprint.cli import options as shared
+from wordprint.cli import terminal
+
+if TYPE_CHECKING:
+    from wordprint.corpus.options import ReadOptions
+    from wordprint.style.concordance import Example
+    from wordprint.style.zeta import Comparison, Contrast, Marker
+
+_MOST_IN_FULL = 4
+_COLUMNS_WIDTH = 50
+
+
+@click.command("contrast")
+@click.argument("data")
+@click.option("-o", "--output", metavar="FILE", help="Write the words as a table, in the format of its extension.")
+@click.option("--target", metavar="LABEL", help="Whose words to list.  [default: each label's]")
+@click.option("--against", metavar="LABEL", help="The label to compare with.  [default: all the others]")
+@click.option("--measure", type=click.Choice(["craig", "eder"]), default="craig", help="Which Zeta ranks the words.")
+@click.option("--segment", type=int, metavar="N", help="Words a segment.  [default: 2,000, or fewer for little text]")
+@click.option("--top", type=int, default=15, show_default=True, metavar="K", help="Words in each list.")
+@click.option("--examples", type=int, default=2, metavar="N", help="Examples of each word in the JSON.")
+@shared.reading("time", "multi_label")
+@shared.as_json
+@shared.resources
+def command(data: str, output: str | None, as_json: bool, options: "ReadOptions", **settings: Any) -> None:
+    """List the words that a group of texts prefers and avoids."""
+    from wordprint.corpus import write
+    from wordprint.corpus.read import shards
+    from wordprint.runtime.files import check_output
+    from wordprint.style.zeta import contrast
+
+    write.check_format(output)
+    if output:
+        check_output(output, [*shards(data), *filter(None, [options.metadata])])
+    result = contrast(data, options=options, **settings)
+    for note in result.notes:
+        terminal.note(note)
+    if output:
+        write.write([result.table()], output)
+    if output == "-":
+        return
+    if as_json:
+        terminal.print_json(result)
+    elif len(result.comparisons) <= _MOST_IN_FULL:
+        for comparison in result.comparisons:
+            _show(result, comparison)
+    else:
+        for comparison in result.comparisons:
+            terminal.say(comparison.target, bold=True)
+            terminal.field("  prefers", ", ".join(marker.word for marker in comparison.preferred) or "nothing")
+            terminal.field("  avoids", ", ".join(marker.word for marker in comparison.avoided) or "nothing")
+        terminal.note("For one label's figures and examples, add --target LABEL.")
+
+
+def _show(result: "Contrast", comparison: "Comparison") -> None:
+    target = terminal.clip(comparison.target, 14)
+    others = terminal.clip(comparison.against[0], 14) if len(comparison.against) == 1 else "the rest"
+    ours, theirs = comparison.segments
+    terminal.say(f"{comparison.target} against {others}", bold=True)
+    terminal.say(
+        f"The share of their {ours:,} and {theirs:,} segments of {result.segment:,} words that have each word."
+    )
+    for title, markers in ("Prefers", comparison.preferred), ("Avoids", comparison.avoided):
+        terminal.say()
+        terminal.table([title, "Craig", "Eder", target, others, "Example"], map(_row, markers))
+    terminal.say()
+
+
+def _row(marker: "Marker") -> list[str]:
+    figures = [f"{marker.craig:+.2f}", f"{marker.eder:+.2f}", f"{marker.target:.0%}", f"{marker.against:.0%}"]
+    return [terminal.clip(marker.word, 20), *figures, _in_context(marker.examples[0]) if marker.examples else ""]
+
+
+def _in_context(example: "Example") -> str:
+    """With the word in the middle, so that it lines up down the column."""
+    side = max((terminal.width() - _COLUMNS_WIDTH) // 2 - 6, 12)
+    return f"{example.before[-side:]:>{side}}" + f"[{example.word}]{example.after}"[: side + 10]

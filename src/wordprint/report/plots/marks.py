@@ -1,0 +1,78 @@
+"""How labels and users' names look in a picture: told apart by shape as well as colour, and written as typed."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+INK, FAINT = "#222222", "#8a8a8a"
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
+"""Okabe and Ito's palette for colour-blind readers, less the yellow that is lost on white."""
+_SHAPES = "os^DvPX<>*"
+_FILLS = ("full", "none", "left")
+_MOST_IN_LEGEND, _LEGEND_ROWS = 60, 30
+_BASE_FONT = "DejaVu Sans"
+_EXTENSION = re.compile(r"\.(txt|md|x?html?|xml|tei|docx|pdf|epub)(?=(#\d+)*$)", re.IGNORECASE)
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def marks(labels: Iterable[str | None]) -> dict[str | None, dict[str, Any]]:
+    """Keywords of `plot` for each label. Thirty labels differ even in black and white."""
+    found: dict[str | None, dict[str, Any]] = {None: {"color": FAINT, "marker": "."}}
+    for number, label in enumerate(sorted({label for label in labels if label is not None})):
+        round_, shape = divmod(number, len(_SHAPES))
+        colour, fill = COLOURS[number % len(COLOURS)], _FILLS[round_ % len(_FILLS)]
+        found[label] = {"color": colour, "marker": _SHAPES[shape], "fillstyle": fill}
+    return found
+
+
+def shown(name: str, width: int = 44) -> str:
+    """Without a file's extension, on one line, and cut in the middle if long: names often differ only at the end."""
+    line = " ".join(_UNPRINTABLE.sub(" ", _EXTENSION.sub("", name)).split())
+    return line if len(line) <= width else f"{line[: width // 2]}…{line[1 - width // 2 :]}"
+
+
+def literal(name: str) -> dict[str, Any]:
+    """Keywords of `text` under which a dollar sign is no formula, and any script finds an installed font."""
+    fonts = dict.fromkeys(_font_with(character) for character in name if not character.isascii())
+    return {"parse_math": False, "usetex": False, "fontfamily": [*dict.fromkeys((_BASE_FONT, *fonts)), "sans-serif"]}
+
+
+@cache
+def _fonts() -> list[tuple[str, Any]]:
+    upright = [x for x in font_manager.fontManager.ttflist if x.style == "normal" and x.weight in (400, "normal")]
+    # The last-resort font has every character, but only as a box.
+    usable = [entry for entry in upright if "Last Resort" not in entry.name and "Emoji" not in entry.name]
+    ordered = sorted(usable, key=lambda entry: (entry.name != _BASE_FONT, "Sans" not in entry.name, entry.name))
+    return [(entry.name, entry.fname) for entry in ordered]
+
+
+@cache
+def _font_with(character: str) -> str:
+    having = (name for name, path in _fonts() if font_manager.get_font(path).get_char_index(ord(character)))
+    return next(having, _BASE_FONT)
+
+
+def legend(axes: Axes, styles: dict[str, dict[str, Any]], **place: Any) -> None:
+    """By default to the right of the axes. With very many labels, the names in the picture must do."""
+    if not 0 < len(styles) <= _MOST_IN_LEGEND:
+        return
+    handles = [Line2D([], [], **({"linestyle": "none"} | style)) for style in styles.values()]
+    place = place or {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "ncols": -(-len(styles) // _LEGEND_ROWS)}
+    drawn = axes.legend(handles, ["label"] * len(handles), frameon=False, fontsize=9, **place)
+    for text, label in zip(drawn.get_texts(), styles, strict=True):
+        text.set(text=shown(label), **literal(label))
+
+
+def named(styles: dict[str | None, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    return {label: style for label, style in styles.items() if label is not None}
+
+
+def bare(axes: Axes, kept: Sequence[str] = ("left", "bottom")) -> None:
+    for side, spine in axes.spines.items():
+        spine.set(visible=side in kept, color=FAINT)
+    axes.tick_params(colors=FAINT, labelcolor=INK, labelsize=9)

@@ -1,0 +1,56 @@
+"""Each candidate's probability along a questioned text."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+
+from wordprint.errors import SettingError
+from wordprint.report.plots import marks
+from wordprint.style.findings import Attribution, Finding
+
+MOST_PANELS = 40
+_MOST_LINES, _MARKS_A_LINE = 7, 30
+_NONE = "none of these"
+
+
+def rolling(result: Attribution, findings: list[Finding] | None = None) -> Figure:
+    """A panel for each of the findings, by default all, that has windows."""
+    rolled = [finding for finding in findings or result.findings if finding.rolling]
+    if not rolled:
+        raise SettingError("There are no windows to draw: that takes --rolling, and a text that is long enough.")
+    if len(rolled) > MOST_PANELS:
+        raise SettingError(f"One picture holds {MOST_PANELS} questioned texts at most, not {len(rolled):,}.")
+    figure = Figure((10, 2.7 * len(rolled)), layout="constrained")
+    for axes, finding in zip(figure.subplots(len(rolled), squeeze=False)[:, 0], rolled, strict=True):
+        _panel(axes, result, finding)
+    return figure
+
+
+def _panel(axes: Axes, result: Attribution, finding: Finding) -> None:
+    assert finding.rolling
+    windows, labels = finding.rolling.windows, [candidate.label for candidate in result.candidates]
+    middles = [(window.start + window.end) / 2 for window in windows]
+    shares = np.array([window.probabilities for window in windows])
+    styles, drawn = marks.marks(labels), {}
+    every = max(len(windows) // _MARKS_A_LINE, 1)
+    for column in sorted(np.argsort(-shares.max(axis=0), kind="stable")[:_MOST_LINES]):
+        style = drawn[labels[column]] = styles[labels[column]] | {"linestyle": "-", "markersize": 4.5}
+        axes.plot(middles, shares[:, column], markevery=every, linewidth=1.3, **style)
+    if result.open_set:
+        style = drawn[f"({_NONE})"] = styles[None] | {"linestyle": "--"}
+        axes.plot(middles, 1 - shares.sum(axis=1), markevery=every, linewidth=1.3, **style)
+    for stretch in finding.rolling.stretches:
+        name, colour = marks.shown(stretch.label or _NONE, 20), styles[stretch.label]["color"]
+        axes.fill_between([stretch.start - 1, stretch.end], 1.06, 1.19, facecolor=colour, alpha=0.3, edgecolor="white")
+        if (stretch.end - stretch.start) / finding.words > 0.013 * (len(name) + 1):
+            middle = (stretch.start + stretch.end) / 2
+            axes.text(middle, 1.12, name, ha="center", va="center", fontsize=8.5, **marks.literal(name))
+    axes.set(xlim=(0, finding.words), ylim=(-0.04, 1.2), yticks=[0, 0.5, 1])
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_title(marks.shown(finding.id), loc="left", fontsize=11, **marks.literal(finding.id))
+    axes.set_xlabel(f"Word at the middle of a window of {finding.rolling.window:,}", fontsize=9)
+    axes.set_ylabel("Probability", fontsize=9)
+    marks.bare(axes)
+    marks.legend(axes, drawn)

@@ -1,0 +1,64 @@
+"""The dendrogram and the consensus tree of a map, a line for each text."""
+
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from wordprint.report.plots import marks
+from wordprint.style.mapping import StyleMap
+from wordprint.style.trees import Tree
+
+_INCHES_A_TEXT, _WIDTH = 0.18, 5.5
+_LEGEND_COLUMNS = 5
+
+
+def dendrogram(result: StyleMap) -> Figure:
+    figure, axes = _draw(result.tree, result.labels)
+    axes.set_title(f"{result.distance} distance on {result.features}, {result.linkage}", loc="left", fontsize=11)
+    axes.set_xlabel("Distance at which groups join", fontsize=9)
+    marks.bare(axes, ("bottom",))
+    return figure
+
+
+def consensus_tree(result: StyleMap) -> Figure:
+    figure, axes = _draw(result.consensus, result.labels)
+    counts = result.consensus_words
+    title = f"Consensus of {len(counts)} {result.distance} trees, on {counts[0]:,} to {counts[-1]:,} {result.unit}"
+    axes.set_title(title, loc="left", fontsize=11)
+    axes.set_xlabel("Numbers give the percentage of the trees that have a group, where not all do", fontsize=9)
+    axes.set_xticks([])
+    marks.bare(axes, ())
+    return figure
+
+
+def _draw(tree: Tree, labels: list[str | None]) -> tuple[Figure, Axes]:
+    count, styles, heights = len(labels), marks.marks(labels), tree.heights
+    inches = _INCHES_A_TEXT * (count + 1)
+    figure = Figure((_WIDTH + 3, inches + 1.5))
+    axes = figure.add_axes((0.03, 1.1 / (inches + 1.5), _WIDTH / (_WIDTH + 3), inches / (inches + 1.5)))
+    place = {text: float(line) for line, text in enumerate(tree.order)}
+    rows, shared = [place[text] for text in range(count)], list(labels)
+    lines, colours = [], []
+    for branch in tree.branches:
+        spans, under = [rows[child] for child in branch.children], {shared[child] for child in branch.children}
+        rows.append((min(spans) + max(spans)) / 2)
+        shared.append(under.pop() if len(under) == 1 else None)  # A branch takes a colour while it has one label.
+        lines.append([(branch.height, min(spans)), (branch.height, max(spans))])
+        lines += [[(branch.height, rows[child]), (heights[child], rows[child])] for child in branch.children]
+        colours += [styles[label]["color"] for label in (shared[-1], *(shared[child] for child in branch.children))]
+        if branch.support is not None and branch.support < 1:
+            where = {"xytext": (-2, 1), "textcoords": "offset points", "ha": "right", "va": "bottom"}
+            axes.annotate(
+                f"{100 * branch.support:.0f}", (branch.height, rows[-1]), fontsize=7, color=marks.INK, **where
+            )
+    axes.add_collection(LineCollection(lines, colors=colours, linewidths=1.1, capstyle="projecting"))
+    for label, style in styles.items():
+        own = [rows[text] for text in range(count) if labels[text] == label]
+        axes.plot([0] * len(own), own, linestyle="none", markersize=6, clip_on=False, **style)
+    for name, row in zip(tree.names, rows, strict=False):
+        where = {"xytext": (8, 0), "textcoords": "offset points", "va": "center"}
+        axes.annotate(marks.shown(name), (0, row), fontsize=9, color=marks.INK, **where, **marks.literal(name))
+    axes.set(xlim=(1.03 * max(heights) or 1, 0), ylim=(count, -1), yticks=[])
+    below = {"loc": "upper left", "bbox_to_anchor": (0, -0.5 / inches), "ncols": _LEGEND_COLUMNS}
+    marks.legend(axes, marks.named(styles), **below)
+    return figure, axes

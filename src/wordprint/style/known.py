@@ -1,0 +1,170 @@
+"""The known texts of a case: who wrote each, and which of them are one work."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wordprint.corpus import duplicates, names
+from wordprint.corpus.corpus import Corpus
+from wordprint.errors import DataError
+from wordprint.style import passages
+from wordprint.style.overlap import Runs
+from wordprint.style.passages import Passage
+
+MOST_CANDIDATES = 500
+MOST_WORKS = 500
+"""Beyond this, an author's works are left out a bundle at a time."""
+FEWEST_WORDS = 20
+
+_NUMBERED = re.compile(r"(.*?[^\W\d_].*?)[\W_]*\d+|(.+?)[\W_]+[ivx]+")
+_PART = re.compile(r".{2,}?[\W_](ch|chap|chapter|part|pt|vol|volume|book|act|section|sample|chunk|segment)")
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    candidates: tuple[str, ...]
+    texts: list[Passage]
+    authors: np.ndarray
+    """Each text's place among the candidates."""
+    works: np.ndarray
+    """A number for each text. Texts with one number are only ever left out together."""
+
+    def joined(self) -> "Known":
+        """One text for each work, or for each author's share of it."""
+        rows = defaultdict(list)
+        for text, author, work in zip(self.texts, self.authors.tolist(), self.works.tolist(), strict=True):
+            rows[author, work].append(text)
+        authors, works = np.array(list(rows)).T
+        return Known(self.candidates, [passages.joined(parts) for parts in rows.values()], authors, works)
+
+    def split(self, parts: Sequence[list[Passage]]) -> "Known":
+        """With each text replaced by its parts."""
+        counts = [len(each) for each in parts]
+        texts = [part for each in parts for part in each]
+        return Known(self.candidates, texts, np.repeat(self.authors, counts), np.repeat(self.works, counts))
+
+    def parted(self, count: int) -> "Known":
+        """With each work cut into parts that pass for works. Scores from this are too good to be an error rate."""
+        whole = self.joined()
+        parts = whole.split([text.parts(min(count, len(text))) for text in whole.texts])
+        return replace(parts, works=np.arange(len(parts.texts)))
+
+    @property
+    def words(self) -> np.ndarray:
+        """Each candidate's number of words."""
+        return np.bincount(self.authors, [len(text) for text in self.texts]).astype(int)
+
+    @property
+    def work_counts(self) -> np.ndarray:
+        return np.bincount(np.unique(np.stack([self.authors, self.works]), axis=1)[0])
+
+    def spare(self, work: int) -> bool:
+        """Whether every candidate has some text outside this work."""
+        return len(np.unique(self.authors[self.works != work])) == len(self.candidates)
+
+
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    known: Known
+    ids: list[str]
+    runs: Runs
+    notes: list[str]
+
+
+def gather(corpus: Corpus, typography: bool = False) -> Gathered:
+    name = corpus.origin.name
+    if not corpus.has("label"):
+        raise DataError(
+            f"{name}: nothing says who wrote the known texts. Put each author's files in a folder, "
+            "name them Author_Title.txt, or choose a column with --label."
+        )
+    if corpus.multi_label:
+        raise DataError(f"{name}: a known text must have one author. Leave out the texts that have several.")
+    texts = passages.passages(passages.evened(corpus, typography))
+    usable = np.array([bool(label and len(text)) for label, text in zip(corpus.labels, texts, strict=True)], bool)
+    notes = []
+    if not usable.all():
+        ids = corpus.take(np.flatnonzero(~usable)).ids
+        notes.append(f"Left out of the known texts, for having no author or no words: {names.listed(ids, 5)}.")
+        corpus, texts = corpus.take(np.flatnonzero(usable)), [texts[row] for row in np.flatnonzero(usable)]
+    candidates = tuple(sorted(set(corpus.labels)))
+    _check_candidates(name, candidates)
+    place = {candidate: number for number, candidate in enumerate(candidates)}
+    authors = np.array([place[label] for label in corpus.labels])
+    runs = Runs.of(passages.as_texts(texts))
+    known = Known(candidates, texts, authors, _bundled(_works(corpus, runs, notes), authors, notes))
+    if thin := [candidate for candidate, words in zip(candidates, known.words, strict=True) if words < FEWEST_WORDS]:
+        raise DataError(
+            f"{name}: too little known text, under {FEWEST_WORDS} words, by {names.listed(thin, 5)}. "
+            "Add text, or leave the candidate out."
+        )
+    return Gathered(known, corpus.ids, runs, notes)
+
+
+def _check_candidates(name: str, candidates: tuple[str, ...]) -> None:
+    if len(candidates) < 2:
+        found = f"only {candidates[0]}" if candidates else "none"
+        raise DataError(f"{name}: attribution needs two candidates or more, and has {found}. For one, use verify.")
+    if len(candidates) > MOST_CANDIDATES:
+        raise DataError(
+            f"{name}: {len(candidates):,} candidates are over the limit of {MOST_CANDIDATES}. Check --label."
+        )
+
+
+def _works(corpus: Corpus, runs: Runs, notes: list[str]) -> np.ndarray:
+    """Texts are one work if they share a group, if their file names say so, or if one copies the other."""
+    links = _links(corpus.groups)
+    stated = duplicates.components(len(corpus), *links)
+    if corpus.origin.documents and corpus.origin.group == "document":
+        links = np.hstack([links, _links(_titles(corpus))])
+    named = duplicates.components(len(corpus), *links)
+    works = duplicates.components(len(corpus), *np.hstack([links, runs.copies(runs)]))
+    ids = corpus.ids
+    for before, after, reason in (stated, named, "by their names"), (named, works, "because their words overlap"):
+        moved = np.flatnonzero((before != after) & (before == np.arange(len(corpus))))
+        if pairs := [f"{ids[row]} with {ids[after[row]]}" for row in moved]:
+            notes.append(f"Counted as one work {reason}: {names.listed(pairs, 3)}.")
+    return np.unique(works, return_inverse=True)[1]
+
+
+def _links(keys: Sequence[Hashable]) -> np.ndarray:
+    """Each row over the first row that has its key."""
+    first: dict[Hashable, int] = {}
+    firsts = [row if key is None else first.setdefault(key, row) for row, key in enumerate(keys)]
+    return np.array([range(len(keys)), firsts])
+
+
+def _titles(corpus: Corpus) -> list[Hashable]:
+    """`Austen/Emma/01.txt` and `Austen_Emma_ch1.txt` are parts of Emma.
+
+    So is `Austen_Emma_1.txt` beside `Austen_Persuasion_1.txt`. A lone series such as `letter_1` is separate works.
+    """
+    labels = corpus.labels
+    folders = corpus.table["folder_2"].to_pylist() if corpus.has("folder_2") else [None] * len(corpus)
+    titles = corpus.table["title"].to_pylist() if corpus.has("title") else corpus.ids
+    bare = [re.sub(r"\.\w{2,5}(#\d+)?$", "", (title or "").rpartition("/")[2]).lower() for title in titles]
+    stems = [(match[1] or match[2]) if (match := _NUMBERED.fullmatch(title)) else None for title in bare]
+    series = defaultdict(set)
+    for label, stem, title in zip(labels, stems, bare, strict=True):
+        series[label].add(stem or title)
+    return [
+        (label, folder or stem) if folder or (stem and (len(series[label]) > 1 or _PART.fullmatch(stem))) else None
+        for label, folder, stem in zip(labels, folders, stems, strict=True)
+    ]
+
+
+def _bundled(works: np.ndarray, authors: np.ndarray, notes: list[str]) -> np.ndarray:
+    count = int(works.max()) + 1
+    if count <= MOST_WORKS:
+        return works
+    each = max(MOST_WORKS // (int(authors.max()) + 1), 2)
+    owners = authors[np.unique(works, return_index=True)[1]]
+    bundles = np.empty(count, int)
+    for author in np.unique(owners):
+        own = np.flatnonzero(owners == author)
+        bundles[own] = author * each + np.arange(len(own)) * each // len(own)
+    notes.append(f"The {count:,} known works are joined into up to {each} bundles a candidate, each left out whole.")
+    return np.unique(bundles, return_inverse=True)[1][works]

@@ -1,0 +1,58 @@
+"""Finding texts that copy one another in whole or in part, such as two editions, or a book and one of its chapters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.corpus import duplicates
+from wordprint.features.vocabulary import Ngrams
+from wordprint.runtime import threads
+from wordprint.text import buffers
+
+_RUNS = Ngrams("letters", (8, 8))
+_SHARED = 0.25
+"""The share of its eight-word runs that the shorter text must have in common. Quotations stay far below it."""
+_BYTES_READ_IN_FULL = 4_000_000
+_MOST_THINNING = 16
+_MOST_HOLDERS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """The distinct eight-word runs of each text, by hash. Of a large corpus, only hashes that `step` divides."""
+
+    keys: np.ndarray
+    rows: np.ndarray
+    sizes: np.ndarray
+    step: int
+
+    @staticmethod
+    def of(texts: pa.ChunkedArray, step: int | None = None) -> "Runs":
+        every = step or min(int(buffers.lengths(texts).sum()) // _BYTES_READ_IN_FULL + 1, _MOST_THINNING)
+
+        def of_chunk(chunk: pa.Array) -> list[np.ndarray]:
+            found = _RUNS.find(chunk)
+            wholes = duplicates.fingerprints(chunk)  # For a text with no run of its own
+            kept = [keys[keys % np.uint64(every) == 0] for keys in np.split(found.keys, found.starts[1:-1])]
+            return [np.unique(keys) if len(keys) else wholes[row : row + 1] for row, keys in enumerate(kept)]
+
+        each = [keys for chunk in threads.stream(of_chunk, buffers.chunks(texts)) for keys in chunk]
+        keys, sizes = np.concatenate(each), np.array([len(keys) for keys in each])
+        order = np.argsort(keys, kind="stable")
+        return Runs(keys[order], np.repeat(np.arange(len(each)), sizes)[order], sizes, every)
+
+    def copies(self, other: "Runs") -> np.ndarray:
+        """Rows of `other` over the rows of this that they overlap, with shape (2, pairs).
+
+        A run is matched to its first few holders only, which still links all copies and keeps the work linear.
+        """
+        first = np.searchsorted(self.keys, other.keys)
+        holders = np.searchsorted(self.keys, other.keys, "right") - first
+        pairs = [
+            other.rows[holders > nth] * len(self.sizes) + self.rows[first[holders > nth] + nth]
+            for nth in range(_MOST_HOLDERS)
+        ]
+        codes, shared = np.unique(np.concatenate(pairs), return_counts=True)
+        theirs, ours = np.divmod(codes, len(self.sizes))
+        return np.stack([theirs, ours])[:, shared >= _SHARED * np.minimum(other.sizes[theirs], self.sizes[ours])]
