@@ -1,0 +1,145 @@
+"""The exact part of an explanation: linear members' terms, folded back from n-grams onto words.
+
+A feature adds value * weight to the score. That is divided equally among its occurrences. An occurrence of a word
+n-gram is divided equally among its words, and one of a character n-gram among its characters, spaces aside.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.analysis.explain.words import Words
+from wordprint.features.matrix import Sparse, sparse
+from wordprint.features.vocabulary import Vocabulary
+from wordprint.learners.linear import Linear, both_sides
+from wordprint.model.scoring import Ensemble, Member
+from wordprint.text import buffers, cleaning
+
+
+@dataclass(frozen=True, eq=False)
+class Exact:
+    members: frozenset[int]
+    """The members that are accounted for."""
+    words: np.ndarray
+    """What they give each word of the original text."""
+    pieces: np.ndarray
+    """Their whole score for each piece."""
+    constant: float
+    """What belongs to no word, summed over the pieces: biases, and features that count by being absent."""
+
+
+def _terms(member: Member, counts: dict[int, Sparse], direction: np.ndarray) -> list[tuple[int, Sparse]] | None:
+    """For each feed, its reader and value * weight by piece and n-gram. None if a feature is no single n-gram."""
+    assert isinstance(member.scorer, Linear)
+    found, shift = [], 0
+    for feed in member.feeds:
+        values = sparse(feed.transform.apply(counts[feed.reader]))
+        sources = feed.transform.sources(values.indices)
+        if (sources < 0).any():
+            return None
+        columns, places = np.unique(values.indices, return_inverse=True)
+        pull = (both_sides(member.scorer.weights[columns + shift].astype(float)) * direction).sum(axis=1)
+        terms = member.scale * values.values.astype(float) * pull[places]
+        found.append((feed.reader, Sparse(values.indptr, sources, terms, counts[feed.reader].width)))
+        shift += values.width
+    return found
+
+
+def _over_ngrams(ensemble: Ensemble, member: Member) -> bool:
+    readers = [ensemble.readers[feed.reader] for feed in member.feeds]
+    linear = isinstance(member.scorer, Linear) and not ensemble.blend.vote
+    return linear and all(isinstance(reader.extractor, Vocabulary) for reader in readers)
+
+
+def _rows(starts: np.ndarray) -> np.ndarray:
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+
+
+def _onto_words(
+    vocabulary: Vocabulary, texts: pa.Array, words: Words, terms: list[tuple[float, Sparse]]
+) -> tuple[np.ndarray, float]:
+    """Each word's share of the terms, and the sum of those that lie in no word."""
+    found = vocabulary.ngrams.find(texts, spans=True)
+    columns, width = vocabulary.columns(found.keys), len(vocabulary.keys)
+    known = columns >= 0
+    rows, spans = _rows(found.starts)[known], found.spans[known]
+
+    # A cell is one n-gram in one piece.
+    cells = np.concatenate([_rows(part.indptr) * width + part.indices for _, part in terms])
+    cells, places = np.unique(cells, return_inverse=True)
+    totals = np.bincount(places, np.concatenate([weight * part.values for weight, part in terms]), len(cells))
+    if not len(cells) or not len(words):
+        return np.zeros(len(words)), float(totals.sum())
+    wanted = rows * width + columns[known]
+    if len(texts) == 1:
+        cell_of_column = np.zeros(width, np.int32)
+        cell_of_column[cells] = np.arange(len(cells))
+        cell = cell_of_column[wanted]
+    else:
+        cell = np.minimum(np.searchsorted(cells, wanted), len(cells) - 1)
+
+    offsets, data = buffers.buffers(texts)
+    characters = np.append(0, np.cumsum(data & 0xC0 != 0x80))
+    first, last = (characters[np.clip(offsets[rows] + end, offsets[rows], offsets[rows + 1])] + rows for end in spans.T)
+    mass = _mass(words, vocabulary.ngrams.unit)
+    before = np.append(0, np.cumsum(mass))
+    covered = before[last] - before[first]
+    used = (cells[cell] == wanted) & (covered > 0)
+    cell, first, last = cell[used], first[used], last[used]
+    occurrences = np.bincount(cell, minlength=len(cells))
+    density = totals[cell] / occurrences[cell] / covered[used]
+    steps = np.bincount(first, density, len(before)) - np.bincount(last, density, len(before))
+    shares = np.add.reduceat(np.cumsum(steps)[:-1] * mass, words.starts)
+    return shares, float(totals[occurrences == 0].sum())
+
+
+def _mass(words: Words, unit: str) -> np.ndarray:
+    """How strong a claim each character has on an n-gram that covers it."""
+    sizes = words.ends - words.starts
+    claims = np.ones(len(words)) if unit in ("char", "masked") else 1 / sizes
+    if unit == "letters":
+        claims *= [any(map(str.isalpha, word)) for word in words.spellings]
+    mass = np.zeros(len(words.text))
+    mass[np.arange(sizes.sum()) + np.repeat(words.ends - np.cumsum(sizes), sizes)] = np.repeat(claims, sizes)
+    return mass
+
+
+def exact(ensemble: Ensemble, pieces: pa.Array, original: Words, direction: np.ndarray) -> Exact:
+    """The linear members' part of logits @ direction, for the pieces of one text."""
+    linear = [number for number, member in enumerate(ensemble.members) if _over_ngrams(ensemble, member)]
+    readers = {feed.reader: ensemble.readers[feed.reader] for at in linear for feed in ensemble.members[at].feeds}
+    cleaned = {steps: cleaning.clean(pieces, steps) for steps in dict.fromkeys(it.clean for it in readers.values())}
+    counts = {number: sparse(it.extractor.extract(cleaned[it.clean]).matrix) for number, it in readers.items()}
+
+    members, by_piece, constant = set(), np.zeros(len(pieces)), 0.0
+    by_reader: dict[int, list[tuple[float, Sparse]]] = {}
+    for number in linear:
+        member, weight = ensemble.members[number], float(ensemble.blend.weights[number])
+        if (terms := _terms(member, counts, direction)) is None:
+            continue
+        assert isinstance(member.scorer, Linear)
+        members.add(number)
+        bias = weight * float((member.scale * both_sides(member.scorer.bias[None])[0] + member.offsets) @ direction)
+        by_piece += bias
+        constant += bias * len(pieces)
+        for reader, part in terms:
+            by_reader.setdefault(reader, []).append((weight, part))
+            by_piece += weight * np.bincount(_rows(part.indptr), part.values, len(pieces))
+
+    by_word = np.zeros(len(original))
+    for steps, texts in cleaned.items():
+        strings = texts.to_pylist()
+        words = original if strings == [original.text] else Words.of(strings)
+        shares = np.zeros(len(words))
+        for reader in (number for number in by_reader if readers[number].clean == steps):
+            vocabulary = readers[reader].extractor
+            assert isinstance(vocabulary, Vocabulary)
+            placed, unplaced = _onto_words(vocabulary, texts, words, by_reader[reader])
+            shares += placed
+            constant += unplaced
+        if len(original):
+            by_word += original.carry(shares, words, steps)
+        else:
+            constant += float(shares.sum())
+    return Exact(frozenset(members), by_word, by_piece, constant)

@@ -1,0 +1,119 @@
+"""Explaining one answer.
+
+The score is the label's log-odds. With logits z, and q the softmax of the other labels' logits,
+
+    ln(p / (1 - p)) = z[label] - sum of q[k] z[k] - entropy(q)
+
+which for this text's q is linear in z. So a word counts as far as it favours the label over its actual rivals, and the
+entropy joins the baseline. With several labels a text, the log-odds are z[label] itself.
+"""
+
+from difflib import get_close_matches
+
+import numpy as np
+
+from wordprint.analysis.explain.exact import exact
+from wordprint.analysis.explain.explanation import Explanation, Word
+from wordprint.analysis.explain.measured import Measured, measure, only
+from wordprint.analysis.explain.words import Words
+from wordprint.errors import DataError, SettingError
+from wordprint.model import familiarity
+from wordprint.model.model import Model
+from wordprint.text import buffers
+
+MAX_CHARACTERS = 10_000_000
+_RIVALS = 3
+_DIGITS = 9
+
+
+def _number(labels: tuple[str, ...], label: str) -> int:
+    if label in labels:
+        return labels.index(label)
+    folded = {name.casefold(): name for name in labels}
+    near = get_close_matches(label.casefold(), folded, 1)
+    listed = ", ".join(labels[:10]) + (f" and {len(labels) - 10:,} more" if len(labels) > 10 else "")
+    hint = f"Did you mean {folded[near[0]]}?" if near else f"Its labels are {listed}."
+    raise SettingError(f"The model has no label {label!r}. {hint}")
+
+
+def _direction(logits: np.ndarray, label: int, multi_label: bool) -> tuple[np.ndarray, float]:
+    """d and c such that the label's log-odds are logits @ d + c."""
+    own = np.arange(len(logits)) == label
+    if multi_label:
+        return own.astype(float), 0.0
+    logs = logits[~own] - np.logaddexp.reduce(logits[~own])
+    return np.insert(-np.exp(logs), label, 1.0), float(np.exp(logs) @ logs)
+
+
+def _notes(words: int, trust: float, unit: str, pieces: int, measured: tuple[str, ...], passage: int) -> list[str]:
+    if not words:
+        return ["The text has no words, so the answer is a guess."]
+    notes = []
+    if trust == 0:
+        notes.append("The text is unlike any that the model learnt from, so the answer is a guess.")
+    elif trust < 1:
+        notes.append(
+            "The text is unlike most that the model learnt from, so confidence is lower than the score implies."
+        )
+    if pieces > 1:
+        size = f"{unit}-word piece" if unit.isdecimal() else unit
+        notes.append(f"The model read {pieces:,} {size}s and pooled them. Weights are shares of the pooled score.")
+    if measured:
+        how = "each word" if passage == 1 else f"passages of up to {passage:,} words"
+        notes.append(f"The share of {', '.join(measured)} was measured by leaving out {how}, and is not exact.")
+    return notes
+
+
+def explain(model: Model, text: str, label: str | None = None) -> Explanation:
+    """How each word of a text counts for or against a label: by default, the one that the model gives."""
+    if not isinstance(text, str):
+        raise DataError(f"explain takes one text as a string, not a {type(text).__name__}. Call it once for each text.")
+    if len(text) > MAX_CHARACTERS:
+        raise DataError(f"The text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Explain a part.")
+    asked = None if label is None else _number(model.labels, str(label))
+    ensemble, whole = model.ensemble, buffers.from_strings([text])
+    pieces, starts = model.pieces(whole)
+    by_piece, trusted = ensemble.logits(pieces)
+    logits, share, prior = by_piece.astype(float), 1.0, np.zeros(len(model.labels))
+    if model.pooling and len(pieces) > 1:
+        logits, prior = model.pooling.pool(logits, starts), model.pooling.log_prior
+        share = 1 / (1 + (len(pieces) - 1) * model.pooling.correlation)
+    trust = float(np.median(trusted))
+    probabilities = familiarity.probabilities(logits, np.array([trust]), model.multi_label)
+    chosen, chances = model.decision.choose(probabilities)[0][0], probabilities[0]
+    ranked = np.argsort(-chances, kind="stable").tolist()
+    given = [number for number in ranked if chosen[number]] if model.multi_label else [int(chosen)]
+    number = (given or ranked)[0] if asked is None else asked
+
+    direction, constant = _direction(logits[0], number, model.multi_label)
+    original = Words.of(whole.to_pylist())
+    known, bias = exact(ensemble, pieces, original, direction), float(ensemble.blend.bias @ direction)
+    others = [member for member in range(len(ensemble.members)) if member not in known.members]
+    rest = Measured(np.zeros(len(original)), 0.0, 1)
+    if others:
+        scores = by_piece @ direction - known.pieces - bias
+        rest = measure(only(ensemble, others), pieces, scores, original, direction)
+
+    score = float(logits[0] @ direction) + constant
+    baseline = constant + share * (known.constant + rest.constant + len(pieces) * bias)
+    baseline += (1 - share * len(pieces)) * float(prior @ direction)
+    weights, measured = (np.round(share * part, _DIGITS) + 0.0 for part in (known.words + rest.words, rest.words))
+    spans = zip(*(each.tolist() for each in (original.starts, original.ends, weights, measured)), strict=True)
+    learners = tuple(name for member in others for name in ensemble.members[member].learners)
+    unit = model.pooling.unit if model.pooling else ""
+    return Explanation(
+        label=model.labels[number],
+        probability=float(chances[number]),
+        predicted=tuple(model.labels[each] for each in given),
+        rivals={model.labels[each]: float(chances[each]) for each in [k for k in ranked if k != number][:_RIVALS]},
+        score=score,
+        baseline=baseline,
+        remainder=score - baseline - float(weights.sum()),
+        exact=not others,
+        measured=learners,
+        trust=trust,
+        pieces=len(pieces),
+        notes=tuple(_notes(len(original), trust, unit, len(pieces), learners, rest.passage)),
+        words=tuple(Word(text[start:end], start, end, weight, part) for start, end, weight, part in spans),
+        text=text,
+    )
