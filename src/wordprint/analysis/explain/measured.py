@@ -11,12 +11,14 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.analysis.explain.words import Words
+from wordprint.features.encoder import Embedding
 from wordprint.model.scoring import Ensemble
 from wordprint.text import buffers
 
 MOST_TRIALS = 64
 _FEWEST_TRIALS, _MOST_CHARACTERS = 8, 60_000
 _PARTS = 4
+_CHARACTERS_A_TOKEN = 16  # More than any tokeniser packs in.
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,14 @@ def only(ensemble: Ensemble, members: list[int]) -> Ensemble:
     )
 
 
+def _reach(ensemble: Ensemble) -> int | None:
+    """The character past which nothing is read, if there is one."""
+    encoders = [reader.extractor for reader in ensemble.readers if isinstance(reader.extractor, Embedding)]
+    if len(encoders) < len(ensemble.readers):
+        return None
+    return _CHARACTERS_A_TOKEN * max(encoder.max_tokens for encoder in encoders)
+
+
 def _without(words: Words, run: _Run) -> str:
     before = words.text[words.firsts[run.piece] : words.starts[run.start]]
     after = words.text[words.ends[run.stop - 1] : words.firsts[run.piece + 1] - 1]
@@ -76,7 +86,8 @@ def measure(
     def score(texts: list[str]) -> np.ndarray:
         return ensemble.logits(buffers.from_strings(texts))[0] @ direction
 
-    strings = pieces.to_pylist()
+    reach = _reach(ensemble)
+    strings = [piece[:reach] for piece in pieces.to_pylist()]
     words = original if strings == [original.text] else Words.of(strings)
     empty = float(score([""])[0])
     effects, passages = np.zeros(len(words)), np.ones(len(words), int)

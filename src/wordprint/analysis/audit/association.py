@@ -1,0 +1,60 @@
+"""Whether something that some texts have belongs to some labels, and hardly occurs with the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordprint.corpus.targets import Targets
+
+FEWEST_ROWS = 5
+_CONTRAST = 10
+"""How many times as common it must be with its labels as with the rest."""
+
+_PURITY = 0.8
+_EVIDENCE = 10.0  # In nats: beyond the best that thousands of candidates reach by chance.
+_LEAST_REST = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    labels: tuple[int, ...]
+    rows: np.ndarray
+    """The rows of those labels that have it."""
+    share: float
+    elsewhere: float
+
+
+def _log_likelihood(hits: int, rows: int) -> float:
+    return sum(count * np.log(count / rows) for count in (hits, rows - hits) if count)
+
+
+def stands_out(hits: int, rows: int, other_hits: int, other_rows: int, labels: int = 1) -> bool:
+    """Whether hits / rows is far above other_hits / other_rows, and not by chance. Each label chosen costs a nat."""
+    if hits < FEWEST_ROWS or other_rows < FEWEST_ROWS or hits * other_rows < _CONTRAST * other_hits * rows:
+        return False
+    apart = _log_likelihood(hits, rows) + _log_likelihood(other_hits, other_rows)
+    return apart - _log_likelihood(hits + other_hits, rows + other_rows) >= _EVIDENCE + labels
+
+
+def link(targets: Targets, having: np.ndarray, least_share: float, among: np.ndarray | None = None) -> Link | None:
+    """`having` lists the rows that have it, and `among` masks those that could. A label needs `least_share` of them."""
+    rest = np.ones(len(targets), bool) if among is None else among.copy()
+    total, left, labels, floor = int(rest.sum()), having, [], least_share
+    while len(left):
+        # Rows leave as their label is taken, so that a label is not blamed for the company that it keeps.
+        counts = targets.take(left).counts()
+        shares = (counts >= 3) * counts / np.maximum(targets.counts(rest), 1)
+        if shares.max() < floor:
+            break
+        floor = max(floor, shares.max() / 4)
+        best = [int((shares * counts * (shares >= floor)).argmax())]
+        taken = np.array(best) if targets.multi_label else np.flatnonzero(shares >= floor)
+        labels += taken.tolist()
+        rest &= ~(targets.has(taken)[:, 0] if targets.multi_label else np.isin(targets.values, taken))
+        left = left[rest[left]]
+    hits, others = len(having) - len(left), int(rest.sum())
+    if hits < _PURITY * len(having) or others < _LEAST_REST * total:
+        return None
+    if not stands_out(hits, total - others, len(left), others, len(labels)):
+        return None
+    return Link(tuple(sorted(labels)), having[~rest[having]], hits / (total - others), len(left) / others)

@@ -1,0 +1,121 @@
+"""What `audit` returns. A row is a position in the input, from 1. Several labels of one row are joined by `|`."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pyarrow as pa
+
+from wordprint.runtime.plain import DETAIL
+
+Kind = Literal["label name", "header", "footer", "typography"]
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A row whose label is likely to be wrong."""
+
+    row: int
+    id: str
+    label: str
+    suggested: str
+    score: float
+    confidence: float
+    """The held-out probability of the suggestion."""
+    text: str
+    """Its beginning."""
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Equal or nearly equal texts with different labels."""
+
+    rows: tuple[int, ...]
+    labels: dict[str, int]
+    """How many of the rows have each label, commonest first."""
+    identical: bool
+    """Whether two of the rows that disagree have the very same text."""
+    text: str
+    """The beginning of the first."""
+    advice: str
+
+
+@dataclass(frozen=True)
+class RareLabel:
+    label: str
+    rows: int
+    resembles: str | None
+    """A commoner label that is spelt like it, or that its texts are taken for."""
+    advice: str
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two labels that cannot be told apart."""
+
+    labels: tuple[str, str]
+    rows: int
+    """Held-out rows that have either."""
+    separation: float
+    """The area under the ROC curve between them: 0.5 is chance, and 1 is perfect."""
+    advice: str
+
+
+@dataclass(frozen=True)
+class GiveAway:
+    """Something in the texts that reveals the label, and is not what they say."""
+
+    kind: Kind
+    what: str
+    """In words. It may quote the texts."""
+    labels: tuple[str, ...]
+    """The labels that it reveals."""
+    share: float
+    """How many of those labels' rows have it. For a form of punctuation, of those that have any form of it."""
+    elsewhere: float
+    """The same for the other labels."""
+    examples: tuple[int, ...]
+    """A few rows that have it."""
+    advice: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit:
+    rows: int
+    """Rows that have a text and a label."""
+    scored: int
+    """Those with a held-out score."""
+    left_out: dict[str, int]
+    label_counts: dict[str, int]
+    multi_label: bool
+    recipe: str
+    agreement: float | None
+    """The share of scored rows whose held-out answer is their label."""
+    likely_wrong: int
+    suspects: tuple[Suspect, ...]
+    """The first of those, most suspect first. `table` ranks every row."""
+    advice: str
+    """What to do about them."""
+    conflicts: tuple[Conflict, ...]
+    rare_labels: tuple[RareLabel, ...]
+    pairs: tuple[Pair, ...]
+    give_aways: tuple[GiveAway, ...]
+    notes: tuple[str, ...]
+    table: pa.Table = field(metadata=DETAIL)
+    """`row`, `label`, `suggested` and `score` of each scored row, most suspect first. Documents also have `id`."""
+
+    @property
+    def verdict(self) -> str:
+        """The findings in one sentence."""
+        counts = (
+            (len(self.give_aways), "give-away", "give-aways"),
+            (self.likely_wrong, "label that may be wrong", "labels that may be wrong"),
+            (len(self.conflicts), "text with conflicting labels", "texts with conflicting labels"),
+            (len(self.rare_labels), "rare label", "rare labels"),
+            (len(self.pairs), "pair of labels that are alike", "pairs of labels that are alike"),
+        )
+        found = [f"{number:,} {one if number == 1 else many}" for number, one, many in counts if number]
+        listed = " and ".join(filter(None, [", ".join(found[:-1]), *found[-1:]]))
+        return f"Found {listed or 'nothing wrong'} in {self.rows:,} rows."
+
+    def __repr__(self) -> str:
+        return f"Audit({self.verdict})"

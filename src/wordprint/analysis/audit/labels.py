@@ -1,0 +1,113 @@
+"""Faults of the labelling: duplicates that disagree, labels with too few rows, and labels that are alike."""
+
+from collections import Counter
+from difflib import get_close_matches
+
+import numpy as np
+
+from wordprint.analysis.audit import rows as shown
+from wordprint.analysis.audit.findings import Conflict, Pair, RareLabel
+from wordprint.analysis.audit.ranking import Ranking
+from wordprint.corpus.targets import Targets
+from wordprint.model.task import Task
+from wordprint.model.validation import Validation
+
+_FEW, _ENOUGH, _DWARFED = 10, 50, 20
+_MOST_RESPELT = 200
+_CANDIDATE_PAIRS, _FEWEST_OF_EACH = 300, 8
+_POOR, _SURELY_BELOW = 0.7, 0.8
+_TOGETHER = 0.9
+
+
+def conflicts(task: Task) -> tuple[Conflict, ...]:
+    """Identical texts first, then the largest sets."""
+    sets, values = task.duplicates.sets, task.targets.values.reshape(len(task), -1)
+    firsts = np.unique(sets, return_index=True)[1]
+    rows = np.flatnonzero(np.isin(sets, sets[(values != values[firsts[sets]]).any(axis=1)]))
+    rows = rows[np.argsort(sets[rows], kind="stable")]
+    found = []
+    for members in np.split(rows, np.flatnonzero(np.diff(sets[rows])) + 1) if len(rows) else ():
+        labels, prints = shown.names(task.targets.take(members)), task.duplicates.fingerprints[members].tolist()
+        counts = Counter(labels).most_common()
+        identical = len(set(zip(prints, labels, strict=True))) > len(set(prints))
+        advice = (
+            f"Give them one label: most have {counts[0][0]}." if counts[0][1] > counts[1][1] else "Choose one label."
+        )
+        if not identical:
+            advice = f"Unless the small difference between them matters, {advice[0].lower()}{advice[1:]}"
+        text = shown.excerpts(task, members[:1])[0]
+        found.append(Conflict(shown.numbers(task, members), dict(counts), identical, text, advice))
+    return tuple(sorted(found, key=lambda each: (not each.identical, -len(each.rows), each.rows)))
+
+
+def _taken_for(task: Task, ranking: Ranking, label: int) -> str | None:
+    """The label that most of this one's rows are confidently given."""
+    own = task.targets.has(np.array([label]))[ranking.rows, 0]
+    if task.targets.multi_label or not own.any():
+        return None
+    votes = np.bincount(ranking.suggested[own & (ranking.confidence >= 0.5)], minlength=1)
+    return task.targets.labels[votes.argmax()] if 2 * votes.max() > own.sum() and votes.argmax() != label else None
+
+
+def rare_labels(task: Task, ranking: Ranking) -> tuple[RareLabel, ...]:
+    """Under 10 rows, or under 50 and a twentieth of the mean. Rarest first."""
+    labels, counts = task.targets.labels, task.targets.counts()
+    rare = (counts < _FEW) | ((counts < _ENOUGH) & (_DWARFED * counts < counts.mean()))
+    common = {labels[label].casefold(): labels[label] for label in np.flatnonzero(~rare)}
+    found: list[RareLabel] = []
+    for label in sorted(np.flatnonzero(rare).tolist(), key=counts.__getitem__):
+        name = labels[label]
+        near = get_close_matches(name.casefold(), common, 1, 0.85) if len(found) < _MOST_RESPELT else []
+        # topic_12 is no slip for topic_11.
+        if near and [*filter(str.isdigit, name)] == [*filter(str.isdigit, near[0])]:
+            other: str | None = common[near[0]]
+            advice = f"If it is a slip for {other}, correct it. If not, add examples."
+        elif other := _taken_for(task, ranking, label):
+            advice = f"Add examples, or merge it into {other}, which its texts are taken for."
+        else:
+            advice = "Add examples, merge it into a wider label, or drop it."
+        found.append(RareLabel(name, int(counts[label]), other, advice))
+    return tuple(found)
+
+
+def _separation(ours: np.ndarray, theirs: np.ndarray) -> tuple[float, float]:
+    """The chance that one of ours outscores one of theirs, and its standard error where there is no difference."""
+    theirs = np.sort(theirs)
+    beaten = (np.searchsorted(theirs, ours, "left") + np.searchsorted(theirs, ours, "right")).sum() / 2
+    pairs = len(ours) * len(theirs)
+    return float(beaten / pairs), float(np.sqrt((len(ours) + len(theirs) + 1) / (12 * pairs)))
+
+
+def _inseparable(truth: Targets) -> list[Pair]:
+    """Of several labels a text, those that nearly always come together."""
+    counts, values = truth.counts(), truth.values.astype(np.float32)
+    both = np.triu(values.T @ values, 1)
+    either = counts[:, None] + counts - both
+    advice = "They nearly always come together. Merge them, or add texts that have only one."
+    return [
+        Pair((truth.labels[one], truth.labels[other]), int(either[one, other]), 0.5, advice)
+        for one, other in np.argwhere((both >= _FEW) & (both >= _TOGETHER * either)).tolist()
+    ]
+
+
+def pairs(validation: Validation) -> tuple[Pair, ...]:
+    """Among labels that are taken for each other, those whose rows the scores order little better than chance."""
+    truth, logits = validation.outcomes.truth, validation.logits
+    found = _inseparable(truth) if truth.multi_label else []
+    number = {label: place for place, label in enumerate(truth.labels)}
+    confused = {tuple(sorted((it.label, it.predicted))) for it in validation.outcomes.confusions(_CANDIDATE_PAIRS)}
+    for first, second in sorted(confused - {pair.labels for pair in found}):
+        one, other = truth.has(np.array([number[first], number[second]])).T
+        lead = logits[:, number[first]] - logits[:, number[second]]
+        ours, theirs = lead[one & ~other], lead[other & ~one]
+        if min(len(ours), len(theirs)) < _FEWEST_OF_EACH:
+            continue
+        separation, error = _separation(ours, theirs)
+        if separation < _POOR and separation + 2 * error < _SURELY_BELOW:
+            advice = (
+                "Merge them, or write down what separates them and relabel their rows."
+                if len(truth.labels) > 2
+                else "The texts say little about the label. Check that --text and --label name the right columns."
+            )
+            found.append(Pair((first, second), int((one | other).sum()), separation, advice))
+    return tuple(sorted(found, key=lambda pair: pair.separation))

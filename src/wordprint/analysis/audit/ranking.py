@@ -1,0 +1,63 @@
+"""Ranking rows by how little a model that never saw them believes their label.
+
+With one label a text, score = 1 - p(label). If errors fall on labels at random, no other order finds more of them. With
+several, it is the root mean square of two doubts: 1 - p of the least likely label given, and p of the likeliest missing.
+"""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from wordprint.analysis.audit.coverage import held_out
+from wordprint.model.validation import Validation
+
+_ODDS = 20
+"""How much likelier than the label the suggestion must be, for the label to count as likely wrong."""
+
+_FEWEST_TEXTS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    rows: np.ndarray
+    """Positions in the task."""
+    scores: np.ndarray
+    suggested: np.ndarray
+    """The held-out answer, as the values of `Targets`."""
+    confidence: np.ndarray
+    likely_wrong: np.ndarray
+
+
+def _one_label(rows: np.ndarray, chances: np.ndarray, labels: np.ndarray, judged: np.ndarray) -> Ranking:
+    own, best = chances[np.arange(len(rows)), labels], chances.max(axis=1, initial=0)
+    suggested = np.where(own < best, chances.argmax(axis=1), labels)
+    # A label that is barely learnt is always unlikely, so there only the case for another label counts.
+    scores = np.where(judged[labels], 1 - own, best - own)
+    return Ranking(rows, scores, suggested, best, judged[labels] & (best >= 0.5) & (best >= _ODDS * own))
+
+
+def _several(validation: Validation, rows: np.ndarray, chances: np.ndarray, judged: np.ndarray) -> Ranking:
+    given = validation.task.targets.values[rows]
+    suggested, confidence = validation.decision.choose(chances)
+    unwarranted = ((1 - chances) * (given & judged)).max(axis=1)
+    missing = (chances * ~given).max(axis=1)
+    sure = _ODDS / (_ODDS + 1)
+    likely = (missing >= sure) | ((unwarranted >= sure) & (missing >= 0.8))
+    likely &= (suggested != given).any(axis=1)
+    return Ranking(rows, np.hypot(unwarranted, missing) / np.sqrt(2), suggested, confidence, likely)
+
+
+def rank(validation: Validation, every_row: bool) -> Ranking:
+    """Most suspect first."""
+    targets = validation.task.targets
+    different = np.unique(validation.task.duplicates.sets, return_index=True)[1]
+    judged = targets.take(different).counts() >= _FEWEST_TEXTS
+    blocks = [
+        _several(validation, rows, chances, judged)
+        if targets.multi_label
+        else _one_label(rows, chances, targets.values[rows], judged)
+        for rows, chances in held_out(validation, every_row)
+    ]
+    columns = [np.concatenate([getattr(block, each.name) for block in blocks]) for each in fields(Ranking)]
+    order = np.lexsort((columns[0], -columns[1]))
+    return Ranking(*(column[order] for column in columns))

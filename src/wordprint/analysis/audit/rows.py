@@ -1,0 +1,30 @@
+"""Rows of a task as the user knows them."""
+
+import numpy as np
+
+from wordprint.corpus.targets import Targets
+from wordprint.model.task import Task
+
+_EXCERPT = 240
+
+
+def texts(task: Task, rows: np.ndarray, most: int) -> list[str]:
+    """A text of over twice `most` characters is cut down to that many from each end."""
+    column = task.corpus.table["text"]
+    whole = (column[row].as_py() for row in rows.tolist())
+    return [text if len(text) <= 2 * most else f"{text[:most]} {text[-most:]}" for text in whole]
+
+
+def excerpts(task: Task, rows: np.ndarray) -> list[str]:
+    lines = [" ".join(text.split()) for text in texts(task, rows, 2 * _EXCERPT)]
+    return [line if len(line) <= _EXCERPT else line[: _EXCERPT - 1] + "…" for line in lines]
+
+
+def numbers(task: Task, rows: np.ndarray) -> tuple[int, ...]:
+    """Positions in the input, from 1."""
+    return tuple((task.positions[rows] + 1).tolist())
+
+
+def names(targets: Targets) -> list[str]:
+    labels = np.array(targets.labels, object)
+    return ["|".join(labels[row]) for row in targets.values] if targets.multi_label else labels[targets.values].tolist()

@@ -1,0 +1,113 @@
+"""Auditing a corpus."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.analysis.audit import labels as labelling
+from wordprint.analysis.audit import rows as shown
+from wordprint.analysis.audit.findings import Audit, Suspect
+from wordprint.analysis.audit.give_aways import give_aways
+from wordprint.analysis.audit.ranking import Ranking, rank
+from wordprint.corpus import arrays
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.intake import take_in
+from wordprint.corpus.read import read_options
+from wordprint.corpus.targets import Targets
+from wordprint.model.recipe import Recipe
+from wordprint.model.task import Task, prepare
+from wordprint.model.training import Method
+from wordprint.model.validation import Validation
+from wordprint.runtime import progress
+from wordprint.runtime.files import PathLike
+from wordprint.runtime.limits import limits
+
+_SUSPECTS = 500
+_ADVICE = "Read them from the top, and correct or drop those that are wrong. Some will be the model's own mistakes."
+
+
+def _table(task: Task, ranking: Ranking) -> pa.Table:
+    given, suggested = task.targets.take(ranking.rows), Targets(task.targets.labels, ranking.suggested)
+    columns = {
+        "row": arrays.numbers(task.positions[ranking.rows] + 1),
+        "label": arrays.strings(shown.names(given), pa.string()),
+        "suggested": arrays.strings(shown.names(suggested), pa.string()),
+        "score": arrays.numbers(ranking.scores.round(6)),
+    }
+    if task.corpus.origin.documents or task.corpus.origin.unit:  # A row number would not lead to the text.
+        columns["id"] = task.corpus.table["id"].take(arrays.numbers(ranking.rows))
+    return arrays.table(columns)
+
+
+def _suspects(task: Task, ranking: Ranking, table: pa.Table) -> tuple[Suspect, ...]:
+    places = np.flatnonzero(ranking.likely_wrong)[:_SUSPECTS]
+    rows, ids = ranking.rows[places], task.corpus.table["id"]
+    lines = table.select(["row", "label", "suggested", "score"]).take(arrays.numbers(places)).to_pylist()
+    return tuple(
+        Suspect(id=ids[row].as_py(), confidence=float(ranking.confidence[place]), text=text, **line)
+        for place, row, line, text in zip(places, rows.tolist(), lines, shown.excerpts(task, rows), strict=True)
+    )
+
+
+def _notes(validation: Validation, scored: int, revealed: bool) -> tuple[str, ...]:
+    notes, task = [], validation.task
+    if not scored:
+        notes.append("Labels cannot be checked: that takes two labels with two different texts each.")
+    elif scored < len(task):
+        notes.append(f"Labels were checked in only the {scored:,} rows that were held out, of {len(task):,}.")
+    if revealed and scored:
+        notes.append("A give-away can hide wrong labels from the model. Audit again once it is gone.")
+    return tuple(notes)
+
+
+def audit_of(validation: Validation, every_row: bool = True) -> Audit:
+    """From held-out scores that exist. Rows that have none cost up to four more fits; `every_row=False` skips them."""
+    task, ranking = validation.task, rank(validation, every_row)
+    progress.advance("Looking for give-aways")
+    found, table = give_aways(task, validation.recipe), _table(task, ranking)
+    agrees = task.targets.values[ranking.rows] == ranking.suggested
+    return Audit(
+        rows=len(task),
+        scored=len(ranking.rows),
+        left_out=task.left_out,
+        label_counts=dict(zip(task.targets.labels, task.targets.counts().tolist(), strict=True)),
+        multi_label=task.targets.multi_label,
+        recipe=validation.recipe.name,
+        agreement=float(agrees.reshape(len(agrees), -1).all(axis=1).mean()) if len(agrees) else None,
+        likely_wrong=int(ranking.likely_wrong.sum()),
+        suspects=_suspects(task, ranking, table),
+        advice=_ADVICE,
+        conflicts=labelling.conflicts(task),
+        rare_labels=labelling.rare_labels(task, ranking),
+        pairs=labelling.pairs(validation),
+        give_aways=found,
+        notes=_notes(validation, len(ranking.rows), any(each.kind != "typography" for each in found)),
+        table=table,
+    )
+
+
+def validated(corpus: Corpus, method: Method, seed: int = 0) -> Validation:
+    """With no regard for time: later rows are as good witnesses to a label as earlier ones."""
+    if corpus.has("time"):
+        corpus = replace(corpus, table=corpus.table.drop_columns("time"))
+    return method.validate(prepare(corpus, seed)).validation
+
+
+def audit(
+    data: Any,
+    labels: Any = None,
+    *,
+    recipe: Recipe | PathLike = "auto",
+    encoder: PathLike | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    memory: str | int | None = None,
+    **reading: Any,
+) -> Audit:
+    """Look for wrong labels, conflicts, rare and alike labels, and give-aways. Arguments are as for `wordprint.train`."""
+    method = Method.of(recipe, encoder=encoder)
+    with limits(threads, memory):
+        corpus = take_in(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
+        return audit_of(validated(corpus, method, seed))

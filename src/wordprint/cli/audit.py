@@ -1,0 +1,162 @@
+import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from wordprint.cli import options as flags
+from wordprint.cli import terminal
+
+if TYPE_CHECKING:
+    from wordprint.analysis.audit import Audit
+    from wordprint.corpus.options import ReadOptions
+
+_SUSPECTS, _OTHERS = 10, 5
+
+
+def _line(text: str, indent: int = 2) -> None:
+    for line in textwrap.wrap(terminal.safe(text), terminal.width() - indent, break_on_hyphens=False):
+        terminal.say(" " * indent + line)
+
+
+def _heading(title: str, total: int, most: int = _OTHERS, rest: str = "--json has all") -> None:
+    terminal.say()
+    terminal.say(f"{title}: {total:,}" + (f" (the first {most}; {rest})" if total > most else ""), bold=True)
+
+
+def _fitted(text: str, cells: int) -> str:
+    """Chinese takes two cells a character."""
+    from rich.cells import cell_len, set_cell_size
+
+    line = terminal.clip(text, cells)
+    return line if cell_len(line) <= cells else set_cell_size(line, cells - 1) + "…"
+
+
+def _with_texts(header: Sequence[str], rows: list[list[str]], texts: Sequence[str]) -> None:
+    """A table whose last column takes the room that is left or, if that is little, a line of its own."""
+    from rich.cells import cell_len
+
+    sizes = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
+    room = terminal.width() - sum(sizes) - 2 * len(sizes) - 2
+    if room >= 45:
+        terminal.table(
+            [*header, "text"], [[*row, _fitted(text, room)] for row, text in zip(rows, texts, strict=True)], 2
+        )
+        return
+    for row, text in zip(rows, texts, strict=True):
+        _line(", ".join(f"{name} {cell}" for name, cell in zip(header, row, strict=True)))
+        terminal.say("      " + _fitted(text, terminal.width() - 6))
+
+
+def _show_give_aways(result: "Audit") -> None:
+    from wordprint.cli.summary import some
+
+    _heading("Give-aways", len(result.give_aways))
+    shown = result.give_aways[:_OTHERS]
+    for each, following in zip(shown, [*shown[1:], None], strict=True):
+        _line(f"{each.what[0].upper()}{each.what[1:]}")
+        rates = f"{each.share:.0%} of {some(each.labels, 3)}, against {each.elsewhere:.0%} of the rest"
+        _line(f"In {rates}. See rows {', '.join(map(str, each.examples[:3]))}.", 6)
+        if not following or following.advice != each.advice:
+            _line(f"To do: {each.advice}")
+
+
+def _show_suspects(result: "Audit") -> None:
+    _heading("Labels that may be wrong", result.likely_wrong, _SUSPECTS, "-o FILE ranks every row")
+    shown, by_id = result.suspects[:_SUSPECTS], "id" in result.table.column_names
+    rows = [
+        [terminal.clip(it.id) if by_id else str(it.row), terminal.clip(it.label, 50), terminal.clip(it.suggested, 50)]
+        for it in shown
+    ]
+    _with_texts(["id" if by_id else "row", "label", "suggested"], rows, [it.text for it in shown])
+    _line(f"To do: {result.advice}")
+
+
+def _show_conflicts(result: "Audit") -> None:
+    from wordprint.cli.summary import some
+
+    _heading("Duplicates with different labels", len(result.conflicts))
+    for each in result.conflicts[:_OTHERS]:
+        labels = some(label + f" ×{rows}" * (rows > 1) for label, rows in each.labels.items())
+        terminal.say("  " + _fitted(each.text, terminal.width() - 2))
+        _line(f"Rows {some(map(str, each.rows))}: {labels}. {each.advice}", 6)
+
+
+def _show(result: "Audit") -> None:
+    from wordprint.cli.summary import count
+
+    terminal.field("Verdict", result.verdict)
+    if result.agreement is not None:
+        checked = f"{count(len(result.label_counts), 'label')}, with the recipe {result.recipe}"
+        terminal.field("Checked", f"{checked}. Its held-out answer agrees with {result.agreement:.1%} of the rows.")
+    if result.left_out:
+        terminal.field(
+            "Left out", ", ".join(f"{count(rows, 'row')} with {why}" for why, rows in result.left_out.items())
+        )
+    for note in result.notes:
+        terminal.field("Note", note)
+    if result.give_aways:
+        _show_give_aways(result)
+    if result.suspects:
+        _show_suspects(result)
+    if result.conflicts:
+        _show_conflicts(result)
+    if result.rare_labels:
+        _heading("Rare labels", len(result.rare_labels))
+        for rare in result.rare_labels[:_OTHERS]:
+            _line(f"{terminal.clip(rare.label, 60)} has {count(rare.rows, 'row')}. {rare.advice}")
+    if result.pairs:
+        _heading("Labels that cannot be told apart", len(result.pairs))
+        for pair in result.pairs[:_OTHERS]:
+            names = " and ".join(terminal.clip(label, 60) for label in pair.labels)
+            _line(
+                f"{names}: separation {pair.separation:.2f} in {pair.rows:,} rows, where chance is 0.5 and perfect is 1."
+            )
+            _line(pair.advice, 6)
+
+
+@click.command("audit")
+@flags.data
+@click.option("-o", "--output", metavar="FILE", help="A table of every row, most suspect first.")
+@click.option("--recipe", default="auto", metavar="NAME", help="The recipe whose held-out answers check the labels.")
+@click.option("--encoder", metavar="NAME", help="An ONNX sentence encoder: a Hugging Face name, or a folder.")
+@flags.reading()
+@flags.seed
+@flags.resources
+@flags.as_json
+def command(
+    data: tuple[str, ...],
+    output: str | None,
+    recipe: str,
+    encoder: str | None,
+    options: "ReadOptions",
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Find wrong labels, conflicts and give-aways in labelled data.
+
+    DATA is as for train. The table has row (1 is the first data row), label, suggested and score.
+    """
+    from wordprint.analysis.audit.run import audit_of, validated
+    from wordprint.corpus.intake import take_in
+    from wordprint.corpus.write import check_format, write
+    from wordprint.model.training import Method
+
+    if output == "-" and as_json:
+        raise click.UsageError("-o - and --json would both write to standard output. Give -o a file.")
+    check_format(output)
+    flags.check_outputs([output], data, recipe, options.metadata)
+    method = Method.of(recipe, encoder=encoder)
+    corpus = take_in(flags.source(data), replace(options, labelled=True))
+    for note in corpus.origin.notes:
+        terminal.note(note)
+    result = audit_of(validated(corpus, method, seed))
+    if output:
+        write([result.table], output)
+    if as_json:
+        terminal.print_json(result)
+    elif output != "-":
+        _show(result)
+    if output and output != "-":
+        terminal.note(f"Wrote {result.scored:,} rows to {output}, most suspect first.")
