@@ -9,6 +9,7 @@ Sources and blocks are settings. Extractors and transforms are what they fit, an
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -65,15 +66,37 @@ class Unchanged(Transform):
         return matrix
 
 
+@dataclass(frozen=True, eq=False)
+class Chain(Transform):
+    steps: tuple[Transform, ...]
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        for step in self.steps:
+            matrix = step.apply(matrix)
+        return matrix
+
+    def sources(self, columns: np.ndarray) -> np.ndarray:
+        columns = np.array(columns)
+        for step in reversed(self.steps):
+            columns[columns >= 0] = step.sources(columns[columns >= 0])
+        return columns
+
+
 @dataclass(frozen=True, kw_only=True)
 class Block(ABC):
     clean: tuple[str, ...] | None = None
     """Cleaning steps for this block, in place of the recipe's."""
+    scale: Literal["min-max"] | None = None
+    """Applied to what `fit` gives, by the feature store."""
+
+    @property
+    def needs_labels(self) -> bool:
+        return False
 
     @property
     def per_fold(self) -> bool:
         """Whether `fit` must be run again in each fold."""
-        return False
+        return self.needs_labels or self.scale is not None
 
     @abstractmethod
     def source(self) -> Source: ...

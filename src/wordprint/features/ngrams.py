@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
-from wordprint.features.block import Block, Extraction, Transform
+from wordprint.features.block import Block, Chain, Extraction, Transform
 from wordprint.features.counting import MAX_KEYS
+from wordprint.features.matrix import sparse
+from wordprint.features.selection import Selection
 from wordprint.features.vocabulary import Counter, Counts, Ngrams, Unit
 from wordprint.features.weighting import Weighting, inverse_frequency
 
@@ -23,6 +27,7 @@ class NgramBlock(Block):
     """For tf-idf, take 1 + ln(count) in place of the count."""
     normalize: bool | None = None
     """Give each row length 1. By default only tf-idf does."""
+    select: Selection | None = None
 
     def __post_init__(self) -> None:
         if self.min_rows < 1 or not 1 <= self.max_features <= MAX_KEYS:
@@ -32,9 +37,19 @@ class NgramBlock(Block):
     def source(self) -> Counter:
         return Counter(Ngrams(self.unit, self.orders, self.lower), self.min_rows, self.max_features)
 
-    def fit(self, extraction: Extraction, examples: Examples) -> Transform:
-        assert isinstance(extraction, Counts) and extraction.rows_with is not None
+    @property
+    def needs_labels(self) -> bool:
+        return self.select is not None and self.select.needs_labels
+
+    def _weighting(self, rows_with: np.ndarray, rows: int) -> Weighting:
         if self.weight != "tfidf":
             return Weighting(self.weight, bool(self.normalize))
-        idf = inverse_frequency(extraction.rows_with, extraction.surveyed)
+        idf = inverse_frequency(rows_with, rows)
         return Weighting("log" if self.sublinear else "counts", self.normalize is not False, idf)
+
+    def fit(self, extraction: Extraction, examples: Examples) -> Transform:
+        assert isinstance(extraction, Counts) and extraction.rows_with is not None
+        if self.select is None:
+            return self._weighting(extraction.rows_with, extraction.surveyed)
+        kept = self.select.fit(sparse(extraction.features.matrix), examples)
+        return Chain((kept, self._weighting(extraction.rows_with[kept.columns], extraction.surveyed)))

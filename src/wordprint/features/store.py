@@ -1,12 +1,15 @@
 """The features of one set of training texts, each computed once however many learners and recipes use it."""
 
+import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pyarrow as pa
 
 from wordprint.corpus.targets import Examples
-from wordprint.features.block import Block, Extraction, Source, Transform
+from wordprint.features.block import Block, Chain, Extraction, Source, Transform
 from wordprint.features.matrix import Matrix, side_by_side
+from wordprint.features.scaling import fit_min_max
 from wordprint.runtime import progress
 from wordprint.text import cleaning
 
@@ -29,30 +32,55 @@ class FeatureStore:
         self._cleaned: dict[tuple[str, ...], pa.ChunkedArray] = {}
         self._extractions: dict[tuple[tuple[str, ...], Source], Extraction] = {}
         self._views: dict[tuple[Block, ...], View] = {}
+        self._transforms: dict[Block, Transform] = {}
+        self._seconds: dict[object, float] = {}
 
     def cleaned(self, steps: tuple[str, ...]) -> pa.ChunkedArray:
         if steps not in self._cleaned:
             progress.advance("Cleaning texts")
+            start = time.perf_counter()
             self._cleaned[steps] = cleaning.clean_all(self._texts, steps)
+            self._seconds[steps] = time.perf_counter() - start
         return self._cleaned[steps]
 
     def extraction(self, block: Block) -> Extraction:
         steps, source = key = block.clean or (), block.source()
         if key not in self._extractions:
-            self._extractions[key] = source.fit(self.cleaned(steps))
+            texts, start = self.cleaned(steps), time.perf_counter()
+            self._extractions[key] = source.fit(texts)
+            self._seconds[key] = time.perf_counter() - start
         return self._extractions[key]
+
+    def seconds(self, blocks: Iterable[Block]) -> float:
+        """What the cleaning and extraction behind these blocks have cost so far."""
+        keys = {key for block in blocks for key in (block.clean or (), (block.clean or (), block.source()))}
+        return sum(self._seconds.get(key, 0.0) for key in keys)
+
+    def forget_views(self) -> None:
+        """Free all but the cleaned texts and the extractions, which are what is slow to make."""
+        self._views.clear()
+        self._transforms.clear()
 
     def prepare(self, blocks: tuple[Block, ...], examples: Examples) -> None:
         """Do all that does not depend on the fold."""
         for block in blocks:
-            self.extraction(block)
+            found = self.extraction(block)
+            if not block.per_fold and block not in self._transforms:
+                self._transforms[block] = block.fit(found, examples)
         if blocks not in self._views and not any(block.per_fold for block in blocks):
             self._views[blocks] = self.view(blocks, examples)
 
     def view(self, blocks: tuple[Block, ...], examples: Examples) -> View:
         if blocks in self._views:
             return self._views[blocks]
-        extractions = [self.extraction(block) for block in blocks]
-        transforms = [block.fit(found, examples) for block, found in zip(blocks, extractions, strict=True)]
-        parts = [step.apply(found.features.matrix) for step, found in zip(transforms, extractions, strict=True)]
-        return View(blocks, tuple(transforms), tuple(part.shape[1] for part in parts), side_by_side(parts))
+        transforms, parts = zip(*(self._fitted(block, examples) for block in blocks), strict=True)
+        return View(blocks, transforms, tuple(part.shape[1] for part in parts), side_by_side(parts))
+
+    def _fitted(self, block: Block, examples: Examples) -> tuple[Transform, Matrix]:
+        found = self.extraction(block)
+        transform = self._transforms.get(block) or block.fit(found, examples)
+        matrix = transform.apply(found.features.matrix)
+        if block.scale is None:
+            return transform, matrix
+        scaling = fit_min_max(matrix, examples.rows)
+        return Chain((transform, scaling)), scaling.apply(matrix)

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from wordprint.corpus.targets import Examples
 from wordprint.features.matrix import Matrix
+from wordprint.learners.imbalance import Oversample, weigh_labels
 
 
 class Scorer(ABC):
@@ -24,6 +26,8 @@ class Learner(ABC):
 
     features: tuple[str, ...] | None = None
     """The names of the blocks that it learns from; by default, all of the recipe's."""
+    class_weights: dict[str, float] | Literal["balanced"] | None = field(default=None, hash=False)
+    oversample: Oversample | None = None
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -32,7 +36,9 @@ class Learner(ABC):
 
     def weighted(self, examples: Examples) -> Examples:
         """The training side of a split, as this learner wants it weighted."""
-        return examples
+        if self.oversample:
+            examples = self.oversample.apply(examples)
+        return weigh_labels(examples, self.class_weights) if self.class_weights else examples
 
     @abstractmethod
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Scorer]:

@@ -11,23 +11,40 @@ from wordprint.learners.learner import Learner, Scorer
 KINDS: dict[type, dict[str, str]] = {
     Block: {
         "ngrams": "features.ngrams:NgramBlock",
+        "cues": "features.cues:CueBlock",
+        "label-words": "features.label_words:LabelWordsBlock",
+        "wordnet": "features.similarity:WordNetBlock",
         "encoder": "features.encoder:EncoderBlock",
     },
     Learner: {
         "svm": "learners.svm:Svm",
         "bayes": "learners.bayes:Bayes",
+        "logistic": "learners.logistic:Logistic",
+        "cosine": "learners.cosine:Cosine",
+        "network": "learners.network:Network",
+        "majority": "learners.baselines:Majority",
+        "random": "learners.baselines:Random",
         "ridge": "learners.ridge:Ridge",
     },
     Extractor: {
         "vocabulary": "features.vocabulary:Vocabulary",
+        "measures": "features.cues:Cues",
+        "nouns": "features.similarity:KnownNouns",
         "embedding": "features.encoder:Embedding",
     },
     Transform: {
         "unchanged": "features.block:Unchanged",
         "weighting": "features.weighting:Weighting",
+        "chain": "features.block:Chain",
+        "columns": "features.selection:Columns",
+        "min-max": "features.scaling:MinMax",
+        "per-label": "features.label_words:PerLabel",
     },
     Scorer: {
         "linear": "learners.linear:Linear",
+        "centroids": "learners.cosine:Centroids",
+        "layers": "learners.layers:Layers",
+        "guess": "learners.baselines:Guess",
         "kernel": "learners.ridge:Kernel",
     },
 }

@@ -38,7 +38,7 @@ class Recipe:
             raise SettingError("a recipe needs at least one [features.NAME] and one [learners.NAME].")
         for steps in (self.clean, *(block.clean or () for block in self.features.values())):
             for name in steps:
-                cleaning.step(name)
+                cleaning.check(name)
         for name, learner in self.learners.items():
             if learner.features == ():
                 raise SettingError(f"learners.{name}: features is empty. Name a block, or remove the line to use all.")

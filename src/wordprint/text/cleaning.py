@@ -2,13 +2,14 @@
 
 import unicodedata
 from collections.abc import Callable
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 import pyarrow as pa
 
 from wordprint.errors import SettingError
 from wordprint.runtime import threads
-from wordprint.text import buffers, typography
+from wordprint.text import buffers, tokens, typography
 
 Step = Callable[[pa.Array], pa.Array]
 
@@ -18,18 +19,53 @@ def each(function: Callable[[str], str]) -> Step:
     return lambda texts: buffers.from_strings([function(text) for text in texts.to_pylist()])
 
 
-STEPS: dict[str, Step] = {
-    "typography": typography.even_all,
-    "lower": each(str.lower),
+@dataclass(frozen=True)
+class _Kind:
+    """A step is written `name` or `name:argument`."""
+
+    set_up: Callable[[str], Step]
+    default: str | None = None
+    """The argument if none is written. None for a step that takes none."""
+    optional: bool = False
+    """Whether it needs the english extra, and so cannot be set up just to check a recipe."""
+
+
+STEPS = {
+    "typography": _Kind(lambda _: typography.even_all),
+    "lower": _Kind(lambda _: each(str.lower)),
+    "html": _Kind(lambda _: each(tokens.without_markup())),
+    "alphanumeric": _Kind(lambda _: each(tokens.alphanumeric())),
+    "spelling": _Kind(lambda _: each(tokens.spelling()), optional=True),
+    "treebank": _Kind(lambda _: each(tokens.treebank()), optional=True),
+    "regex": _Kind(lambda pattern: each(tokens.matches(pattern)), r"\w+"),
+    "snowball": _Kind(lambda language: each(tokens.stems(language)), "english"),
+    "porter": _Kind(lambda _: each(tokens.stems("porter"))),
+    "lemmas": _Kind(lambda language: each(tokens.lemmas(language)), "en", optional=True),
+    "stop-words": _Kind(lambda words: each(tokens.without_stop_words(words)), ""),
 }
 
 
-def step(name: str) -> Step:
+def _parse(written: str) -> tuple[_Kind, str]:
+    name, colon, argument = written.partition(":")
     if name not in STEPS:
         near = get_close_matches(name, STEPS, 1)
         hint = f"Did you mean {near[0]}?" if near else f"The steps are {', '.join(STEPS)}."
         raise SettingError(f"no cleaning step is called {name}. {hint}")
-    return STEPS[name]
+    if colon and STEPS[name].default is None:
+        raise SettingError(f"the cleaning step {name} takes nothing after a colon.")
+    return STEPS[name], argument or STEPS[name].default or ""
+
+
+def check(written: str) -> None:
+    """Refuse a step that is wrongly written."""
+    kind, argument = _parse(written)
+    if not kind.optional:
+        kind.set_up(argument)
+
+
+def step(written: str) -> Step:
+    kind, argument = _parse(written)
+    return kind.set_up(argument)
 
 
 def normalize(texts: pa.Array) -> pa.Array:

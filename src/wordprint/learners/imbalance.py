@@ -1,0 +1,59 @@
+"""Giving rare labels more say. A row that is drawn again is not copied: its weight goes up by 1."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wordprint.corpus.targets import Examples
+from wordprint.errors import SettingError
+from wordprint.features.named_labels import label_number
+
+_MOST_DRAWN, _WEIGHTS = 1_000_000_000, (1e-6, 1e6)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Oversample:
+    rows: int
+    """How many to draw in all. None is drawn twice until each has been drawn once."""
+    labels: tuple[str, ...] = ()
+    """Whose rows to draw from; by default, all but the commonest label."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.rows <= _MOST_DRAWN:
+            raise SettingError(f"rows must be from 0 to {_MOST_DRAWN:,}.")
+
+    def apply(self, examples: Examples) -> Examples:
+        targets = examples.targets
+        wanted = np.zeros(len(targets.labels), bool)
+        wanted[[label_number(label, targets.labels, "oversample") for label in self.labels]] = True
+        if not self.labels:
+            wanted = np.arange(len(wanted)) != targets.counts(examples.weights).argmax()
+        has = targets.values[:, wanted].any(axis=1) if targets.multi_label else wanted[targets.values]
+        pool = np.flatnonzero(has & (examples.weights > 0))
+        if not len(pool):
+            return examples
+        rounds, rest = divmod(self.rows, len(pool))
+        weights = examples.weights.copy()
+        weights[pool] += rounds
+        weights[np.random.default_rng(examples.seed).choice(pool, rest, replace=False)] += 1
+        return replace(examples, weights=weights)
+
+
+def weigh_labels(examples: Examples, asked: dict[str, float] | str) -> Examples:
+    """By name, or "balanced": rows / (labels * the label's rows). A row with several labels takes their mean."""
+    targets = examples.targets
+    if isinstance(asked, str):
+        counts = targets.counts(examples.weights)
+        factors = counts.sum() / np.count_nonzero(counts) / np.where(counts > 0, counts, 1)
+    else:
+        factors = np.ones(len(targets.labels))
+        for label, factor in asked.items():
+            if not _WEIGHTS[0] <= factor <= _WEIGHTS[1]:
+                raise SettingError(f"class_weights: {label} must be from {_WEIGHTS[0]:f} to {_WEIGHTS[1]:,.0f}.")
+            factors[label_number(label, targets.labels, "class_weights")] = factor
+    if targets.multi_label:
+        sizes = targets.values.sum(axis=1)
+        by_row = np.where(sizes, targets.values @ factors / np.maximum(sizes, 1), 1)
+    else:
+        by_row = factors[targets.values]
+    return replace(examples, weights=(examples.weights * by_row).astype(np.float32))
