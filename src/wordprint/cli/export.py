@@ -9,6 +9,34 @@ if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
 
 
+def _export_features(data: tuple[str, ...], output: str, name: str, options: "ReadOptions", as_json: bool) -> None:
+    from wordprint.analysis.feature_export import export_features, paths_for
+    from wordprint.corpus.intake import take_in
+    from wordprint.model.recipe import load_recipe
+
+    if name == "auto":
+        raise click.UsageError("auto has no features until it is trained. Name a recipe, such as ngrams.")
+    recipe = load_recipe(name)
+    flags.check_outputs(paths_for(output), data, name, options.metadata)
+    corpus = take_in(flags.source(data), options)
+    result = export_features(corpus, recipe, output)
+    for note in (*corpus.origin.notes, *result.notes):
+        terminal.note(note)
+    if as_json:
+        terminal.print_json(result)
+        return
+    terminal.field(
+        "Matrix", f"{result.matrix}: {result.rows:,} by {result.columns:,}, {result.entries:,} entries", False
+    )
+    terminal.field("Labels", result.labels, False)
+    terminal.field("Vocabulary", result.vocabulary, False)
+    if result.frequencies:
+        terminal.say("\nHow often an n-gram occurs, by decile:")
+        header = ["Block", "N-grams", "Least", *(f"{tenth}0%" for tenth in range(1, 10)), "Most"]
+        figures = {block: (found.distinct, *found.deciles) for block, found in result.frequencies.items()}
+        terminal.table(header, [[block, *(f"{count:,}" for count in row)] for block, row in figures.items()])
+
+
 @click.command("export")
 @flags.data
 @click.option(
@@ -17,18 +45,33 @@ if TYPE_CHECKING:
 @click.option(
     "--split", metavar="70/15/15", help="Write train, validation and test files; or train and test, as 80/20."
 )
+@click.option("--recipe", metavar="NAME", help="Write this recipe's features, to a FILE that ends in .npz.")
 @flags.reading()
 @flags.seed
 @flags.resources
 @flags.as_json
 def command(
-    data: tuple[str, ...], output: str, split: str | None, options: "ReadOptions", seed: int, as_json: bool
+    data: tuple[str, ...],
+    output: str,
+    split: str | None,
+    recipe: str | None,
+    options: "ReadOptions",
+    seed: int,
+    as_json: bool,
 ) -> None:
-    """Write the corpus as a table, whole or split.
+    """Write the corpus as a table, whole or split, or as a recipe's features.
 
     FILE may be .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt (fastText lines), and may end in .gz.
     A split keeps groups and duplicates on one side, and puts the part's name before the extension.
+    With --recipe, FILE is a SciPy sparse matrix, and the labels and the vocabulary are written beside it.
     """
+    if recipe and split:
+        raise click.UsageError("--recipe writes one matrix, so it cannot go with --split.")
+    if not recipe and output.lower().endswith(".npz"):
+        raise click.UsageError("An .npz file holds features. Say which with --recipe, such as --recipe fast.")
+    if recipe:
+        _export_features(data, output, recipe, options, as_json)
+        return
     from wordprint.corpus.export import Destination, export
     from wordprint.corpus.intake import take_in
 

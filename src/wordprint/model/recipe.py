@@ -51,10 +51,13 @@ class Recipe:
     def block_names(self, learner: str) -> tuple[str, ...]:
         return self.learners[learner].features or tuple(self.features)
 
+    def block(self, name: str) -> Block:
+        """With its cleaning steps filled in."""
+        block = self.features[name]
+        return replace(block, clean=self.clean) if block.clean is None else block
+
     def blocks(self, learner: str) -> tuple[Block, ...]:
-        """A learner's blocks, each with its cleaning steps filled in."""
-        blocks = (self.features[name] for name in self.block_names(learner))
-        return tuple(replace(block, clean=self.clean) if block.clean is None else block for block in blocks)
+        return tuple(map(self.block, self.block_names(learner)))
 
     def to_toml(self) -> str:
         import tomli_w
@@ -67,20 +70,26 @@ def built_in() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
 
 
-def load_recipe(recipe: Recipe | PathLike) -> Recipe:
-    """A built-in recipe by name, or a TOML file."""
-    if isinstance(recipe, Recipe):
-        return recipe
-    path = BUILT_IN / f"{recipe}.toml" if recipe in built_in() else Path(recipe)
+def source_of(recipe: PathLike) -> str:
+    """The TOML of a built-in recipe or of a file, comments and all."""
+    if recipe in built_in():
+        return (BUILT_IN / f"{recipe}.toml").read_text("utf-8")
+    path = Path(recipe)
     if not path.is_file():
         if path.suffix or len(path.parts) > 1:
             raise SettingError(f"{recipe}: no such recipe file.")
         raise SettingError(f"No recipe is called {recipe}. {codec.suggest(str(recipe), ['auto', *built_in()])}")
     from wordprint.text.decode import decode
 
-    raw = path.read_bytes()
+    return decode(path.read_bytes(), str(recipe))
+
+
+def load_recipe(recipe: Recipe | PathLike) -> Recipe:
+    """A built-in recipe by name, or a TOML file."""
+    if isinstance(recipe, Recipe):
+        return recipe
+    text = source_of(recipe)
     try:
-        text = raw.decode() if path.parent == BUILT_IN else decode(raw, str(recipe))
-        return codec.load(Recipe, {"name": path.stem} | tomllib.loads(text))
+        return codec.load(Recipe, {"name": Path(recipe).stem} | tomllib.loads(text))
     except (tomllib.TOMLDecodeError, SettingError) as error:
         raise SettingError(f"{recipe}: {error}") from None

@@ -1,0 +1,134 @@
+"""Training and scoring many recipes on one task, with each source of features read once."""
+
+import hashlib
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.intake import keep
+from wordprint.corpus.read import read
+from wordprint.features.block import Block, Extractor, Features
+from wordprint.learners.layers import History, Layers
+from wordprint.metrics.outcomes import Outcomes
+from wordprint.model import training
+from wordprint.model.evaluation import outcomes_of
+from wordprint.model.model import Model
+from wordprint.model.pipeline import finish
+from wordprint.model.plan import Plan
+from wordprint.model.recipe import Recipe
+from wordprint.model.task import Task, prepare
+from wordprint.model.validation import validate
+from wordprint.runtime import progress, spill
+from wordprint.text import buffers, cleaning
+
+TRAINING_SAMPLE = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    recipe: Recipe
+    plan: Plan
+    outcomes: Outcomes
+    """On the test rows or, if there are none, on the plan's."""
+    on_training: Outcomes
+    features: int
+    seconds: float
+    shared_seconds: float
+    histories: dict[str, History]
+
+
+@dataclass(eq=False)
+class _Remembering(Extractor):
+    """Cleans and extracts, and keeps the result for the next model that is scored on the same texts."""
+
+    clean: tuple[str, ...]
+    extractor: Extractor
+    room: int
+    """Bytes of text whose features may be kept."""
+    known: dict[bytes, Features] = field(default_factory=dict)
+
+    def extract(self, texts: pa.Array) -> Features:
+        offsets, data = buffers.buffers(texts)
+        key = hashlib.sha256(offsets.tobytes() + data.tobytes()).digest()
+        if key in self.known:
+            return self.known[key]
+        found = self.extractor.extract(cleaning.clean(texts, self.clean))
+        if self.room > len(data):
+            self.known[key], self.room = found, self.room - len(data)
+        return found
+
+
+def _blocks(recipe: Recipe) -> list[Block]:
+    return [block for learner in recipe.learners for block in recipe.blocks(learner)]
+
+
+def _feature_count(model: Model) -> int:
+    found = model.ensemble.features(buffers.from_strings(["a"]))
+    feeds = {feed.block: feed for member in model.ensemble.members for feed in member.feeds}
+    return sum(feed.transform.apply(found[feed.reader].matrix).shape[1] for feed in feeds.values())
+
+
+def _load_kernels() -> None:
+    """Or the first recipe's time would include loading them."""
+    texts = [f"{word} {number}" for word in ("one", "two", "three") for number in "abcde"]
+    training.run(prepare(read(texts, [text.split()[0] for text in texts])), training.Method.of("ngrams"))
+
+
+class Bench:
+    """Recipes share features, but not held-out scores: each one's time must be what it would take alone."""
+
+    def __init__(self, task: Task, test: Corpus | None) -> None:
+        self.task, self.test = task, test
+        sample = np.random.default_rng(task.seed).permutation(len(task)) < TRAINING_SAMPLE
+        self._sample = keep(task.corpus, sample)
+        self._readers: dict[tuple[tuple[str, ...], int], _Remembering] = {}
+        self._begun: dict[str, tuple[dict[Any, Any], float, float]] = {}
+        _load_kernels()
+
+    def resolve_auto(self, name: str) -> tuple[Recipe, tuple[str, ...]]:
+        """The recipe that `auto` picks, and its reasons. The work of picking counts towards its run."""
+        task, start = replace(self.task, memo={}), time.perf_counter()
+        resolved = training.Method().validate(task)
+        self._begun[name] = (
+            task.memo,
+            time.perf_counter() - start,
+            task.store.seconds(_blocks(resolved.validation.recipe)),
+        )
+        picked = resolved.validation.recipe
+        return replace(picked, name=name), (f"{name} chose {picked.name}.", *resolved.choices)
+
+    def _sharing(self, model: Model) -> Model:
+        def shared(clean: tuple[str, ...], extractor: Extractor) -> _Remembering:
+            return self._readers.setdefault(
+                (clean, id(extractor)), _Remembering(clean, extractor, spill.budget() // 400)
+            )
+
+        readers = [replace(it, clean=(), extractor=shared(it.clean, it.extractor)) for it in model.ensemble.readers]
+        return replace(model, ensemble=replace(model.ensemble, readers=tuple(readers)))
+
+    def run(self, recipe: Recipe) -> Run:
+        memo, earlier, own_features = self._begun.pop(recipe.name, ({}, 0.0, 0.0))
+        shared, start = max(self.task.store.seconds(_blocks(recipe)) - own_features, 0.0), time.perf_counter()
+        # A plan depends only on the task and the number of folds, so making it again gives the same rows.
+        validation = validate(replace(self.task, memo=memo), recipe)
+        model = finish(validation, contrast=False)
+        seconds = earlier + time.perf_counter() - start + shared
+        self.task.store.forget_views()
+        progress.advance("Scoring")
+        scoring = self._sharing(model)
+        return Run(
+            recipe=recipe,
+            plan=validation.plan,
+            outcomes=validation.outcomes if self.test is None else outcomes_of(scoring, self.test),
+            on_training=outcomes_of(scoring, self._sample),
+            features=_feature_count(model),
+            seconds=seconds,
+            shared_seconds=shared,
+            histories={
+                it.learners[0]: it.scorer.history for it in model.ensemble.members if isinstance(it.scorer, Layers)
+            },
+        )

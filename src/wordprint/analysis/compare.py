@@ -1,0 +1,134 @@
+"""Running recipes on the same rows, and telling which differences between them are real."""
+
+import os
+from collections.abc import Sequence
+from contextvars import copy_context
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wordprint.analysis.bench import Bench
+from wordprint.analysis.contest import DEFAULT_FOLDS, Contest
+from wordprint.analysis.ranking import Comparison, find_gaps, standing_of
+from wordprint.corpus import duplicates, folds
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.intake import keep, take_in
+from wordprint.corpus.options import ReadOptions
+from wordprint.corpus.read import read_options
+from wordprint.errors import DataError, WordprintError
+from wordprint.metrics.outcomes import majority_score
+from wordprint.model.plan import plan_for
+from wordprint.model.recipe import Recipe
+from wordprint.model.task import Task, prepare, unlabelled
+from wordprint.runtime import progress
+from wordprint.runtime.files import PathLike
+from wordprint.runtime.limits import limits
+from wordprint.text import buffers
+
+
+def _fresh_rows(task: Task, test: Corpus) -> tuple[Corpus, np.ndarray, list[str]]:
+    """The test rows that have a label and were not trained on, what to resample each with, and notes.
+
+    A row that is also in training would favour whichever recipe memorises best.
+    """
+    name, missing, found = test.origin.name, unlabelled(test), duplicates.find(test.table["text"])
+    seen = np.isin(found.fingerprints, task.duplicates.fingerprints) & ~missing
+    wanted = ~(seen | missing)
+    if not wanted.any():
+        raise DataError(f"{name}: every row lacks a label or is also in the training data. Test on new, labelled rows.")
+    reasons = {"with no label": missing.sum(), "that the training data has too": seen.sum()}
+    notes = [f"Left out of {name}: {n:,} row{'s' * int(n != 1)} {reason}." for reason, n in reasons.items() if n]
+    if task.groups is not None and test.has("group") and (both := {*task.corpus.groups} & {*test.groups} - {None}):
+        notes.append(
+            f"{name} shares {len(both):,} of its groups with the training data, so new groups may score lower."
+        )
+    bundles = folds.bundles(found.sets, folds.group_numbers(test), buffers.lengths(test.table["text"]))
+    return keep(test, wanted), bundles[wanted], [*test.origin.notes, *notes]
+
+
+class _Heading:
+    """Puts which recipe is running before each stage of progress."""
+
+    def __init__(self, heading: str) -> None:
+        self._heading, self._context = heading, copy_context()
+
+    def advance(self, stage: str, done: int, total: int | None) -> None:
+        self._context.copy().run(progress.advance, f"{self._heading}: {stage[:1].lower()}{stage[1:]}", done, total)
+
+    def announce(self, message: str) -> None:
+        self._context.copy().run(progress.announce, message)
+
+
+def run(task: Task, contest: Contest, test: Corpus | None = None) -> Comparison:
+    plan, notes = plan_for(task, contest.folds or DEFAULT_FOLDS), list(task.corpus.origin.notes)
+    if test is not None:
+        test, bundles, said = _fresh_rows(task, test)
+        notes += said
+    elif plan.splits:
+        bundles = plan.bundles
+        notes += [
+            "The groups are too few to hold out, so these figures hold only for known groups."
+        ] * plan.groups_ignored
+    else:
+        raise DataError(f"{task.corpus.origin.name}: too few rows to hold any out. Add data, or give --test.")
+    bench, recipes, runs = Bench(task, test), [], {}
+    for name, recipe in contest.recipes.items():
+        if recipe is None:
+            recipe, reasons = bench.resolve_auto(name)
+            notes.append(" ".join(reasons))
+        recipes.append(recipe)
+    entries = contest.entries(recipes)
+    for number, (recipe, _) in enumerate(entries, 1):
+        try:
+            with progress.listening(_Heading(f"Recipe {number} of {len(entries)}")):
+                runs[recipe.name] = bench.run(recipe)
+        except WordprintError as error:
+            raise type(error)(f"{recipe.name}: {error}") from error
+    gaps, tests = find_gaps(runs, {recipe.name: whole for recipe, whole in entries if whole}, bundles)
+    standings = [standing_of(each, gaps.get(name), bundles) for name, each in runs.items()]
+    truth = standings[0].outcomes.truth
+    return Comparison(
+        ranking=tuple(sorted(standings, key=lambda standing: -standing.score)),
+        rows=len(task),
+        n=len(truth),
+        split=plan.kind if test is None else "test",
+        folds=len(plan.splits) if test is None else 0,
+        multi_label=truth.multi_label,
+        baseline=majority_score(truth, int(task.targets.counts().argmax())),
+        tests=tests,
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def compare(
+    data: Any,
+    recipes: Sequence[Recipe | PathLike] | Recipe | PathLike = (),
+    *,
+    labels: Any = None,
+    test: Any = None,
+    sweep: str | None = None,
+    ablate: bool = False,
+    folds: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    memory: str | int | None = None,
+    **reading: Any,
+) -> Comparison:
+    """Rank recipes by cross-validation on the same folds, or on `test`.
+
+    `data` and `test` are anything that `wordprint.read` takes, with its keywords. `sweep` is a setting and its values,
+    as in "cost=0.1,1,10". With `ablate`, each recipe also runs without each of its feature blocks.
+    """
+    listed = [recipes] if isinstance(recipes, Recipe | str | os.PathLike) else recipes
+    contest = Contest.of(listed, sweep, ablate, folds, test is not None)
+    with limits(threads, memory):
+        options = replace(read_options(**reading), labelled=True)
+        corpus = take_in(data, options, labels, reading.get("group"))
+        held = None if test is None else read_test(test, options, corpus)
+        return run(prepare(corpus, seed), contest, held)
+
+
+def read_test(data: Any, options: ReadOptions, training: Corpus) -> Corpus:
+    """Read as the training data was. It needs no dates."""
+    return take_in(data, replace(options, labelled=True, time=None, like=training.origin))

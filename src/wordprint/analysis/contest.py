@@ -1,0 +1,64 @@
+"""Which recipes a comparison runs."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from wordprint.analysis.variants import Sweep, ablations
+from wordprint.errors import SettingError
+from wordprint.model.recipe import MAX_FOLDS, Recipe, load_recipe
+from wordprint.runtime.files import PathLike
+
+AUTO = "auto"
+DEFAULT_RECIPES = (AUTO, "ngrams", "fast", "logistic", "bayes", "cosine", "majority")
+DEFAULT_FOLDS = 5
+MAX_RUNS = 40  # The test's least p-value, 1 in 20,001, must still be able to pass once it is corrected.
+
+
+@dataclass(frozen=True)
+class Contest:
+    """What the user asked for, checked before any data is read."""
+
+    recipes: dict[str, Recipe | None]
+    """None for `auto`."""
+    sweep: Sweep | None
+    ablate: bool
+    folds: int | None
+    """None with a test set, where each recipe keeps its own and so gives the model that `train` would."""
+
+    @staticmethod
+    def of(
+        recipes: Sequence[Recipe | PathLike], sweep: str | None, ablate: bool, folds: int | None, tested: bool
+    ) -> "Contest":
+        if folds is not None and not 1 <= folds <= MAX_FOLDS:
+            raise SettingError(f"folds must be from 1 to {MAX_FOLDS}, not {folds}.")
+        named: dict[str, Recipe | None] = {}
+        for given in recipes or (["ngrams"] if sweep or ablate else DEFAULT_RECIPES):
+            name = given.name if isinstance(given, Recipe) else os.fspath(given)
+            if name in named:
+                raise SettingError(f"Two of the recipes are called {name}. Give each once, under a name of its own.")
+            named[name] = None if given == AUTO else replace(load_recipe(given), name=name)
+        contest = Contest(
+            named, Sweep.of(sweep) if sweep else None, ablate, folds or (None if tested else DEFAULT_FOLDS)
+        )
+        if contest.sweep and contest.sweep.key == "folds" and contest.folds:
+            raise SettingError("Recipes are compared on the same folds, so folds can be swept only with --test alone.")
+        if None not in named.values():
+            contest.entries([recipe for recipe in named.values() if recipe])
+        return contest
+
+    def entries(self, recipes: list[Recipe]) -> list[tuple[Recipe, str | None]]:
+        """Each recipe to run and, if it lacks a block, the name of the whole one."""
+        recipes = [replace(recipe, folds=self.folds or recipe.folds) for recipe in recipes]
+        if self.sweep:
+            if not any(map(self.sweep.paths, recipes)):
+                raise self.sweep.refusal(recipes)
+            recipes = [each for recipe in recipes for each in self.sweep.variants(recipe) or [recipe]]
+        entries: list[tuple[Recipe, str | None]] = [(recipe, None) for recipe in recipes]
+        if self.ablate:
+            entries += [(part, recipe.name) for recipe in recipes for part in ablations(recipe)]
+            if len(entries) == len(recipes):
+                raise SettingError("--ablate leaves out one feature block at a time, but no recipe here has two.")
+        if len(entries) > MAX_RUNS:
+            raise SettingError(f"That makes {len(entries):,} recipes, and the limit is {MAX_RUNS}. Compare fewer.")
+        return entries
