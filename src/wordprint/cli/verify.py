@@ -1,11 +1,12 @@
 """wordprint verify"""
 
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from wordprint.cli import options as shared
+from wordprint.cli import options as flags
 from wordprint.cli import terminal
 
 if TYPE_CHECKING:
@@ -24,10 +25,10 @@ _NAMED = 3
 @click.option("--solved", metavar="TABLE", help="Cases as for --cases, with a label of Y (one author) or N.")
 @click.option("-o", "--output", metavar="FILE", help="Write id, log10_lr and probability. - is standard output.")
 @click.option("--record", metavar="FILE.json", help="Save the whole result with the file hashes, settings and seed.")
-@shared.reading("time", "multi_label")
-@shared.seed
-@shared.as_json
-@shared.resources
+@flags.reading("time", "multi_label")
+@flags.seed
+@flags.as_json
+@flags.resources
 def command(
     known: str | None,
     questioned: str | None,
@@ -48,26 +49,18 @@ def command(
     import json
     import sys
 
-    from wordprint.corpus.inputs import shards
     from wordprint.corpus.write import check_format, write
-    from wordprint.runtime.files import check_output, replacing
+    from wordprint.runtime.files import replacing
     from wordprint.runtime.plain import plain
     from wordprint.style.verification.verify import verify
 
     if as_json and output == "-":
         raise click.UsageError("--json and -o - both write to standard output. Give -o a file.")
-    if record and record == output:
-        raise click.UsageError("--record and -o name the same file.")
     check_format(output)
-    inputs = [
-        path
-        for data in (known, questioned, cases, background, solved, options.metadata)
-        if data
-        for path in shards(data)
-    ]
-    for path in (output, record):
-        if path and path != "-":
-            check_output(path, inputs)
+    inputs = [name for name in (known, questioned, cases, background, solved) if name]
+    if inputs:
+        documents = [str(path) for name in inputs if Path(name).is_dir() for path in Path(name).rglob("*")]
+        flags.check_outputs([output, record], inputs, options.metadata, *documents)
 
     result = verify(known, questioned, cases=cases, background=background, solved=solved, options=options, seed=seed)
     if record:
@@ -95,7 +88,7 @@ def _show_case(case: "Finding", result: "Verification") -> None:
     terminal.field("Case", f"{case.id}: {case.questioned_words:,} words against {case.known_words:,} known")
     terminal.field("Answer", f"{_answer(case).capitalize()}. {case.reason or ''}")
     if case.reason is None:
-        likelier = "one author than with two" if case.log10_lr > 0 else "two authors than with one"
+        likelier = "one author as with two" if case.log10_lr > 0 else "two authors as with one"
         terminal.field(
             "Ratio",
             f"log10 LR {case.log10_lr:+.2f}: the evidence is {10 ** abs(case.log10_lr):.3g} times as likely with "
@@ -103,8 +96,8 @@ def _show_case(case: "Finding", result: "Verification") -> None:
         )
     if case.calibration:
         _show_calibration(case.calibration, result)
-    if case.evidence and case.reason is None:
-        _show_evidence(case.evidence)
+    if case.evidence and case.calibration and case.reason is None:
+        _show_evidence(case.evidence, case.calibration)
 
 
 def _show_calibration(calibration: "Calibration", result: "Verification") -> None:
@@ -112,7 +105,8 @@ def _show_calibration(calibration: "Calibration", result: "Verification") -> Non
     terminal.field(
         "Calibration",
         f"{calibration.same_cases:,} same-author and {calibration.different_cases:,} different-author cases, {made}, "
-        f"typically {calibration.questioned_words:,} words against {calibration.known_words:,} known",
+        f"with {max(calibration.same_authors, calibration.different_authors):,} known authors and typically "
+        f"{calibration.questioned_words:,} words against {calibration.known_words:,} known",
     )
     terminal.field(
         "Errors",
@@ -122,20 +116,30 @@ def _show_calibration(calibration: "Calibration", result: "Verification") -> Non
     )
     low, high = calibration.bounds
     terminal.field("Bounds", f"These cases support no log10 LR below {low:+.2f} or above {high:+.2f}.")
-    terminal.field("Reference", f"{result.reference_words:,} words by {result.reference_authors:,} authors")
-
-
-def _show_evidence(evidence: "Evidence") -> None:
-    terminal.field("Impostors", f"The two sides beat {evidence.impostor_wins:.0%} of each other's nearest impostors.")
     terminal.field(
-        "Grammar", f"LambdaG {evidence.lambda_g:+.1f}, before calibration. What weighed most (* is any rare word):"
+        "Reference",
+        f"{result.reference_words:,} words by {result.reference_authors:,} authors, less any of a case's own",
+    )
+
+
+def _show_evidence(evidence: "Evidence", calibration: "Calibration") -> None:
+    columns = evidence.scores, calibration.typical_same, calibration.typical_different
+    terminal.say()
+    terminal.table(
+        ["score", "this case", "usual for one author", "for two", "adds to log10 LR"],
+        [
+            [name, *(f"{column[name]:+.3f}" for column in columns), f"{added:+.2f}"]
+            for name, added in evidence.contributions.items()
+        ],
+        indent=2,
     )
     terminal.say()
+    terminal.say("  What weighed most in the grammar score (* is a masked word, Name a masked word with a capital):")
     shown = (*evidence.for_same[:_CONSTRUCTIONS], *evidence.for_different[:_CONSTRUCTIONS])
     terminal.table(
         ["pattern", "weight", "known", "questioned", "example"],
         [
-            [terminal.clip(x.pattern, 22), f"{x.weight:+.1f}", x.known, x.questioned, terminal.clip(x.example, 55)]
+            [terminal.clip(x.pattern, 22), f"{x.weight:+.1f}", x.known, x.questioned, terminal.clip(x.example, 50)]
             for x in shown
         ],
         indent=2,

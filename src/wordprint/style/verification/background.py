@@ -1,6 +1,6 @@
 """Calibrating on cases built from a corpus of other people's writing."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
@@ -10,6 +10,7 @@ from wordprint.corpus import names
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
 from wordprint.runtime import threads
+from wordprint.style.known import _titles
 from wordprint.style.verification import passages
 from wordprint.style.verification.overlap import Overlaps
 from wordprint.style.verification.passages import Passage
@@ -38,7 +39,7 @@ class _Sample:
 
 
 class Background(Source):
-    """The label is the author, and the group, or else the row, is the work."""
+    """The label is the author, and the group, or else the row, is the work. Files named as chapters are one work."""
 
     kind = "background"
 
@@ -76,8 +77,10 @@ class Background(Source):
         if corpus.multi_label:
             raise DataError(f"{self.name} has several labels a text. A background needs one: the author.")
         labelled, by_row = any(corpus.labels), corpus.origin.unit == "post"
+        by_name = corpus.origin.documents and corpus.origin.group == "document"
+        titles = _titles(corpus) if by_name else [None] * len(corpus)
         works: list[_Work] = []
-        named: dict[tuple[int, str | None], _Work] = {}
+        named: dict[tuple[int, Hashable], _Work] = {}
         unlabelled = bundled = 0
         for row, (text, id_, label, group) in enumerate(
             zip(corpus.texts, corpus.ids, corpus.labels, corpus.groups, strict=True)
@@ -85,10 +88,10 @@ class Background(Source):
             if labelled and not label:
                 unlabelled += 1
                 continue
-            author = self._labels.setdefault(label or f"\0{group or row}", len(self._labels))
-            key = author, None if by_row else group
+            author = self._labels.setdefault(label or f"\0{titles[row] or group or row}", len(self._labels))
+            key = author, None if by_row else titles[row] or group
             if key not in named or (key[1] is None and named[key].size >= _LEAST_CHARACTERS):
-                works.append(_Work(author, key[1] or id_))
+                works.append(_Work(author, id_ if by_row else group or id_))
                 named[key] = works[-1]
             bundled += key[1] is None and named[key].size > 0
             named[key].rows.append(text)

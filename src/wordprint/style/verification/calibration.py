@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from wordprint.style.verification.norm import Norm
 from wordprint.style.verification.reference import SCORES
 from wordprint.style.verification.results import Calibration, Trial
 
@@ -27,7 +28,7 @@ class Scored:
     """Of the known and of the questioned side."""
     words: tuple[int, int]
     scores: np.ndarray
-    strangeness: float
+    strangeness: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class Line:
 class Calibrator:
     line: Line
     summary: Calibration
-    strangeness: np.ndarray
+    norm: Norm
 
     def log10_lr(self, scores: np.ndarray) -> float:
         return float(_bounded(self.line.ratios(scores), self.summary.bounds))
@@ -159,9 +160,11 @@ def calibrate(cases: Sequence[Scored], source: Literal["solved", "background"], 
         false_different=float((free[same] < 0).mean()),
         bounds=_bounds(free, same, known, within_works),
         weights=dict(zip(SCORES, line.weights.tolist(), strict=True)),
+        typical_same=dict(zip(SCORES, np.median(scores[same], axis=0).tolist(), strict=True)),
+        typical_different=dict(zip(SCORES, np.median(scores[~same], axis=0).tolist(), strict=True)),
         trials=tuple(
             Trial(case.id, case.same, ratio, tuple(case.scores.tolist()), *case.words)
             for case, ratio in zip(cases, ratios.tolist(), strict=True)
         ),
     )
-    return Calibrator(line, summary, np.array([case.strangeness for case in cases]))
+    return Calibrator(line, summary, Norm(np.array([case.strangeness for case in cases])))

@@ -30,13 +30,19 @@ class Case:
     """The label of the known texts, if they have one."""
 
 
-def read_side(data: Any, options: ReadOptions, labelled: bool | None) -> Corpus:
-    """Each file whole. The flags that name columns apply only to a table."""
-    if all(extension(path.name) in FORMATS for path in shards(data)):
-        own = ReadOptions(text=options.text, id=options.id, encoding=options.encoding, labelled=labelled)
-    else:
-        own = ReadOptions(encoding=options.encoding, unit="document", labelled=labelled)
-    corpus = load(data, own)
+def _suited(data: Any, options: ReadOptions) -> ReadOptions:
+    """One call may mix tables and documents, and documents have no text column to name."""
+    return options if all(extension(path.name) in FORMATS for path in shards(data)) else replace(options, text=())
+
+
+def read_background(data: Any, options: ReadOptions) -> Corpus:
+    return load(data, _suited(data, options))
+
+
+def read_side(data: Any, options: ReadOptions, labelled: bool | None, id_: str | None = None) -> Corpus:
+    """Each file whole."""
+    own = ReadOptions(text=options.text, id=id_, encoding=options.encoding, unit="document", labelled=labelled)
+    corpus = load(data, _suited(data, own))
     if not len(corpus):
         raise DataError(f"{corpus.origin.name} has no texts.")
     return corpus

@@ -17,6 +17,7 @@ from wordprint.style.verification.source import LEAST_WORDS, Lengths, Source
 USELESS_CLLR = 0.95
 _SHORT = 1000
 _FOREIGN = 0.5
+_UNUSUAL, _OUTLYING = 2, 3
 _MISMATCH = 3
 _BATCH = 64
 
@@ -125,6 +126,16 @@ class Examiner:
             reason = f"On the calibration cases the method does little better than chance (Cllr {summary.cllr:.2f})."
             return replace(finding, verdict="too little text" if min(words) < _SHORT else "inconclusive", reason=reason)
         ratio = calibrator.log10_lr(found.scores)
+        oddness = calibrator.norm.oddness(found.strangeness)
+        if ratio > 0 and oddness > _OUTLYING:
+            reason = (
+                f"Both sides are unlike anything in {self._source.name}, so what they share may be their genre or "
+                "period. Use texts of the case's own kind."
+            )
+            return replace(finding, verdict="unlike the reference", reason=reason)
+        if ratio > 0 and oddness > _UNUSUAL:
+            note = f"Both sides are unusual for {self._source.name}. Check that it has texts of their genre and period."
+            finding = replace(finding, notes=(*finding.notes, note))
         finding = replace(finding, log10_lr=ratio, probability=1 / (1 + 10**-ratio), strength=strength(ratio))
         if finding.strength != "none":
             return replace(finding, verdict="same author" if ratio > 0 else "different authors")

@@ -21,7 +21,6 @@ class Likeness:
     """The cosine between the sides, once whatever the impostors can account for is taken out of both."""
     wins: float
     """The share of those nearest impostors that the other side beats."""
-    strangeness: float
 
 
 class Lineup:
@@ -37,10 +36,19 @@ class Lineup:
         both, split = [self._view(piece) for piece in (*known, *questioned)], len(known)
         within, across = Index(both).similarities(both), self._index.similarities(both)
         margin, wins = _margin(*self._centred(within, across, usable), split)
+        return Likeness(margin, float(self._residuals(within, across, usable)[:split, split:].mean()), wins)
+
+    def strangeness(self, parts: Sequence[Passage], usable: np.ndarray) -> tuple[float, float]:
+        """Of the parts of one side: the mean residual cosine among them, and -ln of their similarity to impostors."""
+        profiles = [self._view(part) for part in parts]
+        across = self._index.similarities(profiles)
+        cosines = self._residuals(Index(profiles).similarities(profiles), across, usable)
+        return float(cosines[np.triu_indices(len(parts), 1)].mean()), float(-np.log(across[:, usable].mean() + _TINY))
+
+    def _residuals(self, within: np.ndarray, across: np.ndarray, usable: np.ndarray) -> np.ndarray:
         left = within - self._explained(across, usable)
         lengths = np.sqrt(np.maximum(left.diagonal(), _TINY))
-        residual = (left / lengths / lengths[:, None])[:split, split:].mean()
-        return Likeness(margin, float(residual), wins, float(min(lengths[:split].mean(), lengths[split:].mean())))
+        return left / lengths / lengths[:, None]
 
     def _centred(self, within: np.ndarray, across: np.ndarray, usable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Cosines about m, the mean impostor: (x - m).(y - m) = x.y - x.m - y.m + m.m."""

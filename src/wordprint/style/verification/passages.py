@@ -21,6 +21,7 @@ RUN = 8
 """Two texts that have this many tokens in a row in common took them from each other, or from a third."""
 
 _PIECE_WORDS = 1000
+_PROBE_WORDS, _MOST_PROBES = 200, 6
 _WINDOWS, _WINDOW_CHARACTERS = 10, 7000
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _BREAK = re.compile(r"\s")
@@ -132,6 +133,13 @@ def pieces(passages: Sequence[Passage]) -> list[Passage]:
         ends = np.linspace(0, whole.words, max(round(whole.words / _PIECE_WORDS), 1) + 1).astype(int)
         cut += [whole.stretch(first, stop) for first, stop in pairwise(ends) if stop > first]
     return cut
+
+
+def probes(passage: Passage) -> list[Passage]:
+    """Two to six evenly spaced stretches, of a size that does not grow with the text."""
+    size = min(_PROBE_WORDS, passage.words // 2)
+    firsts = np.linspace(0, passage.words - size, min(passage.words // size, _MOST_PROBES)).astype(int)
+    return [passage.stretch(first, first + size) for first in firsts]
 
 
 def run_keys(keys: np.ndarray, length: int) -> np.ndarray:

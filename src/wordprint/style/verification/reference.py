@@ -19,6 +19,7 @@ from wordprint.text import buffers
 
 MOST_PIECES = 800
 LEAST_PIECES = 3
+_LEAST_PIECE_WORDS = 25
 _VIEWS = ("masked word pairs", "word pairs", "character 4-grams")
 SCORES = (*(f"impostors, {view}" for view in _VIEWS), *(f"residual, {view}" for view in _VIEWS), "grammar")
 
@@ -48,8 +49,8 @@ class Comparison:
     scores: np.ndarray
     """One for each of SCORES. Higher speaks for one author."""
     wins: float
-    strangeness: float
-    """How much of the more ordinary side's masked text the reference cannot account for."""
+    strangeness: np.ndarray
+    """A row for each side, of several measures of how unlike the reference it is."""
     token_ratios: np.ndarray
     """The grammar model's log10 ratio for each token of the questioned side."""
 
@@ -97,7 +98,13 @@ class Reference:
         forward = self._population.log_ratios(known, questioned, usable, self._seed)
         backward = self._population.log_ratios(questioned, known, usable, self._seed)
         scores = [*(x.margin for x in found), *(x.residual for x in found), (forward.mean() + backward.mean()) / 2]
-        return Comparison(np.array(scores), float(np.mean([x.wins for x in found])), found[0].strangeness, forward)
+        strangeness = np.array([self._strangeness(side, usable) for side in (sides.known, sides.questioned)])
+        return Comparison(np.array(scores), float(np.mean([x.wins for x in found])), strangeness, forward)
+
+    def _strangeness(self, side: Sequence[Passage], usable: np.ndarray) -> list[float]:
+        parts = passages.probes(passages.join(side))
+        masked, words, characters = (lineup.strangeness(parts, usable) for lineup in (self._masked, *self._plain))
+        return [masked[0], words[1], *characters]
 
 
 def gather(by_author: dict[int, list[Passage]], seed: int) -> Reference:
@@ -105,7 +112,7 @@ def gather(by_author: dict[int, list[Passage]], seed: int) -> Reference:
     random = np.random.default_rng(seed)
     hands = []
     for author, texts in by_author.items():
-        pieces = passages.pieces(texts)
+        pieces = [piece for piece in passages.pieces(texts) if piece.words >= _LEAST_PIECE_WORDS]
         hands.append([(pieces[at], author) for at in random.permutation(len(pieces))])
     turns = zip_longest(*(hands[at] for at in random.permutation(len(hands))))
     chosen = list(islice((each for turn in turns for each in turn if each), MOST_PIECES))

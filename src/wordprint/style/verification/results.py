@@ -61,6 +61,9 @@ class Calibration:
     """The least and the greatest log10 ratio that these cases can support."""
     weights: dict[str, float]
     """What a standard deviation of each score adds to the log10 ratio, before the bounds."""
+    typical_same: dict[str, float]
+    """The median of each score over the same-author cases."""
+    typical_different: dict[str, float]
     trials: tuple[Trial, ...] = field(metadata=DETAIL, repr=False)
 
 
@@ -118,6 +121,7 @@ class Verification:
     cases: tuple[Finding, ...]
     reference_authors: int
     reference_words: int
+    """In all. Each case is judged without its own authors."""
     notes: tuple[str, ...]
     record: CaseRecord
 

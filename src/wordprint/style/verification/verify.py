@@ -6,13 +6,12 @@ from typing import Any
 from wordprint.corpus import names
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import load
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.style.record import case_record
 from wordprint.style.verification import grammar, impostors, masking, passages
 from wordprint.style.verification.background import Background
-from wordprint.style.verification.cases import candidates, pair_up, read_side, read_table
+from wordprint.style.verification.cases import candidates, pair_up, read_background, read_side, read_table
 from wordprint.style.verification.examiner import Examiner
 from wordprint.style.verification.results import Verification
 from wordprint.style.verification.solved import Solved
@@ -52,11 +51,13 @@ def verify(
     if seed < 0:
         raise SettingError(f"seed must be 0 or more, not {seed}.")
     options = options or ReadOptions()
+    if solved is not None and (options.unit or options.names or options.metadata):
+        raise SettingError("--unit, --names and --metadata describe a --background. With --solved, leave them out.")
     inputs: dict[str, tuple[Any, Corpus]] = {}
     with limits(threads), serial_blas():
         if cases is None:
             inputs["known"] = known, read_side(known, options, labelled=None)
-            inputs["questioned"] = questioned, read_side(questioned, options, labelled=False)
+            inputs["questioned"] = questioned, read_side(questioned, options, labelled=False, id_=options.id)
             asked = pair_up(inputs["known"][1], inputs["questioned"][1])
         else:
             asked, corpus = read_table(cases, options, solved=False)
@@ -67,7 +68,9 @@ def verify(
             inputs["solved"], source = (solved, corpus), Solved(answered, corpus.origin.name, seed)
         else:
             # Beside a table of cases, --group names the case.
-            corpus = load(background, options if cases is None else replace(options, group=None))
+            corpus = read_background(
+                background, replace(options, id=None, group=options.group if cases is None else None)
+            )
             inputs["background"], source = (background, corpus), Background(corpus, seed)
         notes = [note for _, corpus in inputs.values() for note in corpus.origin.notes] + source.notes
         if cases is None:
@@ -84,17 +87,16 @@ def verify(
 
 
 def _check_known(known: Corpus, source: Source) -> list[str]:
-    """Files named letter_1 and diary_2 get labels too, so a name counts only if the background has that author."""
+    """Files named letter_1 and diary_2 get labels too. Those count only if the background has such authors."""
     labels = candidates(known)
     if len(labels) < 2:
         return []
-    if (
-        known.origin.documents
-        and known.origin.label != "folder"
-        and sum(map(bool, map(source.authors_named, labels))) < 2
-    ):
-        return [f"Every text of {known.origin.name} is taken to be by one author, whatever its name."]
+    stated = names.key(known.origin.label or "") in ("folder", "label") or (
+        not known.origin.documents and "author" in names.key(known.origin.label or "")
+    )
+    if not stated and sum(bool(source.authors_named(label)) for label in labels) < 2:
+        return [f"All of {known.origin.name} is taken to be by one author: {names.listed(labels, 4)}."]
     raise DataError(
         f"{known.origin.name} has several labels ({names.listed(labels, 4)}), but the known texts must be by one "
-        "author. Give that author's texts alone, or use attribute to choose among candidates."
+        "author. Give that author's texts alone and in one folder, or use attribute to choose among candidates."
     )

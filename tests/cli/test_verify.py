@@ -1,0 +1,81 @@
+import csv
+import hashlib
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+from wordprint.cli.main import run
+
+from ..style.verification.writers import background, solved, work
+
+PAIR = ["verify", "known", "letter.txt", "--background", "others"]
+TABLES = ["verify", "--cases", "cases.csv", "--solved", "solved.csv"]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    texts = {
+        f"others/{label}/{name}.txt": text for text, label, name in zip(*background().values(), "ab" * 8, strict=True)
+    }
+    texts |= {"known/a.txt": work(100, 0), "known/b.txt": work(100, 1), "short.txt": "ba de"}
+    texts["letter.txt"] = work(100, 2).replace(" . ", " .\n")
+    for name, text in texts.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+    for name, columns in (("solved.csv", solved()), ("cases.csv", solved(2, first=100))):
+        with Path(name).open("w", newline="") as file:
+            csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+
+
+def test_one_case_is_told_in_words_and_recorded(capsys):
+    assert run([*PAIR, "--record", "case.json", "--seed", "3"]) == 0
+    shown = capsys.readouterr().out
+    assert all(part in shown for part in ("Weak support for one author", "log10 LR +0.", "Cllr", "pattern"))
+    record = json.loads(Path("case.json").read_text())["record"]
+    hashes = {each["name"]: each["sha256"] for each in record["inputs"]}
+    assert record["seed"] == 3 and hashes["letter.txt"] == hashlib.sha256(Path("letter.txt").read_bytes()).hexdigest()
+
+
+def test_a_text_on_standard_input_is_one_case(capsys, monkeypatch):
+    run([*PAIR, "--json"])
+    (by_file,) = json.loads(capsys.readouterr().out)["cases"]
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(Path("letter.txt").read_bytes())))
+    run(["verify", "known", "-", "--background", "others", "--json"])
+    (piped,) = json.loads(capsys.readouterr().out)["cases"]
+    assert piped["log10_lr"] == by_file["log10_lr"] > 0
+
+
+def test_a_table_of_cases_gives_the_same_table_in_a_file_and_on_a_pipe(capsys):
+    assert run([*TABLES, "-o", "out.csv"]) == 0
+    assert "2 same author, 2 different authors" in capsys.readouterr().out
+    assert run(TABLES) == 0
+    piped = capsys.readouterr().out.splitlines()
+    assert piped == Path("out.csv").read_text("utf-8-sig").splitlines() and piped[0] == "id,log10_lr,probability"
+    rows = [(row["id"], float(row["log10_lr"]) > 0) for row in csv.DictReader(piped)]
+    assert rows == [("Y100", True), ("Y101", True), ("N100", False), ("N101", False)]
+
+
+def test_too_little_text_is_an_answer(capsys):
+    assert run(["verify", "known", "short.txt", "--solved", "solved.csv"]) == 0
+    assert "Too little text" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["verify"], "KNOWN and QUESTIONED"),
+        (PAIR[:3], "--background"),
+        ([*TABLES, "-o", "solved.csv"], "also an input"),
+        ([*PAIR, "--record", "known/a.txt"], "also an input"),
+        ([*TABLES, "--unit", "500"], "describe a --background"),
+        (["verify", "others", *PAIR[2:]], "must be by one author"),
+    ],
+)
+def test_faults_exit_with_2_and_lose_nothing(arguments, message, capsys):
+    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
+    assert run(arguments) == 2
+    assert message in capsys.readouterr().err
+    assert before == {path: path.read_bytes() for path in Path().rglob("*.*")}

@@ -1,0 +1,127 @@
+"""Each method against a plain twin."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from wordprint.style.verification import grammar, passages
+from wordprint.style.verification.calibration import Scored, auc, calibrate, cllr
+from wordprint.style.verification.impostors import Lineup
+from wordprint.style.verification.masking import common_words
+from wordprint.style.verification.profiles import Index, profile
+from wordprint.style.verification.reference import SCORES
+from wordprint.style.verification.results import strength
+
+from .writers import work
+
+quick = settings(derandomize=True, deadline=None, max_examples=40)
+tokens = st.lists(st.integers(0, 5), min_size=1, max_size=60)
+
+
+def kneser_ney(training, context, token):
+    """Order 3. The first tokens of a text have short contexts, and count at the order that they reach."""
+    counts = Counter(tuple(training[max(at - 2, 0) : at + 1]) for at in range(len(training)))
+    for order in (3, 2):
+        counts.update([gram[1:] for gram in counts if len(gram) == order])
+    chance = 1 / 256
+    for back in range(len(context) + 1):
+        before = tuple(context[len(context) - back :])
+        if seen := [count for gram, count in counts.items() if gram[:-1] == before]:
+            chance = (max(counts[(*before, token)] - 0.75, 0) + 0.75 * len(seen) * chance) / sum(seen)
+    return chance
+
+
+@quick
+@given(tokens, tokens)
+def test_language_model(training, text):
+    expected = [kneser_ney(training, text[max(at - 2, 0) : at], token) for at, token in enumerate(text)]
+    found = grammar.log_chances(np.array(training, np.uint64), np.array(text, np.uint64))
+    assert 10**found == pytest.approx(expected)
+
+
+@quick
+@given(st.lists(tokens, min_size=1, max_size=4), tokens)
+def test_similarities(indexed, asked):
+    def roots(keys):
+        return np.sqrt(np.bincount(keys, minlength=6) / len(keys))
+
+    index = Index([profile(np.array(keys, np.uint64)) for keys in indexed])
+    found = index.similarities([profile(np.array(asked, np.uint64))])[0]
+    assert found == pytest.approx([roots(keys) @ roots(asked) for keys in indexed], abs=1e-6)
+
+
+def test_impostors_that_stand_down_might_never_have_been_there():
+    pieces = [passages.tokenize(work(author, 0)) for author in range(12)]
+    sides, usable = ([passages.tokenize(work(0, number))] for number in (1, 2)), np.arange(12) % 4 > 0
+    known, questioned = sides
+
+    def view(piece):
+        return profile(passages.run_keys(piece.keys, 2))
+
+    barred = Lineup(pieces, view).compare(known, questioned, usable)
+    absent = Lineup([pieces[at] for at in np.flatnonzero(usable)], view).compare(known, questioned, np.ones(9, bool))
+    assert vars(barred) == pytest.approx(vars(absent))
+
+
+@quick
+@given(st.text(max_size=80), st.integers(1, 20))
+def test_cutting_and_joining_keep_words_whole(text, words):
+    passage = passages.tokenize(text)
+    assert passages.count_words(passages.shorten([passage, passage], words)) == min(2 * passage.words, words)
+    assert passages.count_words(passages.pieces([passage, passage])) == 2 * passage.words
+    both = passages.join([passage, passage])
+    assert both.tokens(len(passage), len(both)).text() == passage.text()
+
+
+def test_a_long_text_is_sampled_from_end_to_end():
+    side = passages.shorten([passages.tokenize("early words " * 20_000 + "later words " * 20_000)], passages.MOST_WORDS)
+    pieces = passages.pieces(side)
+    assert [piece.words for piece in pieces] == [1000] * 10
+    assert "early" in pieces[0].text() and "later" in pieces[-1].text()
+
+
+def test_masking_keeps_common_words_and_punctuation():
+    mask = common_words([passages.tokenize("the cat of the town")])
+    passage = passages.tokenize("The 3 dogs of Émile, barking!")
+    assert mask.spell(passage, 0, len(passage)) == "the # * of Name , * !"
+
+
+def scored(gap, authors, cases=400):
+    random = np.random.default_rng(0)
+    return [
+        Scored(
+            str(at),
+            same,
+            (author, author if same else 1000 + at),
+            (1, 1),
+            np.full(len(SCORES), score),
+            random.random((2, 4)),
+        )
+        for at in range(cases)
+        for same, author in [(at % 4 == 0, at // 4 % authors)]
+        for score in [random.normal(gap * same)]
+    ]
+
+
+def test_calibration_recovers_a_known_ratio_whatever_the_share_of_each_kind():
+    calibrator = calibrate(scored(2, 500, 2000), "solved", False)
+    for score in (0.5, 1.0, 1.5):  # ln LR = 2 score - 2 for unit normals at 0 and 2
+        assert calibrator.log10_lr(np.full(len(SCORES), score)) == pytest.approx((2 * score - 2) / np.log(10), abs=0.1)
+
+
+@pytest.mark.parametrize("authors", [9, 99])
+def test_perfect_separation_supports_no_more_than_the_number_of_authors(authors):
+    calibrator = calibrate(scored(50, authors), "solved", False)
+    high, higher = (calibrator.log10_lr(np.full(len(SCORES), score)) for score in (50, 5000))
+    assert 0.6 < high < higher <= np.log10(authors + 1)
+
+
+def test_measures():
+    same = np.array([True, True, False, False])
+    assert cllr(np.zeros(4), same) == pytest.approx(1)
+    assert cllr(np.log10([3, 3, 1 / 7, 1 / 7]), same) == pytest.approx(np.log2(4 / 3 * 8 / 7) / 2)
+    assert auc(np.array([2.0, 1, 1, 0]), same) == 0.875
+    assert [strength(x) for x in (0.2, -0.5, 1.5, -2.1)] == ["none", "weak", "moderate", "moderately strong"]
