@@ -23,23 +23,37 @@ def _log_shares(totals: np.ndarray, sums: np.ndarray, prior: float) -> np.ndarra
     return np.log(shares, out=shares)
 
 
-def log_count_ratios(totals: np.ndarray, overall: np.ndarray, smoothing: float) -> Iterator[np.ndarray]:
-    """For each label, ln P(f | label) - ln P(f | not label): r in Wang and Manning, "Baselines and Bigrams" (2012)."""
-    prior = smoothing / max(float(totals.sum(axis=1).mean()), 1e-12)
-    for own in totals:
-        both = np.stack([own, np.maximum(overall - own, 0)])
-        inside, outside = _log_shares(both, both.sum(axis=1), prior)
-        yield (inside - outside) * (own.any() & (overall > 0))
+@dataclass(frozen=True, eq=False)
+class CountRatios:
+    """ln P(f | label) - ln P(f | not label): r in Wang and Manning, "Baselines and Bigrams" (2012)."""
+
+    totals: np.ndarray
+    overall: np.ndarray
+    mean_sum: float
+
+    @staticmethod
+    def among(x: Sparse, examples: Examples, presence: bool = False) -> "CountRatios":
+        totals = label_totals(x, examples, presence)
+        overall = overall_totals(x, examples, presence) if examples.targets.multi_label else totals.sum(axis=0)
+        return CountRatios(totals, overall, max(float(totals.sum(axis=1).mean()), 1e-12))
+
+    def of(self, label: int, smoothing: float = 1) -> np.ndarray:
+        own = self.totals[label]
+        both = np.stack([own, np.maximum(self.overall - own, 0)])
+        inside, outside = _log_shares(both, both.sum(axis=1), smoothing / self.mean_sum)
+        return (inside - outside) * (own.any() & (self.overall > 0))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Bayes(Learner):
     smoothing: float | None = None
     """Added to every total (1 is Laplace's rule). By default it is chosen from the data."""
+    damping: float = 0.0
+    """Divide a feature's evidence by its row count to this power. Common n-grams overlap, and so testify twice."""
 
     def __post_init__(self) -> None:
-        if self.smoothing is not None and self.smoothing <= 0:
-            raise SettingError("smoothing must be above 0.")
+        if (self.smoothing is not None and self.smoothing <= 0) or not 0 <= self.damping <= 1:
+            raise SettingError("smoothing must be above 0, and damping from 0 to 1.")
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -47,34 +61,33 @@ class Bayes(Learner):
 
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Linear]:
         x = sparse(x)
-        totals = label_totals(x, examples)
-        if totals.min(initial=0) < 0:
+        counts = CountRatios.among(x, examples)
+        if counts.totals.min(initial=0) < 0:
             raise SettingError("naive Bayes cannot learn from features that go below zero. Give it other blocks.")
-        overall = overall_totals(x, examples) if examples.targets.multi_label else totals.sum(axis=0)
+        # The mean entry is to weighted features what one occurrence is to counts.
+        typical = max(float(counts.overall.sum()), 1e-6) / max(float(np.diff(x.indptr) @ examples.weights), 1)
+        worth = (counts.overall > 0).astype(np.float32)  # What no example has is no evidence.
+        if self.damping:
+            worth *= np.maximum(overall_totals(x, examples, presence=True), 1) ** np.float32(-self.damping)
         for choice in choices:
-            smoothing = self.smoothing or _STRENGTHS[choice] * _typical_value(x, examples, overall)
-            if examples.targets.multi_label:
-                weights = np.stack(list(log_count_ratios(totals, overall, smoothing)), axis=1)
-                yield Linear(weights, np.zeros(len(totals), np.float32))
-            else:
-                yield self._exclusive(totals, overall, smoothing, examples.targets.counts(examples.weights))
+            weights, bias = self._log_odds(counts, self.smoothing or _STRENGTHS[choice] * typical, examples)
+            weights *= worth
+            yield Linear(np.ascontiguousarray(weights.T), bias.astype(np.float32))
 
-    def _exclusive(self, totals: np.ndarray, overall: np.ndarray, smoothing: float, rows: np.ndarray) -> Linear:
+    def _log_odds(self, counts: CountRatios, smoothing: float, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
+        """Weights as labels by features, and biases."""
+        totals, bias = counts.totals, np.zeros(len(counts.totals))
+        if examples.targets.multi_label:
+            return np.stack([counts.of(label, smoothing) for label in range(len(totals))]), bias
         sums = totals.sum(axis=1)
         if self.smoothing:
-            weights = np.log(totals + np.float32(smoothing)) - np.log(sums + smoothing * max(len(overall), 1))[:, None]
-            bias = np.log(np.maximum(rows, 1e-9) / rows.sum())
+            weights = (
+                np.log(totals + np.float32(smoothing)) - np.log(sums + smoothing * max(totals.shape[1], 1))[:, None]
+            )
+            bias = np.log(np.maximum(examples.targets.counts(examples.weights), 1e-9))
         else:
             # The bias is left to the blend: evidence from scaled values and a log prior are not in the same units.
-            weights = _log_shares(totals, sums, smoothing / max(float(sums.mean()), 1e-12))
-            bias = np.zeros(len(rows))
+            weights = _log_shares(totals, sums, smoothing / counts.mean_sum)
         weights -= weights.mean(axis=0)
-        weights *= overall > 0  # What no example has is no evidence.
-        bias = (bias - bias.mean()).astype(np.float32)
-        columns = slice(1, 2) if len(rows) == 2 else slice(None)
-        return Linear(np.ascontiguousarray(weights[columns].T), bias[columns])
-
-
-def _typical_value(x: Sparse, examples: Examples, overall: np.ndarray) -> float:
-    """The mean entry, which is to weighted features what one occurrence is to counts."""
-    return max(float(overall.sum()), 1e-6) / max(float(np.diff(x.indptr) @ examples.weights), 1)
+        columns = slice(1, 2) if len(totals) == 2 else slice(None)
+        return weights[columns], (bias - bias.mean())[columns]

@@ -30,7 +30,9 @@ class _Code:
         self.vector = ir.VectorType(ir.FloatType(), signature.args[0].count)
         self.start, self.stop = arguments[1:3]
         pairs = zip(signature.args[3:], arguments[3:], strict=True)
-        self.arrays = [context.make_array(kind)(context, builder, value).data for kind, value in pairs]
+        self.arrays = [
+            context.make_array(kind)(context, builder, value).data for kind, value in pairs if kind != types.none
+        ]
 
     def entries(self) -> Any:
         return cgutils.for_range_slice(self.builder, self.start, self.stop, self.start.type(1))
@@ -71,16 +73,27 @@ def gather(
 
 @intrinsic
 def scatter(
-    typing_context: Any, lanes: Any, start: Any, stop: Any, indices: Any, values: Any, weights: Any, step: Any
+    typing_context: Any,
+    lanes: Any,
+    start: Any,
+    stop: Any,
+    indices: Any,
+    values: Any,
+    weights: Any,
+    step: Any,
+    stretch: Any,
 ) -> Any:
-    """weights[indices[j]] += values[j] * step, for j from start to stop."""
+    """weights[indices[j]] += values[j] * step * stretch[indices[j]], for j from start to stop. `stretch` may be None."""
+    stretched = isinstance(stretch, types.Array)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         code = _Code(context, builder, signature, arguments)
-        indices, values, weights, step = code.arrays
+        indices, values, weights, step, *stretch = code.arrays
         change = code.load(code.lanes(step))
         with code.entries() as (j, _):
-            code.add_product(code.lanes(weights, code.element(indices, j)), code.element(values, j), change)
+            feature = code.element(indices, j)
+            move = builder.fmul(change, code.load(code.lanes(stretch[0], feature))) if stretched else change
+            code.add_product(code.lanes(weights, feature), code.element(values, j), move)
         return context.get_dummy_value()
 
-    return types.void(lanes, types.int64, types.int64, indices, values, weights, step), generate
+    return types.void(lanes, types.int64, types.int64, indices, values, weights, step, stretch), generate

@@ -8,14 +8,15 @@ The bias is the weight of a constant feature, and starts from the label's share 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial, reduce
 
 import numpy as np
 
 from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, Sparse, sparse
-from wordprint.features.totals import label_totals, overall_totals
-from wordprint.learners.bayes import log_count_ratios
+from wordprint.features.weighting import Weighting
+from wordprint.learners.bayes import CountRatios
 from wordprint.learners.lanes import WIDTHS, gather, panel, scatter
 from wordprint.learners.learner import Learner
 from wordprint.learners.linear import Linear
@@ -28,101 +29,111 @@ COSTS = (0.1, 0.35, 1.2, 4.0)
 CONSTANT = 0.1
 """The square of the constant feature, as a share of the rows' mean squared length."""
 
+_LABELS_WITH_OWN_RATIOS = 8
 _WORK = 3e7  # Entries visited by a fit that is still instant.
 _FEWEST_PASSES, _MOST_PASSES = 4, 12
 
 
 @kernel
-def squared_lengths(
-    indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, rows: np.ndarray, stretch: np.ndarray, out: np.ndarray
+def _squared_lengths(
+    lanes: tuple[int, ...],
+    x: tuple[np.ndarray, np.ndarray, np.ndarray],
+    rows: np.ndarray,
+    stretch: np.ndarray,
+    work: np.ndarray,
+    out: np.ndarray,
 ) -> None:
+    """out[row, lane] = sum of x^2 stretch. `work` needs room for the longest row."""
+    indptr, indices, values = x
     for row in rows:
-        total = np.float32(0)
-        for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            square = values[entry] * values[entry]
-            total += square * stretch[np.uint32(indices[entry])] if len(stretch) else square
-        out[row] = total
+        start, size, total = indptr[row], indptr[row + 1] - indptr[row], np.float32(0)
+        for entry in range(size):
+            value = values[np.uint64(start + entry)]
+            work[entry] = value * value
+            total += value * value
+        if len(stretch):
+            gather(lanes, np.int64(0), size, indices[start:], work, stretch, out[row])
+        else:
+            for lane in range(len(lanes)):
+                out[row, lane] = total
 
 
 @kernel
-def sweep(
+def _sweep(
     lanes: tuple[int, ...],
     x: tuple[np.ndarray, np.ndarray, np.ndarray],
     order: np.ndarray,
     problem: tuple[np.ndarray, ...],
-    constant: np.float32,
     state: tuple[np.ndarray, np.ndarray, np.ndarray],
     work: np.ndarray,
 ) -> None:
     """One exact step on the dual variable of each row in `order`, in every lane.
 
     With D = 1 / (2 cost weight):  alpha <- max(0, alpha - (y score - 1 + D alpha) / (|x|^2 + constant + D)).
-    Scaling feature f by s is the same as moving its weight s^2 times as far, so `stretch` is empty or holds s^2.
-    `work` needs two rows of lanes and the longest row of x.
     """
     indptr, indices, values = x
-    positive, row_weights, lengths, half_inverse_costs, stretch = problem
+    positive, row_weights, lengths, half_inverse_costs, constants, stretch = problem
     alphas, weights, bias = state
-    width = len(lanes)
-    scores, step, stretched = work[:width], work[width : 2 * width], work[2 * width :]
+    scores, step = work[0], work[1]
     for place in range(len(order)):
-        row, coming = order[place], indptr[order[min(place + 1, len(order) - 1)]]
+        row, coming = order[place], order[min(place + 1, len(order) - 1)]
+        prefetch(indptr, order[min(place + 2, len(order) - 1)])
+        prefetch(alphas, coming * len(lanes))
+        prefetch(lengths, coming * len(lanes))
         for line in range(0, 64, 16):
-            prefetch(indices, coming + line)
-            prefetch(values, coming + line)
+            prefetch(indices, indptr[coming] + line)
+            prefetch(values, indptr[coming] + line)
         start, stop = indptr[row], indptr[row + 1]
         gather(lanes, start, stop, indices, values, weights, scores)
         moved = False
-        for lane in range(width):
+        for lane in range(len(lanes)):
             y = np.float32(1) if positive[row, lane] else np.float32(-1)
             alpha, diagonal = alphas[row, lane], half_inverse_costs[lane] / row_weights[row]
             slope = y * (scores[lane] + bias[lane]) - np.float32(1) + diagonal * alpha
-            alphas[row, lane] = max(alpha - slope / (lengths[row] + constant + diagonal), np.float32(0))
+            alphas[row, lane] = max(alpha - slope / (lengths[row, lane] + constants[lane] + diagonal), np.float32(0))
             step[lane] = y * (alphas[row, lane] - alpha)
-            bias[lane] += constant * step[lane]
+            bias[lane] += constants[lane] * step[lane]
             moved |= step[lane] != 0
         if moved and len(stretch):
-            for entry in range(np.uint64(start), np.uint64(stop)):
-                stretched[entry - np.uint64(start)] = values[entry] * stretch[np.uint32(indices[entry])]
-            scatter(lanes, np.int64(0), stop - start, indices[start:stop], stretched, weights, step)
+            scatter(lanes, start, stop, indices, values, weights, step, stretch)
         elif moved:
-            scatter(lanes, start, stop, indices, values, weights, step)
-
-
-def _emphasis(x: Sparse, examples: Examples) -> np.ndarray:
-    """Each feature's largest squared log-count ratio. With two labels this is Wang and Manning's NBSVM."""
-    totals = label_totals(x, examples, presence=True)
-    overall = overall_totals(x, examples, presence=True) if examples.targets.multi_label else totals.sum(axis=0)
-    largest = np.zeros(x.width, np.float32)
-    for ratios in log_count_ratios(totals, overall, 1):
-        np.maximum(largest, ratios * ratios, out=largest)
-    return largest
+            scatter(lanes, start, stop, indices, values, weights, step, None)
 
 
 @dataclass(frozen=True, eq=False)
-class _Problem:
+class Dual:
+    """Up to 16 problems on the same rows, one a lane. Arrays have a column, or an entry, for each lane."""
+
     x: Sparse
     examples: Examples
+    positive: np.ndarray
     stretch: np.ndarray
+    """Scaling a feature by s is the same as moving its weight s^2 times as far. This holds s^2, or has no rows."""
     lengths: np.ndarray
-    mean_length: float
-    passes: int
+    """Each row's squared length, so scaled."""
 
-    def solve(self, lanes: Sequence[tuple[float, int]]) -> tuple[np.ndarray, np.ndarray]:
-        """Weights and bias for up to 16 pairs of a cost and a label."""
-        x, examples, rows = self.x, self.examples, self.examples.rows
-        width = next(width for width in WIDTHS if width >= len(lanes))
-        costs, labels = np.array([*lanes, *[lanes[-1]] * (width - len(lanes))]).T
-        positive = examples.targets.has(labels.astype(int))
-        shares = examples.targets.counts(examples.weights)[labels.astype(int)] / examples.weights.sum(dtype=float)
-        state = np.zeros(positive.shape, np.float32), panel(x.width, width), (2 * shares - 1).astype(np.float32)
-        problem = positive, examples.weights, self.lengths, (0.5 / costs).astype(np.float32), self.stretch
-        work = np.empty(2 * width + np.diff(x.indptr).max(), np.float32)
-        random = np.random.default_rng(examples.seed)
-        for _ in range(self.passes):
-            for order in x.shuffled(rows, random):
-                sweep((0,) * width, x.arrays, order, problem, np.float32(CONSTANT * self.mean_length), state, work)
-        return state[1][:, : len(lanes)], state[2][: len(lanes)]
+    @staticmethod
+    def of(x: Sparse, examples: Examples, labels: np.ndarray, stretch: np.ndarray | None = None) -> "Dual":
+        """`labels` has the label of each lane, and is as long as one of `lanes.WIDTHS`."""
+        stretch = panel(0, len(labels)) if stretch is None else stretch
+        lengths, work = np.zeros((len(x), len(labels)), np.float32), np.empty(np.diff(x.indptr).max(), np.float32)
+        for rows in x.runs(examples.rows):
+            _squared_lengths((0,) * len(labels), x.arrays, rows, stretch, work, lengths)
+        return Dual(x, examples, examples.targets.has(labels), stretch, lengths)
+
+    def mean(self, columns: np.ndarray) -> np.ndarray:
+        """Over the examples, by their weights."""
+        weights = self.examples.weights
+        return np.einsum("i,ij->j", weights, columns, dtype=float) / weights.sum(dtype=float)
+
+    def sweep(
+        self, costs: np.ndarray, constants: np.ndarray, state: tuple[np.ndarray, ...], random: np.random.Generator
+    ) -> None:
+        """One pass over the examples, which changes the dual variables, weights and biases of `state` in place."""
+        by_lane = (0.5 / costs).astype(np.float32), constants.astype(np.float32)
+        problem = self.positive, self.examples.weights, self.lengths, *by_lane, self.stretch
+        for order in self.x.shuffled(self.examples.rows, random):
+            _sweep((0,) * len(costs), self.x.arrays, order, problem, state, np.empty((2, len(costs)), np.float32))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,7 +141,7 @@ class Svm(Learner):
     cost: float | None = None
     """C: higher fits the training rows more closely. By default it is chosen from the data."""
     emphasis: bool = False
-    """Scale each feature by how unevenly the labels use it."""
+    """For each label, scale the features by their naive Bayes log-count ratios: Wang and Manning's NBSVM."""
     passes: int | None = None
     """Passes over the rows. By default 4, and up to 12 on small data. Features of very unequal sizes need more."""
 
@@ -142,28 +153,50 @@ class Svm(Learner):
     def choices(self) -> tuple[str, ...]:
         return ("",) if self.cost else tuple(f"cost {cost:g}" for cost in COSTS)
 
-    def _problem(self, x: Sparse, examples: Examples) -> _Problem:
-        stretch = _emphasis(x, examples) if self.emphasis else np.zeros(0, np.float32)
-        lengths = np.zeros(len(x), np.float32)
-        for rows in x.runs(examples.rows):
-            squared_lengths(*x.arrays, rows, stretch, lengths)
-        work = len(x.indices) * max(len(examples.targets.labels) / 8, 1)
-        passes = self.passes or int(np.clip(_WORK / max(work, 1), _FEWEST_PASSES, _MOST_PASSES))
-        return _Problem(x, examples, stretch, lengths, float(lengths[examples.rows].mean()) or 1.0, passes)
+    def _solve(self, x: Sparse, examples: Examples, ratios: CountRatios | None, lanes: list[tuple[int, int]]) -> Linear:
+        """Up to 16 pairs of a choice and a label."""
+        width = next(width for width in WIDTHS if width >= len(lanes))
+        choices, labels = np.array([*lanes, *[lanes[-1]] * (width - len(lanes))]).T
+        stretch = None
+        if ratios:
+            distinct, places = np.unique(labels, return_inverse=True)
+            squares = np.stack([np.square(ratios.of(label)) for label in distinct])
+            stretch = panel(x.width, width)
+            for start in range(0, x.width, 4096):  # In pieces that fit the cache, since this transposes.
+                stretch[start : start + 4096] = squares[places, start : start + 4096].T
+        dual = Dual.of(x, examples, labels, stretch)
+        mean_lengths = np.maximum(dual.mean(dual.lengths), 1e-6)
+        costs = np.full(width, self.cost) if self.cost else np.array(COSTS)[choices] / mean_lengths
+        weights, bias = panel(x.width, width), (2 * dual.mean(dual.positive) - 1).astype(np.float32)
+        state, random = (np.zeros_like(dual.lengths), weights, bias), np.random.default_rng(examples.seed)
+        work = max(len(x.indices), 1) * max(len(examples.targets.labels) / 8, 1)
+        for _ in range(self.passes or int(np.clip(_WORK / work, _FEWEST_PASSES, _MOST_PASSES))):
+            dual.sweep(costs, CONSTANT * mean_lengths, state, random)
+        return Linear(weights[:, : len(lanes)], bias[: len(lanes)])
 
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Linear]:
-        problem = self._problem(sparse(x), examples)
-        costs = [self.cost or COSTS[choice] / problem.mean_length for choice in choices]
-        count = len(examples.targets.labels)
+        x, count = sparse(x), len(examples.targets.labels)
+        ratios = CountRatios.among(x, examples, presence=True) if self.emphasis else None
+        if not ratios or count <= _LABELS_WITH_OWN_RATIOS:
+            yield from self._fit(x, examples, ratios, choices)
+            return
+        # Among many labels each has too few rows for good ratios of its own, so a feature gets its largest.
+        scale = reduce(np.maximum, (np.abs(ratios.of(label)) for label in range(count)))
+        for fitted in self._fit(Weighting("counts", False, scale).apply(x), examples, None, choices):
+            yield Linear(fitted.weights * scale[:, None], fitted.bias)
+
+    def _fit(
+        self, x: Sparse, examples: Examples, ratios: CountRatios | None, choices: Sequence[int]
+    ) -> Iterator[Linear]:
+        solve, count, wide = partial(self._solve, x, examples, ratios), len(examples.targets.labels), WIDTHS[-1]
         labels = [1] if count == 2 and not examples.targets.multi_label else list(range(count))
-        wide = WIDTHS[-1]
         together = max(wide // len(labels), 1)  # Lanes that few labels leave free try several costs in one pass.
-        for first in range(0, len(costs), together):
-            lanes = [(cost, label) for cost in costs[first : first + together] for label in labels]
-            weights, bias = np.empty((x.shape[1], len(lanes)), np.float32), np.empty(len(lanes), np.float32)
+        for first in range(0, len(choices), together):
+            lanes = [(choice, label) for choice in choices[first : first + together] for label in labels]
+            weights, bias = np.empty((x.width, len(lanes)), np.float32), np.empty(len(lanes), np.float32)
             panels = [lanes[start : start + wide] for start in range(0, len(lanes), wide)]
-            for place, solved in enumerate(threads.stream(problem.solve, panels)):
+            for place, solved in enumerate(threads.stream(solve, panels)):
                 columns = slice(place * wide, (place + 1) * wide)
-                weights[:, columns], bias[columns] = solved
+                weights[:, columns], bias[columns] = solved.weights, solved.bias
             for start in range(0, len(lanes), len(labels)):
                 yield Linear(weights[:, start : start + len(labels)], bias[start : start + len(labels)])
