@@ -122,6 +122,6 @@ def export_features(corpus: Corpus, recipe: Recipe, path: PathLike) -> ExportedF
     notes = [
         f"The block {name} was fitted to all of these labels, so cross-validating on this matrix would score too high."
         for name, block in blocks.items()
-        if replace(block, scale=None).per_fold and block.needs_labels
+        if replace(block, min_max=False).per_fold and block.needs_labels
     ]
     return ExportedFeatures(*paths, len(corpus), matrix.shape[1], matrix.nnz, frequencies, tuple(notes))

@@ -28,7 +28,7 @@ def _cells(standing: "Standing") -> list[str]:
         terminal.clip(standing.name, 60),
         f"{standing.score:.1%}",
         f"{100 * low:4.1f}-{100 * high:.1f}",
-        f"{100 * gap.change:+.1f}" if gap else "",
+        f"{100 * gap.change:+z.1f}" if gap else "",
         "" if not gap else f"{gap.p_value:.3f}" if gap.p_value >= 0.001 else "<0.001",
         "" if not gap else "yes" if gap.real else "no",
         f"{standing.training_accuracy:.1%}",

@@ -9,7 +9,6 @@ Sources and blocks are settings. Extractors and transforms are what they fit, an
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -86,8 +85,8 @@ class Chain(Transform):
 class Block(ABC):
     clean: tuple[str, ...] | None = None
     """Cleaning steps for this block, in place of the recipe's."""
-    scale: Literal["min-max"] | None = None
-    """Applied to what `fit` gives, by the feature store."""
+    min_max: bool = False
+    """Scale each column to run from 0 to 1 on the training rows. The feature store does it, after `fit`."""
 
     @property
     def needs_labels(self) -> bool:
@@ -96,7 +95,7 @@ class Block(ABC):
     @property
     def per_fold(self) -> bool:
         """Whether `fit` must be run again in each fold."""
-        return self.needs_labels or self.scale is not None
+        return self.needs_labels or self.min_max
 
     @abstractmethod
     def source(self) -> Source: ...

@@ -119,6 +119,8 @@ class Cues(Source, Extractor):
 class CueBlock(Block):
     clean: tuple[str, ...] | None = ()
     """Not the recipe's steps, which may remove the very marks and words that cues count."""
+    min_max: bool = True
+    """Or a count in the hundreds would drown weights that are below 1."""
     cues: tuple[Cue, ...] = ()
     first_words: tuple[str, ...] = ()
     """For each, whether the text starts with it."""

@@ -53,6 +53,7 @@ class PerLabel(Transform):
 
 @dataclass(frozen=True, kw_only=True)
 class LabelWordsBlock(Block):
+    min_max: bool = True
     top: int = 500
 
     def __post_init__(self) -> None:

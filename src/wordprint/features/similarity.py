@@ -74,7 +74,7 @@ class WordNetBlock(Block):
     @property
     def per_fold(self) -> bool:
         """It reads the labels' names, but never which row has which."""
-        return self.scale is not None
+        return self.min_max
 
     def source(self) -> NounCounter:
         return NounCounter(self.folder)

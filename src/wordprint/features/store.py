@@ -80,7 +80,7 @@ class FeatureStore:
         found = self.extraction(block)
         transform = self._transforms.get(block) or block.fit(found, examples)
         matrix = transform.apply(found.features.matrix)
-        if block.scale is None:
+        if not block.min_max:
             return transform, matrix
         scaling = fit_min_max(matrix, examples.rows)
         return Chain((transform, scaling)), scaling.apply(matrix)

@@ -148,7 +148,7 @@ class _Run:
         state["history"][done] = *self._epoch(done), *self._held_out()
         state["done"] += 1
         if not np.isfinite(state["history"][done]).all():
-            raise SettingError('the network\'s loss overflowed. Lower its rate, or give its blocks scale = "min-max".')
+            raise SettingError("the network's loss overflowed. Lower its rate, or give its blocks min_max = true.")
         if len(self.held) and self._best_epoch() > done:
             state["best"][:] = state["weights"]
 
