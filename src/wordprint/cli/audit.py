@@ -110,9 +110,7 @@ def _show(result: "Audit") -> None:
         _heading("Labels that cannot be told apart", len(result.pairs))
         for pair in result.pairs[:_OTHERS]:
             names = " and ".join(terminal.clip(label, 60) for label in pair.labels)
-            _line(
-                f"{names}: separation {pair.separation:.2f} in {pair.rows:,} rows, where chance is 0.5 and perfect is 1."
-            )
+            _line(f"{names}: separation {pair.separation:.2f} in {pair.rows:,} rows (chance 0.5, perfect 1).")
             _line(pair.advice, 6)
 
 

@@ -37,7 +37,7 @@ def _show_text(result: "Explanation") -> None:
         [("… ", 0.0)] * (start > 0) + list(result.segments(start, end)) + [(" …", 0.0)] * (end < len(result.text))
     )
     top = max(max(abs(weight) for _, weight in segments), 1e-3)
-    lines, used = [""], 0
+    lines, used, opened = [""], 0, ""
     for text, weight in segments:
         shown = _marked(" " if text.isspace() else terminal.safe(text).replace("\n", " "), weight / top, colour)
         size = cell_len(click.unstyle(shown))
@@ -45,8 +45,11 @@ def _show_text(result: "Explanation") -> None:
             lines.append("")
             used = 0
         if used or shown != " ":
-            lines[-1] += shown
-            used += size
+            # Marked neighbours with no gap between them, as in Chinese, share one pair of brackets.
+            joins = not colour and shown != text and shown[:2] == opened and lines[-1].endswith("]")
+            lines[-1] = lines[-1][:-1] + shown[2:] if joins else lines[-1] + shown
+            opened = shown[:2] if abs(weight) >= _NOTABLE * top else ""
+            used += size - 3 * joins
     terminal.say()
     click.echo("\n".join(f"  {line}".rstrip() for line in lines))
     which = "" if (start, end) == (0, len(result.text)) else f" The strongest passage of {len(result.words):,} words."

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordprint.corpus.targets import Targets
 
-FEWEST_ROWS = 5
+FEWEST_ROWS, _FEWEST_OF_A_LABEL = 5, 3
 _CONTRAST = 10
 """How many times as common it must be with its labels as with the rest."""
 
@@ -30,10 +30,17 @@ def _log_likelihood(hits: int, rows: int) -> float:
 
 def stands_out(hits: int, rows: int, other_hits: int, other_rows: int, labels: int = 1) -> bool:
     """Whether hits / rows is far above other_hits / other_rows, and not by chance. Each label chosen costs a nat."""
-    if hits < FEWEST_ROWS or other_rows < FEWEST_ROWS or hits * other_rows < _CONTRAST * other_hits * rows:
+    few = hits < (_FEWEST_OF_A_LABEL if hits == rows else FEWEST_ROWS)
+    if few or other_rows < FEWEST_ROWS or hits * other_rows < _CONTRAST * other_hits * rows:
         return False
     apart = _log_likelihood(hits, rows) + _log_likelihood(other_hits, other_rows)
     return apart - _log_likelihood(hits + other_hits, rows + other_rows) >= _EVIDENCE + labels
+
+
+def concentrated(targets: Targets, having: np.ndarray, least_rows: np.ndarray) -> bool:
+    """A first test for `link`, at a cost that does not grow with the corpus. `least_rows` is for each label."""
+    counts = targets.take(having).counts()
+    return counts[counts >= np.maximum(least_rows, _FEWEST_OF_A_LABEL)].sum() >= _PURITY * len(having)
 
 
 def link(targets: Targets, having: np.ndarray, least_share: float, among: np.ndarray | None = None) -> Link | None:
@@ -43,7 +50,7 @@ def link(targets: Targets, having: np.ndarray, least_share: float, among: np.nda
     while len(left):
         # Rows leave as their label is taken, so that a label is not blamed for the company that it keeps.
         counts = targets.take(left).counts()
-        shares = (counts >= 3) * counts / np.maximum(targets.counts(rest), 1)
+        shares = (counts >= _FEWEST_OF_A_LABEL) * counts / np.maximum(targets.counts(rest), 1)
         if shares.max() < floor:
             break
         floor = max(floor, shares.max() / 4)

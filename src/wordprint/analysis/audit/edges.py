@@ -1,18 +1,18 @@
 """Headers and footers: the same words at the start or the end of many texts of a label.
 
-Texts on one subject open and close alike too, so the less a phrase is set off from the rest, the more of a label's texts
-must have it: few if it has a line, brackets or a colon; more if it is just a sentence; most if nothing marks it.
+Texts on one subject open and close alike too, so the less a phrase is set off from the rest, the more of a label's
+texts must have it: few if it has a line, brackets or a colon; more if it is just a sentence; most if nothing marks it.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from wordprint.analysis.audit.association import FEWEST_ROWS, Link, link
+from wordprint.analysis.audit.association import FEWEST_ROWS, Link, concentrated, link
 from wordprint.corpus.targets import Targets
 
 Place = Literal["header", "footer"]
@@ -20,7 +20,7 @@ Place = Literal["header", "footer"]
 _EDGE, _PARTS, _LONGEST_RUN = 400, 5, 6
 _SET_OFF, _SENTENCE, _LONG_RUN, _SHORT_RUN = 0.05, 0.25, 0.6, 0.9
 _WORDS_OF_LONG_RUN = 3
-_NOWHERE_ELSE = 0.9
+_NOWHERE_ELSE, _SEARCHED_ROWS = 0.9, 5000
 
 _BREAK = re.compile(
     r"(?P<firm>\s*(?:[\n\r\t|\[\]{}<>【】：]|:(?!\S)|(?<!\S)(?:-+|[–~/]|[*=_#]{2,})(?!\S)|--+|—|(?<!\S)#(?=\w))[\s\-]*)"
@@ -74,6 +74,13 @@ class Boilerplate:
     link: Link
 
 
+def _phrase(spellings: list[str]) -> str:
+    """The commonest, with # for its numbers if they vary."""
+    commonest, count = Counter(spellings).most_common(1)[0]
+    phrase = " ".join(commonest.split()).lstrip(".,;!? ")
+    return _DIGITS.sub("#", phrase) if 3 * count < len(spellings) else phrase
+
+
 def _set_off(split: list[list[Part]], targets: Targets, counts: np.ndarray) -> Iterator[Boilerplate]:
     seen: dict[str, dict[int, Part]] = defaultdict(dict)
     for row, found in enumerate(split):
@@ -87,21 +94,19 @@ def _set_off(split: list[list[Part]], targets: Targets, counts: np.ndarray) -> I
         if linked := _link(targets, counts, list(having), _SET_OFF if firm else _SENTENCE):
             own = [having[row] for row in linked.rows.tolist()]
             first = 2 * sum(part.place == "header" for part in own) > len(own)
-            yield Boilerplate("header" if first else "footer", own[0].text, linked)
+            yield Boilerplate("header" if first else "footer", _phrase([part.text for part in own]), linked)
 
 
 def _link(targets: Targets, counts: np.ndarray, rows: list[int], least_share: float) -> Link | None:
     having = np.array(rows)
-    # Most phrases fail here, at a cost that does not grow with the corpus.
-    reaches = (targets.take(having).counts() >= least_share * np.maximum(counts, 1)).any()
-    return link(targets, having, least_share) if reaches else None
+    return link(targets, having, least_share) if concentrated(targets, having, least_share * counts) else None
 
 
 def _run_on(texts: list[str], targets: Targets, counts: np.ndarray, place: Place) -> Iterator[Boilerplate]:
     """Words that simply stand before or after the text. Unlike a subject's words, they stand nowhere else in it."""
     step = 1 if place == "header" else -1
     words = [(text[:_EDGE] if step == 1 else text[-_EDGE:]).split()[::step] for text in texts]
-    families = [list(range(len(texts)))]
+    families, searched = [list(range(len(texts)))], [text.casefold() for text in texts[:_SEARCHED_ROWS]]
     for size in range(1, _LONGEST_RUN + 1):
         grown: dict[tuple[int, str], list[int]] = defaultdict(list)
         for family, rows in enumerate(families):
@@ -113,19 +118,21 @@ def _run_on(texts: list[str], targets: Targets, counts: np.ndarray, place: Place
         for rows in families:
             if not (linked := _link(targets, counts, rows, _LONG_RUN if size >= _WORDS_OF_LONG_RUN else _SHORT_RUN)):
                 continue
-            phrase = " ".join(words[linked.rows[0]][:size][::step])
-            bare, own = phrase.casefold().strip(".!?,;"), set(rows)
-            strays = sum(bare in text.casefold() for row, text in enumerate(texts) if row not in own)
-            if len(bare) < 4 or len(rows) >= _NOWHERE_ELSE * (len(rows) + strays):
-                yield Boilerplate(place, phrase, linked)
+            spellings = [" ".join(words[row][:size][::step]) for row in linked.rows.tolist()]
+            bare, own = spellings[0].casefold().strip(".!?,; "), set(rows)
+            strays = sum(bare in text for row, text in enumerate(searched) if row not in own) / len(searched)
+            # A code of a letter or two lies inside many words.
+            alone = len(bare) < 4 or len(rows) >= _NOWHERE_ELSE * (len(rows) + strays * len(texts))
+            if alone and _LETTER.search(bare):
+                yield Boilerplate(place, _phrase(spellings), linked)
 
 
 def boilerplate(texts: list[str], split: list[list[Part]], targets: Targets) -> list[Boilerplate]:
-    """`split` is each text's `parts`. Phrases that are set off come first, then the most widespread and longest."""
+    """`texts` are in random order, and `split` is their `parts`. The surest and most widespread come first."""
     counts = targets.counts()
 
-    def strength(found: Boilerplate) -> tuple[int, int]:
-        return -len(found.link.rows), -len(found.phrase)
-
     run_on = [*_run_on(texts, targets, counts, "header"), *_run_on(texts, targets, counts, "footer")]
-    return sorted(_set_off(split, targets, counts), key=strength) + sorted(run_on, key=strength)
+    # A longer run says more, and loses only the odd text that has the shorter one by chance.
+    run_on.sort(key=lambda found: (-round(found.link.share, 1), -len(found.phrase)))
+    set_off = sorted(_set_off(split, targets, counts), key=lambda found: (-len(found.link.rows), -len(found.phrase)))
+    return set_off + run_on

@@ -1,6 +1,6 @@
 """Things that reveal the label and that new texts will lack. They are looked for in the texts as they were read."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,13 +16,12 @@ from wordprint.model.task import Task
 
 _SAMPLE_ROWS, _SAMPLE_ROWS_A_LABEL, _SAMPLE_CHARACTERS = 20_000, 50, 20_000_000
 _EXAMPLES = 5
-_SAME_ROWS = 0.8
+_SAME_ROWS = 0.5
 
-_NAMED: dict[naming.Where, str] = {
+_NAMED = {
     "header": "the label's name at the start of the text",
     "footer": "the label's name at the end of the text",
-    "code": "the label's name, spelt as in the label column",
-    "anywhere": "the label's name in practically every text",
+    None: "the label's name in the text",
 }
 _REMOVE = "Unless new texts will have it too, remove it and train again: the accuracy estimate counts on it."
 _SEARCHED = "If the texts were labelled or collected by searching for the name, add some that lack it, or remove it."
@@ -56,18 +55,23 @@ def _wording(texts: list[str], targets: Targets) -> Iterator[_Found]:
     """A signature of three lines is one finding, and so is a footer that names each label."""
     split = [edges.parts(text) for text in texts]
     told: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(texts), bool))
-    names: dict[naming.Where, list[Link]] = defaultdict(list)
-    for where, link in naming.own_names(texts, split, targets):
-        names[where].append(link)
-    for where, links in names.items():
-        link = _joined(links)
-        told[where][link.rows] = True
-        yield "label name", _NAMED[where], link, _SEARCHED if where == "anywhere" else _REMOVE
+    named = list(naming.own_names(texts, split, targets))
+    if named:
+        link, place = _joined([each.link for each in named]), Counter(it.place for it in named).most_common(1)[0][0]
+        told[place or ""][link.rows] = True
+        yield "label name", _NAMED[place], link, _SEARCHED if all(each.in_prose for each in named) else _REMOVE
+    names = {each.link.labels[0]: naming.Name(targets.labels[each.link.labels[0]]).pattern for each in named}
+    phrases: dict[tuple[int, ...], list[str]] = defaultdict(list)
     for found in edges.boilerplate(texts, split, targets):
-        if told[found.place][found.link.rows].mean() < _SAME_ROWS:
-            told[found.place][found.link.rows] = True
+        link, phrase = found.link, found.phrase.casefold()
+        known = told[found.place][link.rows].mean() >= _SAME_ROWS
+        known |= any(phrase in other or other in phrase for other in phrases[link.labels])
+        known |= any(names[label].search(phrase) for label in link.labels if label in names)
+        told[found.place][link.rows] = True
+        if not known:
+            phrases[link.labels].append(phrase)
             kind = "header" if found.place == "header" else "footer or signature"
-            yield found.place, f'the {kind} "{" ".join(found.phrase.split())[:100]}"', found.link, _REMOVE
+            yield found.place, f'the {kind} "{found.phrase[:100]}"', link, _REMOVE
 
 
 def _typography(texts: list[str], targets: Targets, recipe: Recipe) -> Iterator[_Found]:

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordprint.analysis.audit.association import FEWEST_ROWS, Link, link
+from wordprint.analysis.audit.association import Link, link
 from wordprint.corpus.targets import Targets
 from wordprint.text import buffers
 
-_OF_ALL, _OF_THOSE_THAT_COULD = 0.15, 0.25
+_OF_ALL, _OF_THOSE_THAT_COULD = 0.15, 0.1
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def habits(texts: list[str], targets: Targets) -> Iterator[tuple[Habit, Link]]:
 
     for habit in HABITS:
         has = matching(habit.pattern)
-        if has.sum() < FEWEST_ROWS:
+        if not has.any():
             continue
         rows = np.flatnonzero(has)
         found = link(targets, rows, _OF_THOSE_THAT_COULD, has | matching(habit.rival)) if habit.rival else None

@@ -1,83 +1,102 @@
 """A label's own name in its texts.
 
-Texts about refunds say "refund", so the name alone proves nothing. It is a give-away when it keeps to a header or a
-footer, when it is spelt as only a program would spell it, or when practically every text of the label has it.
+Texts about refunds say "refund", so the name alone proves nothing. It is a give-away when it is a field of its own,
+when it fills the same slot in the texts of most labels, when it keeps to the very start or end, when it is spelt as
+only a program would spell it, or when practically every text of the label has it.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 
 from wordprint.analysis.audit.association import FEWEST_ROWS, Link, stands_out
-from wordprint.analysis.audit.edges import Part
+from wordprint.analysis.audit.edges import Part, Place
 from wordprint.corpus.targets import Targets
 
-Where = Literal["header", "footer", "code", "anywhere"]
+Sign = tuple[str, ...]
+"""How a name stands in a text: one of those below, or a slot, which is two neighbouring words and their sides."""
 
-_OTHER_ROWS = 1000
-_LEAST_SHARE, _SENTENCE_SHARE, _KEEPS_TO, _PRACTICALLY_ALL = 0.05, 0.25, 0.9, 0.97
-_ENOUGH_FOR_ALL = 30
+_FIELD, _CODE, _START, _END, _ANYWHERE = ("field",), ("code",), ("start",), ("end",), ("anywhere",)
+_LEAST_SHARE, _EDGE_SHARE, _KEEPS_TO = 0.05, 0.4, 0.9
+_PRACTICALLY_ALL, _ENOUGH_FOR_ALL = 0.97, 30
+_OTHER_ROWS, _NEARBY = 1000, 60
+_WORD = re.compile(r"[^\W_]+")
 
 
-class _Name:
+class Name:
     def __init__(self, label: str) -> None:
-        self.label = label.casefold()
-        self.words = re.findall(r"[^\W_]+", self.label) or [self.label]
-        spelt = r"[\W_]{0,3}".join(map(re.escape, self.words))
-        # Word boundaries by Latin letters only, since some scripts have none.
+        self._label = label.casefold()
+        self._words = _WORD.findall(self._label) or [self._label]
+        spelt = r"[\W_]{0,3}".join(map(re.escape, self._words))
+        # Only Latin letters and digits rule a match out, since some scripts have no word boundaries.
         self.pattern = re.compile(rf"(?<![a-z0-9À-ž]){spelt}(?![a-z0-9À-ž])")
 
-    def places(self, text: str, parts: list[Part]) -> set[tuple[Where, bool]]:
-        """Where it stands in a case-folded text, and whether it is a field there and no part of a sentence."""
-        matches = list(self.pattern.finditer(text)) if self.words[0] in text else []
-        if not matches:
-            return set()
-        found: set[tuple[Where, bool]] = {("anywhere", False)}
-        if "_" in self.label.strip("_") and self.label in text:
-            found.add(("code", True))
-        if not any(map(str.isalnum, text[: matches[0].start()])):
-            found.add(("header", False))
-        if not any(map(str.isalnum, text[matches[-1].end() :])):
-            found.add(("footer", False))
-        for part in parts:
-            if self.pattern.search(part.text.casefold()):
-                if self.pattern.fullmatch(part.text.casefold().strip(" .,;#*")):
-                    found.add((part.place, True))
-                if part.firm or part is parts[-1]:
-                    found.add((part.place if part.firm else "footer", False))
+    def signs(self, text: str, parts: list[Part]) -> dict[Sign, float]:
+        """Of a case-folded text, each with how far through the text it is."""
+        matches = list(self.pattern.finditer(text)) if self._words[0] in text else []
+        found: dict[Sign, float] = {}
+        for match in matches[:1] + matches[-1:]:
+            before = _WORD.findall(text, max(match.start() - _NEARBY, 0), match.start())[-2:]
+            after = _WORD.findall(text, match.end(), match.end() + _NEARBY)[:2]
+            signs = [_ANYWHERE, *[_START] * (not before), *[_END] * (not after)]
+            signs += [_CODE] * ("_" in self._label and match[0] == self._label)
+            slots = [("before", *before), ("after", *after), ("around", *before[-1:], *after[:1])]
+            middle = (match.start() + match.end()) / (2 * len(text))
+            found |= dict.fromkeys([*signs, *(slot for slot in slots if len(slot) == 3)], middle)
+        for part in parts if matches else ():
+            folded = part.text.casefold()
+            if self.pattern.fullmatch(folded.strip(" .,;#*")):
+                found[_FIELD] = float(part.place == "footer")
+            if part is parts[-1] and part.firm and 2 * len(folded) < len(text) and self.pattern.search(folded):
+                found[_END] = 1.0
         return found
 
 
-def _telling(tally: Counter[tuple[Where, bool]], rows: int) -> Iterator[tuple[Where, bool]]:
-    """The places in which the name is too regular for prose."""
-    named = tally["anywhere", False]
-    for where in ("footer", "header"):
-        if tally[where, True] >= _LEAST_SHARE * rows:
-            yield where, True
-        if tally[where, False] >= max(_KEEPS_TO * named, _SENTENCE_SHARE * rows):
-            yield where, False
-    if tally["code", True] >= _LEAST_SHARE * rows:
-        yield "code", True
-    if named >= max(_PRACTICALLY_ALL * rows, _ENOUGH_FOR_ALL):
-        yield "anywhere", False
+@dataclass(frozen=True, eq=False)
+class Named:
+    link: Link
+    place: Place | None
+    """None if the name keeps to neither half of the text."""
+    in_prose: bool
+    """Whether all that is odd is how many texts have it."""
 
 
-def own_names(texts: list[str], split: list[list[Part]], targets: Targets) -> Iterator[tuple[Where, Link]]:
-    """A link for each label whose name gives it away. `texts` are in random order, and `split` is their `parts`."""
-    folded = [text.casefold() for text in texts]
-    for number, label in enumerate(targets.labels):
-        name, has = _Name(label), targets.has(np.array([number]))[:, 0]
-        own, others = np.flatnonzero(has), np.flatnonzero(~has)[:_OTHER_ROWS].tolist()
-        if len(own) < FEWEST_ROWS:
-            continue
-        places = [name.places(folded[row], split[row]) for row in own.tolist()]
-        tally = Counter(place for each in places for place in each)
-        for place in _telling(tally, len(own)):
-            strays = sum(place in name.places(folded[row], split[row]) for row in others)
-            if stands_out(tally[place], len(own), strays, len(others)):
-                rows = own[[place in each for each in places]]
-                yield place[0], Link((number,), rows, len(rows) / len(own), strays / len(others))
+def _telling(tally: Counter[Sign], rows: int, slots: set[Sign]) -> Iterator[Sign]:
+    """The signs that are too regular for prose, commonest first."""
+    for sign, count in tally.most_common():
+        if sign in (_START, _END):
+            if count >= max(_KEEPS_TO * tally[_ANYWHERE], _EDGE_SHARE * rows):
+                yield sign
+        elif (sign in (_FIELD, _CODE) or sign in slots) and count >= _LEAST_SHARE * rows:
+            yield sign
+    if tally[_ANYWHERE] >= max(_PRACTICALLY_ALL * rows, _ENOUGH_FOR_ALL):
+        yield _ANYWHERE
+
+
+def own_names(texts: list[str], split: list[list[Part]], targets: Targets) -> Iterator[Named]:
+    """For each label whose name gives it away. `texts` are in random order, and `split` is their `parts`."""
+    folded, seen = [text.casefold() for text in texts], []
+    for number in np.flatnonzero(targets.counts() >= FEWEST_ROWS).tolist():
+        name, own = Name(targets.labels[number]), np.flatnonzero(targets.has(np.array([number])))
+        signs = [name.signs(folded[row], split[row]) for row in own.tolist()]
+        seen.append((number, name, own, signs, Counter(sign for each in signs for sign in each)))
+    usual = Counter(
+        sign
+        for *_, signs, tally in seen
+        for sign, count in tally.items()
+        if count >= max(2 * _LEAST_SHARE * len(signs), 3)
+    )
+    slots = {sign for sign, labels in usual.items() if len(sign) > 1 and labels >= max(2, len(seen) / 2)}
+
+    for number, name, own, signs, tally in seen:
+        for sign in _telling(tally, len(own), slots):
+            others = np.flatnonzero(~targets.has(np.array([number])))[:_OTHER_ROWS].tolist()
+            strays = sum(sign in name.signs(folded[row], split[row]) for row in others)
+            if stands_out(tally[sign], len(own), strays, len(others)):
+                link = Link((number,), own[[sign in it for it in signs]], tally[sign] / len(own), strays / len(others))
+                late = np.mean([each[sign] >= 0.5 for each in signs if sign in each])
+                yield Named(link, "footer" if late > 0.7 else "header" if late < 0.3 else None, sign == _ANYWHERE)
                 break

@@ -1,7 +1,7 @@
 """Ranking rows by how little a model that never saw them believes their label.
 
 With one label a text, score = 1 - p(label). If errors fall on labels at random, no other order finds more of them. With
-several, it is the root mean square of two doubts: 1 - p of the least likely label given, and p of the likeliest missing.
+several, it is the root mean square of 1 - p of the least likely label given, and p of the likeliest one missing.
 """
 
 from dataclasses import dataclass, fields

@@ -106,7 +106,7 @@ def audit(
     memory: str | int | None = None,
     **reading: Any,
 ) -> Audit:
-    """Look for wrong labels, conflicts, rare and alike labels, and give-aways. Arguments are as for `wordprint.train`."""
+    """Look for wrong labels, conflicts, rare and alike labels, and give-aways. Arguments are as for `train`."""
     method = Method.of(recipe, encoder=encoder)
     with limits(threads, memory):
         corpus = take_in(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))

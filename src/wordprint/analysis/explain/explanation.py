@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from wordprint.analysis.explain.words import unspaced
 from wordprint.runtime.plain import DETAIL
 
-_LONGEST_PHRASE = 4
+_LONGEST_PHRASE = 8
 _FAINTEST = 0.005
 
 

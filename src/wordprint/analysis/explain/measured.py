@@ -16,7 +16,7 @@ from wordprint.model.scoring import Ensemble
 from wordprint.text import buffers
 
 MOST_TRIALS = 64
-_FEWEST_TRIALS, _MOST_CHARACTERS = 8, 60_000
+_FEWEST_TRIALS, _MOST_CHARACTERS = 8, 24_000
 _PARTS = 4
 _CHARACTERS_A_TOKEN = 16  # More than any tokeniser packs in.
 
