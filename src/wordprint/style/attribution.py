@@ -1,7 +1,9 @@
 """Who among some candidates wrote each questioned text, and how far that answer can be trusted."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from wordprint.errors import DataError, SettingError
 from wordprint.runtime import progress
 from wordprint.runtime.limits import serial_blas
 from wordprint.style import passages, rolling
+from wordprint.style.calibration import named
 from wordprint.style.deciding import deciding
 from wordprint.style.distances import check_distance
 from wordprint.style.ensemble import Ensemble
@@ -149,18 +152,22 @@ def _set_aside(gathered: Gathered, texts: list[Passage], ids: list[str], notes: 
         links = np.stack(np.broadcast_arrays(known.works[sources[0]], known.works[sources]))
         merged = replace(known, works=duplicates.components(known.works.max() + 1, *links)[known.works])
         if merged.spare(merged.works[sources[0]]):
-            known, aside[row] = merged, sources[0]
+            known, aside[row] = merged, sources
         else:
-            needed.append(f"{ids[row]} ({gathered.ids[sources[0]]})")
+            needed.append(_with_sources(ids[row], sources, gathered))
     if aside:
-        pairs = names.listed([f"{ids[row]} ({gathered.ids[source]})" for row, source in aside.items()], 3)
+        pairs = names.listed([_with_sources(ids[row], sources, gathered) for row, sources in aside.items()], 3)
         notes.append(f"Also among the known texts, and so attributed with the known copy left out: {pairs}.")
     if needed:
         notes.append(
             f"Also among the known texts, in a candidate's only work: {names.listed(needed, 3)}. "
             "The answer there recognises the text, and is no evidence of style."
         )
-    return known, np.array([known.works[aside[row]] if row in aside else NOTHING for row in range(len(texts))])
+    return known, np.array([known.works[aside[row][0]] if row in aside else NOTHING for row in range(len(texts))])
+
+
+def _with_sources(id_: str, sources: list[int], gathered: Gathered) -> str:
+    return f"{id_} ({names.listed([gathered.ids[source] for source in sources], 1)})"
 
 
 def _enough(test: SelfTest, words: int, chosen: Settings) -> bool:
@@ -188,11 +195,14 @@ def _findings(
     texts, works = [texts[row] for row in rows], works[rows]
     scores = test.method.score(texts, works)
     overall = scores.overall
+    probabilities = test.probabilities(texts, works, overall)
+    has_name = named(probabilities)
     stable = stability(known, chosen.word_list, texts, works, test.method.members, scores)
     words = deciding(known, test.method, texts, works, overall)
     for at, (row, text) in enumerate(zip(rows, texts, strict=True)):
-        distances = None if scores.distances is None else scores.distances[at]
-        answer = _answer(findings[row], known, test, chosen, overall[at], distances)
+        apart = repeat(None) if scores.distances is None else scores.distances[at].tolist()
+        ranked = map(Ranked, known.candidates, probabilities[at].tolist(), overall[at].tolist(), apart)
+        answer = _answer(findings[row], ranked, has_name[at], chosen.open_set)
         findings[row] = replace(answer, stability=stable[at], deciding=words[at])
         if chosen.rolling:
             progress.advance("Rolling", at, len(rows))
@@ -202,20 +212,14 @@ def _findings(
     return findings
 
 
-def _answer(
-    finding: Finding, known: Known, test: SelfTest, chosen: Settings, scores: np.ndarray, distances: np.ndarray | None
-) -> Finding:
-    calibration = test.at(trial_length(finding.words)).calibration
-    probabilities, named = calibration.probabilities(scores[None])[0].tolist(), calibration.accepts(scores[None])[0]
-    apart = [None] * len(scores) if distances is None else distances.tolist()
-    ranked = map(Ranked, known.candidates, probabilities, scores.tolist(), apart)
+def _answer(finding: Finding, ranked: Iterable[Ranked], has_name: bool, open_set: bool) -> Finding:
     ranking = tuple(sorted(ranked, key=lambda each: -each.score))
     return replace(
         finding,
-        verdict="attributed" if named else "none of these",
-        label=ranking[0].label if named else None,
+        verdict="attributed" if has_name else "none of these",
+        label=ranking[0].label if has_name else None,
         confidence=ranking[0].probability,
-        none=max(1 - sum(probabilities), 0) if chosen.open_set else None,
+        none=max(1 - sum(each.probability for each in ranking), 0) if open_set else None,
         ranking=ranking,
     )
 

@@ -1,13 +1,14 @@
 """Tables of the most frequent words or character n-grams, counted as stylo counts them."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from wordprint.errors import DataError, SettingError
-from wordprint.features.vocabulary import MAX_ORDER, Counter, Ngrams, Vocabulary
+from wordprint.features.vocabulary import MAX_ORDER, Census, Ngrams, Vocabulary
 from wordprint.runtime import threads
 from wordprint.style.passages import WORDS
 from wordprint.text import buffers
@@ -59,27 +60,35 @@ class Tally:
 
 
 def tally(texts: pa.ChunkedArray, chosen: WordList) -> Tally:
-    counted = Counter(chosen.ngrams).fit(texts)
-    assert isinstance(counted.extractor, Vocabulary) and not isinstance(counted.features.matrix, np.ndarray)
-    matrix = counted.features.matrix
-    overall = np.bincount(matrix.indices, matrix.values, matrix.width)
-    kept = np.flatnonzero(100 * np.bincount(matrix.indices, minlength=matrix.width) >= chosen.culling * len(matrix))
+    """The texts are read once, which for whole books takes half the time of choosing a vocabulary and then counting."""
+
+    def of_chunk(chunk: pa.Array) -> list[Any]:
+        found = chosen.ngrams.find(chunk)
+        return [np.unique(found.keys[start:stop], return_counts=True) for start, stop in pairwise(found.starts)]
+
+    distinct, times = zip(*chain.from_iterable(threads.run(of_chunk, buffers.chunks(texts), "Counting")), strict=True)
+    sizes, counts = np.array([len(each) for each in distinct]), np.concatenate(times)
+    rows = np.repeat(np.arange(len(texts)), sizes)
+    keys, columns, having = np.unique(np.concatenate(distinct), return_inverse=True, return_counts=True)
+    overall = np.bincount(columns, counts)
+    kept = np.flatnonzero(100 * having >= chosen.culling * len(texts))
     if len(kept) < 2:
-        cure = "Lower --culling." if matrix.width > 1 else "Check that the right column or folder was read."
+        cure = "Lower --culling." if len(keys) > 1 else "Check that the right column or folder was read."
         raise DataError(f"Fewer than two words are left to compare the texts by. {cure}")
     kept = kept[overall[kept] >= np.sort(overall[kept])[-min(chosen.words, len(kept))]]
-    ranked = sorted(zip((-overall[kept]).tolist(), counted.names(kept), kept.tolist(), strict=True))[: chosen.words]
-    columns = np.array([column for _, _, column in ranked])
-    place = np.full(matrix.width, len(columns))
-    place[columns] = np.arange(len(columns))
-    counts = np.stack(
-        [
-            np.bincount(place[matrix.indices[start:stop]], matrix.values[start:stop], len(columns) + 1)
-            for start, stop in pairwise(matrix.indptr)
-        ]
-    )
-    vocabulary = Vocabulary(chosen.ngrams, counted.extractor.keys[columns])
-    return Tally(tuple(name for _, name, _ in ranked), vocabulary, counts[:, :-1], counts.sum(axis=1))
+    # Spelling a word means reading a text again, so take each from the richest text that has it.
+    richest = np.zeros(len(keys), int)
+    np.maximum.at(richest, columns, sizes[rows] * len(texts) + rows)
+    census = Census(Vocabulary(chosen.ngrams, keys[kept]), having[kept], len(texts), richest[kept] % len(texts))
+    spellings = census.names(texts, np.arange(len(kept)))
+    ranked = sorted(zip((-overall[kept]).tolist(), spellings, kept.tolist(), strict=True))[: chosen.words]
+    listed = np.array([column for _, _, column in ranked])
+    place = np.full(len(keys), len(listed))
+    place[listed] = np.arange(len(listed))
+    table = np.zeros((len(texts), len(listed) + 1))
+    table[rows, place[columns]] = counts
+    names, totals = tuple(name for _, name, _ in ranked), np.bincount(rows, counts, len(texts))
+    return Tally(names, Vocabulary(chosen.ngrams, keys[listed]), table[:, :-1], totals)
 
 
 def count(vocabulary: Vocabulary, texts: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from wordprint.errors import SettingError
+from wordprint.style.calibration import named
 from wordprint.style.findings import Rolling, Stretch, Window
 from wordprint.style.passages import Passage
 from wordprint.style.trials import SelfTest, trial_length
@@ -25,14 +26,13 @@ def roll(test: SelfTest, candidates: tuple[str, ...], text: Passage, work: int, 
     if last // step >= MOST_WINDOWS:
         raise SettingError(f"A step of {step:,} words gives over {MOST_WINDOWS:,} windows, the limit. Raise --step.")
     starts = [*range(0, last, step), last]
-    tested = test.at(trial_length(size))
-    scores = test.method.score([text.cut(start, start + size) for start in starts], np.full(len(starts), work)).overall
-    answers = zip(starts, tested.calibration.probabilities(scores), tested.calibration.accepts(scores), strict=True)
+    texts, works = [text.cut(start, start + size) for start in starts], np.full(len(starts), work)
+    probabilities = test.probabilities(texts, works, test.method.score(texts, works).overall)
     windows = tuple(
-        Window(start + 1, start + size, candidates[row.argmax()] if named else None, row.max().item(), (*row.tolist(),))
-        for start, row, named in answers
+        Window(start + 1, start + size, candidates[row.argmax()] if sure else None, row.max().item(), (*row.tolist(),))
+        for start, row, sure in zip(starts, probabilities, named(probabilities), strict=True)
     )
-    return Rolling(size, step, windows, _stretches(windows), tested.error)
+    return Rolling(size, step, windows, _stretches(windows), test.at(trial_length(size)).error)
 
 
 def _stretches(windows: tuple[Window, ...]) -> tuple[Stretch, ...]:

@@ -1,6 +1,6 @@
 """Trying the method on the known texts, one work left out at a time, to learn its error rate and its probabilities."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,15 +8,17 @@ import numpy as np
 
 from wordprint.metrics.intervals import share_interval
 from wordprint.style import calibration
-from wordprint.style.calibration import Calibration, evidence
+from wordprint.style.calibration import Calibration, evidence, named
+from wordprint.style.closeness import Closeness
 from wordprint.style.findings import CandidateErrors, ErrorRate, Mistake
 from wordprint.style.known import Known
 from wordprint.style.method import Method, Scores
+from wordprint.style.passages import Passage
 
 _SAMPLES, _WORDS = 500, 1_000_000
 """About the most that one length's trials use, though every work gives a sample."""
 _PARTS = 4
-_ANOTHER_WORK = 0.6
+_ANOTHER_WORK = 0.5
 """The evidence that an author's other work gives, as a share of the way from a stranger's to the same work's."""
 _STEPS = (10, 15, 20, 30, 40, 50, 75)
 _LENGTHS = np.array(
@@ -33,6 +35,8 @@ def trial_length(words: int) -> int:
 @dataclass(frozen=True)
 class Tested:
     calibration: Calibration
+    words: int
+    """The length of the median sample."""
     error: ErrorRate | None
     skill: float
     """The share of a blind guesser's errors that the trials avoided."""
@@ -42,6 +46,11 @@ class Tested:
 class _Trials:
     samples: Known
     scores: Scores
+    closeness: np.ndarray
+
+    @property
+    def words(self) -> int:
+        return int(np.median([len(text) for text in self.samples.texts]))
 
     @property
     def wrong(self) -> np.ndarray:
@@ -56,17 +65,38 @@ class _Trials:
         return weights / weights.sum()
 
 
+class _Fitted:
+    def __init__(self, known: Known, method: Method, open_set: bool) -> None:
+        self.known, self.method = known.joined(), method
+        self.spare = [known.spare(work) for work in self.known.works]
+        self._closeness = Closeness(known) if open_set else None
+
+    def closeness(self, texts: Sequence[Passage], works: np.ndarray, words: int) -> np.ndarray:
+        """It plays no part in a closed set."""
+        if self._closeness is None:
+            return np.zeros((len(texts), len(self.known.candidates)))
+        return self._closeness.of(texts, works, words)
+
+    def trials(self, words: int) -> _Trials:
+        most = max(min(_SAMPLES, _WORDS // words) // sum(self.spare), 1)
+        texts = zip(self.known.texts, self.spare, strict=True)
+        samples = self.known.split([text.samples(words, most) if spare else [] for text, spare in texts])
+        strangers = samples.authors if self._closeness and len(self.known.candidates) > 2 else None
+        scores = self.method.score(samples.texts, samples.works, strangers)
+        return _Trials(samples, scores, self.closeness(samples.texts, samples.works, words))
+
+
 class SelfTest:
     def __init__(self, known: Known, fit: Callable[[Known], Method], names: dict[int, str], open_set: bool) -> None:
         self.method = fit(known)
-        self._known, self._fit, self._names, self._open_set = known.joined(), fit, names, open_set
-        self._spare = [known.spare(work) for work in self._known.works]
+        self._whole = _Fitted(known, self.method, open_set)
+        self._known, self._fit, self._names, self._open_set = self._whole.known, fit, names, open_set
         self._tested: dict[int, Tested] = {}
 
     @property
     def untested(self) -> list[str]:
         """The candidates whose every work is needed to know them by."""
-        tested = set(self._known.authors[self._spare].tolist())
+        tested = set(self._known.authors[self._whole.spare].tolist())
         return [candidate for number, candidate in enumerate(self._known.candidates) if number not in tested]
 
     @property
@@ -76,9 +106,18 @@ class SelfTest:
         return count - len(self.untested) < max(count / 2, 2)
 
     @cached_property
-    def _parted(self) -> tuple[Known, Method]:
+    def _parted(self) -> _Fitted:
         parts = self._known.parted(_PARTS)
-        return parts, self._fit(parts)
+        return _Fitted(parts, self._fit(parts), self._open_set)
+
+    def probabilities(self, texts: Sequence[Passage], works: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Texts by candidates, each text by the trials at its own length."""
+        lengths, found = np.array([trial_length(len(text)) for text in texts]), np.empty(scores.shape)
+        for length in np.unique(lengths).tolist():
+            rows, tested = np.flatnonzero(lengths == length), self.at(length)
+            closeness = self._whole.closeness([texts[row] for row in rows], works[rows], tested.words)
+            found[rows] = tested.calibration.probabilities(scores[rows], closeness)
+        return found
 
     def at(self, words: int) -> Tested:
         """With samples of so many words."""
@@ -88,21 +127,11 @@ class SelfTest:
         return self._tested[words]
 
     def _test(self, words: int) -> Tested:
-        fair = self._run(self._known, self.method, self._spare, words) if any(self._spare) else None
-        trials = fair
-        if trials is None or self.within_works:
-            parts, method = self._parted
-            trials = self._run(parts, method, [parts.spare(work) for work in parts.works], words)
+        fair = self._whole.trials(words) if any(self._whole.spare) else None
+        trials = self._parted.trials(words) if fair is None or self.within_works else fair
         fitted = self._calibrate(trials)
         skill = 1 - float(trials.weights @ trials.wrong) / (1 - 1 / len(self._known.candidates))
-        return Tested(fitted, self._error(fair, fitted) if fair else None, skill)
-
-    def _run(self, known: Known, method: Method, spare: list[bool], words: int) -> _Trials:
-        most = max(min(_SAMPLES, _WORDS // words) // sum(spare), 1)
-        cut = [text.samples(words, most) if free else [] for text, free in zip(known.texts, spare, strict=True)]
-        samples = known.split(cut)
-        strangers = samples.authors if self._open_set and len(known.candidates) > 2 else None
-        return _Trials(samples, method.score(samples.texts, samples.works, strangers))
+        return Tested(fitted, trials.words, self._error(fair, fitted) if fair else None, skill)
 
     def _calibrate(self, trials: _Trials) -> Calibration:
         scores, authors = trials.scores.overall, trials.samples.authors
@@ -111,15 +140,18 @@ class SelfTest:
         if not self._open_set:
             return fitted
         if scores.shape[1] > 2:
-            strange = evidence(trials.scores.strangers)
+            strange = evidence(trials.scores.strangers, trials.closeness)
         else:
             # With one of two left out there is no contest. Stand in a stranger who is as like the one as the other.
             means = np.stack([scores[authors == author].mean(axis=0) for author in range(2)])
-            strange = evidence(scores - means[authors])
-        own = evidence(scores)
+            to_other = trials.closeness[np.arange(len(authors)), 1 - authors]
+            strange = evidence(scores - means[authors], np.stack([to_other, to_other], axis=1))
+        own = evidence(scores, trials.closeness)
         if self.within_works:
-            own = own - (1 - _ANOTHER_WORK) * max(float(trials.weights @ (own - strange)), 0)
-        return calibration.opened(fitted, own, strange, trials.weights, works)
+            own = own - (1 - _ANOTHER_WORK) * np.maximum(trials.weights @ (own - strange), 0)
+        return calibration.opened(
+            fitted, own, strange, trials.weights, works, calibration.stranger_prior(scores.shape[1])
+        )
 
     def _error(self, trials: _Trials, fitted: Calibration) -> ErrorRate:
         samples, wrong, candidates = trials.samples, trials.wrong, self._known.candidates
@@ -129,8 +161,12 @@ class SelfTest:
             for author in np.unique(samples.authors)
         )
         has_strangers = self._open_set and len(candidates) > 2
+
+        def share_named(scores: np.ndarray) -> float:
+            return float(named(fitted.probabilities(scores, trials.closeness)).mean())
+
         return ErrorRate(
-            words=int(np.median([len(text) for text in samples.texts])),
+            words=trials.words,
             works=len(np.unique(samples.works)),
             samples=len(wrong),
             wrong=int(wrong.sum()),
@@ -143,6 +179,6 @@ class SelfTest:
                 Mistake(self._names[samples.works[row]], candidates[samples.authors[row]], candidates[answers[row]])
                 for row in np.flatnonzero(wrong)
             ),
-            refused=1 - float(fitted.accepts(trials.scores.overall).mean()) if self._open_set else None,
-            strangers_accepted=float(fitted.accepts(trials.scores.strangers).mean()) if has_strangers else None,
+            refused=1 - share_named(trials.scores.overall) if self._open_set else None,
+            strangers_accepted=share_named(trials.scores.strangers) if has_strangers else None,
         )
