@@ -11,9 +11,7 @@ import numpy as np
 from wordprint.analysis.audit.coverage import held_out
 from wordprint.model.validation import Validation
 
-_ODDS = 20
-"""How much likelier than the label the suggestion must be, for the label to count as likely wrong."""
-
+_LEAST_ODDS, _MOST_ODDS = 5, 20
 _FEWEST_TEXTS = 5
 
 
@@ -28,21 +26,35 @@ class Ranking:
     likely_wrong: np.ndarray
 
 
-def _one_label(rows: np.ndarray, chances: np.ndarray, labels: np.ndarray, judged: np.ndarray) -> Ranking:
+def _odds(validation: Validation) -> float:
+    """How much likelier than a label its rival must be, for the label to count as likely wrong.
+
+    Calibration on noisy labels caps confidence, so a fixed bar would flag least where most is wrong. This one is a
+    third of the odds that the model's surest tenth of answers reach.
+    """
+    chances = validation.probabilities
+    if not len(chances):
+        return _MOST_ODDS
+    second, best = np.partition(chances, -2, axis=1)[:, -2:].T
+    odds = best / np.maximum(1 - best if validation.task.targets.multi_label else second, 1e-9)
+    return float(np.clip(np.quantile(odds, 0.9) / 3, _LEAST_ODDS, _MOST_ODDS))
+
+
+def _one_label(rows: np.ndarray, chances: np.ndarray, labels: np.ndarray, judged: np.ndarray, odds: float) -> Ranking:
     own, best = chances[np.arange(len(rows)), labels], chances.max(axis=1, initial=0)
     suggested = np.where(own < best, chances.argmax(axis=1), labels)
     # A label that is barely learnt is always unlikely, so there only the case for another label counts.
     scores = np.where(judged[labels], 1 - own, best - own)
-    return Ranking(rows, scores, suggested, best, judged[labels] & (best >= 0.5) & (best >= _ODDS * own))
+    return Ranking(rows, scores, suggested, best, judged[labels] & (best >= 0.5) & (best >= odds * own))
 
 
-def _several(validation: Validation, rows: np.ndarray, chances: np.ndarray, judged: np.ndarray) -> Ranking:
+def _several(validation: Validation, rows: np.ndarray, chances: np.ndarray, judged: np.ndarray, odds: float) -> Ranking:
     given = validation.task.targets.values[rows]
     suggested, confidence = validation.decision.choose(chances)
     unwarranted = ((1 - chances) * (given & judged)).max(axis=1)
     missing = (chances * ~given).max(axis=1)
-    sure = _ODDS / (_ODDS + 1)
-    likely = (missing >= sure) | ((unwarranted >= sure) & (missing >= 0.8))
+    sure = odds / (odds + 1)
+    likely = (missing >= sure) | ((unwarranted >= sure) & (missing >= _LEAST_ODDS / (_LEAST_ODDS + 1)))
     likely &= (suggested != given).any(axis=1)
     return Ranking(rows, np.hypot(unwarranted, missing) / np.sqrt(2), suggested, confidence, likely)
 
@@ -52,10 +64,11 @@ def rank(validation: Validation, every_row: bool) -> Ranking:
     targets = validation.task.targets
     different = np.unique(validation.task.duplicates.sets, return_index=True)[1]
     judged = targets.take(different).counts() >= _FEWEST_TEXTS
+    odds = _odds(validation)
     blocks = [
-        _several(validation, rows, chances, judged)
+        _several(validation, rows, chances, judged, odds)
         if targets.multi_label
-        else _one_label(rows, chances, targets.values[rows], judged)
+        else _one_label(rows, chances, targets.values[rows], judged, odds)
         for rows, chances in held_out(validation, every_row)
     ]
     columns = [np.concatenate([getattr(block, each.name) for block in blocks]) for each in fields(Ranking)]
