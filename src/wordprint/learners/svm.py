@@ -23,7 +23,7 @@ from wordprint.learners.linear import Linear
 from wordprint.runtime import threads
 from wordprint.runtime.kernels import kernel, prefetch
 
-COSTS = (0.1, 0.35, 1.2, 4.0)
+COSTS = (0.08, 0.3, 1.2, 4.0)
 """What the data chooses among, for rows of mean squared length 1."""
 
 CONSTANT = 0.1

@@ -9,7 +9,7 @@ from wordprint.corpus.targets import Targets
 from wordprint.model.logistic import Problem
 from wordprint.model.recipe import Combine
 
-_MOST_SCORES = 1_000_000
+_SCORES_A_MEMBER, _FEWEST_ROWS = 120_000, 1000
 _PINNED, _LOOSE = 1e12, 0.05
 _WEIGHT_STIFFNESS = 10.0
 _BIAS_STIFFNESS = 20.0
@@ -38,17 +38,19 @@ def _ballots(scores: np.ndarray, multi_label: bool) -> np.ndarray:
     return chosen + np.float32(1e-4) * np.arctan(scores - (0 if multi_label else scores.max(axis=1, keepdims=True)))
 
 
-def _problem(scores: Sequence[np.ndarray], truth: Targets, centre: np.ndarray, stiffness: np.ndarray) -> Problem:
-    """Over the labels that these rows have, and over an even sample of the rows if they are very many."""
-    rows = slice(None, None, -(-scores[0].size // _MOST_SCORES))
+def _solve(
+    scores: Sequence[np.ndarray], truth: Targets, worth: np.ndarray, centre: np.ndarray, stiffness: np.ndarray
+) -> np.ndarray:
+    """Over the labels that these rows have, and over a sample of the rows if they are very many."""
+    most = max(_SCORES_A_MEMBER * min(len(scores), 4) // len(truth.labels), _FEWEST_ROWS)
+    rows = np.sort(np.random.default_rng(0).permutation(len(truth))[: len(truth) if truth.multi_label else most])
     labels = np.arange(len(truth.labels)) if truth.multi_label else np.flatnonzero(truth.counts())
-    stacked = np.stack(
-        [member[rows] if len(labels) == member.shape[1] else member[rows][:, labels] for member in scores]
-    )
+    stacked = np.stack([member[rows] for member in scores])
+    if len(labels) < len(truth.labels):
+        stacked = np.ascontiguousarray(stacked[:, :, labels])
     kept = np.append(np.arange(len(scores)), len(scores) + labels)
-    return Problem(
-        np.ascontiguousarray(stacked), truth.take(rows).has(labels), truth.multi_label, centre[kept], stiffness[kept]
-    )
+    has = truth.take(rows).has(labels)
+    return Problem(stacked, has, worth[rows, None], truth.multi_label, centre[kept], stiffness[kept]).solve()
 
 
 def _log_prior(counts: np.ndarray, rows: int, multi_label: bool) -> np.ndarray:
@@ -68,18 +70,20 @@ class Calibration:
         return np.float32(self.scale) * scores + self.offsets
 
 
-def calibrate(scores: np.ndarray, truth: Targets) -> Calibration:
+def calibrate(scores: np.ndarray, truth: Targets, worth: np.ndarray) -> Calibration:
     labels, multi = len(truth.labels), truth.multi_label
     middle = scores.mean(axis=0) if multi else scores.mean(axis=1, keepdims=True)
     spread = float((scores - middle).std()) or 1.0
-    centre = np.append(0.0, _log_prior(truth.counts(), len(truth), multi) * multi)
+    centre = np.append(1.0, _log_prior(truth.counts(), len(truth), multi) * multi)
     stiffness = np.append(_LOOSE, np.full(labels, _LOOSE if multi else _PINNED))
-    point, _ = _problem([(scores - middle) / np.float32(spread)], truth, centre, stiffness).solve()
+    point = _solve([(scores - middle) / np.float32(spread)], truth, worth, centre, stiffness)
     scale = max(point[0], _LEAST_SCALE) / spread
     return Calibration(scale, (point[1:] - scale * middle if multi else np.zeros(labels)).astype(np.float32))
 
 
-def fit_blend(scores: Sequence[np.ndarray], truth: Targets, counts: np.ndarray, method: Combine) -> Blend:
+def fit_blend(
+    scores: Sequence[np.ndarray], truth: Targets, worth: np.ndarray, counts: np.ndarray, method: Combine
+) -> Blend:
     """From calibrated members' held-out scores. `counts` is how many training rows have each label.
 
     A blend starts from the plain mean, and moves away only as far as the rows support. Its bias is a fitted multiple of
@@ -90,7 +94,7 @@ def fit_blend(scores: Sequence[np.ndarray], truth: Targets, counts: np.ndarray, 
     if np.count_nonzero(truth.counts()) < 2:
         return equal
     if method != "blend":
-        overall = calibrate(equal.logits(scores), truth)
+        overall = calibrate(equal.logits(scores), truth, worth)
         return Blend(equal.weights * np.float32(overall.scale), overall.offsets, equal.vote, multi)
     prior = np.zeros(labels) if multi else _log_prior(counts, 0, multi)
     both_signs = [np.broadcast_to(sign * prior.astype(np.float32), scores[0].shape) for sign in (1, -1)]
@@ -98,7 +102,7 @@ def fit_blend(scores: Sequence[np.ndarray], truth: Targets, counts: np.ndarray, 
     centre = np.concatenate([equal.weights, np.zeros(len(extra) + labels)])
     bias_stiffness = np.full(labels, _LOOSE if multi else _BIAS_STIFFNESS)
     stiffness = np.concatenate([np.full(members, _WEIGHT_STIFFNESS), np.ones(len(extra)), bias_stiffness])
-    point, _ = _problem([*scores, *extra], truth, centre, stiffness).solve()
+    point = _solve([*scores, *extra], truth, worth, centre, stiffness)
     weights, signs, fitted = np.split(point, [members, members + len(extra)])
     bias = prior * (signs[0] - signs[1] if extra else 0)
     bias[slice(None) if multi else truth.counts() > 0] += fitted

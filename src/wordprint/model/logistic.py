@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _MOST_STEPS = 30
-_CLOSE_ENOUGH = 0.01  # In nats, summed over all rows.
+_CLOSE_ENOUGH = 0.05  # In nats, summed over all rows.
 _FULL_HESSIAN_LABELS = 400
 
 
@@ -40,19 +40,21 @@ class Problem:
     """float32, members by rows by labels."""
     truth: np.ndarray
     """Booleans, rows by labels."""
+    worth: np.ndarray
+    """What each row counts for, as a column."""
     multi_label: bool
     centre: np.ndarray
     """The prior's mean, for the weights and then the biases."""
     stiffness: np.ndarray
     """One over the prior's variance, likewise."""
 
-    def solve(self, start: np.ndarray | None = None) -> tuple[np.ndarray, float]:
-        """The weights followed by the biases, and their loss."""
-        members, rows, labels = self.scores.shape
-        doubt = np.float32(1 / (rows + 2))
-        other = doubt / labels if self.multi_label else doubt / (labels - 1)
+    def solve(self) -> np.ndarray:
+        """The weights followed by the biases."""
+        members, _, labels = self.scores.shape
+        doubt = np.float32(1 / (self.worth.sum() + 2))
+        other = doubt / labels if self.multi_label else doubt / max(labels - 1, 1)
         goal = np.where(self.truth, 1 - doubt, other).astype(np.float32)
-        point = self.centre if start is None else start
+        point = self.centre
         loss, probabilities = self._loss(point, goal)
         for _ in range(_MOST_STEPS):
             slope, curvature = self._derivatives(point, probabilities, goal)
@@ -72,7 +74,7 @@ class Problem:
             else:
                 break
             point, loss = moved, lower
-        return point, loss
+        return point
 
     def _loss(self, point: np.ndarray, goal: np.ndarray) -> tuple[float, np.ndarray]:
         weights, bias = np.split(point.astype(np.float32), [len(self.scores)])
@@ -86,7 +88,7 @@ class Problem:
             total = _across(np.add, probabilities)
             probabilities /= total
             normaliser = np.log(total)
-        fit = normaliser.sum(dtype=float) - (goal * logits).sum(dtype=float)
+        fit = (self.worth * (_across(np.add, normaliser) - _across(np.add, goal * logits))).sum(dtype=float)
         return float(fit + self.stiffness @ (point - self.centre) ** 2 / 2), probabilities
 
     def _derivatives(
@@ -94,15 +96,16 @@ class Problem:
     ) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
         """The gradient, and the Hessian's blocks: weights by weights, weights by biases, biases by biases."""
         members, rows, labels = self.scores.shape
-        ones, errors = np.ones(rows, np.float32), p - goal
+        ones, errors = np.ones(rows, np.float32), (p - goal) * self.worth
         slope = np.append(self.scores.reshape(members, -1) @ errors.ravel(), ones @ errors)
-        variance = p * (1 - p)
-        centred = self.scores if self.multi_label else self.scores - _across(np.add, self.scores * p)
-        weighted = centred * (variance if self.multi_label else p)
+        mass = p * self.worth
+        variance = mass * (1 - p)
+        centred = self.scores if self.multi_label else self.scores - np.einsum("mrk,rk->mr", self.scores, p)[..., None]
+        weighted = centred * (variance if self.multi_label else mass)
         own = weighted.reshape(members, -1) @ centred.reshape(members, -1).T + np.diag(self.stiffness[:members])
         biases = ones @ variance + self.stiffness[members:]
         if not self.multi_label and labels <= _FULL_HESSIAN_LABELS:
-            biases = np.diag(ones @ p + self.stiffness[members:]) - p.T @ p
+            biases = np.diag(ones @ mass + self.stiffness[members:]) - mass.T @ p
         return slope + self.stiffness * (point - self.centre), (own, ones @ weighted, biases)
 
     @staticmethod

@@ -1,7 +1,7 @@
 """Fitting a recipe's learners: on each fold for held-out scores, and on all rows for the model."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -52,7 +52,9 @@ def fit(task: Task, entrant: Entrant, rows: np.ndarray | None, choices: Sequence
             f"{features:,} features by {labels:,} labels is over the limit of {MAX_WEIGHTS:,} weights. "
             "Lower max_features in the recipe, or use --recipe auto."
         )
-    return view, entrant.learner.fit(view.matrix, entrant.learner.weighted(examples), choices)
+    weights, worth = examples.weights.copy(), task.worth(examples.rows)
+    weights[examples.rows] = worth / worth.mean()
+    return view, entrant.learner.fit(view.matrix, entrant.learner.weighted(replace(examples, weights=weights)), choices)
 
 
 def held_out_scores(task: Task, entrant: Entrant, split: Split, choices: Sequence[int]) -> list[np.ndarray]:
@@ -68,12 +70,13 @@ def _choose(task: Task, splits: Sequence[Split], scores: Sequence[list[np.ndarra
     """
     if len(scores[0]) == 1:
         return 0, [each[0] for each in scores]
-    truth = task.targets.take(np.concatenate([split.held for split in splits]))
+    rows = np.concatenate([split.held for split in splits])
+    truth, worth = task.targets.take(rows), task.worth(rows)
     starts = np.cumsum([0, *(len(split.held) for split in splits[:-1])])
     pooled = [np.concatenate(each) for each in zip(*scores, strict=True)]
-    fits = [calibrate(each, truth) for each in pooled]
+    fits = [calibrate(each, truth, worth) for each in pooled]
     by_row = [losses(truth, link(fit(each), truth.multi_label)) for fit, each in zip(fits, pooled, strict=True)]
-    by_split = np.add.reduceat(np.stack(by_row, axis=1).astype(float), starts)
+    by_split = np.add.reduceat(np.stack(by_row, axis=1) * worth[:, None].astype(float), starts)
     best = int(by_split.sum(axis=0).argmin())
     picks = (by_split.sum(axis=0) - by_split).argmin(axis=1) if len(splits) > 1 else [best]
     return best, [
@@ -107,7 +110,7 @@ def _try(task: Task, plan: Plan, entrants: list[Entrant]) -> list[Trial]:
     def conclude(place: int) -> Trial:
         choice, early = chosen[place]
         scores = np.concatenate([*early, *(each[0] for each in later[place])])
-        calibration = calibrate(scores, task.targets.take(plan.rows))
+        calibration = calibrate(scores, task.targets.take(plan.rows), task.worth(plan.rows))
         return Trial(entrants[place], choice, calibration, calibration(scores))
 
     return threads.run(conclude, range(len(entrants)))

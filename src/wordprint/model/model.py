@@ -138,7 +138,6 @@ class Model:
         cut, starts = self.pieces(texts, unit)
         logits, trusted = self.ensemble.logits(cut)
         if self.pooling and len(cut) > len(texts):
-            logits = self.pooling.pool(logits, starts)
-            trusted = np.array([np.median(part) for part in np.split(trusted, starts[1:])])
+            logits, trusted = self.pooling.pool(logits, starts), self.pooling.trust(trusted, starts)
         spill.release()
         return familiarity.probabilities(logits, trusted, self.multi_label)

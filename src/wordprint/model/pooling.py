@@ -20,6 +20,8 @@ class Pooling:
     unit: str
     correlation: float
     log_prior: np.ndarray
+    doubt: float
+    """1 / (held-out documents + 2): so few documents cannot show that a whole one is ever surer than this."""
 
     def pool(self, logits: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """Document i is the pieces from `starts[i]` to the next start."""
@@ -27,12 +29,17 @@ class Pooling:
         evidence = np.add.reduceat(logits - self.log_prior, starts)
         return np.where(sizes == 1, logits[starts], self.log_prior + evidence / (1 + (sizes - 1) * self.correlation))
 
+    def trust(self, trusted: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        """Each document's, from that of its pieces."""
+        documents = np.split(trusted, starts[1:])
+        return np.array([np.median(each) * (1 - self.doubt) if len(each) > 1 else each[0] for each in documents])
+
 
 def fit_pooling(unit: str, logits: np.ndarray, truth: Targets, documents: np.ndarray, counts: np.ndarray) -> Pooling:
     """Choose rho by the log loss of held-out documents, whole and in runs of pieces."""
     shares = (counts + 0.5) / (counts.sum() + 1)
     if truth.multi_label or not len(truth):
-        return Pooling(unit, 1.0, np.zeros(len(counts)))
+        return Pooling(unit, 1.0, np.zeros(len(counts)), 0.0)
     order = np.argsort(documents, kind="stable")
     logits, labels = logits[order], truth.values[order]
     _, firsts, numbers = np.unique(documents[order], return_index=True, return_inverse=True)
@@ -47,4 +54,4 @@ def fit_pooling(unit: str, logits: np.ndarray, truth: Targets, documents: np.nda
             total -= ((1 - doubt) * logs[np.arange(len(starts)), labels[starts]] + doubt * logs.mean(axis=1)).mean()
         return total
 
-    return min((Pooling(unit, float(rho), np.log(shares)) for rho in _CORRELATIONS), key=loss)
+    return min((Pooling(unit, float(rho), np.log(shares), doubt) for rho in _CORRELATIONS), key=loss)

@@ -48,6 +48,21 @@ class Task:
         weights[slice(None) if rows is None else rows] = 1
         return Examples(self.targets, weights, self.seed, self.bundles)
 
+    def worth(self, rows: np.ndarray) -> np.ndarray:
+        """What each of these rows counts for. A group of m rows counts as the root of m, or one prolific writer would
+        pass for a kind of writer. Labels keep the shares that they have in the corpus, which whole groups would upset.
+        """
+        if self.groups is None:
+            return np.ones(len(rows), np.float32)
+        groups = self.groups[rows] + 1
+        worth = np.where(groups, np.bincount(groups)[groups], 1) ** -0.5
+        if not self.targets.multi_label and len(rows):
+            some = self.targets.take(rows)
+            shares = (some if self.corpus.has("time") else self.targets).counts()
+            evened = worth * (shares / np.maximum(some.counts(worth), 1e-12))[some.values]
+            worth = evened * (worth.sum() / evened.sum())
+        return worth.astype(np.float32)
+
 
 def blank(texts: pa.ChunkedArray) -> np.ndarray:
     """Whether each text is empty or all white space."""

@@ -54,7 +54,8 @@ def validate(task: Task, recipe: Recipe) -> Validation:
         def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
             rows = np.flatnonzero(plan.parts != part)
             scores = [trial.logits for trial in members.values()]
-            blend = fit_blend([each[rows] for each in scores], truth.take(rows), counts, recipe.combine)
+            worth = task.worth(plan.rows[rows])
+            blend = fit_blend([each[rows] for each in scores], truth.take(rows), worth, counts, recipe.combine)
             logits = blend.logits(scores)
             fitted = familiarity.probabilities(logits[rows], trusted[rows], truth.multi_label)
             decision = fit_decision(fitted, truth.take(rows), task.targets, recipe.optimize)
