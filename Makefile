@@ -1,0 +1,36 @@
+PYTHON ?= python3
+DATA ?= data
+BIN := .venv/bin
+
+.PHONY: demo check bench floors
+
+demo: .venv/.installed
+	mkdir -p build
+	$(BIN)/wordprint train examples/tickets.csv -o build/tickets.wordprint
+	$(BIN)/wordprint predict build/tickets.wordprint examples/new_tickets.csv
+
+check: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+# DATA is the folder that docs/benchmarks/README.md describes. ONLY="speed accuracy" runs some of the pages.
+bench: .venv/.installed-bench
+	$(BIN)/python -m benchmarks $(DATA) $(ONLY)
+
+floors: .venv/.installed
+	$(BIN)/python -m benchmarks.floors $(DATA)
+	$(BIN)/python -m benchmarks.authorship $(DATA) --check
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@ .venv/.installed
