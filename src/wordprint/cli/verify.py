@@ -118,7 +118,8 @@ def _show_calibration(calibration: "Calibration", result: "Verification") -> Non
     terminal.field("Bounds", f"These cases support no log10 LR below {low:+.2f} or above {high:+.2f}.")
     terminal.field(
         "Reference",
-        f"{result.reference_words:,} words by {result.reference_authors:,} authors, less any of a case's own",
+        f"{result.reference_words:,} words by {result.reference_authors:,} authors, less any of a case's own. "
+        "They must be of the case's genre and period, or any two texts of that genre will pass for one author's.",
     )
 
 

@@ -100,6 +100,13 @@ def test_pieces_of_a_work_are_one_work(tmp_path):
     assert one(KNOWN, SAME, background=pieces, options=ReadOptions(group="group")).calibration.within_works
 
 
+def test_a_background_of_short_rows_is_bundled_and_says_what_it_assumed():
+    rows = [(work(author, number, 20), f"w{author}") for author in range(8) for number in range(30)]
+    result = verify([KNOWN], [SAME, OTHER], background=read(*map(list, zip(*rows, strict=True))))
+    assert [case.verdict for case in result.cases] == ["same author", "different authors"]
+    assert any("--group" in note for note in result.notes)
+
+
 def test_declines_what_it_cannot_judge():
     foreign = SAME.translate(str.maketrans("bdfgklmn", "бдфгклмн"))
     questioned = ["", " , . ", "ba de fi", KNOWN, KNOWN[300:1000], foreign]
@@ -144,10 +151,10 @@ def test_works_in_a_script_with_no_spaces_and_in_any_normal_form():
         [chinese(SAME), chinese(OTHER)],
         background={**others, "text": [*map(chinese, others["text"])]},
     )
-    assert found.cases[0].verdict == "same author" and found.cases[1].log10_lr < 0
+    assert [case.verdict for case in found.cases] == ["same author", "different authors"]
     accented = SAME.replace("ba", "bá")
     forms = verify([KNOWN], [unicodedata.normalize(form, accented) for form in ("NFC", "NFD")], solved=solved())
-    assert forms.log10_lr[0] == forms.log10_lr[1] != 0
+    assert forms.cases[0].evidence.scores == forms.cases[1].evidence.scores
 
 
 def test_constructions_are_found_in_the_texts():

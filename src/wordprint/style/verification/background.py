@@ -9,6 +9,7 @@ import numpy as np
 from wordprint.corpus import names
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
+from wordprint.features.vocabulary import Ngrams
 from wordprint.runtime import threads
 from wordprint.style.known import _titles
 from wordprint.style.verification import passages
@@ -16,12 +17,13 @@ from wordprint.style.verification.overlap import Overlaps
 from wordprint.style.verification.passages import Passage
 from wordprint.style.verification.reference import gather
 from wordprint.style.verification.source import LEAST_WORDS, Exercise, Lengths, Source, rung
+from wordprint.text import buffers
 
 LEAST_AUTHORS = 5
 MOST_AUTHORS = 200
 _ROUNDS = 100
 _WORDS_IN_ALL, _WORDS_AN_AUTHOR = 1_000_000, 25_000
-_LEAST_CHARACTERS = 600
+_BUNDLE_WORDS = 200
 
 
 @dataclass
@@ -29,7 +31,11 @@ class _Work:
     author: int
     name: str
     rows: list[str] = field(default_factory=list)
-    size: int = 0
+    words: int = 0
+
+    def has_room(self, words: int) -> bool:
+        """Whether a row of this size should join it, because one of the two is too short to stand alone."""
+        return min(self.words, words) < LEAST_WORDS and self.words < _BUNDLE_WORDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +79,13 @@ class Background(Source):
             )
 
     def _works(self, corpus: Corpus) -> list[_Work]:
-        """Rows too short to tell copies by are bundled with their author's next rows."""
+        """Rows that are too short to be a side, and are in no group, are bundled with their author's next rows."""
         if corpus.multi_label:
             raise DataError(f"{self.name} has several labels a text. A background needs one: the author.")
         labelled, by_row = any(corpus.labels), corpus.origin.unit == "post"
         by_name = corpus.origin.documents and corpus.origin.group == "document"
         titles = _titles(corpus) if by_name else [None] * len(corpus)
+        sizes = _count_words(corpus)
         works: list[_Work] = []
         named: dict[tuple[int, Hashable], _Work] = {}
         unlabelled = bundled = 0
@@ -90,12 +97,12 @@ class Background(Source):
                 continue
             author = self._labels.setdefault(label or f"\0{titles[row] or group or row}", len(self._labels))
             key = author, None if by_row else titles[row] or group
-            if key not in named or (key[1] is None and named[key].size >= _LEAST_CHARACTERS):
+            if key not in named or (key[1] is None and not named[key].has_room(sizes[row])):
                 works.append(_Work(author, id_ if by_row else group or id_))
                 named[key] = works[-1]
-            bundled += key[1] is None and named[key].size > 0
+            bundled += key[1] is None and named[key].words > 0
             named[key].rows.append(text)
-            named[key].size += len(text)
+            named[key].words += sizes[row]
         if unlabelled:
             self.notes.append(f"Left out {unlabelled:,} of the background's texts, for having no label.")
         if not labelled:
@@ -165,6 +172,11 @@ class Background(Source):
                 id_ = f"{known[0].name} / {side[0].name}"
                 built.append(Exercise(id_, writer == author, *sides, (author, writer), frozenset((author, other))))
         return built
+
+
+def _count_words(corpus: Corpus) -> list[int]:
+    found = threads.stream(Ngrams("letters", (1, 1)).find, buffers.chunks(corpus.table["text"]))
+    return [words for each in found for words in np.diff(each.starts).tolist()]
 
 
 def _take(samples: list[_Sample], words: int) -> list[_Sample]:

@@ -48,7 +48,7 @@ class Solved(Source):
         tokens = dict(zip(wanted, threads.run(passages.tokenize, [texts[at] for at in wanted]), strict=True))
         self._exercises, sizes = [], []
         for at in chosen:
-            exercise = self._exercise(cases[at], *sides[at], tokens)
+            exercise = self._exercise(cases[at], sides[at][0], sides[at][1], tokens)
             if exercise and min(words := prepare(exercise.known, exercise.questioned).words) >= LEAST_WORDS:
                 self._exercises.append(exercise)
                 sizes.append(words)
