@@ -45,10 +45,9 @@ def test_wrong_labels_come_first_under_their_place_in_the_input(recipe):
     for row in (30, 150, 270):
         labels[row] = "login"
     result = audit(texts, labels, recipe=recipe)
-    assert {(it.row, it.label, it.suggested) for it in result.suspects} == {
-        (row, "login", "refund") for row in (31, 151, 271)
-    }
-    assert set(result.table["row"].to_pylist()[:3]) == {31, 151, 271}
+    first = {(it["row"], it["label"], it["suggested"]) for it in result.table.slice(0, 3).to_pylist()}
+    assert first == {(row, "login", "refund") for row in (31, 151, 271)}
+    assert {(it.row, it.label, it.suggested) for it in result.suspects} <= first
     assert result.suspects[0].text == texts[result.suspects[0].row - 1]
     assert (result.scored, result.left_out) == (298, {"no text": 1, "no label": 1})
 
@@ -84,6 +83,7 @@ def test_duplicates_that_disagree_are_listed_and_those_that_agree_are_not():
     )
     found = [(it.rows, it.labels, it.identical) for it in result.conflicts]
     assert found == [((1, 301, 302), {"refund": 2, "login": 1}, True), ((2, 303), {"delivery": 1, "login": 1}, False)]
+    assert [it.texts for it in result.conflicts] == [(texts[0],), (texts[1], texts[1].upper())]
     assert "most have refund" in result.conflicts[0].advice
 
 

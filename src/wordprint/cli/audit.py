@@ -79,7 +79,8 @@ def _show_conflicts(result: "Audit") -> None:
     _heading("Duplicates with different labels", len(result.conflicts))
     for each in result.conflicts[:_OTHERS]:
         labels = some(label + f" ×{rows}" * (rows > 1) for label, rows in each.labels.items())
-        terminal.say("  " + _fitted(each.text, terminal.width() - 2))
+        for text in each.texts:
+            terminal.say("  " + _fitted(text, terminal.width() - 2))
         _line(f"Rows {some(map(str, each.rows))}: {labels}. {each.advice}", 6)
 
 

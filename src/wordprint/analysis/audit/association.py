@@ -46,7 +46,8 @@ def concentrated(targets: Targets, having: np.ndarray, least_rows: np.ndarray) -
 def link(targets: Targets, having: np.ndarray, least_share: float, among: np.ndarray | None = None) -> Link | None:
     """`having` lists the rows that have it, and `among` masks those that could. A label needs `least_share` of them."""
     rest = np.ones(len(targets), bool) if among is None else among.copy()
-    total, left, labels, floor = int(rest.sum()), having, [], least_share
+    total, left, floor = int(rest.sum()), having, least_share
+    labels: list[int] = []
     while len(left):
         # Rows leave as their label is taken, so that a label is not blamed for the company that it keeps.
         counts = targets.take(left).counts()
@@ -54,8 +55,9 @@ def link(targets: Targets, having: np.ndarray, least_share: float, among: np.nda
         if shares.max() < floor:
             break
         floor = max(floor, shares.max() / 4)
-        best = [int((shares * counts * (shares >= floor)).argmax())]
-        taken = np.array(best) if targets.multi_label else np.flatnonzero(shares >= floor)
+        taken = np.flatnonzero(shares >= floor)
+        if targets.multi_label:
+            taken = taken[[(shares * counts)[taken].argmax()]]
         labels += taken.tolist()
         rest &= ~(targets.has(taken)[:, 0] if targets.multi_label else np.isin(targets.values, taken))
         left = left[rest[left]]

@@ -34,8 +34,8 @@ class Conflict:
     """How many of the rows have each label, commonest first."""
     identical: bool
     """Whether two of the rows that disagree have the very same text."""
-    text: str
-    """The beginning of the first."""
+    texts: tuple[str, ...]
+    """The beginning of one for each of the commonest labels, where they differ."""
     advice: str
 
 

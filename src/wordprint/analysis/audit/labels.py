@@ -12,6 +12,7 @@ from wordprint.corpus.targets import Targets
 from wordprint.model.task import Task
 from wordprint.model.validation import Validation
 
+_QUOTED = 3
 _FEW, _ENOUGH, _DWARFED = 10, 50, 20
 _MOST_RESPELT = 200
 _CANDIDATE_PAIRS, _FEWEST_OF_EACH = 300, 8
@@ -35,8 +36,9 @@ def conflicts(task: Task) -> tuple[Conflict, ...]:
         )
         if not identical:
             advice = f"Unless the small difference between them matters, {advice[0].lower()}{advice[1:]}"
-        text = shown.excerpts(task, members[:1])[0]
-        found.append(Conflict(shown.numbers(task, members), dict(counts), identical, text, advice))
+        examples = members[[labels.index(label) for label, _ in counts[:_QUOTED]]]
+        texts = tuple(dict.fromkeys(shown.excerpts(task, examples)))
+        found.append(Conflict(shown.numbers(task, members), dict(counts), identical, texts, advice))
     return tuple(sorted(found, key=lambda each: (not each.identical, -len(each.rows), each.rows)))
 
 
@@ -105,7 +107,7 @@ def pairs(validation: Validation) -> tuple[Pair, ...]:
         separation, error = _separation(ours, theirs)
         if separation < _POOR and separation + 2 * error < _SURELY_BELOW:
             advice = (
-                "Merge them, or write down what separates them and relabel their rows."
+                "Merge them, or write down what separates them, then relabel their rows or add clearer ones."
                 if len(truth.labels) > 2
                 else "The texts say little about the label. Check that --text and --label name the right columns."
             )
