@@ -1,6 +1,5 @@
 import math
 import random
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -11,8 +10,10 @@ from wordprint.analysis.explain import explain
 from wordprint.analysis.explain.measured import MOST_TRIALS
 from wordprint.analysis.explain.words import line_up
 from wordprint.errors import DataError, SettingError
+from wordprint.features.label_words import LabelWordsBlock
 from wordprint.features.ngrams import NgramBlock
 from wordprint.learners.bayes import Bayes
+from wordprint.learners.cosine import Cosine
 from wordprint.learners.svm import Svm
 from wordprint.model.scoring import Ensemble
 
@@ -178,22 +179,20 @@ def test_other_members_are_measured_by_leaving_each_word_out(vote):
     assert "each word" in result.notes[-1]
 
 
-def test_measuring_agrees_with_deleting_and_leaves_the_exact_share_alone(models):
-    from wordprint.features.label_words import LabelWordsBlock
+def test_a_linear_member_whose_features_mix_words_is_measured():
+    result = explain(wordprint.train(*corpus(), recipe=recipe(LabelWordsBlock())), "we saw violins and tempo")
+    assert (result.exact, result.measured) == (False, ("svm",))
 
-    mixed = replace(
-        recipe(),
-        features={"main": NgramBlock(), "lists": LabelWordsBlock(top=8)},
-        learners={"svm": Svm(features=("main",)), "lists": Svm(features=("lists",))},
-        combine="average",
-    )
+
+def test_measuring_agrees_with_deleting_and_leaves_the_exact_share_alone():
+    mixed = recipe(learners={"svm": Svm(), "cosine": Cosine()}, combine="average")
     model = wordprint.train(*corpus(("cooking", "music")), recipe=mixed)
     whole, cut = (explain(model, text, "music") for text in ("we saw violins today", "we saw today"))
 
     def measured_score(result):
         return result.score - sum(word.weight - word.measured for word in result.words)
 
-    assert whole.measured == ("lists",)
+    assert whole.measured == ("cosine",)
     assert 0 < top(whole).measured < top(whole).weight
     assert top(whole).measured == pytest.approx(measured_score(whole) - measured_score(cut), abs=1e-3)
 
