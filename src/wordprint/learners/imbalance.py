@@ -39,6 +39,12 @@ class Oversample:
         return replace(examples, weights=weights)
 
 
+def check_weights(asked: dict[str, float] | str | None, place: str) -> None:
+    for label, factor in asked.items() if isinstance(asked, dict) else ():
+        if not _WEIGHTS[0] <= factor <= _WEIGHTS[1]:
+            raise SettingError(f"{place}: class_weights: {label} must be from {_WEIGHTS[0]:f} to {_WEIGHTS[1]:,.0f}.")
+
+
 def weigh_labels(examples: Examples, asked: dict[str, float] | str) -> Examples:
     """By name, or "balanced": rows / (labels * the label's rows). A row with several labels takes their mean."""
     targets = examples.targets
@@ -48,8 +54,6 @@ def weigh_labels(examples: Examples, asked: dict[str, float] | str) -> Examples:
     else:
         factors = np.ones(len(targets.labels))
         for label, factor in asked.items():
-            if not _WEIGHTS[0] <= factor <= _WEIGHTS[1]:
-                raise SettingError(f"class_weights: {label} must be from {_WEIGHTS[0]:f} to {_WEIGHTS[1]:,.0f}.")
             factors[label_number(label, targets.labels, "class_weights")] = factor
     if targets.multi_label:
         sizes = targets.values.sum(axis=1)

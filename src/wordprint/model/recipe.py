@@ -7,6 +7,7 @@ from typing import Literal
 
 from wordprint.errors import SettingError
 from wordprint.features.block import Block
+from wordprint.learners.imbalance import check_weights
 from wordprint.learners.learner import Learner
 from wordprint.model import codec
 from wordprint.runtime.files import PathLike
@@ -40,6 +41,7 @@ class Recipe:
             for name in steps:
                 cleaning.check(name)
         for name, learner in self.learners.items():
+            check_weights(learner.class_weights, f"learners.{name}")
             if learner.features == ():
                 raise SettingError(f"learners.{name}: features is empty. Name a block, or remove the line to use all.")
             for block in learner.features or ():

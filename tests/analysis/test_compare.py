@@ -1,0 +1,145 @@
+import csv
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import wordprint
+from wordprint.analysis.compare import compare
+from wordprint.analysis.ranking import holm
+from wordprint.analysis.variants import Sweep, ablations
+from wordprint.cli.main import run
+from wordprint.errors import DataError, SettingError
+from wordprint.features.cues import CueBlock
+from wordprint.features.ngrams import NgramBlock
+from wordprint.features.vocabulary import Counter, Vocabulary
+from wordprint.learners.network import Network
+from wordprint.learners.svm import Svm
+from wordprint.model.recipe import Recipe, load_recipe
+
+TWO_BLOCKS = Recipe(
+    name="two",
+    features={"words": NgramBlock(orders=(1, 1)), "length": CueBlock(cues=("words",))},
+    learners={"svm": Svm(cost=1)},
+)
+
+
+def rows(count, seed):
+    random = np.random.default_rng(seed)
+    labels = random.integers(3, size=count)
+    words = [[*random.integers(60, size=8), *(20 * label + random.integers(8, size=3))] for label in labels]
+    return [" ".join(f"w{word}" for word in text) for text in words], ["abc"[label] for label in labels]
+
+
+TRAIN, TEST = wordprint.read(*rows(200, 0)), wordprint.read(*rows(100, 1))
+
+
+@pytest.fixture
+def table(tmp_path):
+    with (tmp_path / "data.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("text", "label"), *zip(TRAIN.texts, TRAIN.labels, strict=True)])
+    return str(tmp_path / "data.csv")
+
+
+def test_recipes_are_ranked_on_the_same_folds_and_only_real_gaps_are_marked():
+    twin = replace(load_recipe("bayes"), name="twin", folds=2)
+    result = compare(TRAIN, ["majority", "bayes", twin])
+    assert [standing.name for standing in result.ranking] == ["bayes", "twin", "majority"]
+    best, same, worst = result.ranking
+    assert (best.gap, same.gap.change, same.gap.real, worst.gap.real) == (None, 0, False, True)
+    assert (result.n, result.folds, result.tests, best.features) == (200, 5, 3, 60)
+    estimate = wordprint.train(TRAIN, recipe="bayes").summary.estimate
+    assert (best.accuracy, best.interval, best.macro_f1) == (estimate.accuracy, estimate.interval, estimate.macro_f1)
+
+
+def test_a_test_set_gives_what_evaluate_would_less_the_rows_that_were_trained_on():
+    leaky = wordprint.read([*TEST.texts, *TRAIN.texts[:30], "w1"], [*TEST.labels, *TRAIN.labels[:30], None])
+    result, model = compare(TRAIN, "fast", test=leaky), wordprint.train(TRAIN, recipe="fast")
+    assert (result.split, result.n) == ("test", 100)
+    assert result["fast"].accuracy == model.evaluate(TEST).accuracy
+    assert result["fast"].training_accuracy == model.evaluate(TRAIN).accuracy
+    assert "30 rows that the training data has too" in " ".join(result.notes)
+    with pytest.raises(DataError, match="also in the training data"):
+        compare(TRAIN, "fast", test=TRAIN)
+
+
+def test_features_are_computed_once_and_yet_count_in_every_time(monkeypatch):
+    calls = []
+    for owner, method in ((Counter, "fit"), (Vocabulary, "extract")):
+
+        def counted(self, texts, real=getattr(owner, method)):
+            calls.append(len(texts))
+            return real(self, texts)
+
+        monkeypatch.setattr(owner, method, counted)
+    result = compare(TRAIN, "logistic", test=TEST, sweep="cost=0.1,1,10")
+    assert (calls.count(200), calls.count(100)) == (2, 1)  # To learn from, for the training accuracy, and to test.
+    first, *later = (result[f"logistic cost={cost}"] for cost in (0.1, 1, 10))
+    assert first.shared_seconds == 0
+    assert all(0 < standing.shared_seconds < standing.seconds for standing in later)
+
+
+def test_an_ablation_is_set_against_its_whole_recipe():
+    result = compare(TRAIN, [TWO_BLOCKS, "bayes"], ablate=True)
+    needed, idle = result["two without words"].gap, result["two without length"].gap
+    assert (needed.against, needed.real, idle.against, idle.real, result.tests) == ("two", True, "two", False, 3)
+    assert all(list(part.learners) == ["svm"] for part in ablations(replace(TWO_BLOCKS, learners={"svm": Svm()})))
+    own = replace(TWO_BLOCKS, learners={"a": Svm(features=("words",)), "b": Svm()})
+    assert [list(part.learners) for part in ablations(own)] == [["b"], ["a", "b"]]
+
+
+def test_several_labels_a_text_and_a_networks_history():
+    labels = [[label, *["d"] * ("w1 " in text)] for text, label in zip(TRAIN.texts, TRAIN.labels, strict=True)]
+    network = replace(TWO_BLOCKS, learners={"net": Network(hidden=(8,), rate=0.05, epochs=6)})
+    result = compare(TRAIN.texts, [network, "random", "cosine"], labels=labels, folds=2)
+    assert result.multi_label
+    assert result.ranking[-1].name == "random"
+    assert result["two"].interval[0] < result["two"].score < result["two"].interval[1]
+    assert len(result["two"].histories["net"].dead) == 6
+
+
+def test_holm():
+    assert holm([0.04, 0.01, 0.03], 3) == pytest.approx([0.06, 0.03, 0.06])
+    assert holm([0.01, 0.5], 6) == pytest.approx([0.06, 1])
+
+
+@pytest.mark.parametrize(
+    ("written", "read", "expected"),
+    [
+        ("learners.network.hidden=[5],[9, 3]", lambda it: it.learners["network"].hidden, [(5,), (9, 3)]),
+        ("weight=tfidf, presence", lambda it: it.features["stems"].weight, ["tfidf", "presence"]),
+        ("oversample.rows=none,9", lambda it: getattr(it.learners["network"].oversample, "rows", 0), [0, 9]),
+        ("deviation=none,7", lambda it: getattr(it.features["stems"].select, "deviation", 0), [0, 7]),
+        ("min_max=false", lambda it: [block.min_max for block in it.features.values()], [[False, False]]),
+        ("clean=[],[lower,'regex:a,]']", lambda it: it.clean, [(), ("lower", "regex:a,]")]),
+    ],
+)
+def test_a_sweep_changes_the_setting(written, read, expected):
+    assert [read(recipe) for recipe in Sweep.of(written).variants(load_recipe("stems-mlp"))] == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sweep": "cots=1,2"}, "Did you mean cost"),
+        ({"sweep": "cost"}, "as in cost=0.1,1,10"),
+        ({"sweep": "cost=1,-1"}, "cost=-1 in fast: learners.svm"),
+        ({"sweep": "folds=2,3"}, "same folds"),
+        ({"sweep": "passes=" + ",".join(map(str, range(1, 42)))}, "limit is 40"),
+        ({"ablate": True}, "no recipe here has two"),
+    ],
+)
+def test_a_wrong_call_is_refused_before_the_data_is_read(options, message):
+    with pytest.raises(SettingError, match=message):
+        compare("no-such-file.csv", "fast", **options)
+
+
+def test_the_command_prints_a_table_or_json(table, capsys):
+    arguments = ["compare", table, "--recipe", "bayes", "--recipe", "majority"]
+    assert run(arguments) == 0
+    assert "bayes leads, by more than chance explains." in capsys.readouterr().out
+    assert run([*arguments, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["ranking"][1]["gap"]["real"] is True
+    assert run(["compare", table, "--recipe", "rank-band-mlp"]) == 2
+    assert "rank-band-mlp: select" in capsys.readouterr().err

@@ -1,0 +1,59 @@
+import pytest
+
+from wordprint.analysis.vote import vote
+from wordprint.cli.main import run
+from wordprint.errors import DataError, SettingError
+
+
+@pytest.fixture
+def files(tmp_path):
+    def write(*contents):
+        paths = [tmp_path / f"{number}.csv" for number in range(len(contents))]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_text(content.replace(" ", "\n") + "\n", "utf-8")
+        return [str(path) for path in paths]
+
+    return write
+
+
+def test_competition_files_are_matched_by_id_and_keep_their_form(files, tmp_path):
+    paths = files("Id,Category 01,a 1,NA 3,a", "\ufeffId;Category 3;b 1;NA 01;B", "id,label 01,b 1,c 3,c")
+    assert run(["vote", *paths, "-o", str(tmp_path / "out.csv")]) == 0
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").replace('"', "").split() == [
+        "Id,Category",
+        "01,b",
+        "1,NA",
+        "3,a",
+    ]
+
+
+def test_a_tie_goes_to_the_surer_file_and_an_empty_label_is_no_vote(files):
+    result = vote(files("id,label,confidence 1,a,0.5 2,,0.9 3,,0.1", "id,label,confidence 1,b,0.8 2,b,0.3 3,,0.1"))
+    assert (result.labels, result.ties) == (["b", "b", None], 1)
+    assert result.table()["agreement"].to_pylist()[:2] == [0.5, 0.5]
+
+
+def test_several_labels_are_voted_on_one_by_one(files):
+    assert vote(files("id,label 1,a|b 2,a", "id,label 1,b|c 2,b", "id,label 1,a|b|d 2,c")).labels == ["a|b", "a"]
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ("id,label 1,a", "lacks 1 of the ids"),
+        ("id,label 1,a 2,b 3,c", "lacks 1 of the ids"),
+        ("id,label 2,a 1,b 2,c", "twice"),
+        ("key,guess,score 1,a,x 2,b,y", "cannot tell the id and the label"),
+        ("id,label,confidence 1,a,high 2,b,low", "must hold numbers"),
+    ],
+)
+def test_files_that_do_not_match_are_refused(files, second, message):
+    with pytest.raises(DataError, match=message):
+        vote(files("id,label 1,a 2,b", second))
+
+
+def test_one_file_is_no_vote_and_an_input_is_never_overwritten(files):
+    paths = files("id,label 1,a", "id,label 1,b")
+    with pytest.raises(SettingError, match="two or more"):
+        vote(paths[:1])
+    assert run(["vote", *paths, "-o", paths[1]]) == 2
