@@ -3,9 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
+from threading import Event
 from typing import TypeVar
 
 from wordprint.errors import SettingError
@@ -15,6 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _limit: ContextVar[int | None] = ContextVar("threads", default=None)
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
 def count() -> int:
@@ -35,6 +37,12 @@ def limit(threads: int | None) -> Iterator[None]:
         _limit.reset(token)
 
 
+def stop_if_abandoned() -> None:
+    """For a long task to call now and then. Ctrl-C reaches only the main thread, which waits for its tasks to end."""
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise CancelledError
+
+
 def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield `function(item)` in order, working only a little ahead of the consumer.
 
@@ -47,9 +55,10 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
 
     def task(item: Item) -> Result:
         _limit.set(1)
+        _abandoned.set(abandoned)
         return function(item)
 
-    pool = ThreadPoolExecutor(workers)
+    pool, abandoned = ThreadPoolExecutor(workers), Event()
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -59,6 +68,7 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
         while pending:
             yield pending.popleft().result()
     finally:
+        abandoned.set()
         pool.shutdown(cancel_futures=True)
 
 
