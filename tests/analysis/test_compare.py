@@ -66,13 +66,12 @@ def test_a_test_set_gives_what_evaluate_would_less_the_rows_that_were_trained_on
 
 def test_features_are_computed_once_and_yet_count_in_every_time(monkeypatch):
     calls = []
+
+    def counted(real):
+        return lambda self, texts: calls.append(len(texts)) or real(self, texts)
+
     for owner, method in ((Counter, "fit"), (Vocabulary, "extract")):
-
-        def counted(self, texts, real=getattr(owner, method)):
-            calls.append(len(texts))
-            return real(self, texts)
-
-        monkeypatch.setattr(owner, method, counted)
+        monkeypatch.setattr(owner, method, counted(getattr(owner, method)))
     result = compare(TRAIN, "logistic", test=TEST, sweep="cost=0.1,1,10")
     assert (calls.count(200), calls.count(100)) == (2, 1)  # To learn from, for the training accuracy, and to test.
     first, *later = (result[f"logistic cost={cost}"] for cost in (0.1, 1, 10))

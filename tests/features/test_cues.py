@@ -101,7 +101,7 @@ def test_a_saved_model_needs_no_wordnet_and_holds_no_words(folder, tmp_path):
 
 
 def test_wordnet_faults_name_the_way_out(folder, tmp_path):
-    with pytest.raises(SettingError, match='words = { "7" ='):
+    with pytest.raises(SettingError, match="as in words = "):
         features(WordNetBlock(folder=folder), ["a", "b"], ["7", "dog"])
     with pytest.raises(SettingError, match="names the label 'cow'"):
         features(WordNetBlock(folder=folder, words={"cow": "cat"}), ["a", "b"], ["cat", "dog"])

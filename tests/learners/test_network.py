@@ -12,7 +12,7 @@ from wordprint.errors import SettingError
 from wordprint.features.matrix import sparse
 from wordprint.learners.backpropagation import Shape
 from wordprint.learners.network import Network
-from wordprint.runtime import progress
+from wordprint.runtime import progress, threads
 
 RANDOM = np.random.default_rng(0)
 X = (RANDOM.random((200, 12)) < 0.5).astype(np.float32)
@@ -122,6 +122,17 @@ def test_a_checkpoint_serves_only_its_own_fit_and_only_if_sound(tmp_path):
     np.testing.assert_array_equal(flat(fit(network)), flat(first))
     fit(network, NOISE), fit(network, x=2 * X), fit(network, replace(EXAMPLES, seed=4)), fit(replace(network, l2=1))
     assert len(list(tmp_path.iterdir())) == 5
+
+
+def test_a_fit_on_a_thread_stops_when_the_job_is_interrupted():
+    def job(number):
+        if not number:
+            raise KeyboardInterrupt
+        fit(Network(epochs=100_000))
+
+    with threads.limit(2), progress.listening(listener := Listener()), pytest.raises(KeyboardInterrupt):
+        threads.run(job, range(2))
+    assert len(listener.epochs) < 10_000
 
 
 def test_faults_name_the_setting():

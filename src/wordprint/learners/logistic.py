@@ -15,6 +15,7 @@ from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, sparse
 from wordprint.learners.learner import Learner
 from wordprint.learners.linear import Linear
+from wordprint.runtime import threads
 
 COSTS = (1.0, 6.0, 36.0)
 """What the data chooses among, for rows of mean squared length 1."""
@@ -57,6 +58,7 @@ class _Objective:
 
     def curvature(self, point: np.ndarray, direction: np.ndarray) -> np.ndarray:
         """The Hessian times a direction."""
+        threads.stop_if_abandoned()
         if not np.array_equal(point, self._at):
             self.value(point)
         p = self._probabilities

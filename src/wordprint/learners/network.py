@@ -19,7 +19,7 @@ from wordprint.learners import checkpoints
 from wordprint.learners.backpropagation import Loss, Shape, adam, backward, corrected, forward
 from wordprint.learners.layers import History, Layers
 from wordprint.learners.learner import Learner
-from wordprint.runtime import progress, spill
+from wordprint.runtime import progress, spill, threads
 
 MAX_WEIGHTS, MAX_UNITS, MAX_EPOCHS = 50_000_000, 10_000, 100_000
 _BATCHES, _FEWEST_IN_BATCH = 100, 32
@@ -120,6 +120,7 @@ class _Run:
         order = np.concatenate(list(self.x.shuffled(self.rows, random)))
         totals, gradient, alive = np.zeros(2), 0.0, [np.zeros(units, bool) for units in self.settings.hidden]
         for number, rows in enumerate(np.array_split(order, self.batches), done * self.batches + 1):
+            threads.stop_if_abandoned()
             batch = self.x.take(rows)
             outputs = forward(self.shape, flat, batch)
             sums, deltas = self._judge(rows, outputs[-1])
