@@ -1,6 +1,8 @@
-"""The default method: the mean score of four linear classifiers, two of which see next to nothing of the topic."""
+"""The default method: the weighted mean score of four linear classifiers, two of which see next to nothing of the topic."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from wordprint.runtime import progress
 from wordprint.style.known import Known
 from wordprint.style.method import NOTHING, Method, Pull, Scores, strongest
 from wordprint.style.passages import Passage
+from wordprint.style.proper_names import STAND_IN, Lexicon
 from wordprint.style.ridge import Ridge
 from wordprint.style.views import PIECE_WORDS, VIEWS, View, fit_space, survey
 
@@ -18,6 +21,7 @@ _TEXTS_AT_ONCE = 200
 
 class _Member:
     def __init__(self, view: View, pieces: Known, rows: Known) -> None:
+        self.weight = view.weight
         self.space = fit_space(view, pieces)
         self.rows = self.space.vectors(rows.texts)
         self.ridge = Ridge(self.rows @ self.rows.T, rows.authors, view.penalty)
@@ -32,6 +36,8 @@ class Ensemble(Method):
 
     def __init__(self, known: Known) -> None:
         whole = known.joined()
+        self._lexicon = Lexicon.of(whole)
+        whole = replace(whole, texts=self._lexicon.mask(whole.texts))
         # All the text is used. In a large corpus a row is the mean of several pieces.
         words = max(PIECE_WORDS, int(whole.words.sum()) // _ROWS)
         sizes = np.clip(whole.words // 4, PIECE_WORDS, words)[whole.authors]
@@ -44,16 +50,17 @@ class Ensemble(Method):
 
     def score(self, texts: Sequence[Passage], works: np.ndarray, authors: np.ndarray | None = None) -> Scores:
         scores = np.zeros((len(VIEWS), len(texts), len(self._rows.candidates)))
-        strangers = np.zeros(scores.shape[1:])
+        strangers, texts = np.zeros(scores.shape[1:]), self._lexicon.mask(texts)
         for member, own in zip(self._members, scores, strict=True):
             kernel = np.vstack([block @ member.rows.T for block in member.blocks(texts)])
             for work in np.unique(works):
-                own[works == work] = member.ridge.without(self._rows.works == work).scores(kernel[works == work])
+                solution = member.ridge.without(self._rows.works == work)
+                own[works == work] = member.weight * solution.scores(kernel[works == work])
             for author in np.unique(authors) if authors is not None else ():
                 solution = member.ridge.without(self._rows.authors == author)
-                strangers[authors == author] += solution.scores(kernel[authors == author]) / len(VIEWS)
+                strangers[authors == author] += member.weight * solution.scores(kernel[authors == author])
                 strangers[authors == author, author] = -np.inf
-        return Scores(scores, strangers)
+        return Scores(scores, strangers / len(VIEWS))
 
     def pulls(self, texts: Sequence[Passage], works: np.ndarray, pairs: np.ndarray, most: int) -> list[Pull]:
         """The terms of the difference between the two scores in the view of words, the one that people can read."""
@@ -61,18 +68,21 @@ class Ensemble(Method):
         duals = {work: member.ridge.without(self._rows.works == work).dual for work in {NOTHING, *works.tolist()}}
         weights = duals[NOTHING].T.astype(np.float32) @ member.rows
         found = []
-        for row, vector in enumerate(vector for block in member.blocks(texts) for vector in block):
+        for row, vector in enumerate(vector for block in member.blocks(self._lexicon.mask(texts)) for vector in block):
             first, second = pairs[row]
             if works[row] == NOTHING:
                 terms = vector * (weights[first] - weights[second])
             else:
                 dual = duals[works[row]]
                 terms = vector * ((dual[:, first] - dual[:, second]).astype(np.float32) @ member.rows)
-            found.append((columns := strongest(terms, most), terms[columns]))
+            found.append((columns := strongest(terms, 2 * most), terms[columns]))
         used = np.unique(np.concatenate([columns for columns, _ in found]))
         names = dict(zip(used.tolist(), member.space.names(used), strict=True))
         ngrams, keys = member.space.vocabulary.ngrams, member.space.vocabulary.keys
-        return [
-            Pull([names[column] for column in columns.tolist()], Vocabulary(ngrams, keys[columns]), terms)
-            for columns, terms in found
-        ]
+        pulls = []
+        for columns, terms in found:
+            # A stand-in for a name is not in the user's text.
+            shown = np.flatnonzero([STAND_IN.lower() not in re.split(r"\W", names[x]) for x in columns.tolist()])[:most]
+            spelled = [names[column] for column in columns[shown].tolist()]
+            pulls.append(Pull(spelled, Vocabulary(ngrams, keys[columns[shown]]), terms[shown]))
+        return pulls

@@ -18,7 +18,7 @@ from wordprint.style.passages import Passage
 _SAMPLES, _WORDS = 500, 1_000_000
 """About the most that one length's trials use, though every work gives a sample."""
 _PARTS = 4
-_ANOTHER_WORK = 0.5
+_ANOTHER_WORK = 0.4
 """The evidence that an author's other work gives, as a share of the way from a stranger's to the same work's."""
 _STEPS = (10, 15, 20, 30, 40, 50, 75)
 _LENGTHS = np.array(

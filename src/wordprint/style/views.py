@@ -1,6 +1,6 @@
 """The ensemble's four views of a text, each a vector that does not grow with the text's length.
 
-A text is cut into pieces of about 1,000 words. A piece is z = sqrt(frequency) / scale, less its component along the
+A text is cut into pieces of about 500 words. A piece is z = sqrt(frequency) / scale, less its component along the
 typical piece, at length 1. A text is the mean of its pieces.
 """
 
@@ -19,8 +19,8 @@ from wordprint.runtime.kernels import kernel
 from wordprint.style.known import Known
 from wordprint.style.passages import Passage, as_texts
 
-PIECE_WORDS = 1000
-_SURVEYED_PIECES = 400
+PIECE_WORDS = 500
+_SURVEYED_PIECES = 700
 _MOST_FEATURES = 50_000
 _FRAME_WORDS = 160
 _WORDS_AT_ONCE = 40_000
@@ -36,13 +36,15 @@ class View:
     scale: Literal["max", "spread", "none"]
     """A feature's largest value, the square root of its standard deviation, or 1."""
     penalty: float
+    weight: float
+    """Views with few effective features score more widely, and get less, so that none drowns the others."""
 
 
 VIEWS = (
-    View("words", Ngrams("word", (1, 2)), "max", 0.1),
-    View("characters", Ngrams("char", (2, 5), lower=False), "max", 0.1),
-    View("punctuation and word lengths", Ngrams("masked", (2, 6), lower=False), "none", 0.7),
-    View("sentence frames", None, "spread", 0.2),
+    View("words", Ngrams("word", (1, 2)), "max", 0.05, 1.4),
+    View("characters", Ngrams("char", (2, 5), lower=False), "max", 0.05, 1.4),
+    View("punctuation and word lengths", Ngrams("masked", (2, 6), lower=False), "none", 0.4, 0.7),
+    View("sentence frames", None, "spread", 0.1, 0.5),
 )
 
 
