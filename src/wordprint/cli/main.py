@@ -27,6 +27,12 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"wordprint.cli.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # Click would exit with 1, which here means that a check failed.
+            return _reader_left()
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
             commands = {name: self.get_command(ctx, name) for name in names}
@@ -54,10 +60,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGINT
     except BrokenPipeError:
         return _reader_left()
-    except SystemExit as error:  # Click's own answer to a closed pipe.
-        if isinstance(error.__context__, BrokenPipeError):
-            return _reader_left()
-        raise
     except WordprintError as error:
         return _fail(str(error))
     except OSError as error:

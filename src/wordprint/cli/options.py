@@ -83,5 +83,10 @@ def check_outputs(outputs: Sequence[str | None], data: Sequence[str], *other_inp
     named = [name for name in outputs if name and name != "-"]
     if len({Path(name).resolve() for name in named}) < len(named):
         raise click.UsageError(f"{' and '.join(named)} would be the same file.")
+    folders = [Path(name).resolve() for name in (*data, *other_inputs) if name and Path(name).is_dir()]
     for name in named:
         check_output(name, [*shards(source(data)), *filter(None, other_inputs)])
+        # A model is never read as a document, so training again may replace it.
+        target = Path(name).resolve()
+        if target.exists() and target.suffix != ".wordprint" and any(map(target.is_relative_to, folders)):
+            raise click.UsageError(f"{name} is in an input folder, and would be overwritten. Name another file.")

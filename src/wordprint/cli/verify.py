@@ -1,7 +1,6 @@
 """wordprint verify"""
 
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -59,8 +58,7 @@ def command(
     check_format(output)
     inputs = [name for name in (known, questioned, cases, background, solved) if name]
     if inputs:
-        documents = [str(path) for name in inputs if Path(name).is_dir() for path in Path(name).rglob("*")]
-        flags.check_outputs([output, record], inputs, options.metadata, *documents)
+        flags.check_outputs([output, record], inputs, options.metadata)
 
     result = verify(known, questioned, cases=cases, background=background, solved=solved, options=options, seed=seed)
     if record:
