@@ -71,6 +71,8 @@ def command(
         raise SettingError("--plot draws rolling windows. Add --rolling.")
     if plot:
         check_picture(plot)
+    if record and not record.lower().endswith(".json"):
+        raise SettingError(f"{record}: the record is JSON. Give it a name that ends in .json.")
     for path in filter(None, (output, plot, record)):
         check_output(path, [*shards(known), *shards(questioned), *filter(None, [options.metadata])])
     result = attribute(known, questioned, options=options, **settings)

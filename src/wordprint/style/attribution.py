@@ -68,8 +68,6 @@ class Settings:
             raise SettingError("--window and --step go with --rolling.")
         if self.window and self.window < (self.min_words or FEWEST_WORDS):
             raise SettingError(f"--window must be {self.min_words or FEWEST_WORDS} words or more, not {self.window}.")
-        if self.window and self.step and self.step > self.window:
-            raise SettingError("--step is longer than --window, so some words would be passed over. Lower it.")
         if self.method != ENSEMBLE:
             object.__setattr__(self, "words", self.word_list.words)
 

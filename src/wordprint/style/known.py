@@ -117,13 +117,18 @@ def _check_candidates(name: str, candidates: tuple[str, ...]) -> None:
 def _works(corpus: Corpus, runs: Runs, notes: list[str]) -> np.ndarray:
     """Texts are one work if they share a group, if their file names say so, or if one copies the other."""
     links = _links(corpus.groups)
+    if corpus.origin.unit and corpus.has("document"):
+        links = np.hstack([links, _links(corpus.table["document"].to_pylist())])
     stated = duplicates.components(len(corpus), *links)
     if corpus.origin.documents and corpus.origin.group == "document":
         links = np.hstack([links, _links(_titles(corpus))])
     named = duplicates.components(len(corpus), *links)
     works = duplicates.components(len(corpus), *np.hstack([links, runs.copies(runs)]))
     ids = corpus.ids
-    for before, after, reason in (stated, named, "by their names"), (named, works, "because their words overlap"):
+    for before, after, reason in (
+        (stated, named, "by their names (--group none turns this off)"),
+        (named, works, "because their words overlap"),
+    ):
         moved = np.flatnonzero((before != after) & (before == np.arange(len(corpus))))
         if pairs := [f"{ids[row]} with {ids[after[row]]}" for row in moved]:
             notes.append(f"Counted as one work {reason}: {names.listed(pairs, 3)}.")

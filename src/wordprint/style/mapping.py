@@ -131,7 +131,7 @@ def map_texts(data: Any, *, options: ReadOptions | None = None, seed: int = 0, *
     def grow(words: int) -> Tree:
         return trees.dendrogram(distances.among(percent[:, :words], chosen.distance), ids, chosen.linkage)
 
-    progress.advance("Measuring distances")
+    progress.advance("Comparing the texts")
     with serial_blas():
         table = distances.among(percent[:, :words], chosen.distance)
         nearest = (table + np.diag(np.full(len(ids), np.inf))).argmin(axis=1).tolist()

@@ -12,6 +12,7 @@ from wordprint.style.trials import SelfTest, trial_length
 
 MOST_WINDOWS = 20_000
 _NARROWEST, _WIDEST = 500, 5000
+_WORDS_AT_ONCE = 2_000_000
 _WINDOWS_ABREAST, _STEPS_A_WINDOW = 6, 5
 
 
@@ -23,11 +24,15 @@ def window_for(words: int, asked: int | None) -> int:
 def roll(test: SelfTest, candidates: tuple[str, ...], text: Passage, work: int, size: int, step: int | None) -> Rolling:
     step = step or max(size // _STEPS_A_WINDOW, 1)
     last = len(text) - size
+    if min(step, last) > size:
+        raise SettingError(f"--step is longer than a window of {size:,} words, so some would be passed over. Lower it.")
     if last // step >= MOST_WINDOWS:
         raise SettingError(f"A step of {step:,} words gives over {MOST_WINDOWS:,} windows, the limit. Raise --step.")
     starts = [*range(0, last, step), last]
     texts, works = [text.cut(start, start + size) for start in starts], np.full(len(starts), work)
-    probabilities = test.probabilities(texts, works, test.method.score(texts, works).overall)
+    each = max(_WORDS_AT_ONCE // size, 1)
+    batches = [(texts[first : first + each], works[first : first + each]) for first in range(0, len(texts), each)]
+    probabilities = np.vstack([test.probabilities(*batch, test.method.score(*batch).overall) for batch in batches])
     windows = tuple(
         Window(start + 1, start + size, candidates[row.argmax()] if sure else None, row.max().item(), (*row.tolist(),))
         for start, row, sure in zip(starts, probabilities, named(probabilities), strict=True)

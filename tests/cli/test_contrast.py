@@ -1,0 +1,37 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+from wordprint.cli.main import run
+
+from ..style.authors import NAMES, save, text
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for author, name in enumerate(NAMES):
+        save({f"all/{name}/a.txt": f" {name}ish ".join(text(author, work, 15) for work in range(30))})
+
+
+def test_words_are_shown_in_context_and_written(capsys):
+    assert run(["contrast", "all", "--target", "Ann", "--against", "Ben", "-o", "words.csv"]) == 0
+    shown = capsys.readouterr().out
+    assert "Ann against Ben" in shown and shown.index("[Annish]") < shown.index("Avoids") < shown.index("[Benish]")
+    rows = {row["word"]: row for row in csv.DictReader(Path("words.csv").read_text().splitlines())}
+    assert (
+        float(rows["annish"]["eder"]) == 1 == -float(rows["benish"]["eder"]) and "Annish" in rows["annish"]["example"]
+    )
+
+
+def test_many_labels_get_a_short_list_each(capsys):
+    assert run(["contrast", "all"]) == 0
+    assert capsys.readouterr().out.count("prefers") == 5
+
+
+def test_json(capsys):
+    assert run(["contrast", "all", "--json", "--top", "3", "--measure", "eder"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert [[marker["eder"] for marker in each["preferred"]] for each in result["comparisons"]] == [[1] * 3] * 5
