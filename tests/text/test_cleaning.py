@@ -46,6 +46,7 @@ def test_spelling_changes_only_what_it_can_mend():
         ("lower:x", "nothing after a colon"),
         ("regex:[a", "not a regular expression"),
         ("regex:" + "a" * 501, "limit is 500"),
+        ("regex:(a{2000}){2000}", "multiply to over"),
         ("snowball:klingon", "Choose among arabic"),
     ],
 )

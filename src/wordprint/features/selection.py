@@ -1,5 +1,6 @@
 """Keeping only some of a block's n-grams, by their counts overall or in each label."""
 
+import json
 from dataclasses import astuple, dataclass, fields
 from functools import cached_property
 
@@ -129,7 +130,7 @@ class Selection:
         columns = np.unique(np.concatenate([np.zeros(0, int), *chosen])).astype(np.int32)
         # A fold left with one label has nothing to choose by, which is no fault of the recipe.
         if not len(columns) and examples.weights.all():
-            rules = ", ".join(f"{name} = {rule}" for name, rule in vars(self).items() if rule is not None)
+            rules = ", ".join(f"{name} = {json.dumps(rule)}" for name, rule in vars(self).items() if rule is not None)
             raise DataError(
                 f"select ({rules}) keeps none of the {counts.width:,} different n-grams in this data. "
                 "Loosen it in the recipe, or add data."

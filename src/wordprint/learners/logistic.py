@@ -20,6 +20,8 @@ from wordprint.runtime import threads
 COSTS = (1.0, 6.0, 36.0)
 """What the data chooses among, for rows of mean squared length 1."""
 
+MAX_WEIGHTS = 30_000_000  # The solver holds about ten copies of them, in double precision.
+
 _TOLERANCE = 2e-5  # On the length of the gradient of the mean loss.
 _MOST_STEPS = 100
 
@@ -82,6 +84,11 @@ class Logistic(Learner):
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Linear]:
         from scipy.optimize import minimize
 
+        if x.shape[1] * len(examples.targets.labels) > MAX_WEIGHTS:
+            raise SettingError(
+                f"{x.shape[1]:,} features by {len(examples.targets.labels):,} labels is over logistic regression's "
+                f'limit of {MAX_WEIGHTS:,} weights. Lower max_features in the recipe, or use kind = "svm".'
+            )
         objective = _Objective(x, examples)
         mean_length = float(objective.x.data @ objective.x.data) / len(examples.rows) or 1.0
         point = np.zeros(objective.shape).ravel()

@@ -7,6 +7,7 @@ import html
 import re
 from collections.abc import Callable
 from functools import cache
+from math import prod
 from typing import Any
 
 from wordprint.errors import SettingError
@@ -15,7 +16,7 @@ from wordprint.text.function_words import STOP_WORDS
 
 Rewrite = Callable[[str], str]
 
-MAX_PATTERN = 500
+MAX_PATTERN, MAX_REPEATS = 500, 1_000_000
 _PATTERN_SECONDS, _PATTERN_SECONDS_A_CHARACTER = 5.0, 1e-5
 _LETTER = r"[\p{L}\p{M}\p{N}]"
 # Only complete references: html.unescape alone would also rewrite the `&copy=1` of an address.
@@ -32,9 +33,12 @@ def _compiled(pattern: str) -> Any:
 
     if len(pattern) > MAX_PATTERN:
         raise SettingError(f"the pattern has {len(pattern):,} characters, and the limit is {MAX_PATTERN}.")
+    # Compiling writes counted repeats out in full, and nested ones multiply.
+    if prod(int(least) or 1 for least in re.findall(r"(?<=\{)[0-9]+", "".join(pattern.split()))) > MAX_REPEATS:
+        raise SettingError(f"the counts in braces in {pattern} multiply to over {MAX_REPEATS:,}. Use + or * for some.")
     try:
         return regex.compile(pattern)
-    except regex.error as error:
+    except (regex.error, RecursionError) as error:
         raise SettingError(f"{pattern} is not a regular expression: {error}.") from None
 
 
