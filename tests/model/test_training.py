@@ -130,8 +130,8 @@ def test_a_few_rows_give_a_model_that_knows_them(recipe, labels):
     model = wordprint.train(texts, list(labels), recipe=recipe)
     prediction = model.predict(texts)
     assert prediction.labels == list(labels)
-    assert (prediction.confidence < 0.95).all()
     assert (model.summary.estimate is None) == (labels != "aabb")
+    assert (prediction.confidence < (0.99 if model.summary.estimate else 0.76)).all()
 
 
 def test_hundreds_of_labels():

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from wordprint.model.evaluation import Evaluation
 
 _SCORES_AT_ONCE = 2_000_000
+_UNCALIBRATED = 0.5  # The trust in a model that had too few rows to hold any out.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,7 +138,11 @@ class Model:
     def _probabilities(self, texts: pa.Array, unit: str | None) -> np.ndarray:
         cut, starts = self.pieces(texts, unit)
         logits, trusted = self.ensemble.logits(cut)
-        if self.pooling and len(cut) > len(texts):
-            logits, trusted = self.pooling.pool(logits, starts), self.pooling.trust(trusted, starts)
         spill.release()
-        return familiarity.probabilities(logits, trusted, self.multi_label)
+        return self.chances(logits, trusted, starts)
+
+    def chances(self, logits: np.ndarray, trusted: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        """Texts' probabilities, from their pieces' logits and trust."""
+        if self.pooling and len(logits) > len(starts):
+            logits, trusted = self.pooling.pool(logits, starts), self.pooling.trust(trusted, starts)
+        return familiarity.probabilities(logits, trusted if self.curve else trusted * _UNCALIBRATED, self.multi_label)

@@ -1,18 +1,33 @@
 """How kernels are compiled, and the one machine instruction that they need and Numba lacks."""
 
+import sys
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba.core import event, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, is_jitted
 
 from wordprint.runtime import progress
 
 
+@cache
+def _checksum(module: str) -> int:
+    return zlib.crc32(Path(sys.modules[module].__file__ or "").read_bytes())
+
+
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, keep the result on disk, and release the GIL. Kernels check no bounds: callers do."""
+    # Numba notices a change only in the kernel's own file. Naming the cached code after the files of the steps that
+    # it imports keeps an upgrade from running stale code.
+    steps = {
+        value.__module__ for value in function.__globals__.values() if is_jitted(value) or isinstance(value, _Step)
+    }
+    function.__qualname__ += f"_{sum(map(_checksum, steps - {function.__module__})):x}"
     return numba.njit(nogil=True, cache=True, error_model="numpy")(function)
 
 
@@ -34,6 +49,9 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.intp), generate
+
+
+_Step = type(prefetch)
 
 
 class _FirstRunNotice(event.Listener):

@@ -21,8 +21,21 @@ WORD, LETTERS, TOKEN, CHAR, MASKED = range(len(UNITS))
 UNSPACED_BIT = np.uint64(1)
 """Set in the hash of a word that is one letter of a script with no spaces."""
 
+_KIND = (1 << KIND_BITS) - 1
 _SEED = np.uint64(0xCBF29CE484222325)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _roles(changes: dict[int, int]) -> int:
+    """What each kind of character is to a unit, four bits a kind."""
+    return sum(changes.get(kind, kind) << 4 * kind for kind in range(LETTER + 1))
+
+
+_ROLES = (
+    _roles({DIGIT: LETTER}),
+    _roles({DIGIT: SPACE, SYMBOL: SPACE}),
+    _roles(dict.fromkeys((DIGIT, SYMBOL, UNSPACED, MARK), LETTER)),
+)
 
 
 @inline
@@ -47,35 +60,39 @@ def _decode(data: np.ndarray, at: int) -> tuple[int, int]:
 
 @inline
 def words(text: np.ndarray, table: np.ndarray, unit: int, lower: bool, hashes: np.ndarray, spans: np.ndarray) -> int:
-    count, at, state, inside = 0, 0, _SEED, SPACE
+    """`split` for the units that are words.
+
+    Where a word ends cannot be predicted, so nothing branches on it: the word in hand is written out at every
+    character, and the count moves past it only when it is over.
+    """
+    roles = _ROLES[unit]
+    count, at, start, state, inside = np.uint64(0), 0, 0, _SEED, SPACE
     while at < len(text):
         point, after = _decode(text, at)
-        entry = np.int64(table[np.uint64(point)])
-        kind = entry & (1 << KIND_BITS) - 1
-        if kind != LETTER:
-            if kind == IGNORED:
-                at = after
-                continue
-            if unit == TOKEN and kind != SPACE:
-                kind = LETTER
-            elif kind in (DIGIT, SYMBOL) and unit == LETTERS:
-                kind = SPACE
-            elif kind == DIGIT or (kind == MARK and inside == SPACE):
-                kind = LETTER
-        if kind != MARK and not (kind == LETTER and inside == LETTER):
-            if inside != SPACE:
-                hashes[count] = mix(state, _SEED) & ~UNSPACED_BIT | np.uint64(inside == UNSPACED)
-                spans[count, 1] = at
-                count += 1
-            spans[count, 0] = at
-            state, inside = _SEED, kind
-        state = (state ^ np.uint64(entry >> KIND_BITS if lower else point)) * _ODD
+        entry: int = np.int64(table[np.uint64(point)])  # type: ignore[assignment]
+        role = roles >> 4 * (entry & _KIND) & _KIND
+        if role != IGNORED:
+            goes_on = (role == LETTER) & (inside == LETTER)
+            if role == MARK:
+                goes_on = inside != SPACE
+                role = inside if goes_on else LETTER
+            hashes[count], spans[count, 0], spans[count, 1] = (
+                state << np.uint64(1) | np.uint64(inside == UNSPACED),
+                start,
+                at,
+            )
+            count += np.uint64((inside != SPACE) & (not goes_on))
+            keep = 0 - goes_on
+            start = start & keep | at & ~keep
+            state = ((state & np.uint64(keep)) + np.uint64(entry >> KIND_BITS if lower else point)) * _ODD
+            state ^= state >> np.uint64(29)
+            inside = role
         at = after
-    if inside != SPACE:
-        hashes[count] = mix(state, _SEED) & ~UNSPACED_BIT | np.uint64(inside == UNSPACED)
-        spans[count, 1] = len(text)
-        count += 1
-    return count
+    hashes[count], spans[count, 0], spans[count, 1] = state << np.uint64(1) | np.uint64(inside == UNSPACED), start, at
+    count += np.uint64(inside != SPACE)
+    for word in range(count):
+        hashes[word] = mix(_SEED, hashes[word]) & ~UNSPACED_BIT | hashes[word] & UNSPACED_BIT
+    return np.int64(count)  # type: ignore[return-value]
 
 
 @inline
@@ -85,8 +102,8 @@ def _chars(text: np.ndarray, table: np.ndarray, unit: int, lower: bool, hashes: 
     count, at = 1, 0
     while at < len(text):
         point, after = _decode(text, at)
-        entry = np.int64(table[np.uint64(point)])
-        kind = entry & (1 << KIND_BITS) - 1
+        entry: int = np.int64(table[np.uint64(point)])  # type: ignore[assignment]
+        kind = entry & _KIND
         if kind == SPACE:
             point = 32
         elif unit == MASKED and kind in (LETTER, UNSPACED, MARK):

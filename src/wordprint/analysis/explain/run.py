@@ -17,7 +17,6 @@ from wordprint.analysis.explain.explanation import Explanation, Word
 from wordprint.analysis.explain.measured import Measured, measure, only
 from wordprint.analysis.explain.words import Words
 from wordprint.errors import DataError, SettingError
-from wordprint.model import familiarity
 from wordprint.model.model import Model
 from wordprint.text import buffers
 
@@ -79,7 +78,7 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
         logits, prior = model.pooling.pool(logits, starts), model.pooling.log_prior
         share = 1 / (1 + (len(pieces) - 1) * model.pooling.correlation)
     trust = float(np.median(trusted))
-    probabilities = familiarity.probabilities(logits, np.array([trust]), model.multi_label)
+    probabilities = model.chances(by_piece, trusted, starts)
     chosen, chances = model.decision.choose(probabilities)[0][0], probabilities[0]
     ranked = np.argsort(-chances, kind="stable").tolist()
     given = [number for number in ranked if chosen[number]] if model.multi_label else [int(chosen)]
