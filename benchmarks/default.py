@@ -1,0 +1,121 @@
+"""The default recipe, declining, and the blend on small data: python -m benchmarks.default DATA_DIR"""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+import wordprint
+from benchmarks import pages, peers
+from benchmarks.measure import timed
+from benchmarks.sets import Rows, percent, rows
+from wordprint.features.encoder_files import DEFAULT_ENCODER, locate
+from wordprint.model.auto import ENCODER, with_encoder
+from wordprint.model.pipeline import finish
+from wordprint.model.recipe import Recipe
+from wordprint.model.task import prepare
+from wordprint.model.validation import validate
+
+SETS = (
+    "questions/train.csv",
+    "banking77/train.csv",
+    "banking77/train_10shot.csv",
+    "sst2/train.csv",
+    "goemotions/train.csv",
+    "spooky/train.csv",
+    "scifi_sentences/train.csv",
+    "c50/train.csv",
+    "chnsenticorp/train.csv",
+)
+PRECISION = 0.95
+LEFT_OUT, DRAWS = 15, 3
+
+
+def default_recipe(data: Path) -> None:
+    table, declining = [], []
+    for name in SETS:
+        train, test, multi = data / name, (data / name).with_name("test.csv"), name.startswith("goemotions")
+        fit = partial(wordprint.train, train, multi_label=multi or None, threads=peers.THREADS)
+        seconds, model = timed(fit)
+        kept = ENCODER in model.recipe.learners
+        result = model.evaluate(test)
+        # Without the encoder, auto has made the very model that ngrams would.
+        plain = fit(recipe="ngrams").evaluate(test) if model.recipe != wordprint.load_recipe("ngrams") else result
+        scores = [
+            f"{percent(each.micro_f1)}, {percent(each.macro_f1)}" if multi else percent(each.accuracy)
+            for each in (plain, result)
+        ]
+        title = name.removesuffix(".csv").removesuffix("/train") + " (micro-, macro-F1)" * multi
+        table.append([title, scores[0], f"**{scores[1]}**", "kept" if kept else "left out", f"{seconds:.0f}"])
+        if name in ("banking77/train.csv", "spooky/train.csv"):
+            answered = result.outcomes.confidence >= model.threshold(PRECISION)
+            promised = next(each.answered for each in model.summary.estimate.coverage if each.precision == PRECISION)
+            declining.append(
+                [title, percent(promised), percent(answered.mean()), percent(result.outcomes.right[answered].mean())]
+            )
+    pages.fill("accuracy", "default", ["Set", "`ngrams`", "Default", "Encoder", "Training, s"], table)
+    pages.fill("accuracy", "declining", ["Set", "Share promised", "Share answered", "Precision"], declining)
+
+
+def unknown_intents(folder: Path) -> None:
+    train, test, table = rows(folder / "train.csv"), rows(folder / "test.csv"), []
+    for seed in range(DRAWS):
+        unknown = set(np.random.default_rng(seed).choice(sorted(set(train.labels)), LEFT_OUT, replace=False))
+        kept = [(text, label) for text, label in zip(train.texts, train.labels, strict=True) if label not in unknown]
+        confidence = wordprint.train(*map(list, zip(*kept, strict=True))).predict(test.texts).confidence
+        table.append(roc_auc_score([label not in unknown for label in test.labels], confidence))
+    header = [*(f"Draw {seed + 1}" for seed in range(DRAWS)), "Mean AUC"]
+    pages.fill("accuracy", "unknown", header, [[f"{auc:.3f}" for auc in (*table, np.mean(table))]])
+
+
+def _few(train: Rows, each: int, seed: int) -> Rows:
+    order, labels = np.random.default_rng(seed).permutation(len(train.labels)), np.array(train.labels)
+    chosen = np.concatenate([order[labels[order] == label][:each] for label in np.unique(labels)])
+    return Rows([train.texts[row] for row in chosen], labels[chosen].tolist())
+
+
+def _alone(recipe: Recipe, name: str) -> Recipe:
+    return Recipe(features=recipe.features, learners={name: recipe.learners[name]}, combine="average")
+
+
+def small_data(data: Path) -> None:
+    """The best member is the one that turns out best on the test rows, which no user could know beforehand."""
+    recipe, table = with_encoder(wordprint.load_recipe("ngrams"), DEFAULT_ENCODER), []
+    for name, each in (
+        ("questions", 5),
+        ("questions", 20),
+        ("banking77", 5),
+        ("sst2", 5),
+        ("sst2", 100),
+        ("spooky", 50),
+    ):
+        train, test = (
+            rows(data / name / "train.csv"),
+            _few(rows(data / name / "test.csv"), 200 if name != "banking77" else 8, 0),
+        )
+        scores, promised = [], []
+        for seed in range(DRAWS):
+            few = _few(train, each, seed)
+            task = prepare(wordprint.read(few.texts, few.labels))
+            models = [
+                finish(validate(task, it)) for it in (recipe, *(_alone(recipe, member) for member in recipe.learners))
+            ]
+            scores.append([test.accuracy(model.predict(test.texts).labels) for model in models])
+            promised.append(models[0].summary.estimate.accuracy)
+        blend, *members = np.mean(scores, axis=0)
+        best = f"{percent(max(members))} ({list(recipe.learners)[np.argmax(members)]})"
+        table.append([name, each, best, percent(blend), percent(np.mean(promised))])
+    pages.fill("accuracy", "small", ["Set", "Examples a label", "Best member", "Blend", "Its estimate"], table)
+
+
+def main(data: Path) -> None:
+    locate(DEFAULT_ENCODER)  # Download it now, or fail: auto would quietly do without.
+    default_recipe(data)
+    unknown_intents(data / "banking77")
+    small_data(data)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
