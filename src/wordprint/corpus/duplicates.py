@@ -127,8 +127,16 @@ def _near_pairs(signatures: np.ndarray, band: int) -> np.ndarray:
     return pairs[:, ((left == right).sum(axis=1) >= _AGREEING_BINS) & (left[:, 0] != 0)]
 
 
+def sketch(texts: pa.ChunkedArray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Fingerprints and signatures, chunk by chunk: all that `link` needs of the texts."""
+    return threads.run(_sketch, buffers.chunks(texts))
+
+
 def find(texts: pa.ChunkedArray) -> Duplicates:
-    sketches = threads.run(_sketch, buffers.chunks(texts))
+    return link(sketch(texts))
+
+
+def link(sketches: list[tuple[np.ndarray, np.ndarray]]) -> Duplicates:
     prints, signatures = (np.concatenate(part) for part in zip(*sketches, strict=True))
     rows = len(prints)
     equal = _equal_pairs(prints)

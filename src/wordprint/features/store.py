@@ -1,14 +1,15 @@
 """The features of one set of training texts, each computed once however many learners and recipes use it."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus.targets import Examples
 from wordprint.features.block import Block, Chain, Extraction, Source, Transform
-from wordprint.features.matrix import Matrix, side_by_side
+from wordprint.features.matrix import Matrix, side_by_side, take_rows
 from wordprint.features.scaling import fit_min_max
 from wordprint.runtime import progress
 from wordprint.text import cleaning
@@ -22,6 +23,11 @@ class View:
     transforms: tuple[Transform, ...]
     widths: tuple[int, ...]
     matrix: Matrix
+
+    def on_rows(self, rows: np.ndarray, functions: Iterable[Callable[[Matrix], np.ndarray]]) -> list[np.ndarray]:
+        """Each function of these ascending rows, computed where the matrix is."""
+        taken = take_rows(self.matrix, rows)
+        return [function(taken) for function in functions]
 
 
 class FeatureStore:

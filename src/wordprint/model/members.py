@@ -8,7 +8,6 @@ import numpy as np
 from wordprint.corpus.folds import Split
 from wordprint.errors import SettingError
 from wordprint.features.block import Block
-from wordprint.features.matrix import take_rows
 from wordprint.features.store import View
 from wordprint.learners.learner import Learner, Scorer
 from wordprint.metrics.outcomes import losses
@@ -59,8 +58,7 @@ def fit(task: Task, entrant: Entrant, rows: np.ndarray | None, choices: Sequence
 
 def held_out_scores(task: Task, entrant: Entrant, split: Split, choices: Sequence[int]) -> list[np.ndarray]:
     view, scorers = fit(task, entrant, split.train, choices)
-    held = take_rows(view.matrix, split.held)
-    return [scorer.scores(held) for scorer in scorers]
+    return view.on_rows(split.held, (scorer.scores for scorer in scorers))
 
 
 def _choose(task: Task, splits: Sequence[Split], scores: Sequence[list[np.ndarray]]) -> tuple[int, list[np.ndarray]]:

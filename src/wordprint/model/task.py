@@ -82,7 +82,7 @@ def unlabelled(corpus: Corpus) -> np.ndarray:
     return buffers.to_numpy(corpus.table["label"].is_null().cast(pa.int8()), np.int8).astype(bool)
 
 
-def _check_labels(corpus: Corpus) -> None:
+def check_labels(corpus: Corpus) -> None:
     name, column = corpus.origin.name, corpus.table["label"]
     values = pc.list_flatten(column) if corpus.multi_label else column
     count = len(pc.unique(values))
@@ -99,16 +99,26 @@ def _check_labels(corpus: Corpus) -> None:
         raise DataError(f"{name}: {count:,} labels, and the limit is {MAX_LABELS:,}. Merge or drop the rarest.")
 
 
-def prepare(corpus: Corpus, seed: int = 0) -> Task:
+def check_seed(seed: int) -> None:
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise SettingError(f"seed must be a whole number from 0 up, not {seed!r}.")
-    no_label, no_text = unlabelled(corpus), blank(corpus.table["text"])
+
+
+def usable_rows(corpus: Corpus, no_text: np.ndarray) -> tuple[np.ndarray, dict[str, int]]:
+    """Whether each row has a text and a label, and how many rows lack which."""
+    no_label = unlabelled(corpus)
     reasons = {"no text": int(no_text.sum()), "no label": int((no_label & ~no_text).sum())}
     usable = ~(no_label | no_text)
     if not usable.any():
         raise DataError(f"{corpus.origin.name}: no row has both a text and a label. Check --text and --label.")
+    return usable, {reason: count for reason, count in reasons.items() if count}
+
+
+def prepare(corpus: Corpus, seed: int = 0) -> Task:
+    check_seed(seed)
+    usable, left_out = usable_rows(corpus, blank(corpus.table["text"]))
     corpus = keep(corpus, usable)
-    _check_labels(corpus)
+    check_labels(corpus)
     progress.advance("Finding duplicates")
     texts = corpus.table["text"]
     repeats, groups = duplicates.find(texts), folds.group_numbers(corpus)
@@ -116,7 +126,7 @@ def prepare(corpus: Corpus, seed: int = 0) -> Task:
     return Task(
         corpus=corpus,
         positions=np.flatnonzero(usable),
-        left_out={reason: count for reason, count in reasons.items() if count},
+        left_out=left_out,
         sizes=sizes,
         targets=targets,
         duplicates=repeats,
