@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 
 import wordprint
-from benchmarks.measure import timed
 from benchmarks.pages import fill
 from wordprint.analysis.audit import audit
 from wordprint.analysis.explain import Word, explain
@@ -54,18 +53,18 @@ def wrong_labels(data: Path) -> None:
     corpus = wordprint.read(data / "banking77" / "train.csv")
     texts, (labels, changed) = corpus.texts, with_errors(corpus.labels)
 
-    def row(name: str, ranked: np.ndarray, flagged: int, seconds: float) -> list[str]:
+    def row(name: str, ranked: np.ndarray, flagged: int) -> list[str]:
         found = int(changed[ranked[:TOP]].sum())
-        return [name, f"{found} ({found / TOP:.1%})", f"{flagged:,}", f"{seconds:.0f}"]
+        return [name, f"{found} ({found / TOP:.1%})", f"{flagged:,}"]
 
     rows = []
     for recipe in ("auto", "ngrams", "fast"):
-        seconds, result = timed(lambda recipe=recipe: audit(texts, labels, recipe=recipe, seed=SEED))
+        result = audit(texts, labels, recipe=recipe, seed=SEED)
         name = f"`audit --recipe {recipe}`" + (f" ({result.recipe})" if recipe == "auto" else "")
-        rows.append(row(name, np.array(result.table["row"].to_pylist()) - 1, result.likely_wrong, seconds))
-    seconds, (ranked, issues) = timed(lambda: cleanlab(texts, labels))
-    rows.append(row("cleanlab, tf-idf logistic regression", ranked, len(issues), seconds))
-    fill(PAGE, "wrong-labels", ["Method", f"Planted errors in the top {TOP}", "Rows flagged", "Seconds"], rows)
+        rows.append(row(name, np.array(result.table["row"].to_pylist()) - 1, result.likely_wrong))
+    ranked, issues = cleanlab(texts, labels)
+    rows.append(row("cleanlab, tf-idf logistic regression", ranked, len(issues)))
+    fill(PAGE, "wrong-labels", ["Method", f"Planted errors in the top {TOP}", "Rows flagged"], rows)
 
 
 def curled(text: str) -> str:
@@ -110,9 +109,9 @@ def without(text: str, words: list[Word]) -> str:
 def deletion(model: wordprint.Model, texts: list[str]) -> list[str]:
     random, falls, times = np.random.default_rng(SEED), [], []
     for row in random.permutation(len(texts)).tolist():
-        started = time.perf_counter()
+        started = time.process_time()
         result = explain(model, texts[row])
-        times.append(time.perf_counter() - started)
+        times.append(time.process_time() - started)
         words = [word for word in result.words if word.text[0].isalnum()]
         if len(words) < FEWEST_WORDS:
             continue
@@ -120,11 +119,12 @@ def deletion(model: wordprint.Model, texts: list[str]) -> list[str]:
         drawn = [[words[at] for at in random.choice(len(words), DELETED, replace=False)] for _ in range(DRAWS)]
         left = model.predict([without(result.text, each) for each in (strongest, *drawn)]).probabilities
         fall = result.probability - left[:, model.labels.index(result.label)]
-        falls.append((fall[0], fall[1:].mean()))
+        falls.append((fall[0], fall[1:].mean(), result.probability))
         if len(falls) == TEXTS:
             break
-    top, chance = np.mean(falls, axis=0)
-    return [f"{top:.3f}", f"{chance:.3f}", f"{top / chance:.1f}", f"{1000 * statistics.median(times):.1f}"]
+    top, chance, whole = np.mean(falls, axis=0)
+    ratios = [f"{fall / chance:.2f}" for fall in (top, whole)]
+    return [f"{top:.3f}", f"{chance:.3f}", *ratios, f"{1000 * statistics.median(times):.0f}"]
 
 
 def explanations(data: Path) -> None:
@@ -134,7 +134,9 @@ def explanations(data: Path) -> None:
         model = wordprint.train(data / name, recipe=recipe, seed=SEED)
         texts = wordprint.read((data / name).with_name("test.csv")).texts
         rows.append([name, model.recipe.name, *deletion(model, texts)])
-    fill(PAGE, "deletion", ["Trained on", "Recipe", "Fall, top 3", "Fall, random 3", "Ratio", "ms a text"], rows)
+    fill(
+        PAGE, "deletion", ["Trained on", "Recipe", "Fall, top 3", "Fall, random 3", "Ratio", "Ceiling", "CPU ms"], rows
+    )
 
 
 def main(data: Path) -> None:
