@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import terminal
+from wordprint.cli import reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -87,6 +87,7 @@ def _show(result: "Evaluation") -> None:
 @flags.reading("time")
 @flags.resources
 @flags.as_json
+@reporting.report
 def command(
     model_path: str,
     data: tuple[str, ...],
@@ -94,6 +95,7 @@ def command(
     fail_if_worse: bool,
     options: "ReadOptions",
     as_json: bool,
+    report: reporting.Report,
 ) -> int:
     """Score a model on labelled data."""
     from wordprint.corpus.intake import take_in
@@ -102,8 +104,10 @@ def command(
 
     if fail_if_worse and not against:
         raise click.UsageError("--fail-if-worse needs --against, to name the model to compare with.")
+    flags.check_outputs([report.path], data, model_path, against, options.metadata)
     model, other = load(model_path), load(against) if against else None
     result = score(model, take_in(flags.source(data), replace(options, labelled=True, like=model.origin)), other)
+    report.result = result
     for note in result.notes:
         terminal.note(note)
     if as_json:

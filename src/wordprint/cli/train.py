@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import terminal
+from wordprint.cli import reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -28,6 +28,7 @@ def _default_name(data: tuple[str, ...]) -> str:
 @flags.seed
 @flags.resources
 @flags.as_json
+@reporting.report
 def command(
     data: tuple[str, ...],
     output: str | None,
@@ -37,6 +38,7 @@ def command(
     options: "ReadOptions",
     seed: int,
     as_json: bool,
+    report: reporting.Report,
 ) -> None:
     """Train a classifier, and estimate how well it will do.
 
@@ -49,13 +51,15 @@ def command(
     from wordprint.runtime.plain import plain
 
     output = output or _default_name(data)
-    flags.check_outputs([output], data, recipe, options.metadata)
+    flags.check_outputs([output, report.path], data, recipe, options.metadata)
     method = training.Method.of(recipe, optimize, encoder)
     corpus = take_in(flags.source(data), replace(options, labelled=True))
     for note in corpus.origin.notes:
         terminal.note(note)
-    model = training.run(prepare(corpus, seed), method).model
+    trained = training.run(prepare(corpus, seed), method)
+    model = trained.model
     model.save(output)
+    report.result = trained
     if as_json:
         terminal.print_json(
             {"model": output, **plain(model.summary), "costs": model.summary.costs, "read": corpus.origin}

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wordprint.runtime.display import Displayed
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -36,7 +38,7 @@ class Origin:
 
 
 @dataclass(frozen=True, repr=False)
-class Corpus:
+class Corpus(Displayed):
     """Texts and what is known about them, as an Arrow table.
 
     Always there: `text` (large_string, empty where the input had none) and `id` (string).

@@ -19,6 +19,7 @@ from wordprint.metrics.outcomes import Confusion, LabelScore, Outcomes, joined, 
 from wordprint.model import task
 from wordprint.model.model import Model
 from wordprint.runtime import progress, spill
+from wordprint.runtime.display import Displayed
 from wordprint.runtime.limits import limits
 from wordprint.runtime.plain import DETAIL
 from wordprint.text import buffers, cleaning
@@ -59,7 +60,7 @@ class Against:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Displayed):
     n: int
     accuracy: float
     interval: tuple[float, float]
@@ -82,6 +83,7 @@ class Evaluation:
     corpus: Corpus = field(metadata=DETAIL, repr=False, compare=False)
     """The rows that were scored."""
     outcomes: Outcomes = field(metadata=DETAIL, repr=False, compare=False)
+    model: Model = field(metadata=DETAIL, repr=False, compare=False)
 
 
 def _truth(model: Model, corpus: Corpus) -> Targets:
@@ -189,6 +191,7 @@ def score(model: Model, read: Corpus, against: Model | None = None) -> Evaluatio
         notes=corpus.origin.notes,
         corpus=corpus,
         outcomes=outcomes,
+        model=model,
     )
 
 

@@ -20,6 +20,7 @@ from wordprint.model.scoring import Ensemble
 from wordprint.model.summary import Summary
 from wordprint.runtime import spill
 from wordprint.runtime import threads as _threads
+from wordprint.runtime.display import Displayed
 from wordprint.runtime.files import PathLike
 from wordprint.text import buffers
 
@@ -31,7 +32,7 @@ _UNCALIBRATED = 0.5  # The trust in a model that had too few rows to hold any ou
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(Displayed):
     """Made by `wordprint.train` or `wordprint.load`. It never changes, and threads may share it."""
 
     labels: tuple[str, ...]

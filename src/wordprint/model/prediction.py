@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus import arrays
+from wordprint.runtime.display import Displayed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Prediction:
+class Prediction(Displayed):
     ids: list[str]
     labels: list[Any]
     """A label for each text, or a list of labels from a multi-label model. None where the model declines."""

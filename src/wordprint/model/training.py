@@ -12,6 +12,7 @@ from wordprint.model.pipeline import finish
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.model.task import Task, prepare
 from wordprint.model.validation import Validation, validate
+from wordprint.runtime.display import Displayed
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 
@@ -44,7 +45,7 @@ class Method:
 
 
 @dataclass(frozen=True, eq=False)
-class Training:
+class Training(Displayed):
     """A model, and the held-out results behind its summary, which reports and audits draw on."""
 
     model: Model

@@ -1,0 +1,1 @@
+"""What the pages of a classifier show, worked out from its answers."""

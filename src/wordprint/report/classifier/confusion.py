@@ -1,0 +1,93 @@
+"""The confusion matrix, with the rows behind each cell."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordprint.metrics.outcomes import Outcomes
+
+MOST_LABELS = 80
+_IN_OWN_ORDER = 12
+_EXAMPLES, _EXAMPLES_A_CELL = 2400, 6
+
+
+@dataclass(frozen=True)
+class Cell:
+    count: int
+    share: float
+    """Of the rows that have the true label."""
+    rows: tuple[int, ...]
+    """Places in the outcomes of a few of them, the most confident first."""
+
+
+@dataclass(frozen=True)
+class Matrix:
+    labels: tuple[str, ...]
+    cells: dict[tuple[int, int], Cell]
+    """By the places in `labels` of the true label and of the answer. Empty cells are absent."""
+    left_out: int
+    """Labels for which there was no room."""
+
+    @property
+    def worst(self) -> tuple[int, int] | None:
+        """The fullest cell off the diagonal or, if there is none, on it."""
+        return max(self.cells, key=lambda pair: (pair[0] != pair[1], self.cells[pair].count), default=None)
+
+
+def _most_mistaken(outcomes: Outcomes) -> np.ndarray:
+    truth, chosen = outcomes.truth, outcomes.chosen
+    if truth.multi_label:
+        mistakes = (truth.values != chosen.values).sum(axis=0)
+    else:
+        mistakes = truth.take(~outcomes.right).counts() + chosen.take(~outcomes.right).counts()
+    occurring = np.flatnonzero(truth.counts() + chosen.counts())
+    return np.sort(occurring[np.argsort(-mistakes[occurring], kind="stable")[:MOST_LABELS]])
+
+
+def _entries(outcomes: Outcomes, shown: np.ndarray) -> np.ndarray:
+    """Three arrays: a row, and the places in `shown` of its true label and its answer.
+
+    With several labels a text, a row is entered for each hit, and for each pair of a label missed and one wrongly given.
+    """
+    truth, chosen = outcomes.truth.has(shown), outcomes.chosen.has(shown)
+    rows, labels = np.nonzero(truth & chosen)
+    found, missed, wrong = [np.stack([rows, labels, labels])], truth & ~chosen, chosen & ~truth
+    for label in range(len(shown)):
+        lacking = np.flatnonzero(missed[:, label])
+        places, given = np.nonzero(wrong[lacking])
+        found.append(np.stack([lacking[places], np.full(len(places), label), given]))
+    return np.hstack(found)
+
+
+def _neighbourly(counts: np.ndarray) -> list[int]:
+    """An order that puts labels near those they are taken for: runs are joined, the most confused pair first."""
+    mutual = np.triu(counts + counts.T, 1)
+    runs = {label: [label] for label in range(len(counts))}
+    pairs = np.argwhere(mutual)
+    for one, other in pairs[np.argsort(-mutual[mutual > 0], kind="stable")].tolist():
+        left, right = runs[one], runs[other]
+        if left is not right:
+            left = left[::-1] if 2 * left.index(one) < len(left) - 1 else left
+            right = right[::-1] if 2 * right.index(other) > len(right) - 1 else right
+            runs |= dict.fromkeys(joined := left + right, joined)
+    return list(dict.fromkeys(label for run in sorted(runs.values(), key=len, reverse=True) for label in run))
+
+
+def matrix_of(outcomes: Outcomes) -> Matrix:
+    shown = _most_mistaken(outcomes)
+    rows, true, given = _entries(outcomes, shown)
+    size, support = len(shown), outcomes.truth.counts()
+    keys = true * size + given
+    counts = np.bincount(keys, minlength=size * size).reshape(size, size)
+    order = _neighbourly(counts) if size > _IN_OWN_ORDER else list(range(size))
+    places = np.argsort(order).tolist()
+    ranked = rows[np.lexsort((-outcomes.confidence[rows], keys))]
+    starts = (np.cumsum(counts) - counts.ravel()).reshape(size, size)
+    each = int(np.clip(_EXAMPLES // max(np.count_nonzero(counts), 1), 1, _EXAMPLES_A_CELL))
+    cells = {}
+    for row, column in np.argwhere(counts).tolist():
+        count, start = int(counts[row, column]), starts[row, column]
+        examples = tuple(ranked[start : start + min(count, each)].tolist())
+        cells[places[row], places[column]] = Cell(count, count / int(support[shown[row]]), examples)
+    labels = tuple(outcomes.truth.labels[label] for label in shown[order])
+    return Matrix(labels, cells, int(np.count_nonzero(support + outcomes.chosen.counts())) - size)

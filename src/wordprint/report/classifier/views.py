@@ -1,0 +1,95 @@
+"""What the templates of a model, a training and an evaluation are given."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wordprint.learners.layers import History, Layers
+from wordprint.metrics.outcomes import LabelScore
+from wordprint.metrics.precision import PrecisionCurve
+from wordprint.model.evaluation import Evaluation
+from wordprint.model.model import Model
+from wordprint.model.training import Training
+from wordprint.report.charts import Chart
+from wordprint.report.classifier import figures
+from wordprint.report.classifier.confusion import Matrix, matrix_of
+from wordprint.report.classifier.examples import Answered, Example, Mistakes, held_out_mistakes, tested_mistakes
+from wordprint.report.classifier.refits import LearningCurve, learning_curve
+
+
+@dataclass(frozen=True)
+class LabelRow:
+    label: str
+    trained: int
+    score: LabelScore | None
+    """None if the label was neither among the scored rows nor given to any."""
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """A model knows its figures but no rows, so the later fields are filled only for a training or an evaluation."""
+
+    model: Model
+    labels: tuple[LabelRow, ...]
+    """The weakest first."""
+    precision: Chart | None
+    histories: dict[str, History]
+    """Of each network, by the learner's name."""
+    source: str | None = None
+    matrix: Matrix | None = None
+    confidence: figures.Confidence | None = None
+    curve: LearningCurve | None = None
+    examples: dict[int, Example] | None = None
+    mistakes: Mistakes | None = None
+
+    @property
+    def commonest(self) -> str:
+        counts = self.model.summary.label_counts
+        return max(counts, key=counts.__getitem__)
+
+
+def _labels(model: Model, scores: dict[str, LabelScore]) -> tuple[LabelRow, ...]:
+    counts = model.summary.label_counts
+    rows = [LabelRow(label, counts.get(label, 0), scores.get(label)) for label in {*counts, *scores}]
+    return tuple(
+        sorted(rows, key=lambda it: (it.score.f1 if it.score and it.score.support else 2, -it.trained, it.label))
+    )
+
+
+def of_model(model: Model) -> Classifier:
+    estimate, members = model.summary.estimate, model.ensemble.members
+    return Classifier(
+        model=model,
+        labels=_labels(model, estimate.per_label if estimate else {}),
+        precision=figures.precision(model.curve) if model.curve else None,
+        histories={it.learners[0]: it.scorer.history for it in members if isinstance(it.scorer, Layers)},
+    )
+
+
+def _with_answers(view: Classifier, answered: Answered, quotes: bool) -> Classifier:
+    matrix = matrix_of(answered.outcomes)
+    examples = answered.examples(matrix) if quotes else None
+    return replace(view, matrix=matrix, confidence=figures.confidence(answered.outcomes), examples=examples)
+
+
+def of_training(training: Training, quotes: bool) -> Classifier:
+    validation = training.validation
+    view = replace(of_model(training.model), source=validation.task.corpus.origin.name)
+    if not len(validation.outcomes):
+        return view
+    answered = Answered(validation.outcomes, validation.task.corpus, validation.plan.rows)
+    mistakes = held_out_mistakes(training, answered) if quotes else None
+    return replace(_with_answers(view, answered, quotes), curve=learning_curve(validation), mistakes=mistakes)
+
+
+def of_scores(evaluation: Evaluation) -> Classifier:
+    """Only what is at hand."""
+    outcomes, model = evaluation.outcomes, evaluation.model
+    precision = figures.precision(PrecisionCurve.of(outcomes.confidence, outcomes.credit))
+    return Classifier(model, _labels(model, evaluation.per_label), precision, {}, evaluation.corpus.origin.name)
+
+
+def of_evaluation(evaluation: Evaluation, quotes: bool) -> Classifier:
+    answered = Answered(evaluation.outcomes, evaluation.corpus, np.arange(evaluation.n))
+    mistakes = tested_mistakes(evaluation, answered) if quotes else None
+    return replace(_with_answers(of_scores(evaluation), answered, quotes), mistakes=mistakes)

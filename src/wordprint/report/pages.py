@@ -1,0 +1,35 @@
+"""A result as one self-contained HTML page."""
+
+from pathlib import Path
+from typing import Any
+
+from wordprint.errors import SettingError
+from wordprint.runtime import progress
+from wordprint.runtime.files import PathLike, check_output, replacing
+
+
+def check_report(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise SettingError(f"{path}: a report is a web page. Give it a name that ends in .html.")
+    check_output(path)
+
+
+def write_report(result: Any, path: PathLike, quotes: bool = True) -> None:
+    """Write the page of a training, model, evaluation, comparison, audit, attribution, verification, map or contrast.
+
+    With `quotes=False`, it holds no text, excerpt, rare word, row id or file name. Labels are still named.
+    """
+    from wordprint.report.rendering import render
+    from wordprint.report.subjects import subject
+
+    check_report(path)
+    progress.advance("Writing the report")
+    if (found := subject(result, quotes, in_full=True)) is None:
+        raise SettingError(
+            f"A {type(result).__name__} has no report. Pass the result of train, evaluate, compare, audit, "
+            "attribute, verify, map_texts or contrast."
+        )
+    template, values = found
+    page = render(template, "page", quotes, **values)
+    with replacing(path) as draft:
+        draft.write_text(page, "utf-8", newline="\n")

@@ -1,0 +1,83 @@
+"use strict";
+
+// The matrix is one stop for Tab. Arrow keys move among the cells that have texts, and the chosen cell is opened.
+for (const box of document.querySelectorAll(".confusion")) {
+  const table = box.querySelector("table");
+  const panel = box.querySelector(".opened");
+  const buttons = [...table.querySelectorAll("button")];
+  const place = (button) => [button.closest("tr").rowIndex, button.parentElement.cellIndex];
+  const headings = (button) => [button.closest("tr").cells[0], table.rows[0].cells[place(button)[1]]];
+  const isolated = (text) => `\u2068${text}\u2069`;
+  let chosen = table.querySelector("[data-first]");
+
+  const describe = (button) => {
+    const [label, answer] = headings(button).map((heading) => isolated(heading.title));
+    const texts = `${button.textContent} ${button.textContent === "1" ? "text" : "texts"}`;
+    const outcome = button.classList.contains("hit") ? "got it right" : `taken for ${answer}`;
+    return `${label} ${outcome}: ${texts}, ${button.dataset.share} of this label`;
+  };
+
+  const open = (button) => {
+    for (const [cell, on] of [[chosen, false], [button, true]]) {
+      cell.tabIndex = on ? 0 : -1;
+      if (on) cell.setAttribute("aria-current", "true");
+      else cell.removeAttribute("aria-current");
+      for (const heading of headings(cell)) heading.classList.toggle("current", on);
+    }
+    chosen = button;
+    const examples = button.nextElementSibling;
+    panel.querySelector("h3").textContent = describe(button);
+    panel.querySelector("ul").replaceChildren(examples ? examples.content.cloneNode(true) : "");
+    panel.hidden = false;
+  };
+
+  // Up and down go to the nearest full cell of the next row that has one, so that every cell can be reached.
+  const neighbour = (key) => {
+    const [row, column] = place(chosen);
+    const inRow = (number) => [...table.rows[number].querySelectorAll("button")];
+    if (key === "ArrowLeft" || key === "ArrowRight") {
+      return inRow(row)[inRow(row).indexOf(chosen) + (key === "ArrowLeft" ? -1 : 1)];
+    }
+    if (key === "Home" || key === "End") return inRow(row).at(key === "Home" ? 0 : -1);
+    const step = key === "ArrowUp" ? -1 : 1;
+    const distance = (button) => Math.abs(place(button)[1] - column);
+    for (let next = row + step; table.rows[next]; next += step) {
+      if (inRow(next).length) return inRow(next).sort((one, other) => distance(one) - distance(other))[0];
+    }
+  };
+
+  for (const button of buttons) {
+    button.tabIndex = button === chosen ? 0 : -1;
+    button.title = describe(button);
+    button.setAttribute("aria-label", button.title);
+    button.addEventListener("click", () => open(button));
+  }
+  table.addEventListener("keydown", (event) => {
+    if (!/^(Arrow|Home|End)/.test(event.key) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    open(neighbour(event.key) ?? chosen);
+    chosen.focus({ preventScroll: true });
+    chosen.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
+
+  if (box.classList.contains("few")) {
+    if (chosen) open(chosen);
+  } else {
+    const shut = () => {
+      panel.hidden = true;
+      chosen.focus({ preventScroll: true });
+    };
+    panel.querySelector(".shut").addEventListener("click", shut);
+    box.addEventListener("keydown", (event) => event.key === "Escape" && shut());
+  }
+}
+
+// Paper cannot be unfolded.
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = [...document.querySelectorAll("details:not([open])")];
+  for (const details of unfolded) details.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const details of unfolded) details.open = false;
+});
