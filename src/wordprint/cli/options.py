@@ -67,6 +67,9 @@ def resources(command: Command) -> Command:
 
 seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Seed of every random choice.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+cluster = click.option(
+    "--cluster", metavar="ADDRESS", help="Work on a Dask cluster: its scheduler's address, or local to start one here."
+)
 data = click.argument("data", nargs=-1, required=True)
 
 

@@ -45,6 +45,7 @@ def _show(table: "pa.Table") -> None:
 )
 @click.option("--columns", metavar="NAME=COL,...", help="Choose and rename the output, as in Id=id,Category=label.")
 @flags.reading("time")
+@flags.cluster
 @flags.resources
 @flags.as_json
 def command(
@@ -55,6 +56,7 @@ def command(
     min_precision: float | None,
     columns: str | None,
     options: "ReadOptions",
+    cluster: str | None,
     as_json: bool,
 ) -> None:
     """Label new texts.
@@ -81,7 +83,14 @@ def command(
 
     def tables() -> Iterator["pa.Table"]:
         nonlocal rows, declined
-        for prediction in model.predict_batches(flags.source(data), options, min_precision):
+        if cluster is None:
+            predictions = model.predict_batches(flags.source(data), options, min_precision)
+        else:
+            from wordprint.cluster.prediction import predict_batches
+
+            predictions = predict_batches(model, flags.source(data), cluster, options, min_precision)
+            click.get_current_context().call_on_close(predictions.close)  # Stops local workers if the output fails.
+        for prediction in predictions:
             for note in prediction.notes:
                 if note not in notes:
                     notes.add(note)

@@ -26,6 +26,7 @@ def _default_name(data: tuple[str, ...]) -> str:
 @click.option("--encoder", metavar="NAME", help="An ONNX sentence encoder: a Hugging Face name, or a folder.")
 @flags.reading()
 @flags.seed
+@flags.cluster
 @flags.resources
 @flags.as_json
 @reporting.report
@@ -37,6 +38,7 @@ def command(
     encoder: str | None,
     options: "ReadOptions",
     seed: int,
+    cluster: str | None,
     as_json: bool,
     report: reporting.Report,
 ) -> None:
@@ -53,16 +55,22 @@ def command(
     output = output or _default_name(data)
     flags.check_outputs([output, report.path], data, recipe, options.metadata)
     method = training.Method.of(recipe, optimize, encoder)
-    corpus = take_in(flags.source(data), replace(options, labelled=True))
-    for note in corpus.origin.notes:
-        terminal.note(note)
-    trained = training.run(prepare(corpus, seed), method)
-    model = trained.model
-    model.save(output)
-    report.result = trained
-    if as_json:
-        terminal.print_json(
-            {"model": output, **plain(model.summary), "costs": model.summary.costs, "read": corpus.origin}
-        )
+    if cluster is not None:
+        from wordprint.cluster.training import run
+
+        if report.path:
+            raise click.UsageError("--report needs texts that --cluster leaves on the workers. Use evaluate --report.")
+        model, origin = run(flags.source(data), cluster, method, options, seed)
+        for note in origin.notes:
+            terminal.note(note)
     else:
-        show_training(model, corpus.origin, output)
+        corpus = take_in(flags.source(data), replace(options, labelled=True))
+        for note in corpus.origin.notes:
+            terminal.note(note)
+        report.result = trained = training.run(prepare(corpus, seed), method)
+        model, origin = trained.model, corpus.origin
+    model.save(output)
+    if as_json:
+        terminal.print_json({"model": output, **plain(model.summary), "costs": model.summary.costs, "read": origin})
+    else:
+        show_training(model, origin, output)

@@ -1,0 +1,171 @@
+"""Reaching a Dask cluster, running tasks on it, and putting its failures in plain words.
+
+Every task is a pure function of files and of values that the scheduler keeps. Nothing is scattered and nothing is
+changed in place, so Dask can compute again whatever a lost worker held.
+"""
+
+import logging
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+from wordprint.errors import SettingError, UnavailableError
+from wordprint.runtime import progress, spill, threads
+
+Future = Any
+"""A `distributed.Future`: a value on a worker."""
+
+_CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 5, 60
+_LEAST_WORKER_MEMORY = 500 * 10**6
+
+_SETTINGS = {"distributed.admin.large-graph-warning-threshold": "100GB"}  # Weights go through the scheduler by design.
+_LOCAL_SETTINGS = {
+    # Dask's servers always open a port for HTTP. With no routes it answers nothing.
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    # A worker over its budget spills to disk. Pausing it would stall the job for good.
+    "distributed.worker.memory.pause": False,
+    "distributed.worker.memory.terminate": False,
+    "distributed.worker.profile.enabled": False,
+}
+
+
+def _on_one_thread(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Dask runs one task on each thread of a worker."""
+    with threads.limit(1):
+        return function(*arguments)
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    client: Any
+    """The `distributed.Client`."""
+
+    def submit(self, function: Callable[..., Any], *arguments: Any, near: str | None = None) -> Future:
+        """Futures among the arguments, or in lists there, arrive as their values. `near` is a worker to prefer."""
+        key = f"wordprint_{function.__name__.strip('_')}-{uuid.uuid4().hex}"
+        where = {"workers": [near], "allow_other_workers": True} if near else {}
+        return self.client.submit(_on_one_thread, function, *arguments, key=key, **where)
+
+    def share(self, value: Any, near: str | None = None) -> Future:
+        """A value for many tasks. It is sent once, and workers copy it from each other."""
+        return self.submit(_same, value, near=near)
+
+    def results(self, futures: Sequence[Future], stage: str) -> Iterator[Any]:
+        """In order, so that of several faults the same one is always reported."""
+        for done, future in enumerate(futures):
+            progress.advance(stage, done, len(futures))
+            yield future.result()
+
+    def workers(self) -> dict[str, dict[str, Any]]:
+        """By address, with `nthreads` and `memory_limit` among the keys."""
+        return self.client.scheduler_info(n_workers=-1)["workers"]
+
+    def homes(self, futures: Sequence[Future]) -> list[str | None]:
+        """A worker that holds each value, or None while it is being computed."""
+        holders = self.client.who_has(futures)
+        return [min(holders.get(future.key) or [None]) for future in futures]  # type: ignore[type-var]
+
+
+@contextmanager
+def connect(cluster: Any) -> Iterator[Cluster]:
+    """`cluster` is a scheduler's address, "local" for worker processes on this machine, or a `distributed.Client`.
+
+    A local cluster keeps to the threads and memory in force, and is stopped at the end. Any other is left running.
+    """
+    try:
+        import dask
+        import distributed
+    except ImportError:
+        raise UnavailableError('--cluster needs Dask. In a clone of wordprint, run: pip install ".[cluster]"') from None
+    from distributed.comm import CommClosedError
+
+    with ExitStack() as stack:
+        stack.enter_context(dask.config.set(_SETTINGS))
+        if isinstance(cluster, Cluster | distributed.Client):
+            connected = cluster if isinstance(cluster, Cluster) else Cluster(cluster)
+        else:
+            connected = Cluster(stack.enter_context(_local() if cluster == "local" else _remote(str(cluster))))
+        try:
+            _check_installations(connected.client)
+            yield connected
+        except distributed.KilledWorker:
+            raise UnavailableError(
+                "One task ended several workers in turn, most likely for lack of memory. Give each worker more."
+            ) from None
+        except (CancelledError, CommClosedError):
+            raise UnavailableError("The connection to the Dask scheduler was lost. See its log, and retry.") from None
+
+
+@contextmanager
+def _local() -> Iterator[Any]:
+    import dask
+    from distributed import Client, LocalCluster
+
+    progress.advance("Starting workers")
+    # Half of the budget stays with this process, which holds the weights and the labels.
+    memory = spill.budget() // 2
+    count = max(min(threads.count(), memory // _LEAST_WORKER_MEMORY), 1)
+    with (
+        dask.config.set(_LOCAL_SETTINGS),
+        tempfile.TemporaryDirectory(prefix="wordprint-") as folder,
+        LocalCluster(
+            n_workers=count,
+            threads_per_worker=threads.count() // count,
+            memory_limit=memory // count,
+            host="127.0.0.1",
+            scheduler_port=0,
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            local_directory=folder,
+            silence_logs=logging.CRITICAL,
+        ) as local,
+        Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@contextmanager
+def _remote(address: str) -> Iterator[Any]:
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (ValueError, TypeError):
+        raise SettingError(f"{address!r} is no address of a Dask scheduler. Write tcp://HOST:8786, or local.") from None
+    except OSError:
+        raise UnavailableError(
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or use --cluster local."
+        ) from None
+    with client:
+        yield client
+
+
+def _check_installations(client: Any) -> None:
+    """Asked through the standard library, which answers even where wordprint is missing."""
+    if not client.nthreads():
+        progress.announce("The scheduler has no workers yet. Waiting for one.")
+        try:
+            client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
+        except TimeoutError:
+            raise UnavailableError(
+                f"No worker joined in {_FIRST_WORKER_SECONDS} s. Start one with: dask worker {client.scheduler.address}"
+            ) from None
+    found = {f"The worker {name}": it for name, it in client.run(version, "wordprint", on_error="return").items()}
+    try:
+        found["The scheduler"] = client.run_on_scheduler(version, "wordprint")
+    except ImportError as error:
+        found["The scheduler"] = error
+    for who, theirs in found.items():
+        if theirs != version("wordprint") and not isinstance(theirs, OSError):  # A worker that has just died.
+            has = f"wordprint {theirs}" if isinstance(theirs, str) else "no wordprint"
+            raise UnavailableError(f"{who} has {has}, and this is {version('wordprint')}. Install the same one there.")

@@ -1,0 +1,112 @@
+"""A task whose texts stay on the workers. The client gets what folds are made from: labels, groups and hashes."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.cluster.connection import Cluster
+from wordprint.cluster.shards import Piece, pieces_of, start_reading, survey
+from wordprint.cluster.store import ClusterStore, Texts
+from wordprint.corpus import arrays, duplicates, folds
+from wordprint.corpus.corpus import Corpus, Origin
+from wordprint.corpus.options import ReadOptions
+from wordprint.corpus.read import gather
+from wordprint.corpus.targets import Targets
+from wordprint.corpus.times import TimeColumn
+from wordprint.errors import DataError
+from wordprint.model.task import Task, blank, check_labels, unlabelled, usable_rows
+from wordprint.runtime import progress, spill
+from wordprint.text import buffers
+
+CLIENT_BYTES_A_ROW = 300
+"""The client's peak, while it links duplicates. benchmarks/cluster.py measures it."""
+
+_MOST_ROWS = 2**31 - 1  # Groups are numbered in 32 bits.
+
+
+@dataclass(frozen=True, eq=False)
+class _Outline:
+    """A piece without its texts. Sizes and sketches are of the usable rows only."""
+
+    corpus: Corpus
+    no_text: np.ndarray
+    sizes: np.ndarray
+    sketches: list[tuple[np.ndarray, np.ndarray]]
+
+
+def _usable_texts(piece: Piece) -> Texts:
+    texts = piece.corpus.table["text"]
+    usable = ~(blank(texts) | unlabelled(piece.corpus))
+    return Texts(texts if usable.all() else texts.take(arrays.numbers(np.flatnonzero(usable))))
+
+
+def _outline(piece: Piece, timed: bool) -> _Outline:
+    table, texts = piece.corpus.table, _usable_texts(piece).column
+    corpus = replace(piece.corpus, table=table.drop_columns(["text"] if timed else ["text", "id"]))
+    return _Outline(corpus, blank(table["text"]), buffers.lengths(texts), duplicates.sketch(texts))
+
+
+def _joined(outlines: list[_Outline], origin: Origin) -> Corpus:
+    parts = [each.corpus for each in outlines if len(each.corpus)] or [outlines[0].corpus]
+    for part in parts:
+        if part.multi_label != parts[0].multi_label:
+            raise DataError(
+                f"{parts[0].origin.name} and {part.origin.name} differ in whether {origin.label} holds lists. "
+                "Read all as lists with --multi-label."
+            )
+    corpus = gather(replace(part, origin=replace(origin, notes=origin.notes + part.origin.notes)) for part in parts)
+    if not origin.time:
+        return corpus
+    cells = corpus.table["id"]
+    clock = TimeColumn(origin.time, lambda: (cell for chunk in cells.chunks for cell in chunk.to_pylist()))
+    firsts = np.cumsum([1, *map(len, cells.chunks)]).tolist()
+    times = [clock.parse(chunk.to_pylist(), origin.name, row) for chunk, row in zip(cells.chunks, firsts, strict=False)]
+    column = pa.chunked_array(map(arrays.numbers, times), pa.float64())
+    return replace(corpus, table=corpus.table.drop_columns("id").append_column("time", column))
+
+
+def _check_rows(name: str, rows: int) -> None:
+    most = min(spill.budget() // CLIENT_BYTES_A_ROW, _MOST_ROWS)
+    if rows > most:
+        raise DataError(
+            f"{name} has over {most:,} rows, the most whose labels and hashes fit in this process's memory budget at "
+            f"{CLIENT_BYTES_A_ROW} bytes a row. Raise --memory, or train on fewer shards."
+        )
+
+
+def prepare(cluster: Cluster, data: Any, options: ReadOptions, seed: int) -> Task:
+    """The twin of `model.task.prepare`. The task's corpus has no `text` column."""
+    found = survey(cluster, data, replace(options, labelled=True))
+    # Whether the day or the month comes first is a question for the whole column, so dates travel as typed, as ids.
+    found = replace(found, options=replace(found.options, id=found.origin.time or "none", time=None))
+    readings, texts, outlines, rows = list(start_reading(cluster, found)), [], [], 0
+    for done in range(len(readings)):
+        progress.advance("Reading shards", done, len(found.packs))
+        for piece, count in pieces_of(cluster, readings.pop(0)):
+            _check_rows(found.origin.name, rows := rows + count)
+            texts.append(cluster.submit(_usable_texts, piece))
+            outlines.append(cluster.submit(_outline, piece, bool(found.origin.time)))
+    outlines = list(cluster.results(outlines, "Finding duplicates"))
+    corpus = _joined(outlines, found.origin)
+    usable, left_out = usable_rows(corpus, np.concatenate([each.no_text for each in outlines]))
+    if not usable.all():
+        corpus = replace(corpus, table=corpus.table.take(arrays.numbers(np.flatnonzero(usable))))
+    check_labels(corpus)
+    repeats = duplicates.link([sketch for each in outlines for sketch in each.sketches])
+    groups, targets = folds.group_numbers(corpus), Targets.of(corpus.table["label"])
+    sizes = np.concatenate([each.sizes for each in outlines])
+    filled = [(text, len(each.sizes)) for text, each in zip(texts, outlines, strict=True) if len(each.sizes)]
+    return Task(
+        corpus=corpus,
+        positions=np.flatnonzero(usable),
+        left_out=left_out,
+        sizes=sizes,
+        targets=targets,
+        duplicates=repeats,
+        groups=groups,
+        bundles=folds.bundles(repeats.sets, groups, sizes),
+        seed=int(seed),
+        store=ClusterStore(cluster, filled, int(sizes.sum()), targets.labels),
+    )

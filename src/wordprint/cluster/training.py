@@ -1,0 +1,98 @@
+"""Training on a cluster: the usual pipeline, on a task whose features and learners are on workers."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+from wordprint.cluster.connection import connect
+from wordprint.cluster.intake import prepare
+from wordprint.cluster.shards import files_of
+from wordprint.cluster.svm import ClusterSvm
+from wordprint.corpus.corpus import Origin
+from wordprint.corpus.options import ReadOptions
+from wordprint.corpus.read import read_options
+from wordprint.errors import SettingError
+from wordprint.features.ngrams import NgramBlock
+from wordprint.learners.svm import Svm
+from wordprint.model import training
+from wordprint.model.model import Model
+from wordprint.model.recipe import Objective, Recipe, load_recipe
+from wordprint.model.task import check_seed
+from wordprint.runtime.files import PathLike
+from wordprint.runtime.limits import limits
+
+_MOST_WEIGHTS = 60_000_000
+
+
+def _obstacle(recipe: Recipe) -> str | None:
+    for name, learner in recipe.learners.items():
+        if type(learner) is not Svm or learner.emphasis:
+            return f"its learner {name} is not a plain SVM"
+        for title, block in zip(recipe.block_names(name), recipe.blocks(name), strict=True):
+            if not isinstance(block, NgramBlock):
+                return f"its block {title} is not n-grams"
+            if block.select or block.min_max:
+                return f"its block {title} uses {'select' if block.select else 'min_max'}"
+    return None
+
+
+def _check(method: training.Method) -> None:
+    if method.encoder:
+        raise SettingError("--cluster trains on n-grams only. Leave out --encoder or --cluster.")
+    if method.recipe and (why := _obstacle(method.recipe)):
+        raise SettingError(
+            f"The recipe {method.recipe.name} cannot run on a cluster: {why}. "
+            "Use --recipe fast or another recipe of plain SVMs on n-grams, or leave out --cluster."
+        )
+
+
+def _auto(labels: int) -> tuple[Recipe, tuple[str, ...]]:
+    recipe, most, choice = load_recipe("fast"), _MOST_WEIGHTS // labels, "On a cluster, auto chooses fast."
+    blocks = {name: block for name, block in recipe.features.items() if isinstance(block, NgramBlock)}
+    if all(block.max_features <= most for block in blocks.values()):
+        return recipe, (choice,)
+    recipe = replace(recipe, features={name: replace(block, max_features=most) for name, block in blocks.items()})
+    return recipe, (choice, f"To fit {labels:,} labels in memory, it keeps at most the {most:,} commonest n-grams.")
+
+
+def _on_workers(recipe: Recipe) -> Recipe:
+    def moved(learner: Any) -> ClusterSvm:
+        return ClusterSvm(**{each.name: getattr(learner, each.name) for each in fields(Svm)})
+
+    return replace(recipe, learners={name: moved(learner) for name, learner in recipe.learners.items()})
+
+
+def run(data: Any, cluster: Any, method: training.Method, options: ReadOptions, seed: int) -> tuple[Model, Origin]:
+    """The model, and how the data was read. What is wrong with the call is said before any worker starts."""
+    _check(method)
+    check_seed(seed)
+    files_of(data, options)
+    with connect(cluster) as workers:
+        task = prepare(workers, data, options, seed)
+        recipe, choices = (method.recipe, ()) if method.recipe else _auto(len(task.targets.labels))
+        recipe = replace(recipe, optimize=method.optimize or recipe.optimize)
+        with limits(threads=1):  # One fit already keeps every worker busy.
+            model = training.run(task, training.Method(_on_workers(recipe))).model
+    return replace(model, recipe=recipe, summary=replace(model.summary, choices=choices)), task.corpus.origin
+
+
+def train(
+    data: Any,
+    cluster: Any,
+    *,
+    recipe: Recipe | PathLike = "auto",
+    optimize: Objective | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    memory: str | int | None = None,
+    **reading: Any,
+) -> Model:
+    """Like `wordprint.train`, on a table or its shards, which every worker must see at the same path.
+
+    `cluster` is a scheduler's address, "local", or a `distributed.Client`. `threads` and `memory` hold for this
+    process and for a local cluster.
+    """
+    if not isinstance(reading.get("group"), str | int | None):
+        raise SettingError("On a cluster, group must be the name of a column.")
+    method = training.Method.of(recipe, optimize)
+    with limits(threads, memory):
+        return run(data, cluster, method, read_options(**reading), seed)[0]
