@@ -137,7 +137,7 @@ def _summary(result: "Attribution") -> list[str]:
     answers = Counter(finding.label or finding.verdict for finding in result.findings)
     line = ", ".join(f"{terminal.clip(answer)} {count:,}" for answer, count in answers.most_common(10))
     unstable = sum(bool(x.label and x.stability and not x.stability.stable) for x in result.findings)
-    line += f"{', ...' if len(answers) > 10 else '.'}" + (f" Not stable: {unstable:,}." if unstable else "")
+    line += (" and others." if len(answers) > 10 else ".") + (f" Not stable: {unstable:,}." if unstable else "")
     errors = Counter(x.rolling.error if x.rolling else x.error for x in result.findings)
     common = [error for error, _ in errors.most_common() if error][:_MOST_RATES]
     return [line, *(f"Error rate {_error(error)}" for error in sorted(common, key=lambda error: error.words))]
@@ -146,7 +146,7 @@ def _summary(result: "Attribution") -> list[str]:
 def _show_finding(finding: "Finding", top: int) -> None:
     terminal.say(f"\n{finding.id}, {finding.words:,} words", bold=True)
     if not finding.stability:
-        terminal.field("Answer", "too little text. To rank the candidates all the same, lower --min-words.")
+        terminal.field("Answer", "too little text. To rank the candidates all the same, set --min-words.")
     elif finding.label:
         terminal.field("Answer", f"{finding.label}, {_percent(finding.confidence)}")
     else:

@@ -1,4 +1,4 @@
-"""The default method: the weighted mean score of four linear classifiers, two of which see next to nothing of the topic."""
+"""The default method: a weighted mean of four linear classifiers, two of which see almost nothing of the topic."""
 
 import re
 from collections.abc import Iterator, Sequence

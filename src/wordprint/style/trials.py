@@ -29,7 +29,7 @@ _LENGTHS = np.array(
 
 def trial_length(words: int) -> int:
     """The round length at or just below this. Texts of like length share their trials."""
-    return int(_LENGTHS[max(np.searchsorted(_LENGTHS, words, "right") - 1, 0)])
+    return int(_LENGTHS[max(int(np.searchsorted(_LENGTHS, words, "right")) - 1, 0)])
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class SelfTest:
         lengths, found = np.array([trial_length(len(text)) for text in texts]), np.empty(scores.shape)
         for length in np.unique(lengths).tolist():
             rows, tested = np.flatnonzero(lengths == length), self.at(length)
-            closeness = self._whole.closeness([texts[row] for row in rows], works[rows], tested.words)
+            closeness = self._whole.closeness([texts[row] for row in rows.tolist()], works[rows], tested.words)
             found[rows] = tested.calibration.probabilities(scores[rows], closeness)
         return found
 

@@ -153,7 +153,7 @@ def fit_space(view: View, pieces: Known) -> Space:
         variance = np.bincount(columns, values**2, matrix.width) / len(matrix) - mean**2
         scale = np.maximum(variance, 0.01 * mean**2) ** 0.25
     typical = (mean / scale)[kept]
-    typical /= max(np.linalg.norm(typical), 1e-300)
+    typical /= np.linalg.norm(typical) + 1e-300
     vocabulary = Vocabulary(ngrams, counted.extractor.keys[kept])
     factors = (1 / scale[kept]).astype(np.float32)
     return Space(vocabulary, factors, typical.astype(np.float32), lambda some: counted.names(kept[some]))

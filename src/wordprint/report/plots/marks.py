@@ -61,7 +61,9 @@ def legend(axes: Axes, styles: dict[str, dict[str, Any]], **place: Any) -> None:
     """By default to the right of the axes. With very many labels, the names in the picture must do."""
     if not 0 < len(styles) <= _MOST_IN_LEGEND:
         return
-    handles = [Line2D([], [], **({"linestyle": "none"} | style)) for style in styles.values()]
+    handles = [Line2D([], [], linestyle="none") for style in styles.values()]
+    for handle, style in zip(handles, styles.values(), strict=True):
+        handle.set(**style)
     place = place or {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "ncols": -(-len(styles) // _LEGEND_ROWS)}
     drawn = axes.legend(handles, ["label"] * len(handles), frameon=False, fontsize=9, **place)
     for text, label in zip(drawn.get_texts(), styles, strict=True):

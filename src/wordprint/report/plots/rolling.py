@@ -1,5 +1,7 @@
 """Each candidate's probability along a questioned text."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -32,14 +34,15 @@ def _panel(axes: Axes, result: Attribution, finding: Finding) -> None:
     windows, labels = finding.rolling.windows, [candidate.label for candidate in result.candidates]
     middles = [(window.start + window.end) / 2 for window in windows]
     shares = np.array([window.probabilities for window in windows])
-    styles, drawn = marks.marks(labels), {}
+    styles = marks.marks(labels)
+    drawn: dict[str, dict[str, Any]] = {}
     every = max(len(windows) // _MARKS_A_LINE, 1)
     for column in sorted(np.argsort(-shares.max(axis=0), kind="stable")[:_MOST_LINES]):
-        style = drawn[labels[column]] = styles[labels[column]] | {"linestyle": "-", "markersize": 4.5}
-        axes.plot(middles, shares[:, column], markevery=every, linewidth=1.3, **style)
+        drawn[labels[column]] = styles[labels[column]] | {"linestyle": "-", "markersize": 4.5}
+        axes.plot(middles, shares[:, column], markevery=every, linewidth=1.3, **drawn[labels[column]])
     if result.open_set:
-        style = drawn[f"({_NONE})"] = styles[None] | {"linestyle": "--"}
-        axes.plot(middles, 1 - shares.sum(axis=1), markevery=every, linewidth=1.3, **style)
+        drawn[f"({_NONE})"] = styles[None] | {"linestyle": "--"}
+        axes.plot(middles, 1 - shares.sum(axis=1), markevery=every, linewidth=1.3, **drawn[f"({_NONE})"])
     for stretch in finding.rolling.stretches:
         name, colour = marks.shown(stretch.label or _NONE, 20), styles[stretch.label]["color"]
         axes.fill_between([stretch.start - 1, stretch.end], 1.06, 1.19, facecolor=colour, alpha=0.3, edgecolor="white")

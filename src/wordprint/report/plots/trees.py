@@ -1,5 +1,7 @@
 """The dendrogram and the consensus tree of a map, a line for each text."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -10,6 +12,8 @@ from wordprint.style.trees import Tree
 
 _INCHES_A_TEXT, _WIDTH = 0.18, 5.5
 _LEGEND_COLUMNS = 5
+_ABOVE: dict[str, Any] = {"xytext": (-2, 1), "textcoords": "offset points", "ha": "right", "va": "bottom"}
+_BESIDE: dict[str, Any] = {"xytext": (8, 0), "textcoords": "offset points", "va": "center"}
 
 
 def dendrogram(result: StyleMap) -> Figure:
@@ -47,17 +51,15 @@ def _draw(tree: Tree, labels: list[str | None]) -> tuple[Figure, Axes]:
         lines += [[(branch.height, rows[child]), (heights[child], rows[child])] for child in branch.children]
         colours += [styles[label]["color"] for label in (shared[-1], *(shared[child] for child in branch.children))]
         if branch.support is not None and branch.support < 1:
-            where = {"xytext": (-2, 1), "textcoords": "offset points", "ha": "right", "va": "bottom"}
             axes.annotate(
-                f"{100 * branch.support:.0f}", (branch.height, rows[-1]), fontsize=7, color=marks.INK, **where
+                f"{100 * branch.support:.0f}", (branch.height, rows[-1]), fontsize=7, color=marks.INK, **_ABOVE
             )
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=1.1, capstyle="projecting"))
     for label, style in styles.items():
         own = [rows[text] for text in range(count) if labels[text] == label]
         axes.plot([0] * len(own), own, linestyle="none", markersize=6, clip_on=False, **style)
     for name, row in zip(tree.names, rows, strict=False):
-        where = {"xytext": (8, 0), "textcoords": "offset points", "va": "center"}
-        axes.annotate(marks.shown(name), (0, row), fontsize=9, color=marks.INK, **where, **marks.literal(name))
+        axes.annotate(marks.shown(name), (0, row), fontsize=9, color=marks.INK, **_BESIDE, **marks.literal(name))
     axes.set(xlim=(1.03 * max(heights) or 1, 0), ylim=(count, -1), yticks=[])
     below = {"loc": "upper left", "bbox_to_anchor": (0, -0.5 / inches), "ncols": _LEGEND_COLUMNS}
     marks.legend(axes, marks.named(styles), **below)
