@@ -12,6 +12,7 @@ from wordprint.metrics import intervals
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model.plan import Kind
 from wordprint.model.recipe import Recipe
+from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
 
 
@@ -56,7 +57,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Displayed):
     ranking: tuple[Standing, ...]
     """Best first."""
     rows: int

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordprint.cli import options as shared
-from wordprint.cli import terminal
+from wordprint.cli import reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -40,6 +40,7 @@ _METHODS = "ensemble, or a distance: delta, argamon, eder, simple, wurzburg, cos
 @shared.seed
 @shared.as_json
 @shared.resources
+@reporting.report
 def command(
     known: str,
     questioned: str,
@@ -48,6 +49,7 @@ def command(
     plot: str | None,
     record: str | None,
     as_json: bool,
+    report: reporting.Report,
     options: "ReadOptions",
     **settings: Any,
 ) -> None:
@@ -75,7 +77,9 @@ def command(
         raise SettingError(f"{record}: the record is JSON. Give it a name that ends in .json.")
     for path in filter(None, (output, plot, record)):
         check_output(path, [*shards(known), *shards(questioned), *filter(None, [options.metadata])])
+    shared.check_outputs([report.path], [known, questioned], options.metadata)
     result = attribute(known, questioned, options=options, **settings)
+    report.result = result
     for note in result.notes:
         terminal.note(note)
     piped = output == "-" or not (output or as_json or sys.stdout.isatty())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import terminal
+from wordprint.cli import reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.analysis.audit import Audit
@@ -124,6 +124,7 @@ def _show(result: "Audit") -> None:
 @flags.seed
 @flags.resources
 @flags.as_json
+@reporting.report
 def command(
     data: tuple[str, ...],
     output: str | None,
@@ -132,6 +133,7 @@ def command(
     options: "ReadOptions",
     seed: int,
     as_json: bool,
+    report: reporting.Report,
 ) -> None:
     """Find wrong labels, conflicts and give-aways in labelled data.
 
@@ -145,12 +147,13 @@ def command(
     if output == "-" and as_json:
         raise click.UsageError("-o - and --json would both write to standard output. Give -o a file.")
     check_format(output)
-    flags.check_outputs([output], data, recipe, options.metadata)
+    flags.check_outputs([output, report.path], data, recipe, options.metadata)
     method = Method.of(recipe, encoder=encoder)
     corpus = take_in(flags.source(data), replace(options, labelled=True))
     for note in corpus.origin.notes:
         terminal.note(note)
     result = audit_of(validated(corpus, method, seed))
+    report.result = result
     if output:
         write([result.table], output)
     if as_json:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import terminal
+from wordprint.cli import reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.analysis.ranking import Comparison, Standing
@@ -89,6 +89,7 @@ def show_comparison(result: "Comparison") -> None:
 @flags.seed
 @flags.resources
 @flags.as_json
+@reporting.report
 def command(
     data: tuple[str, ...],
     recipes: tuple[str, ...],
@@ -99,6 +100,7 @@ def command(
     options: "ReadOptions",
     seed: int,
     as_json: bool,
+    report: reporting.Report,
 ) -> None:
     """Rank recipes on the same rows, and tell which differences are real.
 
@@ -109,10 +111,12 @@ def command(
     from wordprint.corpus.intake import take_in
     from wordprint.model.task import prepare
 
+    flags.check_outputs([report.path], data, test, *recipes, options.metadata)
     contest = Contest.of(recipes, sweep, ablate, folds, test is not None)
     corpus = take_in(flags.source(data), replace(options, labelled=True))
     held = None if test is None else compare.read_test(test, options, corpus)
     result = compare.run(prepare(corpus, seed), contest, held)
+    report.result = result
     for note in result.notes:
         terminal.note(note)
     if as_json:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordprint.cli import options as shared
-from wordprint.cli import terminal
+from wordprint.cli import reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -28,7 +28,10 @@ _COLUMNS_WIDTH = 50
 @shared.reading("time", "multi_label")
 @shared.as_json
 @shared.resources
-def command(data: str, output: str | None, as_json: bool, options: "ReadOptions", **settings: Any) -> None:
+@reporting.report
+def command(
+    data: str, output: str | None, as_json: bool, report: reporting.Report, options: "ReadOptions", **settings: Any
+) -> None:
     """List the words that a group of texts prefers and avoids."""
     from wordprint.corpus import write
     from wordprint.corpus.read import shards
@@ -38,7 +41,9 @@ def command(data: str, output: str | None, as_json: bool, options: "ReadOptions"
     write.check_format(output)
     if output:
         check_output(output, [*shards(data), *filter(None, [options.metadata])])
+    shared.check_outputs([report.path], [data], options.metadata)
     result = contrast(data, options=options, **settings)
+    report.result = result
     for note in result.notes:
         terminal.note(note)
     if output:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordprint.cli import options as shared
-from wordprint.cli import terminal
+from wordprint.cli import reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -42,12 +42,14 @@ _LINKAGES = "ward.D, ward.D2, average, complete or single."
 @shared.seed
 @shared.as_json
 @shared.resources
+@reporting.report
 def command(
     data: str,
     outputs: tuple[str, ...],
     plot: str,
     frequencies: str | None,
     as_json: bool,
+    report: reporting.Report,
     options: "ReadOptions",
     **settings: Any,
 ) -> None:
@@ -62,7 +64,9 @@ def command(
         _check_format(path)
     for path in filter(None, (*outputs, frequencies)):
         check_output(path, [*shards(data), *filter(None, [options.metadata])])
+    shared.check_outputs([report.path], [data], options.metadata)
     result = map_texts(data, options=options, **settings)
+    report.result = result
     for note in result.notes:
         terminal.note(note)
     for path in outputs:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import terminal
+from wordprint.cli import reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -28,6 +28,7 @@ _NAMED = 3
 @flags.seed
 @flags.as_json
 @flags.resources
+@reporting.report
 def command(
     known: str | None,
     questioned: str | None,
@@ -39,6 +40,7 @@ def command(
     options: "ReadOptions",
     seed: int,
     as_json: bool,
+    report: reporting.Report,
 ) -> None:
     """Weigh the evidence that one author wrote both texts.
 
@@ -58,9 +60,10 @@ def command(
     check_format(output)
     inputs = [name for name in (known, questioned, cases, background, solved) if name]
     if inputs:
-        flags.check_outputs([output, record], inputs, options.metadata)
+        flags.check_outputs([output, record, report.path], inputs, options.metadata)
 
     result = verify(known, questioned, cases=cases, background=background, solved=solved, options=options, seed=seed)
+    report.result = result
     if record:
         with replacing(record) as draft:
             draft.write_text(json.dumps(plain(result), indent=2) + "\n", "utf-8")

@@ -1,5 +1,6 @@
 """Which template shows a result, and what it is given. Modules are imported only for the kind of result at hand."""
 
+from collections import Counter
 from typing import Any
 
 Subject = tuple[str, dict[str, Any]]
@@ -39,7 +40,10 @@ def _analysis(result: Any, quotes: bool, in_full: bool) -> Subject | None:
     if isinstance(result, Comparison):
         axis = Axis.shares("", [end for standing in result.ranking for end in standing.interval])
         return "comparison", {"result": result, "axis": axis, "figures": figures}
-    return ("audit", {"result": result}) if isinstance(result, Audit) else None
+    if isinstance(result, Audit):
+        changes = Counter((suspect.label, suspect.suggested) for suspect in result.suspects)
+        return "audit", {"result": result, "changes": changes.most_common()}
+    return None
 
 
 def _authorship(result: Any, quotes: bool, in_full: bool) -> Subject | None:

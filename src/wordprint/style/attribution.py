@@ -110,6 +110,7 @@ def attribute(
         tuple(findings),
         tuple(dict.fromkeys(notes + _cautions(test, len(case.candidates), chosen))),
         case_record({"known": (known, corpus), "questioned": (questioned, asked)}, chosen, seed, options),
+        (corpus, asked),
     )
 
 

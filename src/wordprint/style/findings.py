@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus import arrays
+from wordprint.corpus.corpus import Corpus
+from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
 from wordprint.style.record import CaseRecord
 
@@ -150,7 +152,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Attribution:
+class Attribution(Displayed):
     method: str
     open_set: bool
     candidates: tuple[Candidate, ...]
@@ -158,6 +160,8 @@ class Attribution:
     """One for each questioned text, in order."""
     notes: tuple[str, ...]
     record: CaseRecord
+    corpora: tuple[Corpus, Corpus] = field(metadata=DETAIL, repr=False, compare=False)
+    """The known and the questioned texts, from which a report draws its tree."""
 
     @property
     def labels(self) -> list[str | None]:

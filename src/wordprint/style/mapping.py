@@ -13,6 +13,7 @@ from wordprint.corpus.options import ReadOptions
 from wordprint.corpus.read import load
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime import progress, threads
+from wordprint.runtime.display import Displayed
 from wordprint.runtime.limits import serial_blas
 from wordprint.runtime.plain import DETAIL
 from wordprint.style import distances, passages, trees
@@ -65,7 +66,7 @@ class MappedText:
 
 
 @dataclass(frozen=True, eq=False)
-class StyleMap:
+class StyleMap(Displayed):
     distance: str
     linkage: str
     texts: tuple[MappedText, ...]

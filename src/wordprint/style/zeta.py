@@ -14,6 +14,7 @@ from wordprint.corpus import arrays, names
 from wordprint.corpus.options import ReadOptions
 from wordprint.corpus.read import load
 from wordprint.errors import DataError, SettingError
+from wordprint.runtime.display import Displayed
 from wordprint.style.concordance import Example, Segments
 from wordprint.style.record import CaseRecord, case_record
 
@@ -68,7 +69,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Contrast:
+class Contrast(Displayed):
     measure: str
     segment: int
     comparisons: tuple[Comparison, ...]

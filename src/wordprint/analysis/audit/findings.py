@@ -5,6 +5,7 @@ from typing import Literal
 
 import pyarrow as pa
 
+from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
 
 Kind = Literal["label name", "header", "footer", "typography"]
@@ -79,7 +80,7 @@ class GiveAway:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Audit:
+class Audit(Displayed):
     rows: int
     """Rows that have a text and a label."""
     scored: int

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from wordprint.analysis.explain.words import unspaced
+from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
 
 _LONGEST_PHRASE = 8
@@ -32,7 +33,7 @@ class Term:
 
 
 @dataclass(frozen=True, repr=False)
-class Explanation:
+class Explanation(Displayed):
     """score = baseline + the words' weights + remainder."""
 
     label: str

@@ -12,7 +12,7 @@ from wordprint.model.evaluation import Evaluation
 from wordprint.model.model import Model
 from wordprint.model.training import Training
 from wordprint.report.classifier.confusion import Matrix
-from wordprint.report.classifier.refits import fold_model
+from wordprint.report.classifier.refits import fold_model, is_quick
 from wordprint.report.highlights import Stretch, excerpt, highlighted
 from wordprint.runtime import progress
 
@@ -20,7 +20,6 @@ _MISTAKES, _WORDS = 12, 90
 _LONGEST_EXPLAINED = 100_000  # Characters.
 _LONGEST_PASSAGE = 3000  # A "word" can be any length.
 _MATRIX_BYTES, _EXCERPT_BYTES = 800_000, 400
-_QUICK_REFIT = 3_000_000  # Bytes of text times labels.
 _SLOW_REFITS = 2
 
 
@@ -99,7 +98,7 @@ def _names(targets: Targets, row: int) -> tuple[str, ...]:
 def held_out_mistakes(training: Training, answered: Answered) -> Mistakes:
     """The final model has learnt these rows, so each is explained by its own fold's. On large data, two folds serve."""
     task, splits = training.validation.task, training.validation.plan.splits
-    if int(task.sizes.sum()) * len(task.targets.labels) > _QUICK_REFIT:
+    if not is_quick(task):
         splits = splits[:_SLOW_REFITS]
     ends = np.cumsum([len(split.held) for split in splits])
     places, found = answered.surest_mistakes(int(ends[-1])), {}

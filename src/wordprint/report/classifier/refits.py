@@ -14,13 +14,15 @@ from wordprint.model.blend import Blend, calibrate
 from wordprint.model.logistic import link
 from wordprint.model.model import Model
 from wordprint.model.scoring import Member
+from wordprint.model.task import Task
 from wordprint.model.training import Training
 from wordprint.model.validation import Validation
 from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
 
 _PARTS = [1.0, 1.0, 2.0, 4.0]  # Together, an eighth, a quarter, a half and all.
-_FEWEST_HELD, _FEWEST_TRAINED = 30, 10
+_FEWEST_HELD, _ENOUGH_HELD, _FEWEST_TRAINED = 30, 800, 10
+_QUICK = 3_000_000  # Bytes of text times labels.
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ class LearningCurve:
     @property
     def gain(self) -> float:
         return self.steps[-1].score - self.steps[-2].score
+
+
+def is_quick(task: Task) -> bool:
+    """Whether a fit costs so little that every fold can be fitted again."""
+    return int(task.sizes.sum()) * len(task.targets.labels) <= _QUICK
 
 
 def _used(validation: Validation) -> tuple[list[str], Blend]:
@@ -97,23 +104,29 @@ def _step(rows: int, outcomes: Outcomes, bundles: np.ndarray) -> Step:
 
 
 def learning_curve(validation: Validation) -> LearningCurve | None:
-    """On the first split. None if it has too few rows to show anything."""
-    splits = validation.plan.splits
-    if not splits or len(splits[0].held) < _FEWEST_HELD or not (subsets := _subsets(validation, splits[0].train)):
+    """Over as many splits as it takes to hold out some hundreds of rows. None if there are too few to show anything."""
+    plan = validation.plan
+    ends = np.cumsum([len(split.held) for split in plan.splits])
+    splits = plan.splits[: int(np.searchsorted(ends, _ENOUGH_HELD)) + 1 if is_quick(validation.task) else 1]
+    held = plan.rows[: sum(len(split.held) for split in splits)]
+    by_split = [_subsets(validation, split.train)[::-1] for split in splits]
+    smaller = list(zip(*by_split, strict=False))[::-1]  # For each size, every split's rows.
+    if len(held) < _FEWEST_HELD or not smaller:
         return None
-    (names, blend), held = _used(validation), splits[0].held
-    trials, bundles = [validation.trials[name] for name in names], validation.plan.bundles[: len(held)]
+    (names, blend), bundles = _used(validation), plan.bundles[: len(held)]
+    trials = [validation.trials[name] for name in names]
 
-    def scores(job: tuple[np.ndarray, members.Trial]) -> np.ndarray:
-        rows, trial = job
-        found = members.held_out_scores(validation.task, trial.entrant, Split(rows, held), [trial.choice])
-        return trial.calibration(found[0])
+    def scores(job: tuple[tuple[np.ndarray, ...], members.Trial]) -> np.ndarray:
+        subsets, trial = job
+        cut = (Split(rows, split.held) for rows, split in zip(subsets, splits, strict=True))
+        found = [members.held_out_scores(validation.task, trial.entrant, each, [trial.choice])[0] for each in cut]
+        return trial.calibration(np.concatenate(found))
 
     with serial_blas():
-        done = iter(threads.run(scores, [(rows, trial) for rows in subsets for trial in trials], "Learning curve"))
-        by_size = [[next(done) for _ in trials] for _ in subsets] + [[trial.logits[: len(held)] for trial in trials]]
+        done = iter(threads.run(scores, [(rows, trial) for rows in smaller for trial in trials], "Learning curve"))
+        by_size = [[next(done) for _ in trials] for _ in smaller] + [[trial.logits[: len(held)] for trial in trials]]
         answers = [_answers(validation, blend.logits(each), held) for each in by_size]
     last = intervals.paired(answers[-1].row_scores, answers[-2].row_scores, bundles)
-    sizes = map(len, [*subsets, splits[0].train])
+    sizes = [sum(map(len, each)) // len(splits) for each in (*smaller, [split.train for split in splits])]
     steps = tuple(_step(size, each, bundles) for size, each in zip(sizes, answers, strict=True))
     return LearningCurve(steps, len(held), last.real and last.change > 0 and steps[-1].score > steps[-2].score)

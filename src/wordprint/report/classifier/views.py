@@ -1,6 +1,7 @@
 """What the templates of a model, a training and an evaluation are given."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -74,7 +75,7 @@ def _with_answers(view: Classifier, answered: Answered, quotes: bool) -> Classif
 
 def of_training(training: Training, quotes: bool) -> Classifier:
     validation = training.validation
-    view = replace(of_model(training.model), source=validation.task.corpus.origin.name)
+    view = replace(of_model(training.model), source=Path(validation.task.corpus.origin.name).name)
     if not len(validation.outcomes):
         return view
     answered = Answered(validation.outcomes, validation.task.corpus, validation.plan.rows)
@@ -86,7 +87,9 @@ def of_scores(evaluation: Evaluation) -> Classifier:
     """Only what is at hand."""
     outcomes, model = evaluation.outcomes, evaluation.model
     precision = figures.precision(PrecisionCurve.of(outcomes.confidence, outcomes.credit))
-    return Classifier(model, _labels(model, evaluation.per_label), precision, {}, evaluation.corpus.origin.name)
+    return Classifier(
+        model, _labels(model, evaluation.per_label), precision, {}, Path(evaluation.corpus.origin.name).name
+    )
 
 
 def of_evaluation(evaluation: Evaluation, quotes: bool) -> Classifier:

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus import arrays
+from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
 from wordprint.style.record import CaseRecord
 
@@ -117,7 +118,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Displayed):
     cases: tuple[Finding, ...]
     reference_authors: int
     reference_words: int

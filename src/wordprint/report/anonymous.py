@@ -1,0 +1,54 @@
+"""Authorship results for a page without quotes: texts are numbered, and their words are gone."""
+
+from dataclasses import replace
+
+from wordprint.style.findings import Attribution
+from wordprint.style.mapping import StyleMap
+from wordprint.style.verification.results import Verification
+from wordprint.style.zeta import Comparison, Contrast, Marker
+
+FEWEST_SEGMENTS = 10
+"""A word in fewer could be a name or a secret."""
+
+
+def attribution(result: Attribution) -> Attribution:
+    findings = (replace(each, id=f"Text {number}", deciding=()) for number, each in enumerate(result.findings, 1))
+    return replace(result, findings=tuple(findings))
+
+
+def verification(result: Verification) -> Verification:
+    """A reason can name a file, so it joins the notes, which such a page only counts."""
+    cases = (
+        replace(
+            case,
+            id=f"Case {number}",
+            evidence=case.evidence and replace(case.evidence, for_same=(), for_different=()),
+            reason=case.reason and "No ratio can be given.",
+            notes=(*case.notes, case.reason) if case.reason else case.notes,
+        )
+        for number, case in enumerate(result.cases, 1)
+    )
+    return replace(result, cases=tuple(cases))
+
+
+def style_map(result: StyleMap) -> StyleMap:
+    names = {text.id: f"Text {number}" for number, text in enumerate(result.texts, 1)}
+    return replace(
+        result,
+        texts=tuple(replace(text, id=names[text.id], nearest=names[text.nearest]) for text in result.texts),
+        tree=replace(result.tree, names=tuple(names.values())),
+        consensus=replace(result.consensus, names=tuple(names.values())),
+    )
+
+
+def contrast(result: Contrast) -> Contrast:
+    def common(markers: tuple[Marker, ...], comparison: Comparison) -> tuple[Marker, ...]:
+        ours, theirs = comparison.segments
+        kept = (each for each in markers if round(each.target * ours + each.against * theirs) >= FEWEST_SEGMENTS)
+        return tuple(replace(each, examples=()) for each in kept)
+
+    comparisons = (
+        replace(each, preferred=common(each.preferred, each), avoided=common(each.avoided, each))
+        for each in result.comparisons
+    )
+    return replace(result, comparisons=tuple(comparisons))
