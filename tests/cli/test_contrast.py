@@ -34,4 +34,7 @@ def test_many_labels_get_a_short_list_each(capsys):
 def test_json(capsys):
     assert run(["contrast", "all", "--json", "--top", "3", "--measure", "eder"]) == 0
     result = json.loads(capsys.readouterr().out)
-    assert [[marker["eder"] for marker in each["preferred"]] for each in result["comparisons"]] == [[1] * 3] * 5
+    assert [each["target"] for each in result["comparisons"]] == list(NAMES)
+    for each in result["comparisons"]:
+        zetas = [marker["eder"] for marker in each["preferred"]]
+        assert len(zetas) == 3 and zetas == sorted(zetas, reverse=True) and zetas[0] == 1

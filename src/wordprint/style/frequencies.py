@@ -1,6 +1,7 @@
 """Tables of the most frequent words or character n-grams, counted as stylo counts them."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, pairwise
 from typing import Any
 
@@ -80,7 +81,9 @@ def tally(texts: pa.ChunkedArray, chosen: WordList) -> Tally:
     richest = np.zeros(len(keys), int)
     np.maximum.at(richest, columns, sizes[rows] * len(texts) + rows)
     census = Census(Vocabulary(chosen.ngrams, keys[kept]), having[kept], len(texts), richest[kept] % len(texts))
-    spellings = census.names(texts, np.arange(len(kept)))
+    by_text = [np.flatnonzero(census.examples == row) for row in np.unique(census.examples)]
+    spellings = chain.from_iterable(threads.run(partial(census.names, texts), by_text))
+    kept = kept[np.concatenate(by_text)]
     ranked = sorted(zip((-overall[kept]).tolist(), spellings, kept.tolist(), strict=True))[: chosen.words]
     listed = np.array([column for _, _, column in ranked])
     place = np.full(len(keys), len(listed))
