@@ -7,6 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from wordprint.analysis.audit import audit as audit
+    from wordprint.analysis.compare import compare as compare
+    from wordprint.analysis.explain import explain as explain
     from wordprint.corpus.corpus import Corpus as Corpus
     from wordprint.corpus.read import read as read
     from wordprint.errors import WordprintError as WordprintError
@@ -16,6 +19,11 @@ if TYPE_CHECKING:
     from wordprint.model.recipe import Recipe as Recipe
     from wordprint.model.recipe import load_recipe as load_recipe
     from wordprint.model.training import train as train
+    from wordprint.report.pages import write_report as write_report
+    from wordprint.style.attribution import attribute as attribute
+    from wordprint.style.mapping import map_texts as map_texts
+    from wordprint.style.verification.verify import verify as verify
+    from wordprint.style.zeta import contrast as contrast
 
 _HOMES = {
     "Corpus": "corpus.corpus",
@@ -27,6 +35,14 @@ _HOMES = {
     "Recipe": "model.recipe",
     "load_recipe": "model.recipe",
     "train": "model.training",
+    "audit": "analysis.audit",
+    "explain": "analysis.explain",
+    "compare": "analysis.compare",
+    "attribute": "style.attribution",
+    "verify": "style.verification.verify",
+    "map_texts": "style.mapping",
+    "contrast": "style.zeta",
+    "write_report": "report.pages",
 }
 __all__ = list(_HOMES)
 

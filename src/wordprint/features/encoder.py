@@ -21,7 +21,8 @@ from wordprint.text import buffers
 
 _TEXTS_A_TASK = 16
 _CHARACTERS_A_TOKEN = 16  # More than enough, so that a novel is not tokenised only to be cut.
-_CENTRES = 1000
+_CENTRES = 4000
+_ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,15 +87,19 @@ class Embedding(Extractor):
                 progress.advance("Encoding sentences", done := done + len(part), total)
         return np.concatenate(parts)
 
+    @cached_property
+    def _exact_centres(self) -> np.ndarray:
+        return self.centres.astype(np.float64)
+
     def closeness(self, vectors: np.ndarray) -> np.ndarray:
         """Texts by centres. Double precision hides the differences between BLAS's batch sizes."""
-        return (vectors.astype(np.float64) @ self.centres.astype(np.float64).T).astype(np.float32)
+        return (vectors.astype(np.float64) @ self._exact_centres.T).astype(np.float32)
 
     def extract(self, texts: pa.Array) -> Features:
         strings = texts.to_pylist()
         vectors = self.vectors(strings)
         written = np.array([bool(text.strip()) for text in strings], bool)
-        return Features(vectors, self.closeness(vectors).max(axis=1, initial=0) * written)
+        return Features(vectors, self.closeness(vectors).max(axis=1, initial=0) * written, semantic=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,12 +132,12 @@ class Encoder(Source):
         vectors = column.finish().reshape(len(texts), -1)
         points, members = centres(vectors, _CENTRES, 0)
         encoder, nearest = replace(encoder, centres=points), []
-        for start in range(0, len(vectors), 4096):
-            closeness = encoder.closeness(vectors[start : start + 4096])
-            own = np.nonzero((members >= start) & (members < start + 4096))
+        for start in range(0, len(vectors), _ROWS_AT_ONCE):
+            closeness = encoder.closeness(vectors[start : start + _ROWS_AT_ONCE])
+            own = np.nonzero((members >= start) & (members < start + _ROWS_AT_ONCE))
             closeness[members[own] - start, own[0]] = 0  # As if the text had been left out.
             nearest.append(closeness.max(axis=1, initial=0))
-        features = Features(vectors, np.concatenate(nearest))
+        features = Features(vectors, np.concatenate(nearest), semantic=True)
         return Embeddings(encoder, features, lambda columns: [f"dimension {each + 1}" for each in columns], None, rate)
 
 

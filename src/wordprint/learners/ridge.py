@@ -7,6 +7,7 @@ K[i, j] = exp(-gamma |x_i - z_j|^2) for centres z, and Z is the same between the
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,8 +23,9 @@ _ROWS_AT_ONCE = 2048
 _MOST_CENTRES = 8000
 
 
-def _kernel(x: np.ndarray, points: np.ndarray, gamma: float, precision: type = np.float64) -> np.ndarray:
-    closeness = unit_length(x.astype(precision)) @ unit_length(points.astype(precision)).T
+def _kernel(x: np.ndarray, points: np.ndarray, gamma: float) -> np.ndarray:
+    """In the precision of `points`, which have length 1."""
+    closeness = unit_length(x.astype(points.dtype)) @ points.T
     closeness -= 1
     closeness *= 2 * gamma
     return np.exp(closeness, out=closeness)
@@ -36,11 +38,15 @@ class Kernel(Scorer):
     weights: np.ndarray
     bias: np.ndarray
 
+    @cached_property
+    def _exact(self) -> tuple[np.ndarray, np.ndarray]:
+        return unit_length(self.centres.astype(np.float64)), self.weights.astype(np.float64)
+
     def scores(self, x: Matrix) -> np.ndarray:
         """In double precision, which hides the differences between BLAS's batch sizes."""
         assert isinstance(x, np.ndarray)
         blocks = (x[start : start + _ROWS_AT_ONCE] for start in range(0, max(len(x), 1), _ROWS_AT_ONCE))
-        products = [_kernel(block, self.centres, self.gamma) @ self.weights for block in blocks]
+        products = [_kernel(block, self._exact[0], self.gamma) @ self._exact[1] for block in blocks]
         return (np.concatenate(products) + self.bias).astype(np.float32)
 
 
@@ -69,19 +75,20 @@ class Ridge(Learner):
         rows, labels = examples.rows, np.arange(len(examples.targets.labels))
         sample = np.sort(np.random.default_rng(examples.seed).permutation(rows)[: 6 * self.centres])
         points, _ = centres(unit_length(x[sample]), self.centres, examples.seed)
+        exact = unit_length(points.astype(np.float64))
         # The last column stands for the bias, which has no penalty.
         size = len(points) + 1
         gram, moments = np.zeros((size, size)), np.zeros((size, len(labels)))
         for block in np.array_split(rows, -(-len(rows) // _ROWS_AT_ONCE)):
             roots = np.sqrt(examples.weights[block])[:, None]
             design = np.ones((len(block), size))
-            design[:, :-1] = _kernel(x[block], points, self.gamma, np.float32)
+            design[:, :-1] = _kernel(x[block], exact.astype(np.float32), self.gamma)
             design *= roots
             gram += design.T @ design
             moments += design.T @ (roots * examples.targets.take(block).has(labels))
             spill.release()
         smoothness = np.zeros((size, size))
-        smoothness[:-1, :-1] = _kernel(points, points, self.gamma) + 1e-4 * np.eye(len(points))
+        smoothness[:-1, :-1] = _kernel(exact, exact, self.gamma) + 1e-4 * np.eye(len(points))
         for choice in choices:
             solved = np.linalg.solve(gram + (self.penalty or _PENALTIES[choice]) * smoothness, moments)
             yield Kernel(points, self.gamma, solved[:-1].astype(np.float32), solved[-1].astype(np.float32))

@@ -83,7 +83,7 @@ def _gain(new: Validation, old: Validation) -> tuple[float, bool]:
     bundles = old.plan.bundles
     saved = intervals.paired(old.outcomes.loss, new.outcomes.loss, bundles)
     answers = intervals.paired(new.outcomes.row_scores, old.outcomes.row_scores, bundles)
-    return saved.change / (old.outcomes.log_loss or 1), saved.p_value < 0.1 and not (
+    return saved.change / (old.outcomes.log_loss or 1), saved.p_value < 0.2 and not (
         answers.real and answers.change < 0
     )
 

@@ -1,18 +1,20 @@
 """Combining members' scores into calibrated probabilities."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from wordprint.corpus.targets import Targets
-from wordprint.model.logistic import Problem
+from wordprint.metrics.outcomes import losses
+from wordprint.model.logistic import Problem, link
 from wordprint.model.recipe import Combine
 
 _SCORES_A_MEMBER, _FEWEST_ROWS = 120_000, 1000
 _PINNED, _LOOSE = 1e12, 0.05
 _WEIGHT_STIFFNESS = 10.0
 _BIAS_STIFFNESS = 20.0
+_LUCKY_GAIN = 6.0  # Nats.
 _LEAST_SCALE = 1e-3  # Scores that tell nothing still decide the label, so a random baseline stays random.
 
 
@@ -109,3 +111,20 @@ def fit_blend(
     if not weights.any():
         weights = equal.weights * _LEAST_SCALE
     return Blend(weights.astype(np.float32), bias.astype(np.float32), False, multi)
+
+
+def leaning_on(member: int, blend: Blend, scores: Sequence[np.ndarray], truth: Targets, worth: np.ndarray) -> Blend:
+    """Move a blend toward a pretrained member, as far as the held-out rows fail to show that the others add anything.
+
+    Such a member is good before it has seen any data, and on a few rows the others earn weight mostly by luck. So the
+    blend's gain in log-likelihood is discounted by what luck would give, as in James-Stein shrinkage.
+    """
+
+    def loss(logits: np.ndarray) -> float:
+        return float(worth @ losses(truth, link(logits, truth.multi_label))) * (
+            len(truth.labels) if truth.multi_label else 1
+        )
+
+    kept = 1 - _LUCKY_GAIN / max(loss(scores[member]) - loss(blend.logits(scores)), _LUCKY_GAIN)
+    alone = np.eye(len(scores), dtype=np.float32)[member]
+    return replace(blend, weights=kept * blend.weights + (1 - kept) * alone, bias=kept * blend.bias)

@@ -3,30 +3,56 @@
 A classifier only weighs labels against each other, so gibberish or another language can get a sure answer. Each source
 of features says how familiar a text is: the share of its n-grams that are known, or how near its meaning lies to the
 training texts. Trust is whole down to the level of the least familiar 1% of training texts, and gone at half of that.
+
+A text on a neighbouring topic uses known words, so only its meaning gives it away, and only by degrees. For that
+source trust also slopes, along a logistic curve, from 0.995 at the median to 0.9 at that same level.
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
+from wordprint.features.block import Features
 from wordprint.model.logistic import link
 
 _UNUSUAL = 0.01
+_LOGIT_UNUSUAL, _LOGIT_TYPICAL = 2.2, 5.3
+_LEAST_SPREAD = 0.05
 _LEAST_TRUST = 0.01  # Enough to keep the labels in their order.
 
 
-def level(familiarity: np.ndarray | None) -> float:
-    return 0.0 if familiarity is None else max(float(np.quantile(familiarity, _UNUSUAL)), 0.0)
+@dataclass(frozen=True)
+class Level:
+    """How familiar the training texts are to each other."""
+
+    unusual: float = 0.0
+    typical: float | None = None
+    """Only for meaning."""
+
+    def trust(self, familiarity: np.ndarray) -> np.ndarray:
+        if self.unusual <= 0:
+            return np.ones(len(familiarity))
+        ramp = np.clip(2 * familiarity.astype(float) / self.unusual - 1, 0, 1)
+        if self.typical is None:
+            return ramp
+        place = (familiarity.astype(float) - self.typical) / max(self.typical - self.unusual, _LEAST_SPREAD)
+        return ramp * link(_LOGIT_TYPICAL + place * (_LOGIT_TYPICAL - _LOGIT_UNUSUAL), multi_label=True)
 
 
-def trust(signals: Iterable[tuple[np.ndarray | None, float]], rows: int) -> np.ndarray:
-    """From 0 to 1, given each source's familiarity and its level."""
-    told = [(familiarity, usual) for familiarity, usual in signals if familiarity is not None]
-    total = np.ones(rows)
-    for familiarity, usual in told:
-        if usual > 0:
-            total *= np.clip(2 * familiarity / usual - 1, 0, 1)
-    return total * np.any([familiarity > 0 for familiarity, _ in told], axis=0) if told else total
+def level(training: Features) -> Level:
+    if training.familiarity is None:
+        return Level()
+    unusual, typical = np.quantile(training.familiarity, [_UNUSUAL, 0.5]).tolist()
+    return Level(unusual, typical if training.semantic else None)
+
+
+def trust(signals: Iterable[tuple[Features, Level]], rows: int) -> np.ndarray:
+    """From 0 to 1. A text in which no source finds anything gets none."""
+    told = [(found.familiarity, usual) for found, usual in signals if found.familiarity is not None]
+    if not told:
+        return np.ones(rows)
+    return np.prod([usual.trust(each) for each, usual in told], axis=0) * np.any([each > 0 for each, _ in told], axis=0)
 
 
 def probabilities(logits: np.ndarray, trusted: np.ndarray, multi_label: bool) -> np.ndarray:

@@ -17,8 +17,7 @@ from wordprint.text import cleaning
 class Reader:
     clean: tuple[str, ...]
     extractor: Extractor
-    familiar: float
-    """The familiarity below which trust starts to fall."""
+    familiar: familiarity.Level
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +58,6 @@ class Ensemble:
     def logits(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         """Texts by labels, and how far each row is to be trusted."""
         features = self.features(texts)
-        signals = [(found.familiarity, reader.familiar) for found, reader in zip(features, self.readers, strict=True)]
+        signals = [(found, reader.familiar) for found, reader in zip(features, self.readers, strict=True)]
         scores = [member.scores(features) for member in self.members]
         return self.blend.logits(scores), familiarity.trust(signals, len(texts))

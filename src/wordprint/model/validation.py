@@ -6,9 +6,10 @@ import numpy as np
 
 from wordprint.corpus.targets import Targets
 from wordprint.features.block import Extraction
+from wordprint.features.encoder import EncoderBlock
 from wordprint.metrics.outcomes import Outcomes, losses
 from wordprint.model import familiarity
-from wordprint.model.blend import Blend, fit_blend
+from wordprint.model.blend import Blend, fit_blend, leaning_on
 from wordprint.model.decision import Decision, fit_decision
 from wordprint.model.members import Trial, trials
 from wordprint.model.plan import Plan, plan_for
@@ -39,9 +40,16 @@ def extractions(task: Task, members: list[Trial]) -> list[Extraction]:
     return list(dict.fromkeys(task.store.extraction(block) for trial in members for block in trial.entrant.blocks))
 
 
-def _trust(task: Task, members: list[Trial]) -> np.ndarray:
-    signals = [extraction.features.familiarity for extraction in extractions(task, members)]
-    return familiarity.trust([(signal, familiarity.level(signal)) for signal in signals], len(task))
+def trust_in_rows(task: Task, members: list[Trial]) -> np.ndarray:
+    """For every row of the task, as if it were new."""
+    found = [extraction.features for extraction in extractions(task, members)]
+    return familiarity.trust([(each, familiarity.level(each)) for each in found], len(task))
+
+
+def _pretrained(members: list[Trial]) -> int | None:
+    """The place of the first member that reads a sentence encoder."""
+    reading = (any(isinstance(block, EncoderBlock) for block in trial.entrant.blocks) for trial in members)
+    return next((place for place, reads in enumerate(reading) if reads), None)
 
 
 def validate(task: Task, recipe: Recipe) -> Validation:
@@ -49,13 +57,17 @@ def validate(task: Task, recipe: Recipe) -> Validation:
         plan = plan_for(task, recipe.folds)
         members = trials(task, recipe, plan)
         truth, counts = task.targets.take(plan.rows), task.targets.counts()
-        trusted = _trust(task, list(members.values()))[plan.rows]
+        trusted = trust_in_rows(task, list(members.values()))[plan.rows]
+        pretrained = _pretrained(list(members.values()))
 
         def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
             rows = np.flatnonzero(plan.parts != part)
             scores = [trial.logits for trial in members.values()]
             worth = task.worth(plan.rows[rows])
-            blend = fit_blend([each[rows] for each in scores], truth.take(rows), worth, counts, recipe.combine)
+            evidence = [each[rows] for each in scores], truth.take(rows), worth
+            blend = fit_blend(*evidence, counts, recipe.combine)
+            if pretrained is not None and recipe.combine == "blend":
+                blend = leaning_on(pretrained, blend, *evidence)
             logits = blend.logits(scores)
             fitted = familiarity.probabilities(logits[rows], trusted[rows], truth.multi_label)
             decision = fit_decision(fitted, truth.take(rows), task.targets, recipe.optimize)

@@ -8,7 +8,7 @@ from wordprint.corpus import folds
 from wordprint.corpus.folds import Split
 from wordprint.features.matrix import take_rows
 from wordprint.model import familiarity, members
-from wordprint.model.validation import Validation, extractions
+from wordprint.model.validation import Validation, trust_in_rows
 from wordprint.runtime import progress, threads
 from wordprint.runtime.limits import serial_blas
 
@@ -64,8 +64,7 @@ def held_out(validation: Validation, every_row: bool) -> Iterator[tuple[np.ndarr
     missing = np.setdiff1d(np.arange(len(task)), plan.rows)
     if not every_row or not len(missing) or not plan.splits:
         return
-    signals = [each.features.familiarity for each in extractions(task, list(validation.trials.values()))]
-    trusted = familiarity.trust([(signal, familiarity.level(signal)) for signal in signals], len(task))
+    trusted = trust_in_rows(task, list(validation.trials.values()))
     splits = _splits(validation, missing)
     for done, split in enumerate(splits):
         progress.advance("Scoring the remaining rows", done, len(splits))

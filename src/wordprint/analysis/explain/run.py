@@ -50,7 +50,7 @@ def _notes(words: int, trust: float, unit: str, pieces: int, measured: tuple[str
     notes = []
     if trust == 0:
         notes.append("The text is unlike any that the model learnt from, so the answer is a guess.")
-    elif trust < 1:
+    elif trust < 0.9:
         notes.append(
             "The text is unlike most that the model learnt from, so confidence is lower than the score implies."
         )
