@@ -54,7 +54,8 @@ def race(folder: Path, scratch: Path) -> None:
 def processes(folder: Path, scratch: Path) -> None:
     def median(*arguments: object, stdin: str = "") -> str:
         runs = [process([*WORDPRINT, *arguments], stdin) for _ in range(RUNS)]
-        return f"{statistics.median(run.seconds for run in runs):.2f} s, {max(run.peak_bytes for run in runs) / 1e6:,.0f} MB"
+        seconds, peak = statistics.median(run.seconds for run in runs), max(run.peak_bytes for run in runs)
+        return f"{seconds:.2f} s, {peak / 1e6:,.0f} MB"
 
     large, small = scratch / "large.wordprint", scratch / "small.wordprint"
     cold = os.environ | {"NUMBA_CACHE_DIR": str(scratch / "kernels")}

@@ -73,7 +73,7 @@ def cli(tmp_path, monkeypatch, capsys):
 
 @dataclass(frozen=True)
 class ToyEncoder:
-    """A real ONNX encoder whose invented words each mean one of three topics, with nothing in their spelling to show it."""
+    """A real ONNX encoder whose invented words each mean one of three topics, which their spelling hides."""
 
     folder: Path
     words: list

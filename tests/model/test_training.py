@@ -223,3 +223,8 @@ def test_declining_leaves_the_least_sure(ticket_model):
     texts = ["I forgot my password and cannot log in to my account", "hmm"]
     assert ticket_model.predict(texts, min_precision=0.85).labels == ["account", None]
     assert ticket_model.predict(texts, min_precision=0.999).labels == [None, None]
+
+
+def test_a_file_of_repeats_does_not_make_new_texts_unfamiliar(tickets):
+    model = wordprint.train(tickets.texts * 3, tickets.labels * 3, recipe="ngrams")
+    assert model.predict(["Ugh, forgotten password, locked out again, really annoying"]).confidence[0] > 0.7

@@ -18,11 +18,12 @@ def _show_against(against: "Against", multi_label: bool) -> None:
 
     verdict = "Worse than" if against.worse else "Better than" if against.better else "Not clearly different from"
     low, high = (100 * end for end in against.interval)
+    chance = "p < 0.001" if against.p_value < 0.001 else f"p = {against.p_value:.3f}"
     terminal.field(
         "Against",
         f"{verdict} the other model: {'mean F1' if multi_label else 'accuracy'} {against.score:.1%} against "
         f"{against.old_score:.1%} on {count(against.n, 'row')} new to both, {100 * against.change:+.1f} points "
-        f"(95% interval {low:+.1f} to {high:+.1f}, {'p < 0.001' if against.p_value < 0.001 else f'p = {against.p_value:.3f}'}).",
+        f"(95% interval {low:+.1f} to {high:+.1f}, {chance}).",
     )
     for name, changes in (("Gained", against.gained), ("Lost", against.lost)):
         if changes:
@@ -72,7 +73,7 @@ def _show(result: "Evaluation") -> None:
     if unseen := result.unseen_labels:
         terminal.field(
             "Unseen",
-            f"{count(sum(unseen.values()), 'row')} counted as wrong, with labels that the model lacks: {some(unseen, 10)}.",
+            f"{count(sum(unseen.values()), 'row')} counted as wrong. The model lacks: {some(unseen, 10)}.",
         )
     if result.against:
         _show_against(result.against, result.multi_label)

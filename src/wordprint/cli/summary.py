@@ -61,12 +61,14 @@ def _cautions(summary: Summary, origin: Origin) -> list[str]:
             if estimate.split == "time"
             else "a label needs two groups for one to be held out"
         )
-        cautions.append(
-            f"Accuracy on new groups cannot be estimated: {cause}. This figure holds only for more text from the same groups."
-        )
+        cautions.append(f"Accuracy on new groups cannot be estimated: {cause}. The figure is for known groups only.")
     if estimate and summary.not_assessable:
-        cause = {"grouped": "only one group has each", "time": "not among both the earlier and the latest rows"}
-        why = cause.get(estimate.split if estimate.folds > 1 or estimate.split == "time" else "", "too few examples")
+        if estimate.split == "time":
+            why = "not among both the earlier and the latest rows"
+        elif estimate.folds == 1:
+            why = "not on both sides of the hold-out"
+        else:
+            why = "only one group" if estimate.split == "grouped" else "only one example"
         cautions.append(f"Trained on, but not assessable ({why}): {some(summary.not_assessable)}.")
     if origin.date_columns and not origin.time:
         cautions.append(
@@ -115,7 +117,7 @@ def show_summary(model: Model) -> None:
     else:
         terminal.field(
             "Accuracy",
-            "Cannot be estimated, and confidence is not calibrated: that takes two labels with two different texts each.",
+            "Cannot be estimated, nor confidence calibrated: that takes two labels with two different texts each.",
         )
     for caution in _cautions(summary, model.origin):
         terminal.field("Note", caution)

@@ -102,5 +102,5 @@ def export(corpus: Corpus, destination: Destination, seed: int = 0) -> Exported:
             path: write(_batches(keep(corpus, parts == part)), stack.enter_context(replacing(path)))
             for part, path in enumerate(destination.paths)
         }
-    note = f"{shared:,} rows repeat a text of a group in another file. They stay with their own group; evaluate counts them."
+    note = f"{shared:,} rows repeat a text of a group in another file. They stay with their own group."
     return Exported(files, (note,) if shared else ())

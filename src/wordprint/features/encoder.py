@@ -52,7 +52,9 @@ class Embedding(Extractor):
         except Exception as error:  # Neither library's errors share a narrower base.
             raise SettingError(f"The encoder cannot be loaded. It must be one whole ONNX file. {error}") from error
         tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(self.max_tokens)
-        inputs = {each.name: np.int32 if "int32" in each.type else np.int64 for each in session.get_inputs()}
+        inputs: dict[str, type] = {
+            each.name: np.int32 if "int32" in each.type else np.int64 for each in session.get_inputs()
+        }
         outputs = [each.name for each in session.get_outputs()]
         return (
             tokenizer.compile(),

@@ -83,7 +83,7 @@ def scatter(
     step: Any,
     stretch: Any,
 ) -> Any:
-    """weights[indices[j]] += values[j] * step * stretch[indices[j]], for j from start to stop. `stretch` may be None."""
+    """weights[indices[j]] += values[j] * step * stretch[indices[j]], for those j. `stretch` may be None."""
     stretched = isinstance(stretch, types.Array)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

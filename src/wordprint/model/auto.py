@@ -79,7 +79,7 @@ def _fitting(task: Task) -> tuple[Recipe, list[str]]:
 
 
 def _gain(new: Validation, old: Validation) -> tuple[float, bool]:
-    """The share of the log loss that `new` saves, and whether that is more than chance and at no clear cost in answers."""
+    """The share of the log loss that `new` saves, and whether that beats chance at no clear cost in answers."""
     bundles = old.plan.bundles
     saved = intervals.paired(old.outcomes.loss, new.outcomes.loss, bundles)
     answers = intervals.paired(new.outcomes.row_scores, old.outcomes.row_scores, bundles)

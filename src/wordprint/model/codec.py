@@ -20,7 +20,7 @@ _hints = cache(get_type_hints)
 
 
 def dump(value: Any, arrays: Arrays | None = None) -> Any:
-    """Plain data. Arrays move to `arrays` and leave their name. A field that is None by default and in fact is left out."""
+    """Plain data. Arrays move to `arrays` and leave their name. TOML has no None, so a default of None is left out."""
     if is_dataclass(value):
         kind = kind_of(value)
         table = {"kind": kind} if kind else {}

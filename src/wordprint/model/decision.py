@@ -53,8 +53,9 @@ def fit_decision(probabilities: np.ndarray, truth: Targets, training: Targets, o
 def _for_f1(probabilities: np.ndarray, truth: Targets, never_empty: bool, objective: Objective) -> Decision:
     """Thresholds for macro-F1, or by default for the sum of micro- and macro-F1.
 
-    With F = 2 hits / D and D = true + given, giving one more label of probability p moves F by (2p - F) / D. A label's
-    threshold is the p at which the objective stays level (for one F it is F / 2: Lipton et al., 2014), found by iteration.
+    With F = 2 hits / D and D = true + given, giving one more label of probability p moves F by (2p - F) / D.
+    A label's threshold is the p at which the objective stays level, found by iteration. For a single F that is F / 2
+    (Lipton et al., 2014).
     """
     labels = len(truth.labels)
     decision = Decision(np.full(labels, 0.3 if len(truth) else 0.5), True, never_empty)

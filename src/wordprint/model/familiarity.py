@@ -2,10 +2,11 @@
 
 A classifier only weighs labels against each other, so gibberish or another language can get a sure answer. Each source
 of features says how familiar a text is: the share of its n-grams that are known, or how near its meaning lies to the
-training texts. Trust is whole down to the level of the least familiar 1% of training texts, and gone at half of that.
+training texts. The level is that of the least familiar 1% of training texts. Trust is whole down to 0.85 of it, which
+leaves room for a new book or a new month, and is gone at 0.45 of it. The most doubtful source decides.
 
 A text on a neighbouring topic uses known words, so only its meaning gives it away, and only by degrees. For that
-source trust also slopes, along a logistic curve, from 0.995 at the median to 0.9 at that same level.
+source trust also slopes, along a logistic curve, from 0.995 at the median to 0.9 at that level.
 """
 
 from collections.abc import Iterable
@@ -17,6 +18,7 @@ from wordprint.features.block import Features
 from wordprint.model.logistic import link
 
 _UNUSUAL = 0.01
+_NO_TRUST, _WHOLE_TRUST = 0.45, 0.85
 _LOGIT_UNUSUAL, _LOGIT_TYPICAL = 2.2, 5.3
 _LEAST_SPREAD = 0.05
 _LEAST_TRUST = 0.01  # Enough to keep the labels in their order.
@@ -33,17 +35,19 @@ class Level:
     def trust(self, familiarity: np.ndarray) -> np.ndarray:
         if self.unusual <= 0:
             return np.ones(len(familiarity))
-        ramp = np.clip(2 * familiarity.astype(float) / self.unusual - 1, 0, 1)
+        ramp = np.interp(familiarity / self.unusual, [_NO_TRUST, _WHOLE_TRUST], [0, 1])
         if self.typical is None:
             return ramp
         place = (familiarity.astype(float) - self.typical) / max(self.typical - self.unusual, _LEAST_SPREAD)
         return ramp * link(_LOGIT_TYPICAL + place * (_LOGIT_TYPICAL - _LOGIT_UNUSUAL), multi_label=True)
 
 
-def level(training: Features) -> Level:
-    if training.familiarity is None:
+def level(training: Features, duplicates: np.ndarray) -> Level:
+    """From the rows that have no duplicate: a text that is there twice is wholly familiar, and no guide to new ones."""
+    single = np.bincount(duplicates)[duplicates] == 1
+    if training.familiarity is None or not single.any():
         return Level()
-    unusual, typical = np.quantile(training.familiarity, [_UNUSUAL, 0.5]).tolist()
+    unusual, typical = np.quantile(training.familiarity[single], [_UNUSUAL, 0.5]).tolist()
     return Level(unusual, typical if training.semantic else None)
 
 
@@ -52,7 +56,7 @@ def trust(signals: Iterable[tuple[Features, Level]], rows: int) -> np.ndarray:
     told = [(found.familiarity, usual) for found, usual in signals if found.familiarity is not None]
     if not told:
         return np.ones(rows)
-    return np.prod([usual.trust(each) for each, usual in told], axis=0) * np.any([each > 0 for each, _ in told], axis=0)
+    return np.min([usual.trust(each) for each, usual in told], axis=0) * np.any([each > 0 for each, _ in told], axis=0)
 
 
 def probabilities(logits: np.ndarray, trusted: np.ndarray, multi_label: bool) -> np.ndarray:

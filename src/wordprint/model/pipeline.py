@@ -61,10 +61,10 @@ def _merged(fitted: list[_Fitted], vote: bool) -> list[_Fitted]:
 
 
 def _ensemble(validation: Validation, fitted: list[_Fitted]) -> Ensemble:
-    task, recipe = validation.task, validation.recipe
+    task, recipe, repeats = validation.task, validation.recipe, validation.task.duplicates.sets
     sources = extractions(task, [validation.trials[part.learners[0]] for part in fitted])
     steps = {task.store.extraction(block): block.clean or () for part in fitted for block in part.view.blocks}
-    readers = [Reader(steps[each], each.extractor, familiarity.level(each.features)) for each in sources]
+    readers = [Reader(steps[each], each.extractor, familiarity.level(each.features, repeats)) for each in sources]
 
     def member(part: _Fitted) -> Member:
         inputs = zip(recipe.block_names(part.learners[0]), part.view.blocks, part.view.transforms, strict=True)
