@@ -1,0 +1,99 @@
+"""Starting, stopping, and clients that misbehave."""
+
+import json
+import signal
+import socket
+import sys
+
+import pytest
+
+from .clients import TOKEN, running
+
+HEAD = b"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+IMPATIENT = """
+import sys, wordprint
+from wordprint.serve import Limits, serve
+serve(wordprint.load(sys.argv[1]), port=0, limits=Limits(seconds=1), ready=lambda url: print(url, flush=True))
+"""
+
+
+def rest_of(connection):
+    received = b""
+    try:
+        while part := connection.recv(65536):
+            received += part
+    except ConnectionResetError:
+        pass
+    return received
+
+
+def has_ipv6():
+    try:
+        with socket.create_server(("::1", 0), family=socket.AF_INET6):
+            return True
+    except OSError:
+        return False
+
+
+@pytest.mark.parametrize(("stop", "host"), [(signal.SIGTERM, "localhost"), (signal.SIGINT, "::1")])
+def test_a_signal_lets_the_request_in_hand_finish_and_no_text_is_logged(model_path, stop, host):
+    if host == "::1" and not has_ipv6():
+        pytest.skip("this machine has no IPv6 loopback")
+    body, bearer = json.dumps({"texts": ["private refund"]}).encode(), {"Authorization": f"Bearer {TOKEN}"}
+    with running(model_path, "--host", host, token=TOKEN) as server, server.connect() as connection:
+        assert server.post("/predict?text=private", texts=["private"]).status == 401
+        assert server.post("/explain", bearer, text="private", label="private").status == 422
+        with server.connect() as leaver:
+            leaver.sendall(HEAD + f"Authorization: Bearer {TOKEN}\r\nContent-Length: 99\r\n\r\nprivate".encode())
+        more = f"Authorization: Bearer {TOKEN}\r\nExpect: 100-continue\r\nContent-Length: {len(body)}\r\n\r\n"
+        connection.sendall(HEAD + more.encode())
+        assert connection.recv(100).startswith(b"HTTP/1.1 100")
+        with server.connect() as idle:
+            idle.sendall(b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            assert idle.recv(12) == b"HTTP/1.1 200"
+            server.process.send_signal(stop)
+            rest_of(idle)  # It is closed when the server starts to stop.
+        connection.sendall(body)
+        assert b'"predictions"' in rest_of(connection)
+        assert server.process.wait(60) == 0
+        assert server.process.stdout.read() == ""
+
+
+def test_slow_clients_are_dropped(model_path):
+    with running(model_path, program=("-c", IMPATIENT)) as server:
+        with server.connect() as silent, server.connect() as in_headers, server.connect() as in_body:
+            in_headers.sendall(HEAD)
+            in_body.sendall(HEAD + b"Content-Length: 50\r\n\r\n{")
+            assert rest_of(silent) == rest_of(in_headers) == b""
+            assert rest_of(in_body).startswith(b"HTTP/1.1 408")
+        assert server.request("GET", "/health").json == {"status": "ok"}
+
+
+def test_endless_headers_are_refused(server):
+    with server.connect() as connection:
+        connection.sendall(HEAD + b"Padding: " + b"a" * 64_000)
+        assert rest_of(connection).startswith(b"HTTP/1.1 431")
+
+
+def test_a_declared_size_is_refused_before_the_body_is_sent(server):
+    with server.connect() as connection:
+        connection.sendall(HEAD + b"Expect: 100-continue\r\nContent-Length: 999999999999\r\n\r\n")
+        assert connection.recv(12) == b"HTTP/1.1 413"
+
+
+def test_a_port_in_use(cli, model_path, server, monkeypatch):
+    monkeypatch.delenv("WORDPRINT_TOKEN", raising=False)
+    ran = cli("serve", model_path, "--port", server.address[1])
+    assert ran.status == 2 and "already in use" in ran.err and "--port" in ran.err
+
+
+def test_an_empty_token_file_does_not_mean_no_token(cli, model_path, server, tmp_path):
+    (tmp_path / "token").touch()
+    ran = cli("serve", model_path, "--port", server.address[1], "--token-file", "token")
+    assert ran.status == 2 and "16 or more" in ran.err
+
+
+def test_without_the_extra_the_install_command_is_named(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "uvicorn", None)
+    ran = cli("serve", "any.wordprint")
+    assert ran.status == 2 and 'pip install ".[serve]"' in ran.err
