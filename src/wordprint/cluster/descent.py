@@ -6,6 +6,7 @@ The caller evaluates, so that several descents can share one round of the cluste
 from collections import deque
 
 import numpy as np
+from scipy.linalg.blas import saxpy
 
 _MEMORY = 6
 _ENOUGH_DECREASE = 1e-4
@@ -53,8 +54,6 @@ class Descent:
 
     def _newton(self, vector: np.ndarray) -> np.ndarray:
         """The estimate of the inverse Hessian, times `vector`, which is overwritten."""
-        from scipy.linalg.blas import saxpy
-
         shares = []
         for moved, turned, bend in reversed(self._pairs):
             shares.append(float(moved @ vector) / bend)
