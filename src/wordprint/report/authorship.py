@@ -20,7 +20,6 @@ from wordprint.style.zeta import Contrast
 
 MOST_IN_FULL = 40
 _KNOWN_IN_TREE = 120
-_QUESTIONED = "(questioned)"
 _TIPPETT_POINTS = 150
 
 
@@ -30,7 +29,7 @@ def _svg(figure: Any) -> Markup:
     return Markup(inline_svg(figure))
 
 
-def _known_leaves(known: Corpus) -> list[tuple[str, str, str]]:
+def _known_leaves(known: Corpus) -> list[tuple[str, str | None, str]]:
     """Id, label and text. Too many texts for a legible tree are joined into a few parts a candidate."""
     rows = [row for row in zip(known.ids, known.labels, known.texts, strict=True) if row[1]]
     if len(rows) <= _KNOWN_IN_TREE:
@@ -47,13 +46,14 @@ def _known_leaves(known: Corpus) -> list[tuple[str, str, str]]:
 
 
 def _case_map(result: Attribution, quotes: bool) -> StyleMap | None:
-    """The known texts and the questioned ones that were ranked. The ensemble is no distance, so cosine Delta stands in."""
+    """The known texts and the ranked questioned ones. The ensemble is no distance, so cosine Delta stands in."""
     known, questioned = result.corpora
     ranked = [(number, each) for number, each in enumerate(result.findings[:MOST_IN_FULL]) if each.ranking]
     leaves = _known_leaves(known)
     if not quotes:
         leaves = [(f"{label} {number}", label, text) for number, (_, label, text) in enumerate(leaves, 1)]
-    leaves += [(each.id, _QUESTIONED, questioned.table["text"][number].as_py()) for number, each in ranked]
+    # With no label of their own, they leave the candidates the colours that the rolling plots give them.
+    leaves += [(f"◄ {each.id}", None, questioned.table["text"][number].as_py()) for number, each in ranked]
     ids, labels, texts = map(list, zip(*leaves, strict=True))
     columns = {"id": arrays.strings(ids, pa.string()), "label": arrays.strings(labels, pa.string())}
     corpus = Corpus(arrays.table({"text": arrays.strings(texts, pa.large_string()), **columns}))

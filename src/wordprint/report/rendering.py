@@ -29,8 +29,13 @@ def _clip(text: object, width: int = 60) -> str:
 
 
 def _name(text: object, width: int = 60) -> Markup:
-    """A label or an id, whose direction is its own."""
-    return Markup("<bdi>{}</bdi>").format(_clip(text, width))
+    """A label or an id, whose direction is its own. A line may break after an underscore."""
+    return Markup("<bdi>{}</bdi>").format(Markup("_<wbr>").join(_clip(text, width).split("_")))
+
+
+def _text_name(id_: str) -> Markup:
+    """In a sentence, where a bare row number would read as a count."""
+    return Markup("text ") * id_.isdecimal() + _name(id_)
 
 
 def _names(texts: Iterable[object], most: int = 5) -> Markup:
@@ -68,13 +73,13 @@ def _environment() -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_printable,
-        trim_blocks=True,
         lstrip_blocks=True,
         extensions=["jinja2.ext.do"],
     )
     environment.filters |= {
         "name": _name,
         "names": _names,
+        "text_name": _text_name,
         "clip": _clip,
         "excerpt": excerpt,
         "percent": _percent,

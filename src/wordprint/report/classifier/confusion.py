@@ -29,6 +29,12 @@ class Matrix:
     """Labels for which there was no room."""
 
     @property
+    def gravest(self) -> float:
+        """The largest share off the diagonal, among cells with more than one text if there are any."""
+        mistakes = [(cell.count > 1, cell.share) for (true, given), cell in self.cells.items() if true != given]
+        return max(mistakes, default=(False, 1.0))[1]
+
+    @property
     def worst(self) -> tuple[int, int] | None:
         """The fullest cell off the diagonal or, if there is none, on it."""
         return max(self.cells, key=lambda pair: (pair[0] != pair[1], self.cells[pair].count), default=None)
@@ -47,7 +53,7 @@ def _most_mistaken(outcomes: Outcomes) -> np.ndarray:
 def _entries(outcomes: Outcomes, shown: np.ndarray) -> np.ndarray:
     """Three arrays: a row, and the places in `shown` of its true label and its answer.
 
-    With several labels a text, a row is entered for each hit, and for each pair of a label missed and one wrongly given.
+    With several labels a text, a row enters for each hit, and for each pair of a label missed and one wrongly given.
     """
     truth, chosen = outcomes.truth.has(shown), outcomes.chosen.has(shown)
     rows, labels = np.nonzero(truth & chosen)

@@ -13,8 +13,8 @@ for (const box of document.querySelectorAll(".confusion")) {
   const describe = (button) => {
     const [label, answer] = headings(button).map((heading) => isolated(heading.title));
     const texts = `${button.textContent} ${button.textContent === "1" ? "text" : "texts"}`;
-    const outcome = button.classList.contains("hit") ? "got it right" : `taken for ${answer}`;
-    return `${label} ${outcome}: ${texts}, ${button.dataset.share} of this label`;
+    const outcome = button.classList.contains("hit") ? "answered rightly" : `taken for ${answer}`;
+    return `${label}, ${outcome}: ${texts}, ${button.dataset.share} of this label`;
   };
 
   const open = (button) => {

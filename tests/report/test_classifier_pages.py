@@ -1,0 +1,159 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import wordprint
+from wordprint.corpus.targets import Targets
+from wordprint.metrics.outcomes import Outcomes
+from wordprint.report.charts import Axis
+from wordprint.report.classifier.confusion import matrix_of
+from wordprint.report.classifier.refits import fold_model, learning_curve
+
+from .page import trained
+
+NETWORK = """
+[features.words]
+kind = "ngrams"
+[learners.net]
+kind = "network"
+hidden = [8]
+epochs = 3
+patience = 2
+"""
+
+
+def test_a_training_page_opens_with_the_estimate_and_has_every_part(training, page_of):
+    page, estimate = page_of(training), training.model.summary.estimate
+    assert f"about {estimate.accuracy:.0%} of new texts" in page.verdict
+    assert page.sections == ["labels", "confusion", "confidence", "learning", "mistakes", "features", "method"]
+    assert "This report quotes your texts" in page.words()
+    counts = [int(cell) for cell in page.all("//table[contains(@class, 'matrix')]//button")]
+    right = [int(cell) for cell in page.all("//button[contains(@class, 'hit')]")]
+    assert (sum(counts), sum(right)) == (300, round(300 * estimate.accuracy))
+    assert page_of(training).source == page.source
+
+
+def test_the_mistakes_are_the_surest_held_out_ones_with_their_own_ids(training, page_of):
+    validation, page = training.validation, page_of(training)
+    outcomes, corpus = validation.outcomes, validation.task.corpus
+    surest = np.argmax(outcomes.confidence * ~outcomes.right)
+    row = validation.plan.rows[surest]
+    assert page.all("//ol/li/blockquote")[0] == corpus.texts[row]
+    answer = training.model.labels[outcomes.chosen.values[surest]]
+    assert f"Labelled {corpus.labels[row]}, but taken for {answer} {corpus.ids[row]}" in page.all("//ol/li")[0]
+    assert page.tree.xpath("//ol/li[1]//mark[@class='for']")
+
+
+def test_the_model_that_explains_a_mistake_makes_it_and_the_final_one_does_not(training):
+    validation = training.validation
+    split = validation.plan.splits[0]
+    outcomes = validation.outcomes.take(np.arange(len(split.held)))
+    texts = validation.task.corpus.take(split.held[~outcomes.right]).texts
+    answers = np.array(training.model.labels)[outcomes.chosen.values[~outcomes.right]]
+    assert np.mean(fold_model(training, split).predict(texts).labels == answers) > 0.7
+    assert np.mean(training.model.predict(texts).labels == answers) < 0.3
+
+
+def test_the_learning_curve_rises_to_the_estimate_and_is_flat_on_easy_data(training):
+    curve = learning_curve(training.validation)
+    assert [step.rows for step in curve.steps] == pytest.approx([30, 60, 120, 240], abs=3)
+    assert curve.steps[-1].score == pytest.approx(training.model.summary.estimate.accuracy, abs=0.03)
+    assert curve.rising
+    texts = [f"{'apple pear' if row % 2 else 'bolt nut'} w{row} v{7 * row}" for row in range(400)]
+    assert not learning_curve(trained(wordprint.read(texts, ["ab"[row % 2] for row in range(400)])).validation).rising
+
+
+def test_three_rows_give_a_page_that_claims_nothing(page_of):
+    page = page_of(trained(wordprint.read(["a b", "c d", "e f"], ["x", "y", "z"])))
+    assert "too few texts" in page.verdict
+    assert "%" not in page.words()
+
+
+def test_a_few_right_answers_give_a_range_and_no_promise(page_of):
+    page = page_of(trained(wordprint.read(["a b", "a c", "a d", "x y", "x z", "x w"], list("aaabbb")), "ngrams"))
+    assert "between 61% and 100% of new texts" in page.verdict
+
+
+@pytest.mark.parametrize("recipe", ["majority", "random"])
+def test_a_model_no_better_than_the_baseline_is_called_so(tickets, page_of, recipe):
+    assert "not been shown to beat" in page_of(trained(wordprint.read(tickets.path), recipe)).verdict
+
+
+def test_several_labels_a_text(tickets, page_of):
+    pairs = list(zip(range(150), range(150, 300), strict=True))
+    texts = [f"{tickets.texts[one]} {tickets.texts[other]}" for one, other in pairs]
+    labels = [sorted({tickets.labels[one], tickets.labels[other]}) for one, other in pairs]
+    training = trained(wordprint.read(texts, labels))
+    page = page_of(training)
+    assert "micro-F1" in page.verdict
+    assert "shaded for" in page.words("mistakes")
+    evaluation = training.model.evaluate(tickets.texts[:20], [["unheard of", tickets.labels[row]] for row in range(20)])
+    assert "labels that the model lacks (unheard of)" in page_of(evaluation).words()
+
+
+def test_a_thousand_labels_give_a_small_page(page_of):
+    random = np.random.default_rng(0)
+    labels = [f"label {row % 1000}" for row in range(3000)]
+    texts = [
+        f"w{row % 1000 // 2} " + " ".join(f"n{each}" for each in random.integers(50, size=4)) for row in range(3000)
+    ]
+    page = page_of(trained(wordprint.read(texts, labels)))
+    assert len(page.source) < 1_000_000
+    assert "the 80 labels with the most mistakes" in page.words("confusion")
+    assert "Not shown: 700 more labels" in page.words("labels")
+
+
+def test_a_network_has_its_curves(tickets, page_of, tmp_path):
+    (tmp_path / "net.toml").write_text(NETWORK)
+    page = page_of(trained(wordprint.read(tickets.texts[:90], tickets.labels[:90]), tmp_path / "net.toml").model)
+    assert page.all("//section[@id='network']//figcaption/h3") == ["Loss", "Accuracy", "Gradient", "Dead units"]
+    assert "Kept back" in page.words("network")
+
+
+def test_an_encoder_s_share_of_the_shading_is_marked_as_measured(toy_encoder, page_of):
+    data = toy_encoder.texts(90)
+    labels = ["b", *data.labels[1:]]
+    recipe = replace(wordprint.load_recipe("fast"), folds=3)
+    page = page_of(trained(wordprint.read(data.texts, labels), recipe, encoder=toy_encoder.folder))
+    assert "is not exact" in page.words("mistakes")
+
+
+def test_a_very_long_mistake_is_quoted_briefly(ticket_model, page_of):
+    page = page_of(ticket_model.evaluate(["refund " * 30_000, "x" * 50_000 + " refund"], ["shipping", "absent"]))
+    assert len(page.source) < 100_000
+    assert page.words("mistakes").count("not shaded") == 2
+
+
+def test_an_evaluation_is_judged_on_the_texts_that_are_new(tickets, page_of):
+    model = wordprint.train(tickets.texts[:200], tickets.labels[:200], recipe="fast")
+    evaluation = model.evaluate(tickets.path)
+    assert f"{evaluation.overlap.accuracy_without:.0%} of 100 texts that it had not seen" in page_of(evaluation).verdict
+    assert "says nothing" in page_of(model.evaluate(tickets.texts[:50], tickets.labels[:50])).verdict
+    old = wordprint.train(tickets.texts[:200], tickets.labels[:200], recipe="majority")
+    page = page_of(model.evaluate(tickets.path, against=old))
+    assert page.verdict.startswith("This model is better than the other")
+    assert "changes" in page.sections
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.tuples(st.integers(0, 19), st.integers(0, 19)), min_size=1, max_size=120))
+def test_each_cell_counts_and_opens_its_own_rows(pairs):
+    labels, (truth, chosen) = tuple(map(str, range(20))), np.array(pairs, np.int32).T
+    sure = np.linspace(0, 1, len(pairs))
+    matrix = matrix_of(Outcomes(Targets(labels, truth), Targets(labels, chosen), sure, sure))
+    cells = {tuple(int(matrix.labels[at]) for at in place): cell for place, cell in matrix.cells.items()}
+    assert {pair: cell.count for pair, cell in cells.items()} == Counter(pairs)
+    for pair, cell in cells.items():
+        assert list(cell.rows) == [row for row in reversed(range(len(pairs))) if pairs[row] == pair][:6]
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.integers(-(10**6), 10**6).map(lambda number: number / 1000), min_size=1, max_size=4))
+def test_an_axis_takes_in_its_values_with_a_few_ticks(values):
+    axis = Axis.covering("", values)
+    assert 2 <= len(axis.ticks) <= 8
+    assert all(-1e-6 <= axis.place(value) <= 1 + 1e-6 for value in values)
