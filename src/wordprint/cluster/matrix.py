@@ -72,7 +72,7 @@ def _add_rounded(total: np.ndarray, term: np.ndarray) -> None:
 
 
 def _add_blocks(function: Callable[..., np.ndarray], run: list[list[Any]], shared: tuple[Any, ...]) -> np.ndarray:
-    total = np.zeros(0)
+    total: np.ndarray = np.zeros(0)
     for rows, beside in run:
         term = function(rows.x, beside, *shared)
         total = total if total.size else np.zeros(term.shape)

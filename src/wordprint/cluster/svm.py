@@ -55,7 +55,7 @@ def _add_gradient(
             step[lane] = np.float32(-2) * row_weights[row] * y * slack
             sums[0, lane] += step[lane]
             sums[1, lane] += row_weights[row] * slack * slack
-            missed |= slack > 0
+            missed |= step[lane] != 0
         if missed:
             scatter(lanes, indptr[row], indptr[row + 1], indices, values, gradient, step, None)
 
@@ -63,7 +63,7 @@ def _add_gradient(
 def _gradient(x: Sparse, examples: Examples, labels: np.ndarray, point: np.ndarray) -> np.ndarray:
     """`point` has a row for each feature, then the biases. The result has those rows, then the losses."""
     lanes, out, sums = len(labels), panel(x.width + 2, len(labels)), np.zeros((2, len(labels)))
-    point, row_weights = (np.require(array, requirements="CAW") for array in (point, examples.weights))
+    point, row_weights = (np.require(array, requirements=("C", "A", "W")) for array in (point, examples.weights))
     problem = examples.targets.has(labels), row_weights, point[-1]
     _add_gradient((0,) * lanes, x.arrays, problem, point, out, sums, np.empty((2, lanes), np.float32))
     out[-2:] = sums
