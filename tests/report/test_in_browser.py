@@ -1,8 +1,10 @@
 import pytest
 
+import wordprint
 from wordprint.report.pages import write_report
 
 from ..browser import browser  # noqa: F401
+from .page import trained
 
 FOCUSED = "document.activeElement.getAttribute('aria-label')"
 
@@ -60,6 +62,23 @@ def test_the_keyboard_opens_every_cell_of_the_matrix(tab, ticket_page, tickets):
     assert {label_of[text] for text in tab.locator(".opened q").all_text_contents()} == {max(tickets.labels)}
     tab.keyboard.press("Tab")
     assert not tab.evaluate("Boolean(document.activeElement.closest('.matrix'))")
+
+
+def test_a_large_matrix_opens_its_examples_in_sight_and_prints_unfolded(tab, tickets, tmp_path):
+    labels = [f"{label}_{row % 7}" for row, label in enumerate(tickets.labels)]
+    write_report(trained(wordprint.read(tickets.texts, labels)), tmp_path / "page.html")
+    tab.goto((tmp_path / "page.html").as_uri())
+    assert tab.is_hidden(".opened")
+    tab.focus("[data-first]")
+    tab.keyboard.press("ArrowDown")
+    cell, panel = tab.locator("[aria-current]").bounding_box(), tab.locator(".opened").bounding_box()
+    assert 0 < cell["y"] < panel["y"] - cell["height"] and panel["y"] + panel["height"] <= 700
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+    tab.keyboard.press("Escape")
+    assert tab.is_hidden(".opened")
+    assert tab.locator("details:not([open])").count()
+    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert not tab.locator("details:not([open])").count()
 
 
 def test_a_notebook_keeps_its_own_styles(tab, training):

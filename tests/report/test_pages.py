@@ -62,6 +62,7 @@ def test_every_command_writes_one(cli, tickets):
         "Comparison report": ["compare", tickets.path, "--recipe", "fast", "--folds", 1],
         "Audit report": ["audit", tickets.path, "--recipe", "fast"],
         "Attribution report": ["attribute", known, questioned, "--method", "delta"],
+        "Verification report": ["verify", known / "Ashby_Clocks.txt", questioned, "--background", tickets.path],
         "Style map": ["map", known],
         "Contrast report": ["contrast", known],
     }

@@ -89,7 +89,7 @@ def matrix_of(outcomes: Outcomes) -> Matrix:
     places = np.argsort(order).tolist()
     ranked = rows[np.lexsort((-outcomes.confidence[rows], keys))]
     starts = (np.cumsum(counts) - counts.ravel()).reshape(size, size)
-    each = int(np.clip(_EXAMPLES // max(np.count_nonzero(counts), 1), 1, _EXAMPLES_A_CELL))
+    each = int(np.clip(_EXAMPLES // max(int(np.count_nonzero(counts)), 1), 1, _EXAMPLES_A_CELL))
     cells = {}
     for row, column in np.argwhere(counts).tolist():
         count, start = int(counts[row, column]), starts[row, column]

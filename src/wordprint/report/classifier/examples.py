@@ -101,7 +101,8 @@ def held_out_mistakes(training: Training, answered: Answered) -> Mistakes:
     if not is_quick(task):
         splits = splits[:_SLOW_REFITS]
     ends = np.cumsum([len(split.held) for split in splits])
-    places, found = answered.surest_mistakes(int(ends[-1])), {}
+    places = answered.surest_mistakes(int(ends[-1]))
+    found: dict[int, Mistake] = {}
     for number, split in enumerate(splits):
         progress.advance("Explaining mistakes", number, len(splits))
         if own := [place for place in places if np.searchsorted(ends, place, side="right") == number]:

@@ -68,9 +68,8 @@ def confidence(outcomes: Outcomes) -> Confidence:
 
 
 def precision(curve: PrecisionCurve) -> Chart:
-    kind = "line" if len(curve.answered) > _BINS else "dots"
     up = Axis.shares("Answers that were right", [*curve.precision, 0.95, 1])
-    series = Series.of("", kind, curve.answered, curve.precision)  # type: ignore[arg-type]
+    series = Series.of("", "line" if len(curve.answered) > _BINS else "dots", curve.answered, curve.precision)
     return Chart(Axis.shares("Share of texts answered, surest first"), up, (series,))
 
 
