@@ -36,6 +36,8 @@ _LOCAL_SETTINGS = {
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 27,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
 }
+# Ctrl-C reaches every process of the terminal. The client stops the workers, which would each print a traceback.
+_LEAVE_INTERRUPTS = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 
 
 def _on_one_thread(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -105,7 +107,10 @@ def connect(cluster: Any) -> Iterator[Cluster]:
             raise UnavailableError(
                 "One task ended several workers in turn, most likely for lack of memory. Give each worker more."
             ) from None
-        except (CancelledError, CommClosedError):
+        except Exception as error:
+            # Which error a lost scheduler gives depends on the call that notices it.
+            if connected.client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+                raise
             raise UnavailableError("The connection to the Dask scheduler was lost. See its log, and retry.") from None
 
 
@@ -130,6 +135,7 @@ def _local() -> Iterator[Any]:
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
             local_directory=folder,
+            preload=[_LEAVE_INTERRUPTS],
             silence_logs=logging.CRITICAL,
         ) as local,
         Client(local, set_as_default=False) as client,
@@ -140,6 +146,7 @@ def _local() -> Iterator[Any]:
 @contextmanager
 def _remote(address: str) -> Iterator[Any]:
     from distributed import Client
+    from distributed.utils import silence_logging_cmgr
 
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -149,7 +156,7 @@ def _remote(address: str) -> Iterator[Any]:
         raise UnavailableError(
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or use --cluster local."
         ) from None
-    with client:
+    with silence_logging_cmgr(logging.CRITICAL), client:
         yield client
 
 

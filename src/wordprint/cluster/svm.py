@@ -107,5 +107,7 @@ class ClusterSvm(Svm):
                 trial, gradient = descents[lane].trial, np.float32(costs[lane]) * found[:-1, place]
                 gradient[-1] *= root
                 descents[lane].tell(float(trial @ trial) / 2 + costs[lane] * found[-1, place], gradient + trial)
+        if not all(descent.done for descent in descents):
+            progress.announce(f"A fit stopped at the limit of {_MOST_ROUNDS} rounds. A lower cost converges sooner.")
         solved = np.stack([descent.point for descent in descents], axis=1)
         return Linear(solved[:-1], (starts + root * solved[-1]).astype(np.float32))
