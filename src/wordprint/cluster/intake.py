@@ -1,6 +1,7 @@
 """A task whose texts stay on the workers. The client gets what folds are made from: labels, groups and hashes."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,13 @@ import pyarrow as pa
 from wordprint.cluster.connection import Cluster
 from wordprint.cluster.shards import Piece, pieces_of, start_reading, survey
 from wordprint.cluster.store import ClusterStore, Texts
-from wordprint.corpus import arrays, duplicates, folds
+from wordprint.corpus import arrays, duplicates
 from wordprint.corpus.corpus import Corpus, Origin
 from wordprint.corpus.options import ReadOptions
 from wordprint.corpus.read import gather
-from wordprint.corpus.targets import Targets
 from wordprint.corpus.times import TimeColumn
 from wordprint.errors import DataError
-from wordprint.model.task import Task, blank, check_labels, unlabelled, usable_rows
+from wordprint.model.task import Task, blank, check_labels, task_of, unlabelled, usable_rows
 from wordprint.runtime import progress, spill
 from wordprint.text import buffers
 
@@ -95,18 +95,7 @@ def prepare(cluster: Cluster, data: Any, options: ReadOptions, seed: int) -> Tas
         corpus = replace(corpus, table=corpus.table.take(arrays.numbers(np.flatnonzero(usable))))
     check_labels(corpus)
     repeats = duplicates.link([sketch for each in outlines for sketch in each.sketches])
-    groups, targets = folds.group_numbers(corpus), Targets.of(corpus.table["label"])
     sizes = np.concatenate([each.sizes for each in outlines])
     filled = [(text, len(each.sizes)) for text, each in zip(texts, outlines, strict=True) if len(each.sizes)]
-    return Task(
-        corpus=corpus,
-        positions=np.flatnonzero(usable),
-        left_out=left_out,
-        sizes=sizes,
-        targets=targets,
-        duplicates=repeats,
-        groups=groups,
-        bundles=folds.bundles(repeats.sets, groups, sizes),
-        seed=int(seed),
-        store=ClusterStore(cluster, filled, int(sizes.sum()), targets.labels),
-    )
+    store = partial(ClusterStore, cluster, filled, int(sizes.sum()))
+    return task_of(corpus, usable, left_out, sizes, repeats, seed, store)

@@ -1,6 +1,8 @@
 """A corpus made ready to learn from: what is left out, what belongs together, and the features found so far."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -121,8 +123,21 @@ def prepare(corpus: Corpus, seed: int = 0) -> Task:
     check_labels(corpus)
     progress.advance("Finding duplicates")
     texts = corpus.table["text"]
-    repeats, groups = duplicates.find(texts), folds.group_numbers(corpus)
-    targets, sizes = Targets.of(corpus.table["label"]), buffers.lengths(texts)
+    store = partial(FeatureStore, texts)
+    return task_of(corpus, usable, left_out, buffers.lengths(texts), duplicates.find(texts), seed, store)
+
+
+def task_of(
+    corpus: Corpus,
+    usable: np.ndarray,
+    left_out: dict[str, int],
+    sizes: np.ndarray,
+    repeats: duplicates.Duplicates,
+    seed: int,
+    store: Callable[[tuple[str, ...]], FeatureStore],
+) -> Task:
+    """The steps that need no text. `corpus` has only the usable rows, and `store` is given the labels."""
+    groups, targets = folds.group_numbers(corpus), Targets.of(corpus.table["label"])
     return Task(
         corpus=corpus,
         positions=np.flatnonzero(usable),
@@ -133,7 +148,7 @@ def prepare(corpus: Corpus, seed: int = 0) -> Task:
         groups=groups,
         bundles=folds.bundles(repeats.sets, groups, sizes),
         seed=int(seed),
-        store=FeatureStore(texts, targets.labels),
+        store=store(targets.labels),
     )
 
 
