@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from wordprint.model.model import Model as Model
     from wordprint.model.recipe import Recipe as Recipe
     from wordprint.model.recipe import load_recipe as load_recipe
+    from wordprint.model.training import fit as fit
     from wordprint.model.training import train as train
     from wordprint.report.pages import write_report as write_report
     from wordprint.style.attribution import attribute as attribute
@@ -34,6 +35,7 @@ _HOMES = {
     "Model": "model.model",
     "Recipe": "model.recipe",
     "load_recipe": "model.recipe",
+    "fit": "model.training",
     "train": "model.training",
     "audit": "analysis.audit",
     "explain": "analysis.explain",

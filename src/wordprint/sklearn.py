@@ -126,11 +126,6 @@ def _for_text(tags: Tags) -> Tags:
     return tags
 
 
-def _without_caches(part: Any) -> Any:
-    """A copy of an extractor has only its fields, and not, say, an encoder's session, which cannot be pickled."""
-    return replace(part, extractor=replace(part.extractor))
-
-
 class WordprintClassifier(ClassifierMixin, BaseEstimator):
     """`wordprint.train` as an estimator. X is a list, array, Series or one-column frame of texts.
 
@@ -195,13 +190,6 @@ class WordprintClassifier(ClassifierMixin, BaseEstimator):
         spread = np.zeros((len(values), len(self.classes_)), values.dtype)
         spread[:, self._places] = values
         return spread
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        if model := state.get("model_"):
-            readers = tuple(map(_without_caches, model.ensemble.readers))
-            state["model_"] = replace(model, ensemble=replace(model.ensemble, readers=readers))
-        return state
 
     def __sklearn_tags__(self) -> Tags:
         tags = _for_text(super().__sklearn_tags__())
@@ -309,12 +297,6 @@ class WordprintVectorizer(TransformerMixin, BaseEstimator):
             fitted[key] = _FittedBlock(block.clean or (), found.extractor, transform, names)
         self.blocks_ = fitted
         return view.matrix
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        if blocks := state.get("blocks_"):
-            state["blocks_"] = {key: _without_caches(block) for key, block in blocks.items()}
-        return state
 
     def __sklearn_tags__(self) -> Tags:
         tags = _for_text(super().__sklearn_tags__())

@@ -5,7 +5,7 @@ vector would depend on its neighbours.
 """
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -36,6 +36,10 @@ class Embedding(Extractor):
     prefix: str
     centres: np.ndarray
     """A text is as familiar as it is close to the nearest of these."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the session, which cannot be pickled, so that a model can be sent to other processes."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def _runtime(self) -> tuple[Any, Any, dict[str, type], str]:

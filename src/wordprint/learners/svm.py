@@ -31,7 +31,7 @@ CONSTANT = 0.1
 
 _LABELS_WITH_OWN_RATIOS = 8
 _WORK = 3e7  # Entries visited by a fit that is still instant.
-_FEWEST_PASSES, _MOST_PASSES = 4, 12
+_FEWEST_PASSES, _MOST_PASSES, _PASSES_UNSCALED = 4, 12, 1000
 
 
 @kernel
@@ -143,7 +143,7 @@ class Svm(Learner):
     emphasis: bool = False
     """For each label, scale the features by their naive Bayes log-count ratios: Wang and Manning's NBSVM."""
     passes: int | None = None
-    """Passes over the rows. By default 4, and up to 12 on small data. Features of very unequal sizes need more."""
+    """Passes over the rows. By default 4, up to 12 on small data, and more for a fixed cost on unscaled features."""
 
     def __post_init__(self) -> None:
         if any(setting is not None and setting <= 0 for setting in (self.cost, self.passes)):
@@ -170,7 +170,11 @@ class Svm(Learner):
         weights, bias = panel(x.width, width), (2 * dual.mean(dual.positive) - 1).astype(np.float32)
         state, random = (np.zeros_like(dual.lengths), weights, bias), np.random.default_rng(examples.seed)
         work = max(len(x.indices), 1) * max(len(examples.targets.labels) / 8, 1)
-        for _ in range(self.passes or int(np.clip(_WORK / work, _FEWEST_PASSES, _MOST_PASSES))):
+        passes = int(np.clip(_WORK / work, _FEWEST_PASSES, _MOST_PASSES))
+        if self.cost:  # The passes needed grow with cost times squared length, which a chosen cost keeps small.
+            passes = int(np.clip(passes * self.cost * mean_lengths.max(), passes, _PASSES_UNSCALED))
+        for _ in range(self.passes or passes):
+            threads.stop_if_abandoned()
             dual.sweep(costs, CONSTANT * mean_lengths, state, random)
         return Linear(weights[:, : len(lanes)], bias[: len(lanes)])
 

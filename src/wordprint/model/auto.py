@@ -10,6 +10,7 @@ from wordprint.features.encoder_files import DEFAULT_ENCODER, locate
 from wordprint.features.ngrams import NgramBlock
 from wordprint.learners.ridge import Ridge
 from wordprint.metrics import intervals
+from wordprint.metrics.outcomes import losses
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.model.task import Task, subtask
 from wordprint.model.validation import Validation, validate
@@ -23,10 +24,10 @@ _MOST_WEIGHTS = 60_000_000
 _BYTES_A_WEIGHT = 60  # Several members' weights at once, and what is needed to fit them.
 
 _BYTES_A_TOKEN = 4
-_AFFORDABLE_TOKENS = 2_000_000
+_AFFORDABLE_TOKENS = 1_200_000  # Under two minutes on two cores.
 _LONG_TEXT = 8  # Times the encoder's limit: it would read too little of a typical text to tell much.
 _SAMPLE_ROWS, _SAMPLE_TOKENS, _SAMPLE_ROWS_A_LABEL = 2000, 80_000, 10
-_SAMPLE_GAIN, _CLEAR_GAIN = 0.04, 0.02  # Shares of the log loss.
+_CLEAR_GAIN = 0.02  # Of the log loss.
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +97,14 @@ def _promising(task: Task, base: Recipe, joined: Recipe, tokens: np.ndarray) -> 
     sample = subtask(task, np.sort(np.random.default_rng(task.seed).choice(len(task), size, replace=False)))
     sample = replace(sample, corpus=replace(sample.corpus, table=sample.corpus.table.select(["text"])))  # No time.
     without, along = (validate(sample, replace(recipe, folds=5)) for recipe in (base, joined))
-    return not len(without.outcomes) or _gain(along, without)[0] >= _SAMPLE_GAIN
+    if not len(without.outcomes):
+        return True
+    # Where n-grams explain little, as with noisy labels, a gain is small beside the loss and yet matters.
+    truth, loss = without.outcomes.truth, without.outcomes.loss.mean()
+    explained = losses(truth, np.tile(truth.counts() / len(truth), (len(truth), 1))).mean() - loss
+    return bool(
+        loss - along.outcomes.loss.mean() > _CLEAR_GAIN * (len(task) / size) ** 0.5 * max(min(loss, explained), 0)
+    )
 
 
 def _try_encoder(plain: Validation, encoder: str | None) -> Resolved:

@@ -59,7 +59,7 @@ def run(task: Task, method: Method) -> Training:
     return Training(replace(model, summary=summary), resolved.validation)
 
 
-def train(
+def fit(
     data: Any,
     labels: Any = None,
     *,
@@ -70,13 +70,22 @@ def train(
     threads: int | None = None,
     memory: str | int | None = None,
     **reading: Any,
-) -> Model:
+) -> Training:
     """Train a classifier on a Corpus, or on anything that `wordprint.read` takes, with its keywords.
 
     `recipe` is `auto`, a built-in recipe's name, a TOML file or a Recipe. `encoder` is a sentence encoder's name on the
-    Hugging Face hub, or its folder. `memory` is a budget such as "2GB". The estimate is in `model.summary`.
+    Hugging Face hub, or its folder. `memory` is a budget such as "2GB". The result also holds the held-out
+    answers and the features, from which `write_report` draws the full report.
     """
     method = Method.of(recipe, optimize, encoder)
     with limits(threads, memory):
         corpus = take_in(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
-        return run(prepare(corpus, seed), method).model
+        return run(prepare(corpus, seed), method)
+
+
+def train(data: Any, labels: Any = None, **settings: Any) -> Model:
+    """Train a classifier on a path, a frame, a Corpus, or texts and labels. The estimate is in `model.summary`.
+
+    The keywords are `recipe`, `optimize`, `encoder`, `seed`, `threads`, `memory` and those of `read`: see `fit`.
+    """
+    return fit(data, labels, **settings).model
