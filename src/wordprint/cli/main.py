@@ -1,5 +1,6 @@
 """The `wordprint` command: finding the subcommand, and turning faults into an exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -84,4 +85,8 @@ def main() -> None:
     # Ending as Ctrl-C does lets half-written files be removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run())
+    # Imports make most of a command's objects and they all stay, so looking for cycles among them is wasted time.
+    gc.set_threshold(50_000)
+    status = run()
+    gc.freeze()
+    sys.exit(status)

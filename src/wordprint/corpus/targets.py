@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wordprint.text.buffers import to_numpy
 
@@ -12,7 +11,7 @@ from wordprint.text.buffers import to_numpy
 def codes(column: pa.ChunkedArray | pa.Array) -> tuple[np.ndarray, list[str]]:
     """Each value's place among the distinct values, which are sorted; -1 for a null."""
     whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    encoded = pc.dictionary_encode(whole, null_encoding="encode")
+    encoded = whole.dictionary_encode(null_encoding="encode")
     values = encoded.dictionary.to_pylist()
     names = sorted(value for value in values if value is not None)
     place = {name: number for number, name in enumerate(names)}
@@ -34,7 +33,7 @@ class Targets:
         lists = column.combine_chunks()
         numbers, names = codes(lists.flatten())
         values = np.zeros((len(lists), len(names)), bool)
-        values[np.repeat(np.arange(len(lists)), to_numpy(pc.list_value_length(lists), np.int64)), numbers] = True
+        values[np.repeat(np.arange(len(lists)), to_numpy(lists.value_lengths(), np.int64)), numbers] = True
         return Targets(tuple(names), values)
 
     def __len__(self) -> int:

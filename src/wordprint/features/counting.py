@@ -82,6 +82,14 @@ def find_keys(slots: np.ndarray, keys: np.ndarray, numbers: np.ndarray) -> None:
 
 
 @kernel
+def renumber(numbers: np.ndarray, new: np.ndarray) -> None:
+    """numbers = new[numbers], in place."""
+    for at in range(len(numbers)):
+        prefetch(new, np.int64(numbers[np.uint64(min(at + 2 * _AHEAD, len(numbers) - 1))]))
+        numbers[at] = new[numbers[at]]
+
+
+@kernel
 def ngram_keys(
     offsets: np.ndarray,
     data: np.ndarray,
@@ -139,15 +147,20 @@ def count_rows(
     written = indptr[0] = 0
     for row in range(len(starts) - 1):
         first, hits = written, 0
-        for number in numbers[starts[row] : starts[row + 1]]:
+        for at in range(starts[row], starts[row + 1]):
+            prefetch(places, np.int64(numbers[np.uint64(min(at + _AHEAD, len(numbers) - 1))]))
+            number = numbers[np.uint64(at)]
             if number < 0:
                 continue
             hits += number < common
-            place = places[np.uint64(number)]
-            if first <= place < written and indices[np.uint64(place)] == number:
-                counts[np.uint64(place)] += 1
-            else:
-                places[np.uint64(number)] = written
-                indices[np.uint64(written)], counts[np.uint64(written)] = number, 1
-                written += 1
+            # Whether a number is new to its row cannot be predicted, so it is written either way, with no branch.
+            indices[np.uint64(written)], counts[np.uint64(written)] = number, 0
+            place = min(np.uint64(np.int64(places[np.uint64(number)]) - first), np.uint64(written - first)) + np.uint64(
+                first
+            )
+            same = 0 - (indices[place] == number)
+            chosen = np.int64(place) & same | written & ~same
+            places[np.uint64(number)] = chosen
+            counts[np.uint64(chosen)] += 1
+            written += chosen == written
         indptr[row + 1], known[row] = written, hits / max(starts[row + 1] - starts[row], 1)

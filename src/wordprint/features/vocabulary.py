@@ -18,6 +18,7 @@ from wordprint.text.units import CHAR, MASKED, UNITS
 Unit = Literal["word", "letters", "token", "char", "masked"]
 MAX_ORDER = 10
 _SURVEYED_KEYS = 6_000_000
+_REMEMBERED_BYTES = 160_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,12 +92,16 @@ class Vocabulary(Extractor):
     def count(self, texts: pa.Array, common: int | None = None) -> tuple[Sparse, np.ndarray]:
         """Counts, and the share of each text's n-grams that are among the first `common` columns (by default, all)."""
         found = self.ngrams.find(texts)
-        size, width = len(found.keys), len(self.keys)
-        indptr, known = np.empty(len(texts) + 1, np.int64), np.empty(len(texts), np.float32)
+        return self.tally(self.columns(found.keys), found.starts, common)
+
+    def tally(self, columns: np.ndarray, starts: np.ndarray, common: int | None) -> tuple[Sparse, np.ndarray]:
+        """`count`, from the column of every n-gram."""
+        size, width = len(columns), len(self.keys)
+        indptr, known = np.empty(len(starts), np.int64), np.empty(len(starts) - 1, np.float32)
         indices, counts = np.empty(size, np.int32), np.empty(size, np.float32)
         places = np.empty(width, np.int32)
         common = width if common is None else common
-        counting.count_rows(self.columns(found.keys), found.starts, common, places, indptr, indices, counts, known)
+        counting.count_rows(columns, starts, common, places, indptr, indices, counts, known)
         return Sparse(indptr, indices[: indptr[-1]].copy(), counts[: indptr[-1]].copy(), width), known
 
     def extract(self, texts: pa.Array) -> Features:
@@ -119,7 +124,8 @@ class _Survey:
         self.tallies = np.zeros((counting.MAX_KEYS, 2), np.int32)
         self._slots = counting.new_table(0)
 
-    def add(self, found: Found, first_row: int) -> None:
+    def add(self, found: Found, first_row: int) -> np.ndarray:
+        """Returns each key's number."""
         needed = min(self.known + len(found.keys), counting.MAX_KEYS)
         if needed > self._capacity:
             self._slots = _table_of(self.keys[: self.known], min(2 * needed, counting.MAX_KEYS))
@@ -128,6 +134,7 @@ class _Survey:
         self.known = counting.number_keys(self._slots, found.keys, self.keys, self.known, numbers)
         counting.tally_rows(numbers, found.starts, first_row, self.tallies)
         self.rows += len(found.starts) - 1
+        return numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,12 +178,19 @@ class Counter(Source):
     max_features: int = counting.MAX_KEYS
 
     def census(self, texts: pa.ChunkedArray) -> Census:
-        chunks = list(buffers.chunks(texts))
+        return self._survey(list(buffers.chunks(texts)), 0)[0]
+
+    def _survey(
+        self, chunks: list[pa.Array], room: int
+    ) -> tuple[Census, np.ndarray, dict[int, tuple[np.ndarray, ...]]]:
+        """Also the column of each surveyed key and, up to `room` bytes, chunks as numbers, to save reading them again."""
         first_rows = np.cumsum([0, *map(len, chunks)]).tolist()
         order = np.random.default_rng(0).permutation(len(chunks)).tolist()
-        survey = _Survey()
+        survey, numbered = _Survey(), {}
         for done, found in enumerate(threads.stream(self.ngrams.find, [chunks[chunk] for chunk in order])):
-            survey.add(found, first_rows[order[done]])
+            numbers = survey.add(found, first_rows[order[done]])
+            if (room := room - numbers.nbytes) >= 0:
+                numbered[order[done]] = (numbers, found.starts)
             spill.release()
             progress.advance(f"Finding {self.ngrams.unit} n-grams", done + 1, len(chunks))
             if survey.known > _SURVEYED_KEYS:
@@ -185,21 +199,32 @@ class Counter(Source):
         kept = np.flatnonzero(rows_with >= self.min_rows)
         rarity = ~np.minimum(rows_with[kept], 0xFFFF).astype(np.uint16)  # NumPy sorts 16 bits by radix.
         kept = kept[np.argsort(rarity, kind="stable")[: self.max_features]]
-        return Census(Vocabulary(self.ngrams, survey.keys[kept]), rows_with[kept], survey.rows, last_rows[kept] - 1)
+        columns = np.full(survey.known + 1, -1, np.int32)  # The last is for -1, a key that found no room.
+        columns[kept] = np.arange(len(kept))
+        vocabulary = Vocabulary(self.ngrams, survey.keys[kept])
+        return Census(vocabulary, rows_with[kept], survey.rows, last_rows[kept] - 1), columns, numbered
 
     def fit(self, texts: pa.ChunkedArray) -> "Counts":
-        census = self.census(texts)
-        vocabulary, chunks, shares = census.vocabulary, list(buffers.chunks(texts)), [np.zeros(0, np.float32)]
+        chunks, shares = list(buffers.chunks(texts)), [np.zeros(0, np.float32)]
+        census, columns, numbered = self._survey(chunks, min(spill.budget() // 12, _REMEMBERED_BYTES))
+        vocabulary = census.vocabulary
         vocabulary.columns(vocabulary.keys[:0])  # Build the table before threads race to.
         # Had a text been left out, the n-grams that only just became columns would be unknown to it.
-        count = partial(vocabulary.count, common=int((census.rows_with > self.min_rows).sum()))
+        common = int((census.rows_with > self.min_rows).sum())
+
+        def count(chunk: int) -> tuple[Sparse, np.ndarray]:
+            if chunk not in numbered:
+                return vocabulary.count(chunks[chunk], common)
+            numbers, starts = numbered.pop(chunk)
+            counting.renumber(numbers, columns)
+            return vocabulary.tally(numbers, starts, common)
 
         def keep(counted: tuple[Sparse, np.ndarray]) -> Sparse:
             progress.advance(f"Counting {self.ngrams.unit} n-grams", len(shares), len(chunks))
             shares.append(counted[1])
             return counted[0]
 
-        matrix = stack(map(keep, threads.stream(count, chunks)), len(vocabulary.keys))
+        matrix = stack(map(keep, threads.stream(count, range(len(chunks)))), len(vocabulary.keys))
         features = Features(matrix, np.concatenate(shares))
         return Counts(vocabulary, features, partial(census.names, texts), census.rows_with, census.surveyed)
 

@@ -12,7 +12,10 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
+from wordprint.runtime.kernels import emit_prefetch
+
 WIDTHS = (1, 4, 16)
+_AHEAD = 24
 
 
 def panel(features: int, width: int) -> np.ndarray:
@@ -64,6 +67,9 @@ def gather(
         indices, values, weights, out = code.arrays
         total = cgutils.alloca_once_value(builder, code.vector(None))
         with code.entries() as (j, _):
+            ahead = builder.add(j, j.type(_AHEAD))
+            coming = code.element(indices, builder.select(builder.icmp_signed("<", ahead, code.stop), ahead, j))
+            emit_prefetch(builder, code.lanes(weights, coming))
             code.add_product(total, code.element(values, j), code.load(code.lanes(weights, code.element(indices, j))))
         builder.store(code.load(total), code.lanes(out), align=4)
         return context.get_dummy_value()

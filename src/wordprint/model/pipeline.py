@@ -16,7 +16,7 @@ from wordprint.model.plan import naive_split
 from wordprint.model.pooling import Pooling, fit_pooling
 from wordprint.model.scoring import Ensemble, Feed, Member, Reader
 from wordprint.model.strongest import strongest
-from wordprint.model.summary import precision_curve, summarise
+from wordprint.model.summarise import precision_curve, summarise
 from wordprint.model.validation import Validation, extractions
 from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas

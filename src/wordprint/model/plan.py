@@ -1,7 +1,6 @@
 """Which rows are held out from which, so that the estimate holds on the texts to come."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -9,9 +8,8 @@ import pyarrow as pa
 from wordprint.corpus import folds
 from wordprint.corpus.folds import Split
 from wordprint.errors import DataError
+from wordprint.model.summary import Kind
 from wordprint.model.task import Task
-
-Kind = Literal["random", "grouped", "time", "none"]
 
 _HOLD_OUT_PARTS = 5
 _MOST_SCORES = 10_000_000

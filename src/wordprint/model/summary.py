@@ -1,19 +1,12 @@
 """What training read, and how well the model can be expected to do. It is saved with the model."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
-import numpy as np
-
-from wordprint.corpus.targets import Targets
-from wordprint.metrics import calibration, intervals
-from wordprint.metrics.outcomes import Confusion, LabelScore, Outcomes, losses, majority_score
-from wordprint.metrics.precision import PrecisionCurve
-from wordprint.model.logistic import link
-from wordprint.model.plan import Kind
-from wordprint.model.validation import Validation
+from wordprint.metrics.outcomes import Confusion, LabelScore
 from wordprint.runtime.plain import DETAIL
 
-PRECISIONS = (0.9, 0.95, 0.99)
+Kind = Literal["random", "grouped", "time", "none"]
 
 
 @dataclass(frozen=True)
@@ -82,68 +75,3 @@ class Summary:
     """From the reader. They can name files, so they are not saved."""
     costs: tuple[str, ...] = field(default=(), metadata=DETAIL, compare=False)
     """What those choices cost on this machine. Times differ from run to run, so they are not saved."""
-
-
-def precision_curve(validation: Validation) -> PrecisionCurve | None:
-    outcomes = validation.outcomes
-    if not len(outcomes):
-        return None
-    effect = intervals.design_effect(outcomes.credit, validation.plan.bundles)
-    return PrecisionCurve.of(outcomes.confidence, outcomes.credit, effect)
-
-
-def estimate(validation: Validation, random_split: float | None = None) -> Estimate | None:
-    curve, outcomes, plan = precision_curve(validation), validation.outcomes, validation.plan
-    if curve is None:
-        return None
-    truth, counts = outcomes.truth, validation.task.targets.counts()
-    interval = intervals.share_interval(outcomes.right, plan.bundles)
-    f1_interval = intervals.ratio_interval(*outcomes.f1_terms(), plan.bundles) if truth.multi_label else interval
-    return Estimate(
-        accuracy=outcomes.accuracy,
-        interval=interval,
-        baseline=majority_score(truth, int(counts.argmax())),
-        random_baseline=float(2 * truth.counts().mean() / (truth.counts().sum() + len(truth))),
-        split=plan.kind,
-        folds=len(plan.splits),
-        n=len(outcomes),
-        macro_f1=outcomes.macro_f1,
-        micro_f1=outcomes.micro_f1,
-        micro_f1_interval=(max(f1_interval[0], 0.0), f1_interval[1]),
-        log_loss=outcomes.log_loss or 0.0,
-        ece=calibration.calibration_error(calibration.reliability(outcomes.confidence, outcomes.credit)),
-        per_label=outcomes.per_label(),
-        confusions=outcomes.confusions(),
-        coverage=tuple(Coverage(each, (curve.reach(each) or (1.0, 0.0))[1]) for each in PRECISIONS),
-        random_split=random_split,
-        groups_ignored=plan.groups_ignored,
-    )
-
-
-def member_scores(validation: Validation) -> tuple[MemberScore, ...]:
-    truth, scores = validation.outcomes.truth, []
-    for (name, trial), weight in zip(validation.trials.items(), validation.blend.weights.tolist(), strict=True):
-        probabilities = link(trial.logits, truth.multi_label)
-        chosen, confidence = validation.decision.choose(probabilities)
-        alone = Outcomes(truth, Targets(truth.labels, chosen), confidence, losses(truth, probabilities))
-        setting = trial.entrant.learner.choices[trial.choice]
-        scores.append(MemberScore(name, setting, weight, alone.accuracy if len(alone) else None, alone.log_loss))
-    return tuple(scores)
-
-
-def summarise(validation: Validation, random_split: float | None, strongest: dict[str, tuple[str, ...]]) -> Summary:
-    task = validation.task
-    labels, assessed = task.targets.labels, validation.outcomes.truth.counts()
-    return Summary(
-        rows=len(task),
-        label_counts=dict(zip(labels, task.targets.counts().tolist(), strict=True)),
-        left_out=task.left_out,
-        groups=0 if task.groups is None else int(task.groups.max()) + 1,
-        duplicates=len(task) - int(task.duplicates.sets.max()) - 1,
-        recipe=validation.recipe.name,
-        estimate=estimate(validation, random_split),
-        not_assessable=tuple(labels[label] for label in np.flatnonzero(assessed == 0)),
-        members=member_scores(validation),
-        strongest=strongest,
-        notes=task.corpus.origin.notes,
-    )

@@ -3,6 +3,7 @@
 import sys
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,20 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba.core import event, types
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, is_jitted
 
 from wordprint.runtime import progress
+
+
+class _QuickCache(FunctionCache):
+    """Numba's cache, less its import of the whole compiler before a load, which is a third of a short command's time."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 @cache
@@ -28,12 +40,21 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         value.__module__ for value in function.__globals__.values() if is_jitted(value) or isinstance(value, _Step)
     }
     function.__qualname__ += f"_{sum(map(_checksum, steps - {function.__module__})):x}"
-    return numba.njit(nogil=True, cache=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # No folder can be written, as in a read-only container: compile in every run.
+        compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def inline(function: Callable[..., Any]) -> Callable[..., Any]:
     """A step of a kernel, which Python never calls."""
     return numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+
+
+def emit_prefetch(builder: Any, pointer: Any) -> None:
+    address, word = builder.bitcast(pointer, ir.IntType(8).as_pointer()), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+    builder.call(builder.module.declare_intrinsic("llvm.prefetch", fnty=kind), [address, word(0), word(3), word(1)])
 
 
 @intrinsic
@@ -42,10 +63,7 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        word = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch", fnty=kind), [address, word(0), word(3), word(1)])
+        emit_prefetch(builder, builder.gep(data, [arguments[1]]))
         return context.get_dummy_value()
 
     return types.void(array, types.intp), generate

@@ -18,6 +18,7 @@ from typing import IO
 import numpy as np
 
 from wordprint.errors import SettingError
+from wordprint.runtime import threads
 
 SMALLEST_BUDGET = 100 * 10**6
 _SHARE_FOR_ARRAYS = 0.25  # The rest is for weights, look-up tables, work in progress and Python itself.
@@ -117,7 +118,14 @@ class Column:
                 _maps.add(pages)
             return np.frombuffer(pages, self._dtype)
         if len(self._pieces) != 1:
-            self._pieces = [np.concatenate([np.zeros(0, self._dtype), *self._pieces])]
+            whole, starts = np.empty(sum(self._sizes), self._dtype), np.cumsum([0, *self._sizes])
+
+            def move(place: int) -> None:
+                whole[starts[place] : starts[place + 1]] = self._pieces[place]
+                self._pieces[place] = whole[:0]  # Free each piece as it is copied.
+
+            threads.run(move, range(len(self._pieces)))
+            self._pieces = [whole]
         return self._handed_over()[0]
 
     def finish_in_pieces(self) -> list[np.ndarray]:

@@ -9,6 +9,8 @@ import numpy as np
 import pyarrow as pa
 from numba import int64, njit, uint64
 
+from wordprint.runtime.kernels import kernel
+
 _SWAPS = {
     "“”„‟«»‹›": '"',
     "‘’‚‛`´": "'",
@@ -99,11 +101,10 @@ def _evened(data: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return out, offsets
 
 
-_kernel = njit(nogil=True, cache=True)
 _step = njit(nogil=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
 
 
-@_kernel
+@kernel
 def _even_rows(
     data: np.ndarray,
     offsets: np.ndarray,

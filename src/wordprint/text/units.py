@@ -85,7 +85,6 @@ def words(text: np.ndarray, table: np.ndarray, unit: int, lower: bool, hashes: n
             keep = 0 - goes_on
             start = start & keep | at & ~keep
             state = ((state & np.uint64(keep)) + np.uint64(entry >> KIND_BITS if lower else point)) * _ODD
-            state ^= state >> np.uint64(29)
             inside = role
         at = after
     hashes[count], spans[count, 0], spans[count, 1] = state << np.uint64(1) | np.uint64(inside == UNSPACED), start, at
