@@ -155,9 +155,8 @@ def count_rows(
             hits += number < common
             # Whether a number is new to its row cannot be predicted, so it is written either way, with no branch.
             indices[np.uint64(written)], counts[np.uint64(written)] = number, 0
-            place = min(np.uint64(np.int64(places[np.uint64(number)]) - first), np.uint64(written - first)) + np.uint64(
-                first
-            )
+            into_row = np.uint64(np.int64(places[np.uint64(number)]) - first)  # Before the row, this wraps round.
+            place = np.uint64(first) + min(into_row, np.uint64(written - first))
             same = 0 - (indices[place] == number)
             chosen = np.int64(place) & same | written & ~same
             places[np.uint64(number)] = chosen

@@ -16,6 +16,7 @@ from wordprint.text import buffers, unicode
 from wordprint.text.units import CHAR, MASKED, UNITS
 
 Unit = Literal["word", "letters", "token", "char", "masked"]
+_Numbered = tuple[np.ndarray, np.ndarray]
 MAX_ORDER = 10
 _SURVEYED_KEYS = 6_000_000
 _REMEMBERED_BYTES = 160_000_000
@@ -180,10 +181,8 @@ class Counter(Source):
     def census(self, texts: pa.ChunkedArray) -> Census:
         return self._survey(list(buffers.chunks(texts)), 0)[0]
 
-    def _survey(
-        self, chunks: list[pa.Array], room: int
-    ) -> tuple[Census, np.ndarray, dict[int, tuple[np.ndarray, ...]]]:
-        """Also the column of each surveyed key and, up to `room` bytes, chunks as numbers, to save reading them again."""
+    def _survey(self, chunks: list[pa.Array], room: int) -> tuple[Census, np.ndarray, dict[int, _Numbered]]:
+        """Also the column of each surveyed key and, up to `room` bytes, chunks as numbers and row starts."""
         first_rows = np.cumsum([0, *map(len, chunks)]).tolist()
         order = np.random.default_rng(0).permutation(len(chunks)).tolist()
         survey, numbered = _Survey(), {}

@@ -19,7 +19,7 @@ from wordprint.runtime import progress
 
 
 class _QuickCache(FunctionCache):
-    """Numba's cache, less its import of the whole compiler before a load, which is a third of a short command's time."""
+    """Numba's cache, less its import of the whole compiler before a load, a third of a short command's time."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
