@@ -9,23 +9,22 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from wordprint.text import buffers
+
 TEXT = pa.large_string()
 TEXT_LIST = pa.list_(pa.string())
 
 
 def strings(values: Sequence[str | None], kind: pa.DataType = TEXT) -> pa.Array:
-    try:
-        encoded = [value.encode() if value else b"" for value in values]
-    except UnicodeEncodeError:  # Half of a surrogate pair, as in a tweet cut short in JSON.
-        mended = [(x or "").encode("utf-16", "surrogatepass").decode("utf-16", "replace") for x in values]
-        encoded = [value.encode() for value in mended]
-    offsets = _offsets(encoded, np.int64 if kind == TEXT else np.int32)
-    return pa.Array.from_buffers(kind, len(values), [_validity(values), offsets, pa.py_buffer(b"".join(encoded))])
+    offsets, data = buffers.from_strings(values).buffers()[1:]
+    if kind != TEXT:
+        offsets = pa.py_buffer(np.frombuffer(offsets, np.int64).astype(np.int32))
+    return pa.Array.from_buffers(kind, len(values), [_validity(values), offsets, data])
 
 
 def string_lists(values: Sequence[Sequence[str] | None]) -> pa.Array:
     items = strings([item for row in values for item in row or ()], pa.string())
-    offsets = _offsets([row or () for row in values], np.int32)
+    offsets = pa.py_buffer(np.cumsum([0, *(len(row or ()) for row in values)], dtype=np.int32))
     return pa.Array.from_buffers(TEXT_LIST, len(values), [_validity(values), offsets], children=[items])
 
 
@@ -56,12 +55,6 @@ def scalar(value: str, kind: pa.DataType = TEXT) -> pa.Scalar:
 
 def table(columns: dict[str, pa.Array | pa.ChunkedArray]) -> pa.Table:
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
-
-
-def _offsets(items: Sequence[Sequence[object]], dtype: type) -> pa.Buffer:
-    offsets: np.ndarray = np.zeros(len(items) + 1, dtype)
-    np.cumsum(np.fromiter(map(len, items), dtype, len(items)), out=offsets[1:])
-    return pa.py_buffer(offsets)
 
 
 def _validity(values: Sequence[object]) -> pa.Buffer | None:

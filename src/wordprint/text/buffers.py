@@ -12,9 +12,12 @@ _CHUNK_BYTES = 1 << 18  # A chunk's n-grams then fit in the processor's cache.
 _ROW_BYTES = 32  # What a row costs beside its text, so that a chunk of empty texts has an end.
 
 
-def from_strings(texts: Sequence[str]) -> pa.Array:
-    """Built from buffers, because `pa.array` imports pandas wherever that is installed."""
-    encoded = [text.encode(errors="replace") for text in texts]
+def from_strings(texts: Sequence[str | None]) -> pa.Array:
+    """With None as an empty text. Built from buffers, because `pa.array` imports pandas wherever that is installed."""
+    try:
+        encoded = [text.encode() if text else b"" for text in texts]
+    except UnicodeEncodeError:  # Half of a surrogate pair, as in a tweet cut short in JSON.
+        encoded = [(x or "").encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode() for x in texts]
     offsets = np.zeros(len(encoded) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
     return from_buffers(offsets, np.frombuffer(b"".join(encoded), np.uint8))
