@@ -160,7 +160,15 @@ def test_a_label_that_is_also_a_column_name_is_no_header(saved):
 
 def test_one_column_keeps_its_commas_and_empty_cells(saved):
     corpus = read(saved('text\nhello, world\n""\n  \n"a, b"\nyes, no\n'))
-    assert corpus.texts == ["hello, world", "", "a, b", "yes, no"]
+    assert corpus.texts == ["hello, world", "", "  ", "a, b", "yes, no"]
+
+
+@pytest.mark.parametrize("block", [8, 1 << 20])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r\r\n"])
+def test_a_blank_line_in_one_column_is_an_empty_text_unless_it_is_last(saved, monkeypatch, block, end):
+    monkeypatch.setattr(limits, "BLOCK_BYTES", block)
+    lines = ["text", "", "one", *[""] * 12, "two", '""', "", ""]
+    assert read(saved(end.join(lines))).texts == ["", "one", *[""] * 12, "two", ""]
 
 
 def test_limits_are_named(saved, monkeypatch):

@@ -22,7 +22,7 @@ from wordprint.corpus.tables.source import Source
 from wordprint.errors import DataError
 
 _QUOTE = ord('"')
-_SPACES_ONLY = re.compile(rb"\n[ \t]+\r?\n")
+_BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
 
 
 def open_delimited(source: Source, wanted: frozenset[str]) -> RawTable:
@@ -44,15 +44,19 @@ class _Reader:
         rest = b""
         for block in self.source.blocks():
             data, skip = rest + block[skip:], 0
-            if not data:
+            # In a single column a blank line is an empty cell, but only if a row follows it.
+            rows = _to_last_value(data) if self.dialect.width == 1 else data
+            if not rows:
+                if len(rest := data) > limits.ROW_BYTES:
+                    raise limits.long_row(self.source.place(offset))
                 continue
-            table, used = self._regular(data) or self._irregular(data, offset, last=False)
+            table, used = self._regular(rows) or self._irregular(rows, offset, last=False)
             rest, offset = data[used:], offset + used
             if len(rest) > limits.ROW_BYTES:
                 raise limits.long_row(self.source.place(offset))
             if table.num_rows:
                 yield self._tidy(table)
-        if rest:
+        if rest.strip():
             yield self._tidy(self._irregular(rest, offset, last=True)[0])
 
     def _regular(self, data: bytes) -> tuple[pa.Table, int] | None:
@@ -72,7 +76,7 @@ class _Reader:
             )
         except pa.ArrowInvalid:
             return None
-        if delimiter == ONE_COLUMN and _SPACES_ONLY.search(b"\n" + data):
+        if self.dialect.width == 1 and _BLANK_LINE.search(b"\n" + data):
             return None
         if delimiter == "\t" and b'"' in data and table.num_rows < data.count(b"\n") and self._is_unquoted(data):
             return None
@@ -103,7 +107,7 @@ class _Reader:
                         if "end of data" in str(error) and not last:
                             break
                         raise _bad_quote(self.source.place(offset, at)) from None
-            if any(cell.strip() for cell in row) or (width == 1 and '"' in lines[at]):
+            if width == 1 or any(cell.strip() for cell in row):
                 rows.append(row if len(row) == width else self._fitted(row, offset, at))
             at += taken
         columns = list(zip(*rows, strict=True)) or [()] * width
@@ -133,6 +137,12 @@ class _Reader:
             if self.dialect.header.cells:  # Files joined end to end repeat their header.
                 table = _without(table, [cell.strip() for cell in self.dialect.header.columns(self.dialect.width)])
         return pa.Table.from_arrays([_as_written(column) for column in table.columns], schema=self.schema)
+
+
+def _to_last_value(data: bytes) -> bytes:
+    """Without the blank lines at its end."""
+    filled = len(data.rstrip())
+    return data[: data.find(b"\n", filled) + 1] if filled else b""
 
 
 def _end_of_rows(data: bytes, delimiter: str) -> int | None:

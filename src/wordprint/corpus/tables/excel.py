@@ -28,9 +28,12 @@ def open_excel(source: Source, wanted: frozenset[str]) -> RawTable:
     notes = header.notes(source.name, rows)
     if others := [other for other in sheets if other != title]:
         notes.append(f"{source.name}: read the sheet {title!r}, and passed over {names.listed(others)}.")
-    data = [row for row in rows[header.first_data_row :] if filled(row) and tuple(row) != header.cells]
+    below = [row for row in rows[header.first_data_row :] if tuple(row) != header.cells]
+    data = [row for row in below if filled(row)]
     heads = header.cells or [""] * len(rows[0])
     used = [at for at, head in enumerate(heads) if head.strip() or any(row[at] for row in data)]
+    if len(used) == 1:  # In a single column an empty cell is an empty text, if a row follows it.
+        data = list(dropwhile(lambda row: not filled(row), reversed(below)))[::-1]
     columns = names.distinct([heads[at] for at in used] if header.cells else header.columns(len(used)))
     return in_memory(source.name, {x: [row[at] for row in data] for x, at in zip(columns, used, strict=True)}, notes)
 
