@@ -65,6 +65,7 @@ def command(
     A split keeps groups and duplicates on one side, and puts the part's name before the extension.
     With --recipe, FILE is a SciPy sparse matrix, and the labels and the vocabulary are written beside it.
     """
+    flags.check_one_result(output, as_json)
     if recipe and split:
         raise click.UsageError("--recipe writes one matrix, so it cannot go with --split.")
     if not recipe and output.lower().endswith(".npz"):

@@ -1,5 +1,6 @@
 """Flags that several commands share."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
@@ -8,6 +9,14 @@ from typing import Any
 import click
 
 Command = Callable[..., Any]
+
+
+def _separator(_context: click.Context, _flag: click.Parameter, value: str | None) -> str | None:
+    """The value is optional, so the flag takes any word that follows it, even DATA."""
+    if value and value != "none" and re.search(r"\w", value) and (re.search(r"\.\w", value) or Path(value).exists()):
+        raise click.UsageError(f"--multi-label took {value} for its separator. Put the flag after the files.")
+    return value
+
 
 _READING = {
     "text": click.option("--text", metavar="COL", multiple=True, help="The text column. Repeat it to join several."),
@@ -22,6 +31,7 @@ _READING = {
         metavar="[SEP]",
         is_flag=False,
         flag_value="|",
+        callback=_separator,
         help="A cell holds several labels, with SEP (by default |) between them.",
     ),
     "unit": click.option("--unit", help="What a row is: document, post, paragraph, sentence or a number of words."),
@@ -76,6 +86,11 @@ data = click.argument("data", nargs=-1, required=True)
 def source(data: Sequence[str]) -> str | list[Path]:
     """DATA as the reader takes it."""
     return data[0] if len(data) == 1 else [Path(name) for name in data]
+
+
+def check_one_result(output: str | None, json: bool) -> None:
+    if json and output == "-":
+        raise click.UsageError("--json and -o - would both write to standard output. Leave out one.")
 
 
 def check_outputs(outputs: Sequence[str | None], data: Sequence[str], *other_inputs: str | None) -> None:

@@ -71,6 +71,7 @@ def command(
     from wordprint.model.file import load
     from wordprint.runtime import progress
 
+    flags.check_one_result(output, as_json)
     model = load(model_path)
     check_format(output)
     flags.check_outputs([output], data, model_path, options.metadata)

@@ -9,6 +9,7 @@ from wordprint.model.model import Model
 from wordprint.model.summary import Estimate, Summary
 
 _WEAKEST = 3
+_NOTABLE_SHARE = 0.02
 
 
 def count(number: int, noun: str) -> str:
@@ -69,7 +70,10 @@ def _cautions(summary: Summary, origin: Origin) -> list[str]:
             why = "not on both sides of the hold-out"
         else:
             why = "only one group" if estimate.split == "grouped" else "only one example"
-        cautions.append(f"Trained on, but not assessable ({why}): {some(summary.not_assessable)}.")
+        rows = sum(summary.label_counts[label] for label in summary.not_assessable)
+        share = rows / sum(summary.label_counts.values())
+        weight = f" The figure says nothing of this {share:.0%} of the data." if share >= _NOTABLE_SHARE else ""
+        cautions.append(f"Trained on, but not assessable ({why}): {some(summary.not_assessable)}.{weight}")
     if origin.date_columns and not origin.time:
         cautions.append(
             f"Texts drift. To estimate on the latest rows, add --time {shlex.quote(origin.date_columns[0])}."
@@ -89,7 +93,8 @@ def _show_estimate(model: Model, estimate: Estimate) -> None:
         )
     terminal.field("Estimated", _method(model.summary, estimate, model.origin))
     terminal.field("Baselines", f"random {estimate.random_baseline:.1%}, majority {estimate.baseline:.1%}")
-    weakest = sorted((score.f1, label) for label, score in estimate.per_label.items() if score.support and score.f1 < 1)
+    untested = set(model.summary.not_assessable)
+    weakest = sorted((it.f1, label) for label, it in estimate.per_label.items() if label not in untested and it.f1 < 1)
     if weakest:
         terminal.field(
             "Weakest", ", ".join(f"{terminal.clip(label)} (F1 {f1:.0%})" for f1, label in weakest[:_WEAKEST])

@@ -48,12 +48,16 @@ def command(
     """
     from wordprint.cli.summary import show_training
     from wordprint.corpus.intake import take_in
+    from wordprint.corpus.tables.read import FORMATS
+    from wordprint.corpus.tables.source import extension
     from wordprint.model import training
     from wordprint.model.task import prepare
     from wordprint.runtime.plain import plain
 
     output = output or _default_name(data)
     flags.check_outputs([output, report.path], data, recipe, options.metadata)
+    if output == "-" or extension(Path(output).name) in {*FORMATS, ".txt"}:
+        raise click.UsageError(f"-o names the model's file, such as model.wordprint, and {output} is a name for data.")
     method = training.Method.of(recipe, optimize, encoder)
     if cluster is not None:
         from wordprint.cluster.training import run

@@ -62,6 +62,8 @@ class _Finder:
         if options.label is None and options.labelled is not False:
             labels = self._take(*self._labels())
         found = options.group is None and (group := self._group()) is not None
+        # Where a model was trained with groups, a test file that has one group a label has not stopped having them.
+        found = found and not self.like.group
         label, indicators = (labels[0], ()) if len(labels) == 1 else (None, labels)
         separator = self._separator(label)
         origin = Origin(self.name, text, label or ", ".join(indicators) or None, id_, group, time, separator=separator)

@@ -71,7 +71,7 @@ def _parts(corpus: Corpus, shares: tuple[float, ...], seed: int) -> tuple[np.nda
     sets = duplicates.find(texts).sets
     bundles = folds.bundles(sets, folds.group_numbers(corpus), buffers.lengths(texts))
     if corpus.has("time"):
-        parts = folds.in_order(np.array(corpus.table["time"].to_pylist(), float), bundles, list(shares))
+        parts = folds.in_order(np.array(corpus.table["time"].to_pylist(), float), bundles, list(shares), seed)
     else:
         parts = folds.deal(bundles, _strata(corpus), list(shares), seed)
     if len(np.unique(parts)) < len(shares):

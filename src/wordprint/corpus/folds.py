@@ -101,11 +101,15 @@ def latest(times: np.ndarray, bundle_of_row: np.ndarray, duplicates: np.ndarray)
     return Split(np.flatnonzero(~late), np.flatnonzero(fresh))
 
 
-def in_order(times: np.ndarray, bundle_of_row: np.ndarray, shares: list[float]) -> np.ndarray:
-    """A part for each row, with later bundles in later parts. A bundle is as late as its first row."""
+def in_order(times: np.ndarray, bundle_of_row: np.ndarray, shares: list[float], seed: int) -> np.ndarray:
+    """A part for each row, with later bundles in later parts. A bundle is as late as its first row.
+
+    Ties fall by chance, or a file sorted by label would be cut between labels.
+    """
     starts = np.full(bundle_of_row.max() + 1, np.inf)
     np.minimum.at(starts, bundle_of_row, np.nan_to_num(times, nan=-np.inf))
-    order, sizes = np.argsort(starts, kind="stable"), np.bincount(bundle_of_row)
+    order = np.lexsort((np.random.default_rng(seed).permutation(len(starts)), starts))
+    sizes = np.bincount(bundle_of_row)
     middles = np.empty(len(sizes))
     middles[order] = (np.cumsum(sizes[order]) - sizes[order] / 2) / len(times)
     return np.searchsorted(np.cumsum(shares)[:-1] / sum(shares), middles)[bundle_of_row]

@@ -126,9 +126,11 @@ def _refuse_joined(labels: Iterable[str], name: str) -> None:
             label: [part.strip() for part in key.split(separator)] for key, label in known.items() if separator in key
         }
         for label, parts in joined.items():
-            if all(part in known for part in parts):
+            alone = [repr(known[part]) for part in parts if part in known]
+            # A label such as `urgent` may never stand alone. Commas and semicolons are also found inside names.
+            if len(alone) >= (1 if separator == "|" else len(parts)):
+                reason = f"{alone[0]} and {alone[1]} are labels" if len(alone) > 1 else f"{alone[0]} is a label"
                 raise DataError(
-                    f"{name}: the label {label!r} looks like several, since {known[parts[0]]!r} and "
-                    f"{known[parts[1]]!r} are labels too. Split such cells with --multi-label {separator!r}, "
-                    "or keep them whole with --multi-label none."
+                    f"{name}: the label {label!r} looks like several, since {reason} too. "
+                    f"Split such cells with --multi-label {separator!r}, or keep them whole with --multi-label none."
                 )

@@ -43,6 +43,11 @@ class Targets:
     def multi_label(self) -> bool:
         return self.values.ndim == 2
 
+    @property
+    def never_empty(self) -> bool:
+        """Whether every row has a label."""
+        return not self.multi_label or bool(self.values.any(axis=1).all())
+
     def take(self, rows: np.ndarray) -> "Targets":
         return replace(self, values=self.values[rows])
 

@@ -14,6 +14,7 @@ _SCORES_A_MEMBER, _FEWEST_ROWS = 120_000, 1000
 _PINNED, _LOOSE = 1e12, 0.05
 _WEIGHT_STIFFNESS = 10.0
 _BIAS_STIFFNESS = 20.0
+_MOST_TAKEN = 0.05
 _LUCKY_GAIN = 6.0  # Nats.
 _LEAST_SCALE = 1e-3  # Scores that tell nothing still decide the label, so a random baseline stays random.
 
@@ -41,12 +42,17 @@ def _ballots(scores: np.ndarray, multi_label: bool) -> np.ndarray:
 
 
 def _solve(
-    scores: Sequence[np.ndarray], truth: Targets, worth: np.ndarray, centre: np.ndarray, stiffness: np.ndarray
+    scores: Sequence[np.ndarray],
+    truth: Targets,
+    worth: np.ndarray,
+    centre: np.ndarray,
+    stiffness: np.ndarray,
+    rivals: np.ndarray | bool = False,
 ) -> np.ndarray:
-    """Over the labels that these rows have, and over a sample of the rows if they are very many."""
+    """Over the labels that these rows have and any `rivals`, and over a sample of the rows if they are very many."""
     most = max(_SCORES_A_MEMBER * min(len(scores), 4) // len(truth.labels), _FEWEST_ROWS)
     rows = np.sort(np.random.default_rng(0).permutation(len(truth))[: len(truth) if truth.multi_label else most])
-    labels = np.arange(len(truth.labels)) if truth.multi_label else np.flatnonzero(truth.counts())
+    labels = np.arange(len(truth.labels)) if truth.multi_label else np.flatnonzero((truth.counts() > 0) | rivals)
     stacked = np.stack([member[rows] for member in scores])
     if len(labels) < len(truth.labels):
         stacked = np.ascontiguousarray(stacked[:, :, labels])
@@ -104,13 +110,22 @@ def fit_blend(
     centre = np.concatenate([equal.weights, np.zeros(len(extra) + labels)])
     bias_stiffness = np.full(labels, _LOOSE if multi else _BIAS_STIFFNESS)
     stiffness = np.concatenate([np.full(members, _WEIGHT_STIFFNESS), np.ones(len(extra)), bias_stiffness])
-    point = _solve([*scores, *extra], truth, worth, centre, stiffness)
-    weights, signs, fitted = np.split(point, [members, members + len(extra)])
-    bias = prior * (signs[0] - signs[1] if extra else 0)
-    bias[slice(None) if multi else truth.counts() > 0] += fitted
-    if not weights.any():
-        weights = equal.weights * _LEAST_SCALE
-    return Blend(weights.astype(np.float32), bias.astype(np.float32), False, multi)
+
+    def fit(rivals: np.ndarray | bool) -> Blend:
+        point = _solve([*scores, *extra], truth, worth, centre, stiffness, rivals)
+        weights, signs, fitted = np.split(point, [members, members + len(extra)])
+        bias = prior * (signs[0] - signs[1] if extra else 0)
+        bias[slice(None) if multi else (truth.counts() > 0) | rivals] += fitted
+        if not weights.any():
+            weights = equal.weights * _LEAST_SCALE
+        return Blend(weights.astype(np.float32), bias.astype(np.float32), False, multi)
+
+    # A label with one example is never held out, so the fit is blind to it. That is fair to it until such labels take
+    # the other labels' rows, as they do under naive Bayes when they are many.
+    blend, lone = fit(False), counts == 1
+    if not multi and lone.any() and lone[blend.logits(scores).argmax(axis=1)].mean() > _MOST_TAKEN:
+        return fit(lone)
+    return blend
 
 
 def leaning_on(member: int, blend: Blend, scores: Sequence[np.ndarray], truth: Targets, worth: np.ndarray) -> Blend:

@@ -37,7 +37,7 @@ class Decision:
 def fit_decision(probabilities: np.ndarray, truth: Targets, training: Targets, objective: Objective) -> Decision:
     """From held-out probabilities and their rows' labels."""
     if training.multi_label:
-        return _for_f1(probabilities, truth, bool(training.values.any(axis=1).all()), objective)
+        return _for_f1(probabilities, truth, training.never_empty, objective)
     shares = training.counts() / len(training)
     if objective == "accuracy" or not len(truth):
         return Decision(np.ones(len(shares)))

@@ -17,9 +17,11 @@ from wordprint.errors import DataError, SettingError
 from wordprint.metrics import calibration, intervals
 from wordprint.metrics.outcomes import Confusion, LabelScore, Outcomes, joined, losses, majority_score
 from wordprint.model import task
+from wordprint.model.file import load
 from wordprint.model.model import Model
 from wordprint.runtime import progress, spill
 from wordprint.runtime.display import Displayed
+from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.runtime.plain import DETAIL
 from wordprint.text import buffers, cleaning
@@ -200,12 +202,13 @@ def evaluate(
     data: Any,
     labels: Any = None,
     *,
-    against: Model | None = None,
+    against: Model | PathLike | None = None,
     threads: int | None = None,
     memory: str | int | None = None,
     **reading: Any,
 ) -> Evaluation:
-    """Score a model on anything that `wordprint.read` takes, with its keywords. `against` is an older model."""
+    """Score a model on anything that `wordprint.read` takes, with its keywords. `against` is a model or its file."""
+    other = against if against is None or isinstance(against, Model) else load(against)
     with limits(threads, memory):
         options = replace(read_options(**reading), labelled=True, like=model.origin)
-        return score(model, take_in(data, options, labels, reading.get("group")), against)
+        return score(model, take_in(data, options, labels, reading.get("group")), other)

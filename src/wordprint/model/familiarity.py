@@ -59,7 +59,11 @@ def trust(signals: Iterable[tuple[Features, Level]], rows: int) -> np.ndarray:
     return np.min([usual.trust(each) for each, usual in told], axis=0) * np.any([each > 0 for each, _ in told], axis=0)
 
 
-def probabilities(logits: np.ndarray, trusted: np.ndarray, multi_label: bool) -> np.ndarray:
-    """As trust falls, labels become equally likely or, where a text can have several, all unlikely."""
-    share = np.maximum(trusted, _LEAST_TRUST)[:, None]
-    return share * link(logits.astype(np.float64), multi_label) + (0 if multi_label else (1 - share) / logits.shape[1])
+def probabilities(logits: np.ndarray, trusted: np.ndarray, multi_label: bool, never_empty: bool = True) -> np.ndarray:
+    """As trust falls, labels become equally likely or, where a text can have several, all unlikely.
+
+    Where a text may have no label, all unlikely would be a sure answer, so having none gets one equal chance too.
+    """
+    share, labels = np.maximum(trusted, _LEAST_TRUST)[:, None], logits.shape[1]
+    doubt = (1 - share) / labels if not multi_label else 0 if never_empty else (1 - share) / (labels + 1)
+    return share * link(logits.astype(np.float64), multi_label) + doubt

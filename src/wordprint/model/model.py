@@ -146,4 +146,5 @@ class Model(Displayed):
         """Texts' probabilities, from their pieces' logits and trust."""
         if self.pooling and len(logits) > len(starts):
             logits, trusted = self.pooling.pool(logits, starts), self.pooling.trust(trusted, starts)
-        return familiarity.probabilities(logits, trusted if self.curve else trusted * _UNCALIBRATED, self.multi_label)
+        trusted = trusted if self.curve else trusted * _UNCALIBRATED
+        return familiarity.probabilities(logits, trusted, self.multi_label, self.decision.never_empty)

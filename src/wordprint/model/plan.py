@@ -14,6 +14,7 @@ from wordprint.model.task import Task
 _HOLD_OUT_PARTS = 5
 _MOST_SCORES = 10_000_000
 _FEWEST_LATEST = 10
+_FEW_BUNDLES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,19 +63,33 @@ def _folded(task: Task, kind: Kind, count: int, groups_ignored: bool = False) ->
     parts = folds.deal(bundles, task.targets.strata(), [1.0] * total, task.seed)
     splits = [folds.hold_out(parts == part, task.duplicates.sets) for part in range(count)]
     plan = _plan(task, kind, splits, bundles, groups_ignored)
-    # A fifth of very few bundles can miss a label that folds would reach.
-    return plan if plan or count > 1 else _folded(task, kind, total, groups_ignored)
+    if count > 1:
+        return plan
+    # A fifth of very few bundles can miss labels that folds would reach, and would speak only for the others.
+    if plan is None or np.count_nonzero(np.bincount(bundles)) < _FEW_BUNDLES:
+        folded = _folded(task, kind, total, groups_ignored)
+        if _labels_reached(task, folded) > _labels_reached(task, plan):
+            return folded
+    return plan
+
+
+def _labels_reached(task: Task, plan: Plan | None) -> int:
+    return int(np.count_nonzero(task.targets.take(plan.rows).counts())) if plan else 0
 
 
 def _by_time(task: Task) -> Plan:
     column = task.corpus.table["time"].cast(pa.float64())
     times, sets = np.array(column.to_pylist(), float), task.duplicates.sets
-    if not np.isnan(times).all():
-        # Where every group runs through the whole period, the texts to come are from known groups too.
-        for bundles in (task.bundles, sets):
-            plan = _plan(task, "time", [folds.latest(times, bundles, sets)], bundles, bundles is not task.bundles)
-            if plan and len(plan.rows) >= max(_FEWEST_LATEST, len(task) // 20 if bundles is not sets else 0):
-                return plan
+    if not (times > times[~np.isnan(times)].min(initial=np.inf)).any():
+        raise DataError(
+            f"{task.corpus.origin.name}: no row is later than another by {task.corpus.origin.time}, since its "
+            "times are empty or all the same. Choose another column, or leave out --time."
+        )
+    # Where every group runs through the whole period, the texts to come are from known groups too.
+    for bundles in (task.bundles, sets):
+        plan = _plan(task, "time", [folds.latest(times, bundles, sets)], bundles, bundles is not task.bundles)
+        if plan and len(plan.rows) >= max(_FEWEST_LATEST, len(task) // 20 if bundles is not sets else 0):
+            return plan
     raise DataError(
         f"{task.corpus.origin.name}: the latest fifth of the rows by {task.corpus.origin.time} has under "
         f"{_FEWEST_LATEST} new texts with known labels, or only one label. Add data, or leave out --time."

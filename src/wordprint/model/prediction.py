@@ -35,9 +35,10 @@ class Prediction(Displayed):
     def table(self, top: int = 1) -> pa.Table:
         """`id`, `label` and `confidence`, then the likeliest labels that were not given, as `label_2` and so on."""
         given = [[] if label is None else label if isinstance(label, list) else [label] for label in self.labels]
+        joined = [None if label is None else "|".join(each) for label, each in zip(self.labels, given, strict=True)]
         columns = {
             "id": arrays.strings(self.ids, pa.string()),
-            "label": arrays.strings(["|".join(labels) or None for labels in given], pa.string()),
+            "label": arrays.strings(joined, pa.string()),
             "confidence": arrays.numbers(self.confidence.round(4)),
         }
         if top > 1:

@@ -21,6 +21,17 @@ def precision_curve(validation: Validation) -> PrecisionCurve | None:
     return PrecisionCurve.of(outcomes.confidence, outcomes.credit, effect)
 
 
+def _assessed(validation: Validation) -> np.ndarray:
+    """For each label, whether some split has it on both sides."""
+    targets = validation.task.targets
+    if not targets.multi_label:  # The plan holds out no other rows.
+        return validation.outcomes.truth.counts() > 0
+    assessed = np.zeros(len(targets.labels), bool)
+    for split in validation.plan.splits:
+        assessed |= targets.values[split.train].any(axis=0) & targets.values[split.held].any(axis=0)
+    return assessed
+
+
 def estimate(validation: Validation, random_split: float | None = None) -> Estimate | None:
     curve, outcomes, plan = precision_curve(validation), validation.outcomes, validation.plan
     if curve is None:
@@ -28,6 +39,8 @@ def estimate(validation: Validation, random_split: float | None = None) -> Estim
     truth, counts = outcomes.truth, validation.task.targets.counts()
     interval = intervals.share_interval(outcomes.right, plan.bundles)
     f1_interval = intervals.ratio_interval(*outcomes.f1_terms(), plan.bundles) if truth.multi_label else interval
+    per_label = outcomes.per_label()
+    f1s = [per_label[truth.labels[label]].f1 for label in np.flatnonzero(_assessed(validation))]
     return Estimate(
         accuracy=outcomes.accuracy,
         interval=interval,
@@ -36,12 +49,12 @@ def estimate(validation: Validation, random_split: float | None = None) -> Estim
         split=plan.kind,
         folds=len(plan.splits),
         n=len(outcomes),
-        macro_f1=outcomes.macro_f1,
+        macro_f1=float(np.mean(f1s or [0])),
         micro_f1=outcomes.micro_f1,
         micro_f1_interval=(max(f1_interval[0], 0.0), f1_interval[1]),
         log_loss=outcomes.log_loss or 0.0,
         ece=calibration.calibration_error(calibration.reliability(outcomes.confidence, outcomes.credit)),
-        per_label=outcomes.per_label(),
+        per_label=per_label,
         confusions=outcomes.confusions(),
         coverage=tuple(Coverage(each, (curve.reach(each) or (1.0, 0.0))[1]) for each in PRECISIONS),
         random_split=random_split,
@@ -62,7 +75,7 @@ def member_scores(validation: Validation) -> tuple[MemberScore, ...]:
 
 def summarise(validation: Validation, random_split: float | None, strongest: dict[str, tuple[str, ...]]) -> Summary:
     task = validation.task
-    labels, assessed = task.targets.labels, validation.outcomes.truth.counts()
+    labels, assessed = task.targets.labels, _assessed(validation)
     return Summary(
         rows=len(task),
         label_counts=dict(zip(labels, task.targets.counts().tolist(), strict=True)),
@@ -71,7 +84,7 @@ def summarise(validation: Validation, random_split: float | None, strongest: dic
         duplicates=len(task) - int(task.duplicates.sets.max()) - 1,
         recipe=validation.recipe.name,
         estimate=estimate(validation, random_split),
-        not_assessable=tuple(labels[label] for label in np.flatnonzero(assessed == 0)),
+        not_assessable=tuple(labels[label] for label in np.flatnonzero(~assessed)),
         members=member_scores(validation),
         strongest=strongest,
         notes=task.corpus.origin.notes,

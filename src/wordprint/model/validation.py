@@ -58,7 +58,7 @@ def validate(task: Task, recipe: Recipe) -> Validation:
         members = trials(task, recipe, plan)
         truth, counts = task.targets.take(plan.rows), task.targets.counts()
         trusted = trust_in_rows(task, list(members.values()))[plan.rows]
-        pretrained = _pretrained(list(members.values()))
+        pretrained, never_empty = _pretrained(list(members.values())), task.targets.never_empty
 
         def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
             rows = np.flatnonzero(plan.parts != part)
@@ -69,7 +69,7 @@ def validate(task: Task, recipe: Recipe) -> Validation:
             if pretrained is not None and recipe.combine == "blend":
                 blend = leaning_on(pretrained, blend, *evidence)
             logits = blend.logits(scores)
-            fitted = familiarity.probabilities(logits[rows], trusted[rows], truth.multi_label)
+            fitted = familiarity.probabilities(logits[rows], trusted[rows], truth.multi_label, never_empty)
             decision = fit_decision(fitted, truth.take(rows), task.targets, recipe.optimize)
             return blend, decision, logits[plan.parts == part]
 
@@ -80,7 +80,8 @@ def validate(task: Task, recipe: Recipe) -> Validation:
     probabilities, chosen, confidence = np.zeros(logits.shape), np.zeros_like(truth.values), np.zeros(len(truth))
     for part, (_, rule, found) in zip(parts, others, strict=True):
         rows = plan.parts == part
-        logits[rows], probabilities[rows] = found, familiarity.probabilities(found, trusted[rows], truth.multi_label)
+        logits[rows] = found
+        probabilities[rows] = familiarity.probabilities(found, trusted[rows], truth.multi_label, never_empty)
         chosen[rows], confidence[rows] = rule.choose(probabilities[rows])
     outcomes = Outcomes(truth, Targets(truth.labels, chosen), confidence, losses(truth, probabilities))
     return Validation(task, recipe, plan, members, blend, decision, logits, probabilities, outcomes)
