@@ -88,9 +88,8 @@ def models():
 
 
 @pytest.fixture(scope="module")
-def vote():
-    learners = {"svm": Svm(), "bayes": Bayes()}
-    return wordprint.train(*corpus(), recipe=recipe(learners=learners, combine="vote"))
+def cosine():
+    return wordprint.train(*corpus(), recipe=recipe(learners={"cosine": Cosine()}))
 
 
 def top(result):
@@ -170,13 +169,26 @@ def test_empty_and_unfamiliar_texts_say_so(models):
     assert "unlike" in foreign.notes[0]
 
 
-def test_other_members_are_measured_by_leaving_each_word_out(vote):
-    result = explain(vote, "we saw the old harbour today", "sailing")
+def test_other_members_are_measured_by_leaving_each_word_out(cosine):
+    result = explain(cosine, "we saw the old harbour today", "sailing")
     assert not result.exact
-    assert result.measured == ("svm", "bayes")
+    assert result.measured == ("cosine",)
     assert top(result).text == "harbour"
     assert all(word.measured == word.weight for word in result.words)
     assert "each word" in result.notes[-1]
+
+
+@pytest.mark.parametrize("third", [Svm(emphasis=True), Cosine()])
+def test_a_vote_marks_words_though_none_would_change_it(third):
+    learners = {"svm": Svm(), "bayes": Bayes(), "third": third}
+    model = wordprint.train(*corpus(), recipe=recipe(learners=learners, combine="vote"))
+    text = "we saw the harbour and anchors and rigging and keel today"
+    result = explain(model, text)
+    assert {term.text for term in result.strongest(4)[0]} == {"harbour", "anchors", "rigging", "keel"}
+    assert result.probability == model.predict([text]).confidence[0]
+    assert result.score == pytest.approx(math.log(result.probability / (1 - result.probability)), abs=1e-3)
+    assert (result.exact, result.measured) == (False, ("third",) * isinstance(third, Cosine))
+    assert "vote" in result.notes[-1]
 
 
 def test_a_linear_member_whose_features_mix_words_is_measured():
@@ -197,10 +209,10 @@ def test_measuring_agrees_with_deleting_and_leaves_the_exact_share_alone():
     assert top(whole).measured == pytest.approx(measured_score(whole) - measured_score(cut), abs=1e-3)
 
 
-def test_work_on_a_long_text_is_bounded_and_goes_where_it_matters(vote, monkeypatch):
+def test_work_on_a_long_text_is_bounded_and_goes_where_it_matters(cosine, monkeypatch):
     scored, logits = [], Ensemble.logits
     monkeypatch.setattr(Ensemble, "logits", lambda self, texts: scored.append(len(texts)) or logits(self, texts))
-    result = explain(vote, "zq " * 60 + "harbour " + "zq " * 40, "sailing")
+    result = explain(cosine, "zq " * 60 + "harbour " + "zq " * 40, "sailing")
     assert sum(scored) <= MOST_TRIALS + 2
     assert top(result).text == "harbour"
     assert "passages" in result.notes[-1]

@@ -78,8 +78,10 @@ def _show(result: "Explanation") -> None:
         terminal.say()
     total, measured = sum(word.weight for word in result.words), sum(word.measured for word in result.words)
     parts = f"baseline {result.baseline:+.2f}, words {total - measured:+.2f} exact"
+    if result.measured:
+        parts += f" and {measured:+.2f} measured"
     if not result.exact:
-        parts += f" and {measured:+.2f} measured, remainder {result.remainder:+.2f}"
+        parts += f", remainder {result.remainder:+.2f}"
     terminal.field("Log-odds", f"{result.score:+.2f}: {parts}")
 
 

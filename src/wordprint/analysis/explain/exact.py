@@ -48,8 +48,7 @@ def _terms(member: Member, counts: dict[int, Sparse], direction: np.ndarray) -> 
 
 def _over_ngrams(ensemble: Ensemble, member: Member) -> bool:
     readers = [ensemble.readers[feed.reader] for feed in member.feeds]
-    linear = isinstance(member.scorer, Linear) and not ensemble.blend.vote
-    return linear and all(isinstance(reader.extractor, Vocabulary) for reader in readers)
+    return isinstance(member.scorer, Linear) and all(isinstance(reader.extractor, Vocabulary) for reader in readers)
 
 
 def _rows(starts: np.ndarray) -> np.ndarray:

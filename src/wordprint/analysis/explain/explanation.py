@@ -49,7 +49,7 @@ class Explanation(Displayed):
     baseline: float
     """The part of the score that belongs to no word."""
     remainder: float
-    """What leaving words out does not account for. If `exact`, only rounding error."""
+    """What leaving words out does not account for, and what a vote adds. If `exact`, only rounding error."""
     exact: bool
     measured: tuple[str, ...]
     """The learners whose share was found by leaving words out."""

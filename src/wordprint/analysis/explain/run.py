@@ -6,8 +6,12 @@ The score is the label's log-odds. With logits z, and q the softmax of the other
 
 which for this text's q is linear in z. So a word counts as far as it favours the label over its actual rivals, and the
 entropy joins the baseline. With several labels a text, the log-odds are z[label] itself.
+
+A vote does not move until a learner changes its answer, which one word seldom brings about. So its words are weighed in
+the mean of the learners' scores, and what counting ballots makes of those scores is left to the remainder.
 """
 
+from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
@@ -18,11 +22,13 @@ from wordprint.analysis.explain.measured import Measured, measure, only
 from wordprint.analysis.explain.words import Words
 from wordprint.errors import DataError, SettingError
 from wordprint.model.model import Model
+from wordprint.model.scoring import Ensemble
 from wordprint.text import buffers
 
 MAX_CHARACTERS = 10_000_000
 _RIVALS = 3
 _DIGITS = 9
+_VOTE = "The learners vote. Weights are shares of their mean score, and the remainder is how the vote differs from it."
 
 
 def _number(labels: tuple[str, ...], label: str) -> int:
@@ -42,6 +48,21 @@ def _direction(logits: np.ndarray, label: int, multi_label: bool) -> tuple[np.nd
         return own.astype(float), 0.0
     logs = logits[~own] - np.logaddexp.reduce(logits[~own])
     return np.insert(-np.exp(logs), label, 1.0), float(np.exp(logs) @ logs)
+
+
+def _averaged(vote: Ensemble) -> Ensemble:
+    blend = vote.blend
+    equal = np.full_like(blend.weights, 1 / len(blend.weights))
+    return replace(vote, blend=replace(blend, weights=equal, bias=np.zeros_like(blend.bias), vote=False))
+
+
+def _log_odds(model: Model, by_piece: np.ndarray, label: int) -> tuple[float, np.ndarray, float]:
+    """Of the whole text, with their d and c."""
+    logits = by_piece.astype(float)
+    if model.pooling:
+        logits = model.pooling.pool(logits, np.zeros(1, int))
+    direction, constant = _direction(logits[0], label, model.multi_label)
+    return float(logits[0] @ direction) + constant, direction, constant
 
 
 def _notes(words: int, trust: float, unit: str, pieces: int, measured: tuple[str, ...], passage: int) -> list[str]:
@@ -73,10 +94,9 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
     ensemble, whole = model.ensemble, buffers.from_strings([text])
     pieces, starts = model.pieces(whole)
     by_piece, trusted = ensemble.logits(pieces)
-    logits, share, prior = by_piece.astype(float), 1.0, np.zeros(len(model.labels))
+    share, prior = 1.0, np.zeros(len(model.labels))
     if model.pooling and len(pieces) > 1:
-        logits, prior = model.pooling.pool(logits, starts), model.pooling.log_prior
-        share = 1 / (1 + (len(pieces) - 1) * model.pooling.correlation)
+        share, prior = 1 / (1 + (len(pieces) - 1) * model.pooling.correlation), model.pooling.log_prior
     trust = float(np.median(trusted))
     probabilities = model.chances(by_piece, trusted, starts)
     chosen, chances = model.decision.choose(probabilities)[0][0], probabilities[0]
@@ -84,7 +104,11 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
     given = [number for number in ranked if chosen[number]] if model.multi_label else [int(chosen)]
     number = (given or ranked)[0] if asked is None else asked
 
-    direction, constant = _direction(logits[0], number, model.multi_label)
+    score, direction, constant = _log_odds(model, by_piece, number)
+    if vote := ensemble.blend.vote:
+        ensemble = _averaged(ensemble)
+        by_piece = ensemble.logits(pieces)[0]
+        _, direction, constant = _log_odds(model, by_piece, number)
     original = Words.of(whole.to_pylist())
     known, bias = exact(ensemble, pieces, original, direction), float(ensemble.blend.bias @ direction)
     others = [member for member in range(len(ensemble.members)) if member not in known.members]
@@ -93,7 +117,6 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
         scores = by_piece @ direction - known.pieces - bias
         rest = measure(only(ensemble, others), pieces, scores, original, direction)
 
-    score = float(logits[0] @ direction) + constant
     baseline = constant + share * (known.constant + rest.constant + len(pieces) * bias)
     baseline += (1 - share * len(pieces)) * float(prior @ direction)
     weights, measured = (np.round(share * part, _DIGITS) + 0.0 for part in (known.words + rest.words, rest.words))
@@ -108,11 +131,11 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
         score=score,
         baseline=baseline,
         remainder=score - baseline - float(weights.sum()),
-        exact=not others,
+        exact=not (others or vote),
         measured=learners,
         trust=trust,
         pieces=len(pieces),
-        notes=tuple(_notes(len(original), trust, unit, len(pieces), learners, rest.passage)),
+        notes=(*_notes(len(original), trust, unit, len(pieces), learners, rest.passage), *[_VOTE] * vote),
         words=tuple(Word(text[start:end], start, end, weight, part) for start, end, weight, part in spans),
         text=text,
     )

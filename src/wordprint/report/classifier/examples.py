@@ -86,7 +86,7 @@ class Answered:
             explanation = explain(model, text, at_fault[0])
             stretches = highlighted(explanation, _WORDS)
             if sum(len(each.text) for each in stretches) <= _LONGEST_PASSAGE:
-                return Mistake(*row, at_fault[0], stretches, explanation.exact)
+                return Mistake(*row, at_fault[0], stretches, not explanation.measured)
         return Mistake(*row, None, (Stretch(excerpt(text)),), True)
 
 
