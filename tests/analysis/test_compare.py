@@ -64,6 +64,38 @@ def test_a_test_set_gives_what_evaluate_would_less_the_rows_that_were_trained_on
         compare(TRAIN, "fast", test=TRAIN)
 
 
+def test_only_named_groups_count_as_shared_with_the_test_set():
+    def notes(**reading):
+        train, test = (
+            {"text": it.texts, "label": it.labels, "who": [f"writer {row % 20}" for row in range(len(it))]}
+            for it in (TRAIN, TEST)
+        )
+        return " ".join(compare(train, "bayes", test=test, **reading).notes)
+
+    assert "shares 20 of its groups" in notes(group="who")
+    assert "shares" not in notes(unit="paragraph")
+
+
+def test_equal_scores_are_a_tie_and_not_a_lead(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    data, twin, page = (tmp_path / name for name in ("data.json", "twin.toml", "page.html"))
+    data.write_text(json.dumps({"text": TRAIN.texts, "label": TRAIN.labels}))
+    twin.write_text(replace(load_recipe("bayes"), name="twin").to_toml())
+    assert run(["compare", str(data), "--recipe", "bayes", "--recipe", twin.name, "--report", str(page)]) == 0
+    assert "bayes ties with twin" in capsys.readouterr().out
+    assert " ties at " in page.read_text("utf-8")
+
+
+def test_variants_of_a_recipe_with_a_long_path_can_be_told_apart(tmp_path, capsys):
+    data, recipe = tmp_path / "data.json", tmp_path / f"{'long' * 20}.toml"
+    data.write_text(json.dumps({"text": TRAIN.texts, "label": TRAIN.labels}))
+    recipe.write_text(load_recipe("bayes").to_toml())
+    assert run(["compare", str(data), "--recipe", str(recipe), "--sweep", "smoothing=1,2"]) == 0
+    table = capsys.readouterr().out.split("\n\n")[0]
+    assert "smoothing=1" in table
+    assert "smoothing=2" in table
+
+
 def test_features_are_computed_once_and_yet_count_in_every_time(monkeypatch):
     calls = []
 

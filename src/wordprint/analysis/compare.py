@@ -39,7 +39,9 @@ def _fresh_rows(task: Task, test: Corpus) -> tuple[Corpus, np.ndarray, list[str]
         raise DataError(f"{name}: every row lacks a label or is also in the training data. Test on new, labelled rows.")
     reasons = {"with no label": missing.sum(), "that the training data has too": seen.sum()}
     notes = [f"Left out of {name}: {n:,} row{'s' * int(n != 1)} {reason}." for reason, n in reasons.items() if n]
-    if task.groups is not None and test.has("group") and (both := {*task.corpus.groups} & {*test.groups} - {None}):
+    # A document that is its own group goes by its row number or file name, which another input can have too.
+    named = task.groups is not None and test.has("group") and test.origin.group not in (None, "document")
+    if named and (both := {*task.corpus.groups} & {*test.groups} - {None}):
         notes.append(
             f"{name} shares {len(both):,} of its groups with the training data, so new groups may score lower."
         )

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from wordprint.analysis.ranking import Comparison, Standing
     from wordprint.corpus.options import ReadOptions
 
+_NAME = 60
+
 
 def _method(result: "Comparison") -> str:
     if result.split == "test":
@@ -25,7 +27,8 @@ def _method(result: "Comparison") -> str:
 def _cells(standing: "Standing") -> list[str]:
     gap, (low, high) = standing.gap, standing.interval
     return [
-        terminal.clip(standing.name, 60),
+        # Paths and sweeps differ at the end, so it is the start that is cut.
+        standing.name if len(standing.name) <= _NAME else f"…{standing.name[1 - _NAME :]}",
         f"{standing.score:.1%}",
         f"{100 * low:4.1f}-{100 * high:.1f}",
         f"{100 * gap.change:+z.1f}" if gap else "",
@@ -47,6 +50,11 @@ def _verdict(result: "Comparison") -> str:
     if len(gaps) > len(parts):
         rest = f"but these rows cannot tell it from {', '.join(level)}" if level else "by more than chance explains"
         sentences.append(f"{best} leads, {rest}.")
+        if tied := [name for name in level if gaps[name].change == 0]:
+            rest = ", ".join(name for name in level if name not in tied)
+            sentences = [
+                f"{best} ties with {', '.join(tied)}{f', and these rows cannot tell it from {rest}' * bool(rest)}."
+            ]
     real = [f"{name} is {'better' if gap.change > 0 else 'worse'}." for name, gap in parts.items() if gap.real]
     if parts:
         sentences += real or ["No block makes a difference that these rows can show."]
