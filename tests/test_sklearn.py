@@ -280,3 +280,9 @@ def test_a_block_that_selects_by_label_needs_y(tickets):
     np.testing.assert_allclose(vectorizer.transform(tickets.texts).toarray(), matrix.toarray())
     with pytest.raises(DataError, match="requires y"):
         vectorizer.fit(tickets.texts)
+
+
+@pytest.mark.parametrize("y", [[["a"], ["a", "b"]], [["a", "b"], ["b", "c"]], [{"a"}, {"b"}]])
+def test_lists_of_labels_are_refused_with_the_way_out(y):
+    with pytest.raises(ValueError, match="MultiLabelBinarizer"):
+        WordprintClassifier("fast").fit(["one text", "another"], y)

@@ -64,6 +64,16 @@ def _column(texts: list[str]) -> pa.ChunkedArray:
     return pa.chunked_array([buffers.from_strings(texts)])
 
 
+def _has_label_sets(y: Any) -> bool:
+    """Rows that make no matrix, or a matrix of names."""
+    if issparse(y):
+        return False
+    cells = np.asarray(y, object)
+    if cells.ndim == 1:
+        return any(isinstance(cell, list | tuple | set | np.ndarray) for cell in cells)
+    return cells.ndim == 2 and cells.shape[1] > 1 and any(isinstance(cell, str) for cell in cells[:1].flat)
+
+
 @dataclass(frozen=True, eq=False)
 class _Labels:
     """The caller's classes, and the names by which the model knows them. No spellings are merged."""
@@ -76,6 +86,8 @@ class _Labels:
     def of(y: Any, rows: int) -> "_Labels":
         if y is None:
             raise DataError("This estimator requires y to be passed, but the target y is None.")
+        if _has_label_sets(y):
+            raise DataError("y holds lists of labels. Make a 0/1 column for each label with MultiLabelBinarizer.")
         if is_multilabel(y):
             marks = (y.toarray() if issparse(y) else np.asarray(y)) > 0
             names = [str(name) for name in getattr(y, "columns", range(marks.shape[1]))]

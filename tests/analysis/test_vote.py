@@ -57,3 +57,9 @@ def test_one_file_is_no_vote_and_an_input_is_never_overwritten(files):
     with pytest.raises(SettingError, match="two or more"):
         vote(paths[:1])
     assert run(["vote", *paths, "-o", paths[1]]) == 2
+
+
+def test_json_and_a_table_cannot_share_standard_output(tmp_path, capsys):
+    (path := tmp_path / "a.csv").write_text("id,label\n1,yes\n")
+    assert run(["vote", str(path), str(path), "-o", "-", "--json"]) == 2
+    assert not capsys.readouterr().out

@@ -18,6 +18,8 @@ def command(files: tuple[str, ...], output: str | None, encoding: str | None, as
     from wordprint.analysis.vote import vote
     from wordprint.corpus.write import check_format, write
 
+    if output == "-" and as_json:
+        raise click.UsageError("-o - and --json would both write to standard output. Give -o a file.")
     check_format(output)
     flags.check_outputs([output], files)
     result = vote(files, encoding=encoding)
