@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist, squareform
 
 from wordprint.corpus.read import read
 from wordprint.errors import DataError, SettingError
 from wordprint.style.distances import DISTANCES
 from wordprint.style.mapping import map_texts
 from wordprint.style.projection import scaling
-from wordprint.style.trees import Branch, Tree, consensus, dendrogram
+from wordprint.style.trees import LINKAGES, Branch, Tree, consensus, dendrogram
 
 from .authors import known
 
@@ -72,6 +74,26 @@ def test_ward_d_updates_the_distances_as_they_are():
             both = sum((own + size) * apart[frozenset((each, other))] for each, own in joined.items())
             apart[frozenset((node, other))] = (both - size * apart[pair]) / (sum(joined.values()) + size)
         sizes[node] = sum(joined.values())
+
+
+@pytest.mark.parametrize("linkage", LINKAGES)
+@settings(derandomize=True, max_examples=15, deadline=None)
+@given(st.integers(2, 30), st.integers(0, 1000), st.booleans())
+def test_trees_are_scipys(linkage, size, seed, twins):
+    points = np.random.default_rng(seed).normal(size=(size, 3))
+    if twins:
+        points[-1] = points[0]
+    power = 2 if linkage == "ward.D" else 1
+    expected = hierarchy.linkage(pdist(points) ** (1 / power), linkage.partition(".")[0])
+    found = dendrogram(squareform(pdist(points)), ["text"] * size, linkage).branches
+    assert [branch.height for branch in found] == pytest.approx(expected[:, 2] ** power)
+    assert twins or [list(branch.children) for branch in found] == expected[:, :2].tolist()
+
+
+@pytest.mark.parametrize("linkage", LINKAGES)
+def test_equal_distances_give_a_whole_tree(linkage):
+    tree = dendrogram(0.1 - 0.1 * np.eye(9), "abcdefghi", linkage)
+    assert sorted(tree.order) == list(range(9)) and tree.heights == sorted(tree.heights)
 
 
 def test_consensus_keeps_the_majoritys_groups():

@@ -39,11 +39,11 @@ class Distance:
 
     def table(self, percent: np.ndarray) -> np.ndarray:
         """From each of these texts to each reference text."""
-        from scipy.spatial.distance import cdist
-
         left, right = self._points(percent)
         if self.name in _ANGLES:
             return np.maximum(1 - left @ right.T, 0)
+        from scipy.spatial.distance import cdist
+
         if self.name == "argamon":
             return cdist(left, right)
         apart = cdist(left, right, "cityblock")
