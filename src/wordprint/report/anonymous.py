@@ -17,14 +17,12 @@ def attribution(result: Attribution) -> Attribution:
 
 
 def verification(result: Verification) -> Verification:
-    """A reason can name a file, so it joins the notes, which such a page only counts."""
     cases = (
         replace(
             case,
             id=f"Case {number}",
             evidence=case.evidence and replace(case.evidence, for_same=(), for_different=()),
-            reason=case.reason and "No ratio can be given.",
-            notes=(*case.notes, case.reason) if case.reason else case.notes,
+            reason=case.reason and getattr(case.reason, "nameless", "No ratio can be given."),
         )
         for number, case in enumerate(result.cases, 1)
     )

@@ -17,6 +17,7 @@ from wordprint.runtime import progress
 from wordprint.runtime.limits import serial_blas
 from wordprint.style import passages, rolling
 from wordprint.style.calibration import named
+from wordprint.style.cautions import Caution
 from wordprint.style.deciding import deciding
 from wordprint.style.distances import check_distance
 from wordprint.style.ensemble import Ensemble
@@ -155,13 +156,13 @@ def _set_aside(gathered: Gathered, texts: list[Passage], ids: list[str], notes: 
         else:
             needed.append(_with_sources(ids[row], sources, gathered))
     if aside:
-        pairs = names.listed([_with_sources(ids[row], sources, gathered) for row, sources in aside.items()], 3)
-        notes.append(f"Also among the known texts, and so attributed with the known copy left out: {pairs}.")
-    if needed:
+        pairs = [_with_sources(ids[row], sources, gathered) for row, sources in aside.items()]
         notes.append(
-            f"Also among the known texts, in a candidate's only work: {names.listed(needed, 3)}. "
-            "The answer there recognises the text, and is no evidence of style."
+            Caution.listing("Also among the known texts, and so attributed with the known copy left out", pairs, 3)
         )
+    if needed:
+        upshot = "The answer there recognises the text, and is no evidence of style."
+        notes.append(Caution.listing("Also among the known texts, in a candidate's only work", needed, 3, upshot))
     return known, np.array([known.works[aside[row][0]] if row in aside else NOTHING for row in range(len(texts))])
 
 
@@ -236,4 +237,4 @@ def _cautions(test: SelfTest, candidates: int, chosen: Settings) -> list[str]:
             'With two candidates, "none of these" only means that a text is as like the one as the other. '
             "Add other writers of the same kind to the known texts, or use verify."
         )
-    return notes
+    return [*map(Caution, notes)]

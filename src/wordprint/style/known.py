@@ -1,6 +1,5 @@
 """The known texts of a case: who wrote each, and which of them are one work."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -11,16 +10,15 @@ from wordprint.corpus import duplicates, names
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
 from wordprint.style import passages
+from wordprint.style.cautions import Caution
 from wordprint.style.overlap import Runs
 from wordprint.style.passages import Passage
+from wordprint.style.titles import work_titles
 
 MOST_CANDIDATES = 500
 MOST_WORKS = 500
 """Beyond this, an author's works are left out a bundle at a time."""
 FEWEST_WORDS = 20
-
-_NUMBERED = re.compile(r"(.*?[^\W\d_].*?)[\W_]*\d+|(.+?)[\W_]+[ivx]+")
-_PART = re.compile(r".{2,}?[\W_](ch|chap|chapter|part|pt|vol|volume|book|act|section|sample|chunk|segment)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +86,7 @@ def gather(corpus: Corpus, typography: bool = False) -> Gathered:
     notes = []
     if not usable.all():
         ids = corpus.take(np.flatnonzero(~usable)).ids
-        notes.append(f"Left out of the known texts, for having no author or no words: {names.listed(ids, 5)}.")
+        notes.append(Caution.listing("Left out of the known texts, for having no author or no words", ids, 5))
         corpus, texts = corpus.take(np.flatnonzero(usable)), [texts[row] for row in np.flatnonzero(usable)]
     candidates = tuple(sorted(set(corpus.labels)))
     _check_candidates(name, candidates)
@@ -121,7 +119,7 @@ def _works(corpus: Corpus, runs: Runs, notes: list[str]) -> np.ndarray:
         links = np.hstack([links, _links(corpus.table["document"].to_pylist())])
     stated = duplicates.components(len(corpus), *links)
     if corpus.origin.documents and corpus.origin.group == "document":
-        links = np.hstack([links, _links(_titles(corpus))])
+        links = np.hstack([links, _links(work_titles(corpus))])
     named = duplicates.components(len(corpus), *links)
     works = duplicates.components(len(corpus), *np.hstack([links, runs.copies(runs)]))
     ids = corpus.ids
@@ -131,7 +129,7 @@ def _works(corpus: Corpus, runs: Runs, notes: list[str]) -> np.ndarray:
     ):
         moved = np.flatnonzero((before != after) & (before == np.arange(len(corpus))))
         if pairs := [f"{ids[row]} with {ids[after[row]]}" for row in moved]:
-            notes.append(f"Counted as one work {reason}: {names.listed(pairs, 3)}.")
+            notes.append(Caution.listing(f"Counted as one work {reason}", pairs, 3))
     return np.unique(works, return_inverse=True)[1]
 
 
@@ -140,25 +138,6 @@ def _links(keys: Sequence[Hashable]) -> np.ndarray:
     first: dict[Hashable, int] = {}
     firsts = [row if key is None else first.setdefault(key, row) for row, key in enumerate(keys)]
     return np.array([range(len(keys)), firsts])
-
-
-def _titles(corpus: Corpus) -> list[Hashable]:
-    """`Austen/Emma/01.txt` and `Austen_Emma_ch1.txt` are parts of Emma.
-
-    So is `Austen_Emma_1.txt` beside `Austen_Persuasion_1.txt`. A lone series such as `letter_1` is separate works.
-    """
-    labels = corpus.labels
-    folders = corpus.table["folder_2"].to_pylist() if corpus.has("folder_2") else [None] * len(corpus)
-    titles = corpus.table["title"].to_pylist() if corpus.has("title") else corpus.ids
-    bare = [re.sub(r"\.\w{2,5}(#\d+)?$", "", (title or "").rpartition("/")[2]).lower() for title in titles]
-    stems = [(match[1] or match[2]) if (match := _NUMBERED.fullmatch(title)) else None for title in bare]
-    series = defaultdict(set)
-    for label, stem, title in zip(labels, stems, bare, strict=True):
-        series[label].add(stem or title)
-    return [
-        (label, folder or stem) if folder or (stem and (len(series[label]) > 1 or _PART.fullmatch(stem))) else None
-        for label, folder, stem in zip(labels, folders, stems, strict=True)
-    ]
 
 
 def _bundled(works: np.ndarray, authors: np.ndarray, notes: list[str]) -> np.ndarray:
@@ -171,5 +150,7 @@ def _bundled(works: np.ndarray, authors: np.ndarray, notes: list[str]) -> np.nda
     for author in np.unique(owners):
         own = np.flatnonzero(owners == author)
         bundles[own] = author * each + np.arange(len(own)) * each // len(own)
-    notes.append(f"The {count:,} known works are joined into up to {each} bundles a candidate, each left out whole.")
+    notes.append(
+        Caution(f"The {count:,} known works are joined into up to {each} bundles a candidate, each left out whole.")
+    )
     return np.unique(bundles, return_inverse=True)[1][works]

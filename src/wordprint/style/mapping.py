@@ -17,6 +17,7 @@ from wordprint.runtime.display import Displayed
 from wordprint.runtime.limits import serial_blas
 from wordprint.runtime.plain import DETAIL
 from wordprint.style import distances, passages, trees
+from wordprint.style.cautions import Caution
 from wordprint.style.frequencies import WordList, tally
 from wordprint.style.projection import Projection, principal_components, scaling
 from wordprint.style.record import CaseRecord, case_record
@@ -121,7 +122,7 @@ def map_texts(data: Any, *, options: ReadOptions | None = None, seed: int = 0, *
     counts = _consensus_words(chosen.words)
     counted = tally(texts, WordList(counts[-1], chosen.chars, chosen.culling))
     if not (kept := counted.totals > 0).all():
-        notes.append(f"Left out for having no words: {names.listed([ids[row] for row in np.flatnonzero(~kept)], 5)}.")
+        notes.append(Caution.listing("Left out for having no words", [ids[row] for row in np.flatnonzero(~kept)], 5))
         ids, labels = [ids[row] for row in np.flatnonzero(kept)], [labels[row] for row in np.flatnonzero(kept)]
         _check_size(corpus, len(ids))
     percent, tokens = counted.percent[kept], counted.totals[kept].astype(int).tolist()
@@ -175,7 +176,7 @@ def _texts(
     counts = [1 if len(text) < size else chosen.random or len(text) // size for text in whole]
     _check_size(corpus, sum(counts))
     if short := [id_ for id_, text in zip(ids, whole, strict=True) if len(text) < size]:
-        notes.append(f"Kept whole, being shorter than a sample: {names.listed(short, 5)}.")
+        notes.append(Caution.listing("Kept whole, being shorter than a sample", short, 5))
     random = np.random.default_rng(seed)
     places = [(row, nth) for row, count in enumerate(counts) for nth in range(count)]
     samples = [
@@ -208,4 +209,4 @@ def _cautions(chosen: Settings, words: int, tokens: list[int]) -> list[str]:
         notes.append("With two texts, z-scores make any pair about equally far apart. Add texts, or use minmax.")
     if not chosen.chars and (short := sum(count < _SHORT_WORDS for count in tokens)):
         notes.append(f"Texts under {_SHORT_WORDS:,} words lie partly by chance: {short:,} of these {len(tokens):,}.")
-    return notes
+    return [*map(Caution, notes)]

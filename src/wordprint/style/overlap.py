@@ -1,5 +1,6 @@
 """Finding texts that copy one another in whole or in part, such as two editions, or a book and one of its chapters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 from wordprint.corpus import duplicates
 from wordprint.features.vocabulary import Ngrams
 from wordprint.runtime import threads
-from wordprint.text import buffers
+from wordprint.text import buffers, cleaning
 
 _RUNS = Ngrams("letters", (8, 8))
 _SHARED = 0.25
@@ -56,3 +57,23 @@ class Runs:
         codes, shared = np.unique(np.concatenate(pairs), return_counts=True)
         theirs, ours = np.divmod(codes, len(self.sizes))
         return np.stack([theirs, ours])[:, shared >= _SHARED * np.minimum(other.sizes[theirs], self.sizes[ours])]
+
+
+class Overlaps:
+    """An index of texts as they were typed, whose typography is evened out first."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._runs = Runs.of(_evened(texts))
+
+    def find(self, texts: Sequence[str]) -> np.ndarray:
+        """The indexed texts that overlap any of these."""
+        return np.unique(self._runs.copies(Runs.of(_evened(texts), self._runs.step))[1])
+
+    def pairs(self) -> np.ndarray:
+        """Texts with the earlier ones that they overlap, as rows of (later, earlier)."""
+        found = self._runs.copies(self._runs).T
+        return found[found[:, 0] > found[:, 1]]
+
+
+def _evened(texts: Sequence[str]) -> pa.ChunkedArray:
+    return cleaning.clean_all(pa.chunked_array([buffers.from_strings(texts)]), ("typography",))

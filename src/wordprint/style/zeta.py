@@ -15,6 +15,7 @@ from wordprint.corpus.options import ReadOptions
 from wordprint.corpus.read import load
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.display import Displayed
+from wordprint.style.cautions import Caution
 from wordprint.style.concordance import Example, Segments
 from wordprint.style.record import CaseRecord, case_record
 
@@ -109,7 +110,7 @@ def contrast(data: Any, *, options: ReadOptions | None = None, **settings: Any) 
     problem = f"under two segments of {segments.size:,} words: {names.listed(thin, 5)}."
     if not targets or len(labels) - len(thin) < 2:
         raise DataError(f"{name}: too little text, {problem} Add text, or lower --segment.")
-    notes = (*corpus.origin.notes, *([f"No words are listed for the labels with {problem}"] if thin else ()))
+    notes = (*corpus.origin.notes, *([Caution(f"No words are listed for the labels with {problem}")] if thin else ()))
     comparisons = _compare(segments, labels, [labels.index(each) for each in targets], chosen)
     record = case_record({"texts": (data, corpus)}, chosen, 0, options)
     return Contrast(chosen.measure, segments.size, comparisons, notes, record)

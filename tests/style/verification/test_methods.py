@@ -99,6 +99,7 @@ def scored(gap, authors, cases=400):
             (1, 1),
             np.full(len(SCORES), score),
             random.random((2, 4)),
+            1.0,
         )
         for at in range(cases)
         for same, author in [(at % 4 == 0, at // 4 % authors)]

@@ -9,7 +9,7 @@ from wordprint.errors import DataError, SettingError
 from wordprint.runtime.plain import plain
 from wordprint.style.verification.verify import verify
 
-from .writers import SMALL, background, solved, table, work
+from .writers import SMALL, background, solved, table, word, work
 
 KNOWN, SAME, OTHER = work(100, 0), work(100, 1), work(101, 0)
 SOURCES = [pytest.param({"background": background()}, id="background"), pytest.param({"solved": solved()}, id="solved")]
@@ -48,6 +48,7 @@ def test_the_record_has_what_is_needed_to_repeat_a_case():
     assert (first.record.seed, second.record.seed) == (0, 7)
     assert first.cases[0].evidence.lambda_g != second.cases[0].evidence.lambda_g
     assert [each.role for each in first.record.inputs] == ["known", "questioned", "solved"]
+    assert verify([KNOWN], [SAME], solved=solved(), options=ReadOptions(encoding="utf-8")).record.settings["reading"]
     assert "trials" not in plain(first)["cases"][0]["calibration"]
 
 
@@ -127,6 +128,26 @@ def test_a_genre_that_the_background_lacks_is_not_taken_for_an_author():
         return " ".join(f"{token} {random.choice(['ba 12 %', '( de )', 'fi :'])}" for token in work(author, 0).split())
 
     assert one(report(100), report(101)).verdict == "unlike the reference"
+
+
+def in_genre(genre, author, number, misspelt=0.0):
+    """The genre has its phrases, of words that all genres use. The author adds habits, and may spell oddly."""
+    phrases = np.random.default_rng([3, genre]).integers(300, size=(60, 3))
+    habits, random = np.random.default_rng([4, author]), np.random.default_rng([5, author, number])
+    own = np.vstack([phrases, habits.integers(300, size=(12, 3))])
+    odd, accent = habits.random(300) < misspelt, {ord(x): 0x100 + 20 * author + at for at, x in enumerate("aeiou")}
+    drawn = own[random.integers(len(own), size=100)].ravel() * 211
+    return " ".join(word(x).translate(accent if odd[x // 211] else {}) for x in drawn)
+
+
+def test_a_mixed_background_does_not_hide_another_genre():
+    """Its writers differ so much in spelling that the other genre is no further off than many of them."""
+    rows = [(author, number) for author in range(12) for number in range(2)]
+    texts = [in_genre(0, author, number, author / 14) for author, number in rows]
+    mixed = read(texts, [f"writer {author}" for author, _ in rows])
+    found = one(in_genre(1, 20, 0), in_genre(1, 21, 0), background=mixed)
+    assert (found.verdict, found.log10_lr) == ("unlike the reference", 0)
+    assert one(in_genre(0, 20, 0, 0.4), in_genre(0, 20, 1, 0.4), background=mixed).verdict == "same author"
 
 
 def test_a_quotation_and_a_copy_among_the_known_texts_are_no_evidence():

@@ -11,9 +11,9 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
 from wordprint.features.vocabulary import Ngrams
 from wordprint.runtime import threads
-from wordprint.style.known import _titles
+from wordprint.style.overlap import Overlaps
+from wordprint.style.titles import work_titles
 from wordprint.style.verification import passages
-from wordprint.style.verification.overlap import Overlaps
 from wordprint.style.verification.passages import Passage
 from wordprint.style.verification.reference import gather
 from wordprint.style.verification.source import LEAST_WORDS, Exercise, Lengths, Source, rung
@@ -59,7 +59,9 @@ class Background(Source):
         self._overlaps, self._owners = Overlaps(texts), np.array([work.author for work in works], np.int64)
         repeats = set(self._overlaps.pairs()[:, 0].tolist())
         if repeats:
-            self.notes.append(f"Left out {len(repeats):,} of the background's works, for repeating earlier ones.")
+            self.notes.append(
+                self.caution(f"Left out {len(repeats):,} of the background's works, for repeating earlier ones.")
+            )
         by_author: dict[int, list[tuple[str, str]]] = {}
         for at, work in enumerate(works):
             if at not in repeats:
@@ -73,9 +75,11 @@ class Background(Source):
         if self.within_works:
             self._samples = {author: _halves(samples[0]) for author, samples in self._samples.items()}
             self.notes.append(
-                f"Fewer than {LEAST_AUTHORS} authors in {self.name} have two works, so each same-author case is two "
-                "halves of one work. The error rates are therefore too good, and no ratio below 1 is given. "
-                "To rule an author out, use a background labelled by author, with several works each."
+                self.caution(
+                    f"Fewer than {LEAST_AUTHORS} authors in {{source}} have two works, so each same-author case is two "
+                    "halves of one work. The error rates are therefore too good, and no ratio below 1 is given. "
+                    "To rule an author out, use a background labelled by author, with several works each."
+                )
             )
 
     def _works(self, corpus: Corpus) -> list[_Work]:
@@ -84,7 +88,7 @@ class Background(Source):
             raise DataError(f"{self.name} has several labels a text. A background needs one: the author.")
         labelled, by_row = any(corpus.labels), corpus.origin.unit == "post"
         by_name = corpus.origin.documents and corpus.origin.group == "document"
-        titles = _titles(corpus) if by_name else [None] * len(corpus)
+        titles = work_titles(corpus) if by_name else [None] * len(corpus)
         sizes = _count_words(corpus)
         works: list[_Work] = []
         named: dict[tuple[int, Hashable], _Work] = {}
@@ -104,13 +108,19 @@ class Background(Source):
             named[key].rows.append(text)
             named[key].words += sizes[row]
         if unlabelled:
-            self.notes.append(f"Left out {unlabelled:,} of the background's texts, for having no label.")
+            self.notes.append(self.caution(f"Left out {unlabelled:,} of the background's texts, for having no label."))
         if not labelled:
-            self.notes.append(f"{self.name} has no labels, so each of its texts is taken to be by a different author.")
+            self.notes.append(
+                self.caution(
+                    "There are no labels in {source}, so each of its texts is taken to be by a different author."
+                )
+            )
         elif 2 * bundled > len(corpus) and not by_row:
             self.notes.append(
-                f"The rows of {self.name} are short, and are taken to be separate works. If they are pieces of longer "
-                "ones, same-author cases pair a work with itself: name the column of works with --group."
+                self.caution(
+                    "The rows of {source} are short, and are taken to be separate works. If they are pieces of longer "
+                    "ones, same-author cases pair a work with itself: name the column of works with --group."
+                )
             )
         return works
 

@@ -29,6 +29,7 @@ class Scored:
     words: tuple[int, int]
     scores: np.ndarray
     strangeness: np.ndarray
+    wording: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,4 +168,5 @@ def calibrate(cases: Sequence[Scored], source: Literal["solved", "background"], 
             for case, ratio in zip(cases, ratios.tolist(), strict=True)
         ),
     )
-    return Calibrator(line, summary, Norm(np.array([case.strangeness for case in cases])))
+    norm = Norm(np.array([case.strangeness for case in cases]), np.array([case.wording for case in cases]), same)
+    return Calibrator(line, summary, norm)

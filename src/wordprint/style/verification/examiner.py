@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from wordprint.runtime import progress, threads
+from wordprint.style.cautions import Caution
+from wordprint.style.overlap import Overlaps
 from wordprint.style.verification import passages
 from wordprint.style.verification.calibration import Calibrator, calibrate, enough
 from wordprint.style.verification.cases import Case
 from wordprint.style.verification.constructions import weightiest
-from wordprint.style.verification.overlap import Overlaps
 from wordprint.style.verification.reference import LEAST_PIECES, SCORES, Comparison, Sides, prepare
 from wordprint.style.verification.results import Calibration, Evidence, Finding, Verdict, strength
 from wordprint.style.verification.source import LEAST_WORDS, Lengths, Source
@@ -63,10 +64,12 @@ class Examiner:
         copies = set(overlaps.find(case.questioned).tolist())
         sides = prepare([passage for at, passage in enumerate(known) if at not in copies], questioned)
         if copies and sides.known:
-            notes.append(f"Left out {len(copies)} of the known texts, for repeating the questioned text.")
+            notes.append(Caution(f"Left out {len(copies)} of the known texts, for repeating the questioned text."))
         barred = barred | source.authors_of(case.questioned) | source.authors_named(case.candidate)
         if barred:
-            notes.append(f"Left out {len(barred)} of the authors in {source.name}, whose texts are in this case.")
+            notes.append(
+                source.caution(f"Left out {len(barred)} of the authors in {{source}}, whose texts are in this case.")
+            )
         finding = Finding(case.id, "inconclusive", *sides.words, notes=tuple(notes))
         given = passages.count_words(known), passages.count_words(questioned)
         if obstacle := self._obstacle(sides, given, barred):
@@ -80,19 +83,18 @@ class Examiner:
         )
 
     def _obstacle(self, sides: Sides, given: Lengths, barred: frozenset[int]) -> tuple[Verdict, str] | None:
-        name = self._source.name
         for side, words in zip(("known", "questioned"), given, strict=True):
             if words < LEAST_WORDS:
-                return "too little text", f"A side needs {LEAST_WORDS} words, and the {side} side has {words}."
+                return "too little text", Caution(f"A side needs {LEAST_WORDS} words, and the {side} side has {words}.")
         if min(sides.words) < LEAST_WORDS:
             return (
                 "shared text",
-                "Much of one side is in the other word for word, which shows copying. Remove that part.",
+                Caution("Much of one side is in the other word for word, which shows copying. Remove that part."),
             )
         for side, pieces in (("known", sides.known), ("questioned", sides.questioned)):
             if (share := self._common_share(pieces)) < _FOREIGN * self._usual_share:
-                return "unlike the reference", (
-                    f"The commonest words of {name} make up {self._usual_share:.0%} of it, but {share:.0%} of the "
+                return "unlike the reference", self._source.caution(
+                    f"The commonest words of {{source}} make up {self._usual_share:.0%} of it, but {share:.0%} of the "
                     f"{side} side. Use texts of the case's own language and kind."
                 )
         if self._source.reference.usable(barred).sum() < LEAST_PIECES:
@@ -100,8 +102,8 @@ class Examiner:
         return None
 
     def _too_few(self) -> str:
-        return (
-            f"Apart from this case's own authors, {self._source.name} gives too few cases to calibrate on. "
+        return self._source.caution(
+            "Apart from this case's own authors, {source} gives too few cases to calibrate on. "
             "Add texts by more authors."
         )
 
@@ -123,28 +125,36 @@ class Examiner:
             finding, calibration=summary, evidence=evidence, notes=finding.notes + _mismatch(words, summary)
         )
         if summary.cllr >= USELESS_CLLR:
-            reason = f"On the calibration cases the method does little better than chance (Cllr {summary.cllr:.2f})."
+            reason = Caution(
+                f"On the calibration cases the method does little better than chance (Cllr {summary.cllr:.2f})."
+            )
             return replace(finding, verdict="too little text" if min(words) < _SHORT else "inconclusive", reason=reason)
         ratio = calibrator.log10_lr(found.scores)
         oddness = calibrator.norm.oddness(found.strangeness)
-        if ratio > 0 and oddness > _OUTLYING:
-            reason = (
-                f"Both sides are unlike anything in {self._source.name}, so what they share may be their genre or "
+        # Solved cases show for themselves how alike two authors of their kind are. A background may be of any kind.
+        worded_otherwise = self._source.kind == "background" and calibrator.norm.worded_otherwise(found.wording)
+        if ratio > 0 and (oddness > _OUTLYING or worded_otherwise):
+            reason = self._source.caution(
+                "The two sides are unlike the texts of {source}, so what they share may be their genre or "
                 "period. Use texts of the case's own kind."
             )
             return replace(finding, verdict="unlike the reference", reason=reason)
         if ratio > 0 and oddness > _UNUSUAL:
-            note = f"Both sides are unusual for {self._source.name}. Check that it has texts of their genre and period."
+            note = self._source.caution(
+                "Both sides are unusual for {source}. Check that it has texts of their genre and period."
+            )
             finding = replace(finding, notes=(*finding.notes, note))
         finding = replace(finding, log10_lr=ratio, probability=1 / (1 + 10**-ratio), strength=strength(ratio))
         if finding.strength != "none":
             return replace(finding, verdict="same author" if ratio > 0 else "different authors")
         if summary.within_works and ratio == 0:
-            return replace(finding, reason="Nothing supports one author, and this background cannot rule one out.")
+            return replace(
+                finding, reason=Caution("Nothing supports one author, and this background cannot rule one out.")
+            )
         return finding
 
 
 def _mismatch(words: Lengths, summary: Calibration) -> tuple[str, ...]:
     if words[0] > _MISMATCH * summary.known_words or words[1] > _MISMATCH * summary.questioned_words:
-        return ("The calibration cases are much shorter than this one, so its error rates may differ.",)
+        return (Caution("The calibration cases are much shorter than this one, so its error rates may differ."),)
     return ()

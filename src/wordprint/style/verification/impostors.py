@@ -21,6 +21,8 @@ class Likeness:
     """The cosine between the sides, once whatever the impostors can account for is taken out of both."""
     wins: float
     """The share of those nearest impostors that the other side beats."""
+    remoteness: float
+    """-ln of a piece's mean similarity to the impostors, averaged over each side and then over the two."""
 
 
 class Lineup:
@@ -36,7 +38,9 @@ class Lineup:
         both, split = [self._view(piece) for piece in (*known, *questioned)], len(known)
         within, across = Index(both).similarities(both), self._index.similarities(both)
         margin, wins = _margin(*self._centred(within, across, usable), split)
-        return Likeness(margin, float(self._residuals(within, across, usable)[:split, split:].mean()), wins)
+        residual = float(self._residuals(within, across, usable)[:split, split:].mean())
+        remote = -np.log(across[:, usable].mean(axis=1) + _TINY)
+        return Likeness(margin, residual, wins, float(remote[:split].mean() + remote[split:].mean()) / 2)
 
     def strangeness(self, parts: Sequence[Passage], usable: np.ndarray) -> tuple[float, float]:
         """Of the parts of one side: the mean residual cosine among them, and -ln of their similarity to impostors."""

@@ -2,11 +2,18 @@
 
 Two news reports, set against novels, look like the work of one author. What gives them away is that both lie further
 from the reference than the texts of the calibration cases do.
+
+That is not enough in a mixed reference, such as blogs. Its writers are so far apart, mostly in spelling, that a whole
+genre fits within their spread. There a case gives itself away by ordinary spelling with unfamiliar wording.
 """
 
 import numpy as np
 
 _MAD_TO_DEVIATION = 1.4826
+_OTHER_WORDING = 0.15
+"""A natural logarithm, and not a number of deviations, so that a mixed reference excuses no more than a narrow one."""
+_USUAL_SHARE = 0.8
+"""Short texts pass that limit by chance. This share of the same-author cases always counts as usual."""
 
 
 def _robust(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -16,14 +23,21 @@ def _robust(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Norm:
-    """Made from the strangeness of the calibration cases, with shape (cases, sides, measures)."""
+    """Made from the strangeness of the calibration cases, with shape (cases, sides, measures), and their wording."""
 
-    def __init__(self, strangeness: np.ndarray) -> None:
+    def __init__(self, strangeness: np.ndarray, wording: np.ndarray, same: np.ndarray) -> None:
+        usual = np.median(wording)
+        most = max(usual + _OTHER_WORDING, np.quantile(wording[same], _USUAL_SHARE))
+        # In a script with no spaces, four characters are rarer than two words, and are no measure of spelling.
+        self._most_wording = most if usual > 0 else np.inf
         self._centres, self._spreads = _robust(strangeness.reshape(-1, strangeness.shape[-1]))
         self._centre, self._spread = _robust(self._index(strangeness))
 
     def _index(self, strangeness: np.ndarray) -> np.ndarray:
         return ((strangeness - self._centres) / self._spreads).mean(axis=-1).min(axis=-1)
+
+    def worded_otherwise(self, wording: float) -> bool:
+        return bool(wording > self._most_wording)
 
     def oddness(self, strangeness: np.ndarray) -> float:
         """By how many standard deviations even the more ordinary side of a case is stranger than is usual."""

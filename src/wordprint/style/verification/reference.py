@@ -51,6 +51,8 @@ class Comparison:
     wins: float
     strangeness: np.ndarray
     """A row for each side, of several measures of how unlike the reference it is."""
+    wording: float
+    """How much further the sides lie from the reference in word pairs than in characters, as a natural logarithm."""
     token_ratios: np.ndarray
     """The grammar model's log10 ratio for each token of the questioned side."""
 
@@ -99,7 +101,8 @@ class Reference:
         backward = self._population.log_ratios(questioned, known, usable, self._seed)
         scores = [*(x.margin for x in found), *(x.residual for x in found), (forward.mean() + backward.mean()) / 2]
         strangeness = np.array([self._strangeness(side, usable) for side in (sides.known, sides.questioned)])
-        return Comparison(np.array(scores), float(np.mean([x.wins for x in found])), strangeness, forward)
+        wins, (_, words, characters) = float(np.mean([x.wins for x in found])), found
+        return Comparison(np.array(scores), wins, strangeness, words.remoteness - characters.remoteness, forward)
 
     def _strangeness(self, side: Sequence[Passage], usable: np.ndarray) -> list[float]:
         parts = passages.probes(passages.join(side))

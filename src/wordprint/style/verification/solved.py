@@ -7,10 +7,10 @@ import numpy as np
 from wordprint.corpus.duplicates import components
 from wordprint.errors import DataError
 from wordprint.runtime import threads
+from wordprint.style.overlap import Overlaps
 from wordprint.style.verification import passages
 from wordprint.style.verification.calibration import LEAST_CASES
 from wordprint.style.verification.cases import Case
-from wordprint.style.verification.overlap import Overlaps
 from wordprint.style.verification.passages import MOST_WORDS, Passage
 from wordprint.style.verification.reference import gather, prepare
 from wordprint.style.verification.source import LEAST_WORDS, Exercise, Lengths, Source, rung
@@ -82,10 +82,12 @@ class Solved(Source):
                 f"{LEAST_CASES} of each, with {LEAST_WORDS} words or more on each side. Add cases, or use --background."
             )
         if chosen < given:
-            self.notes.append(f"Calibrated on {chosen:,} of the {given:,} solved cases, drawn at random.")
+            self.notes.append(self.caution(f"Calibrated on {chosen:,} of the {given:,} solved cases, drawn at random."))
         if lost := chosen - same - different:
             self.notes.append(
-                f"Left out {lost:,} of the solved cases: a side has under {LEAST_WORDS} words that the other lacks."
+                self.caution(
+                    f"Left out {lost:,} of the solved cases: a side has under {LEAST_WORDS} words that the other lacks."
+                )
             )
 
     def lengths(self, words: Lengths) -> Lengths:

@@ -8,8 +8,9 @@ from typing import Literal
 import numpy as np
 
 from wordprint.runtime import threads
+from wordprint.style.cautions import Caution
+from wordprint.style.overlap import Overlaps
 from wordprint.style.verification.calibration import Scored
-from wordprint.style.verification.overlap import Overlaps
 from wordprint.style.verification.passages import MOST_WORDS, Passage
 from wordprint.style.verification.reference import LEAST_PIECES, Reference, prepare
 
@@ -56,6 +57,11 @@ class Source(ABC):
     @abstractmethod
     def exercises(self, lengths: Lengths) -> Sequence[Exercise]: ...
 
+    def caution(self, text: str) -> Caution:
+        """With this source's name in place of `{source}`."""
+        unnamed = "the background" if self.kind == "background" else "the table of solved cases"
+        return Caution(text.replace("{source}", self.name), text.replace("{source}", unnamed))
+
     def authors_named(self, label: str | None) -> frozenset[int]:
         return frozenset()
 
@@ -69,6 +75,7 @@ class Source(ABC):
             if min(sides.words) < LEAST_WORDS or self.reference.usable(exercise.barred).sum() < LEAST_PIECES:
                 return None
             found = self.reference.compare(sides, exercise.barred)
-            return Scored(exercise.id, exercise.same, exercise.authors, sides.words, found.scores, found.strangeness)
+            measures = found.scores, found.strangeness, found.wording
+            return Scored(exercise.id, exercise.same, exercise.authors, sides.words, *measures)
 
         return [each for each in threads.run(score, self.exercises(lengths), "Calibrating") if each]

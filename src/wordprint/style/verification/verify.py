@@ -8,6 +8,7 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.options import ReadOptions
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.limits import limits, serial_blas
+from wordprint.style.cautions import Caution
 from wordprint.style.record import case_record
 from wordprint.style.verification import grammar, impostors, masking, passages
 from wordprint.style.verification.background import Background
@@ -76,13 +77,12 @@ def verify(
         if cases is None:
             notes += _check_known(inputs["known"][1], source)
         findings = Examiner(source).judge(asked)
-    reading = {name: value for name, value in vars(options).items() if value}
     return Verification(
         cases=tuple(findings),
         reference_authors=len(set(source.reference.authors.tolist())),
         reference_words=passages.count_words(source.reference.pieces),
         notes=tuple(dict.fromkeys(notes)),
-        record=case_record(inputs, {"calibration": source.kind, **_METHOD, **reading}, seed),
+        record=case_record(inputs, {"calibration": source.kind, **_METHOD}, seed, options),
     )
 
 
@@ -95,7 +95,8 @@ def _check_known(known: Corpus, source: Source) -> list[str]:
         not known.origin.documents and "author" in names.key(known.origin.label or "")
     )
     if not stated and sum(bool(source.authors_named(label)) for label in labels) < 2:
-        return [f"All of {known.origin.name} is taken to be by one author: {names.listed(labels, 4)}."]
+        named = f"All of {known.origin.name} is taken to be by one author: {names.listed(labels, 4)}."
+        return [Caution(named, "All the known texts are taken to be by one author, though their names differ.")]
     raise DataError(
         f"{known.origin.name} has several labels ({names.listed(labels, 4)}), but the known texts must be by one "
         "author. Give that author's texts alone and in one folder, or use attribute to choose among candidates."
