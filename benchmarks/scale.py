@@ -3,9 +3,8 @@
 import csv
 import sys
 import tempfile
-import zlib
-from collections import Counter
 from pathlib import Path
+from string import ascii_letters, ascii_lowercase
 
 import numpy as np
 
@@ -26,24 +25,32 @@ def enlarge(source: Path, table: Path, lines: Path) -> int:
     grows, no row is a duplicate or near-duplicate but for very short ones, and the size stays ten times the source's.
     """
     with source.open(newline="", encoding="utf-8") as file:
-        posts = [(row["text"].split(), row["label"], row["group"]) for row in csv.DictReader(file)]
-    counts = Counter(word for words, _, _ in posts for word in words)
-    random, seen = np.random.default_rng(0), set(counts)
+        posts, numbers = [], {}
+        for row in csv.DictReader(file):
+            ids = np.array([numbers.setdefault(word, len(numbers)) for word in row["text"].split()], int)
+            posts.append((ids, row["label"], row["group"]))
+    words, random = np.array(list(numbers), object), np.random.default_rng(0)
+    tokens = np.array([peers.fasttext_line(word) for word in words], object)
+    rare, seen = np.bincount(np.concatenate([ids for ids, _, _ in posts])) < RARE, set(numbers)
     with table.open("w", newline="", encoding="utf-8") as file, lines.open("w", encoding="utf-8") as plain:
         writer = csv.writer(file)
         writer.writerow(["text", "label", "group"])
         for copy in range(COPIES):
-            shift = str.maketrans("abcdefghijklmnopqrstuvwxyz", ("abcdefghijklmnopqrstuvwxyz" * 2)[copy : copy + 26])
-            rare = (word for word, count in counts.items() if count < RARE and zlib.crc32(f"{copy}{word}".encode()) % 2)
-            respelt = {word: word.translate(shift) for word in rare}
-            seen.update(respelt.values())
-            tokens = {word: peers.fasttext_line(respelt.get(word, word)) for word in counts}
-            for words, label, group in posts:
-                starts = (random.permutation(-(-len(words) // RUN)) * RUN).tolist()
-                mixed = [word for start in starts for word in words[start : start + RUN]]
-                writer.writerow([" ".join(map(respelt.get, mixed, mixed)), label, f"{group}-{copy}"])
-                plain.write(f"__label__{label} {' '.join(map(tokens.__getitem__, mixed))}\n")
-    return round(len(seen) / len(counts))
+            turned = ascii_lowercase[copy:] + ascii_lowercase[:copy]
+            shift, changed = (
+                str.maketrans(ascii_letters, turned + turned.upper()),
+                rare & (random.random(len(rare)) < 0.5),
+            )
+            ours, theirs = words.copy(), tokens.copy()
+            for forms in (ours, theirs):
+                forms[changed] = [form.translate(shift) for form in forms[changed]]
+            seen.update(ours[changed])
+            for ids, label, group in posts:
+                places = (random.permutation(-(-len(ids) // RUN))[:, None] * RUN + np.arange(RUN)).ravel()
+                mixed = ids[places[places < len(ids)]]
+                writer.writerow([" ".join(ours[mixed].tolist()), label, group])
+                plain.write(f"__label__{label} {' '.join(theirs[mixed].tolist())}\n")
+    return round(len(seen) / len(numbers))
 
 
 def main(data: Path) -> None:

@@ -97,7 +97,7 @@ def run(task: Task, contest: Contest, test: Corpus | None = None) -> Comparison:
         split=plan.kind if test is None else "test",
         folds=len(plan.splits) if test is None else 0,
         multi_label=truth.multi_label,
-        baseline=majority_score(truth, int(task.targets.counts().argmax())),
+        baseline=majority_score(truth, task.targets.counts()),
         tests=tests,
         notes=tuple(dict.fromkeys(notes)),
     )

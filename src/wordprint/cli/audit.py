@@ -85,15 +85,15 @@ def _show_conflicts(result: "Audit") -> None:
 
 
 def _show(result: "Audit") -> None:
-    from wordprint.cli.summary import count
+    from wordprint.runtime.wording import counted
 
     terminal.field("Verdict", result.verdict)
     if result.agreement is not None:
-        checked = f"{count(len(result.label_counts), 'label')}, with the recipe {result.recipe}"
+        checked = f"{counted(len(result.label_counts), 'label')}, with the recipe {result.recipe}"
         terminal.field("Checked", f"{checked}. Its held-out answer agrees with {result.agreement:.1%} of the rows.")
     if result.left_out:
         terminal.field(
-            "Left out", ", ".join(f"{count(rows, 'row')} with {why}" for why, rows in result.left_out.items())
+            "Left out", ", ".join(f"{counted(rows, 'row')} with {why}" for why, rows in result.left_out.items())
         )
     for note in result.notes:
         terminal.field("Note", note)
@@ -106,7 +106,7 @@ def _show(result: "Audit") -> None:
     if result.rare_labels:
         _heading("Rare labels", len(result.rare_labels))
         for rare in result.rare_labels[:_OTHERS]:
-            _line(f"{terminal.clip(rare.label, 60)} has {count(rare.rows, 'row')}. {rare.advice}")
+            _line(f"{terminal.clip(rare.label, 60)} has {counted(rare.rows, 'row')}. {rare.advice}")
     if result.pairs:
         _heading("Labels that cannot be told apart", len(result.pairs))
         for pair in result.pairs[:_OTHERS]:

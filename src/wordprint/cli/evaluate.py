@@ -14,7 +14,7 @@ _LABELS_SHOWN = 20
 
 
 def _show_against(against: "Against", multi_label: bool) -> None:
-    from wordprint.cli.summary import count
+    from wordprint.runtime.wording import counted
 
     verdict = "Worse than" if against.worse else "Better than" if against.better else "Not clearly different from"
     low, high = (100 * end for end in against.interval)
@@ -22,7 +22,7 @@ def _show_against(against: "Against", multi_label: bool) -> None:
     terminal.field(
         "Against",
         f"{verdict} the other model: {'mean F1' if multi_label else 'accuracy'} {against.score:.1%} against "
-        f"{against.old_score:.1%} on {count(against.n, 'row')} new to both, {100 * against.change:+.1f} points "
+        f"{against.old_score:.1%} on {counted(against.n, 'row')} new to both, {100 * against.change:+.1f} points "
         f"(95% interval {low:+.1f} to {high:+.1f}, {chance}).",
     )
     for name, changes in (("Gained", against.gained), ("Lost", against.lost)):
@@ -52,10 +52,11 @@ def _show_labels(result: "Evaluation") -> None:
 
 
 def _show(result: "Evaluation") -> None:
-    from wordprint.cli.summary import count, some, with_interval
+    from wordprint.cli.summary import some, with_interval
+    from wordprint.runtime.wording import counted
 
     left_out = f"; left out {result.unlabelled:,} with no label" if result.unlabelled else ""
-    terminal.field("Scored", count(result.n, "row") + left_out)
+    terminal.field("Scored", counted(result.n, "row") + left_out)
     macro = f"macro-F1 {result.macro_f1:.1%}; majority baseline {result.baseline:.1%}"
     if result.multi_label:
         terminal.field("Micro-F1", f"{result.micro_f1:.1%}; {macro}")
@@ -69,11 +70,11 @@ def _show(result: "Evaluation") -> None:
             ("micro-F1", overlap.micro_f1_without) if result.multi_label else ("accuracy", overlap.accuracy_without)
         )
         without = "So this says nothing about new texts." if rest is None else f"Without them, {name} is {rest:.1%}."
-        terminal.field("Overlap", f"{overlap.n:,} of {count(result.n, 'row')} were also in training. {without}")
+        terminal.field("Overlap", f"{overlap.n:,} of {counted(result.n, 'row')} were also in training. {without}")
     if unseen := result.unseen_labels:
         terminal.field(
             "Unseen",
-            f"{count(sum(unseen.values()), 'row')} counted as wrong. The model lacks: {some(unseen, 10)}.",
+            f"{counted(sum(unseen.values()), 'row')} counted as wrong. The model lacks: {some(unseen, 10)}.",
         )
     if result.against:
         _show_against(result.against, result.multi_label)

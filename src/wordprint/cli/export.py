@@ -59,7 +59,7 @@ def command(
     seed: int,
     as_json: bool,
 ) -> None:
-    """Write the corpus as a table, whole or split, or as a recipe's features.
+    """Write the corpus as a table, a split or a recipe's features.
 
     FILE may be .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt (fastText lines), and may end in .gz.
     A split keeps groups and duplicates on one side, and puts the part's name before the extension.

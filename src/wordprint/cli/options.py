@@ -34,7 +34,9 @@ _READING = {
         callback=_separator,
         help="A cell holds several labels, with SEP (by default |) between them.",
     ),
-    "unit": click.option("--unit", help="What a row is: document, post, paragraph, sentence or a number of words."),
+    "unit": click.option(
+        "--unit", metavar="UNIT", help="What a row is: document, post, paragraph, sentence or a number of words."
+    ),
     "names": click.option("--names", metavar="PATTERN", help="Attributes in file names, as in '{id}.{gender}.{age}'."),
     "metadata": click.option("--metadata", metavar="TABLE", help="A table of attributes, matched by file name."),
     "encoding": click.option("--encoding", metavar="NAME", help="The input's encoding, if it is detected wrongly."),
@@ -107,4 +109,4 @@ def check_outputs(outputs: Sequence[str | None], data: Sequence[str], *other_inp
         # A model is never read as a document, so training again may replace it.
         target = Path(name).resolve()
         if target.exists() and target.suffix != ".wordprint" and any(map(target.is_relative_to, folders)):
-            raise click.UsageError(f"{name} is in an input folder, and would be overwritten. Name another file.")
+            raise click.UsageError(f"{name} is also an input, in its folder. Name another file.")

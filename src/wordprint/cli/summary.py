@@ -7,13 +7,10 @@ from wordprint.cli import terminal
 from wordprint.corpus.corpus import Origin
 from wordprint.model.model import Model
 from wordprint.model.summary import Estimate, Summary
+from wordprint.runtime.wording import counted
 
 _WEAKEST = 3
 _NOTABLE_SHARE = 0.02
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def some(names: Iterable[str], most: int = 5) -> str:
@@ -28,10 +25,10 @@ def with_interval(share: float, interval: tuple[float, float]) -> str:
 def _rows(summary: Summary, origin: Origin) -> str:
     unit = origin.unit or ("document" if origin.documents else "row")
     parts = [
-        count(summary.rows, f"{unit}-word piece" if unit.isdecimal() else unit),
-        count(len(summary.label_counts), "label"),
+        counted(summary.rows, f"{unit}-word piece" if unit.isdecimal() else unit),
+        counted(len(summary.label_counts), "label"),
     ]
-    text = ", ".join([*parts, count(summary.groups, "group")] if summary.groups else parts)
+    text = ", ".join([*parts, counted(summary.groups, "group")] if summary.groups else parts)
     roles = {"text": " + ".join(origin.text), "label": origin.label, "group": origin.group, "time": origin.time}
     columns = ", ".join(f"{role}: {terminal.clip(name)}" for role, name in roles.items() if name)
     return f"{text} ({columns})" if columns else text
@@ -39,15 +36,15 @@ def _rows(summary: Summary, origin: Origin) -> str:
 
 def _method(summary: Summary, estimate: Estimate, origin: Origin) -> str:
     if estimate.split == "time":
-        how = f"On the latest {count(estimate.n, 'row')} by {origin.time}, trained on the earlier ones"
+        how = f"On the latest {counted(estimate.n, 'row')} by {origin.time}, trained on the earlier ones"
     else:
         how = (
             f"{estimate.folds}-fold cross-validation"
             if estimate.folds > 1
-            else f"A hold-out of {count(estimate.n, 'row')}"
+            else f"A hold-out of {counted(estimate.n, 'row')}"
         )
     together = ["groups"] * (summary.groups > 0 and not estimate.groups_ignored)
-    together += [count(summary.duplicates, "duplicate")] * (summary.duplicates > 0)
+    together += [counted(summary.duplicates, "duplicate")] * (summary.duplicates > 0)
     how += f", with {' and '.join(together)} kept to one side." if together else "."
     return how + (
         f" A random split would claim {estimate.random_split:.1%}." if estimate.random_split is not None else ""
@@ -114,7 +111,7 @@ def show_summary(model: Model) -> None:
     terminal.field("Read", _rows(summary, model.origin))
     if summary.left_out:
         terminal.field(
-            "Left out", ", ".join(f"{count(rows, 'row')} with {why}" for why, rows in summary.left_out.items())
+            "Left out", ", ".join(f"{counted(rows, 'row')} with {why}" for why, rows in summary.left_out.items())
         )
     terminal.field("Recipe", " ".join([f"{summary.recipe}.", *summary.choices, *summary.costs]))
     if summary.estimate:

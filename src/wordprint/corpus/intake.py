@@ -39,7 +39,7 @@ def keep(corpus: Corpus, wanted: np.ndarray) -> Corpus:
     if wanted.all():
         return corpus
     mask = pa.Array.from_buffers(pa.bool_(), len(wanted), [None, pa.py_buffer(np.packbits(wanted, bitorder="little"))])
-    chunks = corpus.table["text"].chunks
+    chunks = list(buffers.chunks(corpus.table["text"]))
     starts = np.cumsum([0, *map(len, chunks)]).tolist()
     texts = buffers.stored(
         chunk if wanted[start : start + len(chunk)].all() else chunk.filter(mask.slice(start, len(chunk)))

@@ -25,8 +25,8 @@ class Features:
     matrix: Matrix
     familiarity: np.ndarray | None = None
     """How like the training texts each text is, from 0 up, if the source can tell."""
-    semantic: bool = False
-    """Whether that is likeness in meaning rather than in wording."""
+    unrelated: float | None = None
+    """Where that is likeness in meaning, and for the training texts: what a text on some other subject gets."""
 
 
 class Extractor(ABC):

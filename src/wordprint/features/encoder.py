@@ -24,6 +24,25 @@ _CHARACTERS_A_TOKEN = 16  # More than enough, so that a novel is not tokenised o
 _CENTRES = 4000
 _ROWS_AT_ONCE = 2048
 
+# Encoders differ in how close they put unrelated texts, so it is measured: most of these are unrelated to any corpus.
+_SUBJECTS = (
+    "Why do volcanoes erupt, and can anyone tell when they will?",
+    "Our team lost the final on penalties.",
+    "Simmer the onions in butter until they are soft.",
+    "Who was the first emperor of Rome?",
+    "The senate votes on the new law next week.",
+    "My knee hurts whenever I climb the stairs.",
+    "What is the best way to learn the violin?",
+    "It will be cloudy tomorrow, with rain by the evening.",
+    "How do I prove that this number is prime?",
+    "She has not spoken to her brother since the wedding.",
+    "Which trains run from the coast to the mountains?",
+    "The second half of the novel is far too slow.",
+    "Can a cat and a rabbit live in the same house?",
+    "Interest rates rose again in the spring.",
+    "I think the gearbox of my van is about to fail.",
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Embedding(Extractor):
@@ -105,7 +124,7 @@ class Embedding(Extractor):
         strings = texts.to_pylist()
         vectors = self.vectors(strings)
         written = np.array([bool(text.strip()) for text in strings], bool)
-        return Features(vectors, self.closeness(vectors).max(axis=1, initial=0) * written, semantic=True)
+        return Features(vectors, self.closeness(vectors).max(axis=1, initial=0) * written)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +162,8 @@ class Encoder(Source):
             own = np.nonzero((members >= start) & (members < start + _ROWS_AT_ONCE))
             closeness[members[own] - start, own[0]] = 0  # As if the text had been left out.
             nearest.append(closeness.max(axis=1, initial=0))
-        features = Features(vectors, np.concatenate(nearest), semantic=True)
+        strangers = encoder.closeness(encoder.vectors(list(_SUBJECTS))).max(axis=1, initial=0)
+        features = Features(vectors, np.concatenate(nearest), float(np.median(strangers)))
         return Embeddings(encoder, features, lambda columns: [f"dimension {each + 1}" for each in columns], None, rate)
 
 

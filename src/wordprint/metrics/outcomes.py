@@ -132,7 +132,10 @@ def joined(parts: Sequence[Outcomes]) -> Outcomes:
     )
 
 
-def majority_score(truth: Targets, label: int) -> float:
-    """The accuracy, or with several labels a text the micro-F1, of always answering one label."""
-    counts = truth.counts()
-    return float(2 * counts[label] / (counts.sum() + len(truth)))
+def majority_score(truth: Targets, known: np.ndarray) -> float:
+    """The accuracy of always giving the label that is commonest by the counts `known`.
+
+    With several labels a text, the micro-F1 of always giving as many of the commonest as does best.
+    """
+    counts, order = truth.counts(), np.argsort(-known, kind="stable")[: None if truth.multi_label else 1]
+    return float((2 * np.cumsum(counts[order]) / (counts.sum() + len(truth) * np.arange(1, len(order) + 1))).max())

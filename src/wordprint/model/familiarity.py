@@ -7,6 +7,7 @@ leaves room for a new book or a new month, and is gone at 0.45 of it. The most d
 
 A text on a neighbouring topic uses known words, so only its meaning gives it away, and only by degrees. For that
 source trust also slopes, along a logistic curve, from 0.995 at the median to 0.9 at that level.
+And it falls to nothing at the closeness that unrelated texts have, if 95% of the training texts are closer than that.
 """
 
 from collections.abc import Iterable
@@ -17,7 +18,7 @@ import numpy as np
 from wordprint.features.block import Features
 from wordprint.model.logistic import link
 
-_UNUSUAL = 0.01
+_UNUSUAL, _RELATED = 0.01, 0.05
 _NO_TRUST, _WHOLE_TRUST = 0.45, 0.85
 _LOGIT_UNUSUAL, _LOGIT_TYPICAL = 2.2, 5.3
 _LEAST_SPREAD = 0.05
@@ -30,7 +31,8 @@ class Level:
 
     unusual: float = 0.0
     typical: float | None = None
-    """Only for meaning."""
+    unrelated: tuple[float, float] | None = None
+    """Where trust is gone, and where it is whole. These two are only for meaning."""
 
     def trust(self, familiarity: np.ndarray) -> np.ndarray:
         if self.unusual <= 0:
@@ -38,6 +40,8 @@ class Level:
         ramp = np.interp(familiarity / self.unusual, [_NO_TRUST, _WHOLE_TRUST], [0, 1])
         if self.typical is None:
             return ramp
+        if self.unrelated:
+            ramp = np.minimum(ramp, np.interp(familiarity, self.unrelated, [0, 1]))
         place = (familiarity.astype(float) - self.typical) / max(self.typical - self.unusual, _LEAST_SPREAD)
         return ramp * link(_LOGIT_TYPICAL + place * (_LOGIT_TYPICAL - _LOGIT_UNUSUAL), multi_label=True)
 
@@ -47,8 +51,11 @@ def level(training: Features, duplicates: np.ndarray) -> Level:
     single = np.bincount(duplicates)[duplicates] == 1
     if training.familiarity is None or not single.any():
         return Level()
-    unusual, typical = np.quantile(training.familiarity[single], [_UNUSUAL, 0.5]).tolist()
-    return Level(unusual, typical if training.semantic else None)
+    unusual, related, typical = np.quantile(training.familiarity[single], [_UNUSUAL, _RELATED, 0.5]).tolist()
+    if training.unrelated is None:
+        return Level(unusual)
+    ends = training.unrelated, min(related, (training.unrelated + typical) / 2)
+    return Level(unusual, typical, ends if ends[0] < ends[1] else None)
 
 
 def trust(signals: Iterable[tuple[Features, Level]], rows: int) -> np.ndarray:

@@ -44,7 +44,7 @@ def estimate(validation: Validation, random_split: float | None = None) -> Estim
     return Estimate(
         accuracy=outcomes.accuracy,
         interval=interval,
-        baseline=majority_score(truth, int(counts.argmax())),
+        baseline=majority_score(truth, counts),
         random_baseline=float(2 * truth.counts().mean() / (truth.counts().sum() + len(truth))),
         split=plan.kind,
         folds=len(plan.splits),

@@ -73,7 +73,7 @@ def blank(texts: pa.ChunkedArray) -> np.ndarray:
         spill.release()
         return buffers.to_numpy(pc.utf8_is_space(chunk).cast(pa.int8()), np.int8)
 
-    return np.concatenate([np.zeros(0, np.int8), *map(spaces, texts.chunks)]).astype(bool) | (
+    return np.concatenate([np.zeros(0, np.int8), *map(spaces, buffers.chunks(texts))]).astype(bool) | (
         buffers.lengths(texts) == 0
     )
 

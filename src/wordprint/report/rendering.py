@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from wordprint.report import charts
 from wordprint.report.highlights import excerpt
+from wordprint.runtime.wording import counted
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -57,10 +58,6 @@ def _chance(probability: float) -> str:
     return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
 
 
-def _counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 @cache
 def _asset(name: str) -> Markup:
     return Markup((files("wordprint.report") / "templates" / name).read_text("utf-8"))
@@ -84,7 +81,7 @@ def _environment() -> Environment:
         "excerpt": excerpt,
         "percent": _percent,
         "chance": _chance,
-        "counted": _counted,
+        "counted": counted,
         "number": "{:,}".format,
         "points": lambda change: f"{100 * change:+z.1f}".replace("-", "−"),
         "signed": lambda value, digits=2: f"{value:+z.{digits}f}".replace("-", "−"),

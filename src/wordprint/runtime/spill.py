@@ -110,6 +110,10 @@ class Column:
             self._pieces.clear()
         release()
 
+    @property
+    def on_disk(self) -> bool:
+        return self._file is not None
+
     def finish(self) -> np.ndarray:
         if self._file:
             self._file.flush()
@@ -129,8 +133,8 @@ class Column:
         return self._handed_over()[0]
 
     def finish_in_pieces(self) -> list[np.ndarray]:
-        """The pieces as they were appended, which saves joining them."""
-        return np.split(self.finish(), np.cumsum(self._sizes[:-1], dtype=int)) if self._file else self._handed_over()
+        """The pieces as they were appended, which saves joining them; or one piece, if they are on disk."""
+        return [self.finish()] if self._file else self._handed_over()
 
     def _handed_over(self) -> list[np.ndarray]:
         """Count the pieces against the budget for as long as they live."""

@@ -65,6 +65,8 @@ def stored(pieces: Iterable[pa.Array]) -> pa.ChunkedArray:
         offsets, raw = buffers(piece)
         data.append(raw)
         all_offsets.append(offsets)
+    if data.on_disk:  # As one array, so that no chunk straddles two pieces and has to be copied into memory.
+        all_offsets = [np.cumsum(np.concatenate([[0], *map(np.diff, all_offsets)]))]
     return pa.chunked_array(map(from_buffers, all_offsets, data.finish_in_pieces()), pa.large_string())
 
 

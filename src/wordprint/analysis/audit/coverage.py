@@ -54,7 +54,12 @@ def _scored(validation: Validation, split: Split, trusted: np.ndarray) -> Iterat
             rows = split.held[start : start + size]
             scores = [calibrated(scorer.scores(take_rows(matrix, rows))) for calibrated, scorer, matrix in fitted]
             logits = validation.blend.logits(scores)
-            yield rows, familiarity.probabilities(logits, trusted[rows], task.targets.multi_label)
+            yield (
+                rows,
+                familiarity.probabilities(
+                    logits, trusted[rows], task.targets.multi_label, validation.decision.never_empty
+                ),
+            )
 
 
 def held_out(validation: Validation, every_row: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:

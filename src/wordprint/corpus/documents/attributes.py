@@ -8,10 +8,10 @@ from pathlib import Path
 from wordprint.corpus.documents import blogs
 from wordprint.corpus.documents.formats import stem
 from wordprint.corpus.documents.listing import File
-from wordprint.corpus.documents.selection import counted
 from wordprint.corpus.names import listed
 from wordprint.corpus.options import ReadOptions
 from wordprint.errors import DataError, SettingError
+from wordprint.runtime.wording import counted
 
 Columns = dict[str, list[str | None]]
 
@@ -56,7 +56,9 @@ def gather(path: Path, files: list[File], options: ReadOptions) -> Attributes:
     ):
         values = found.columns[found.labels[0]]
         if missed := [file.path for file, value in zip(files, values, strict=True) if value is None]:
-            found.notes.append(f"No folder or name gives a label to {counted(missed, 'file')}: {listed(missed, 5)}.")
+            found.notes.append(
+                f"No folder or name gives a label to {counted(len(missed), 'file')}: {listed(missed, 5)}."
+            )
     return found
 
 
@@ -121,7 +123,9 @@ def _from_pattern(path: Path, files: list[File], names: str, notes: list[str]) -
     if len(missed) == len(files):
         raise DataError(f"{path}: --names {names!r} fits no file. The names are like {listed(missed, 2)}.")
     if missed:
-        notes.append(f"--names does not fit {counted(missed, 'file')}, left without attributes: {listed(missed, 5)}.")
+        notes.append(
+            f"--names does not fit {counted(len(missed), 'file')}, left without attributes: {listed(missed, 5)}."
+        )
     return columns
 
 

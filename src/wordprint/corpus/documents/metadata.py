@@ -6,9 +6,9 @@ from pathlib import Path
 
 from wordprint.corpus.documents.formats import stem
 from wordprint.corpus.documents.listing import File
-from wordprint.corpus.documents.selection import counted
 from wordprint.corpus.names import listed
 from wordprint.errors import DataError
+from wordprint.runtime.wording import counted
 
 _KEY_NAMES = ("file", "filename", "file_name", "file name", "path")
 
@@ -36,7 +36,7 @@ def matched(path: Path, files: list[File], notes: list[str]) -> dict[str, list[s
         if rows and (other := owners.setdefault(rows[0], file)).parts[:-1] != file.parts[:-1]:
             raise DataError(f"{path}: one row fits both {other.path} and {file.path}. Put their folders in {key}.")
     if missed := [file.path for file, rows in zip(files, hits[key], strict=True) if not rows]:
-        notes.append(f"{path.name} has no row for {counted(missed, 'file')}: {listed(missed, 5)}.")
+        notes.append(f"{path.name} has no row for {counted(len(missed), 'file')}: {listed(missed, 5)}.")
     return {name: [cells[rows[0]] if rows else None for rows in hits[key]] for name, cells in columns.items()}
 
 

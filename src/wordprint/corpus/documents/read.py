@@ -14,10 +14,11 @@ from wordprint.corpus.documents.blogs import Blog, post_times, read_blog
 from wordprint.corpus.documents.formats import MARKED_UP, document_text
 from wordprint.corpus.documents.listing import File, is_archive, listing
 from wordprint.corpus.documents.roles import describe
-from wordprint.corpus.documents.selection import counted, select
+from wordprint.corpus.documents.selection import select
 from wordprint.corpus.options import ReadOptions
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime import progress
+from wordprint.runtime.wording import counted
 
 _BATCH_BYTES = 4 * 2**20
 _STAGE = "Reading documents"
@@ -92,7 +93,7 @@ def _unreadable(faults: list[str]) -> list[str]:
     if not faults:
         return []
     which = f" The first {_MOST_NAMED} follow." if len(faults) > _MOST_NAMED else ""
-    return [f"Left out {counted(faults, 'file')} that could not be read.{which}", *faults[:_MOST_NAMED]]
+    return [f"Left out {counted(len(faults), 'file')} that could not be read.{which}", *faults[:_MOST_NAMED]]
 
 
 def _posts(bloggers: Corpus, contents: list[str | Blog], first_document: int, by_date: bool) -> Corpus:

@@ -1,7 +1,6 @@
 """Telling the documents in a folder from the files that lie beside them."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from wordprint.corpus.documents import blogs
@@ -9,6 +8,7 @@ from wordprint.corpus.documents.formats import MARKED_UP, PLAIN, extension, stem
 from wordprint.corpus.documents.listing import File
 from wordprint.corpus.names import listed
 from wordprint.errors import DataError
+from wordprint.runtime.wording import counted
 
 _ABOUT = re.compile(r"read[ _-]?me(?:[._-].*)?|licen[cs]e|copying|changelog|citation|makefile|metadata", re.IGNORECASE)
 _TABLES = (".csv", ".tsv", ".jsonl", ".json", ".parquet", ".xlsx")
@@ -29,12 +29,8 @@ def select(path: Path, files: list[File], metadata: str | None) -> tuple[list[Fi
     if not documents:
         raise DataError(f"{path}: {_nothing_to_read(path, others)}")
     return documents, [
-        f"Passed over {counted(others, 'file')} beside the documents: {listed(others, 3)}."
+        f"Passed over {counted(len(others), 'file')} beside the documents: {listed(others, 3)}."
     ] if others else []
-
-
-def counted(items: Sequence[object], noun: str) -> str:
-    return f"{len(items):,} {noun}{'' if len(items) == 1 else 's'}"
 
 
 def _nothing_to_read(path: Path, others: list[str]) -> str:

@@ -1,0 +1,5 @@
+"""Phrases that messages, the terminal and reports share."""
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
