@@ -26,6 +26,13 @@ def test_words_are_shown_in_context_and_written(capsys):
     )
 
 
+def test_examples_are_cut_between_words(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    assert run(["contrast", "all", "--target", "Ann", "--against", "Ben"]) == 0
+    line = next(line for line in capsys.readouterr().out.splitlines() if "[Annish]" in line)
+    assert f" {line.rpartition('%')[2].strip().replace('[Annish]', 'Annish')} " in Path("all/Ann/a.txt").read_text()
+
+
 def test_many_labels_get_a_short_list_each(capsys):
     assert run(["contrast", "all"]) == 0
     assert capsys.readouterr().out.count("prefers") == 5

@@ -216,3 +216,14 @@ def test_known_texts_that_cannot_serve(corpus, message):
 def test_wrong_settings(settings, message):
     with pytest.raises(SettingError, match=message):
         attribute(KNOWN, QUESTIONED, **settings)
+
+
+def test_a_text_in_another_language_gets_no_name():
+    foreign, own = attribute(KNOWN, ["совсем другой язык " * 200, QUESTIONED[0]], method="delta").findings
+    assert (foreign.verdict, foreign.label, foreign.ranking, foreign.error) == (
+        "unlike the known texts",
+        None,
+        (),
+        None,
+    )
+    assert own.label == "Ann"

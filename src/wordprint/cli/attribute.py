@@ -125,7 +125,7 @@ def _show(result: "Attribution", top: int) -> None:
 
 
 def _row(finding: "Finding") -> list[str]:
-    start = [terminal.clip(finding.id, 28), f"{finding.words:,}", terminal.clip(finding.label or finding.verdict, 20)]
+    start = [terminal.clip(finding.id, 28), f"{finding.words:,}", terminal.clip(finding.label or finding.verdict, 22)]
     if not finding.stability:
         return [*start, "", "", "", ""]
     return [
@@ -149,7 +149,9 @@ def _summary(result: "Attribution") -> list[str]:
 
 def _show_finding(finding: "Finding", top: int) -> None:
     terminal.say(f"\n{finding.id}, {finding.words:,} words", bold=True)
-    if not finding.stability:
+    if finding.verdict == "unlike the known texts":
+        terminal.field("Answer", "unlike the known texts. It lacks their commonest words: is it in another language?")
+    elif not finding.stability:
         terminal.field("Answer", "too little text. To rank the candidates all the same, set --min-words.")
     elif finding.label:
         terminal.field("Answer", f"{finding.label}, {_percent(finding.confidence)}")

@@ -85,4 +85,10 @@ def _row(marker: "Marker") -> list[str]:
 def _in_context(example: "Example") -> str:
     """With the word in the middle, so that it lines up down the column."""
     side = max((terminal.width() - _COLUMNS_WIDTH) // 2 - 6, 12)
-    return f"{example.before[-side:]:>{side}}" + f"[{example.word}]{example.after}"[: side + 10]
+    before = _whole_words(example.before[::-1], side)[::-1]
+    return f"{before:>{side}}" + _whole_words(f"[{example.word}]{example.after}", side + 10)
+
+
+def _whole_words(text: str, width: int) -> str:
+    """Half a word would read as another word. A script with no spaces is cut anywhere."""
+    return text if len(text) <= width else text[: width + 1].rpartition(" ")[0] or text[:width]

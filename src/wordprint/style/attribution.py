@@ -22,6 +22,7 @@ from wordprint.style.deciding import deciding
 from wordprint.style.distances import check_distance
 from wordprint.style.ensemble import Ensemble
 from wordprint.style.findings import Attribution, Candidate, ErrorRate, Finding, Ranked
+from wordprint.style.foreign import foreign
 from wordprint.style.frequencies import WordList
 from wordprint.style.known import Gathered, Known, gather
 from wordprint.style.method import NOTHING, Method
@@ -184,11 +185,14 @@ def _findings(
         progress.advance("Trying the method on the known works", done, len(lengths))
         test.at(length)
     findings = []
-    for id_, text in zip(ids, texts, strict=True):
-        tried = len(text) >= (chosen.min_words or FEWEST_WORDS)
+    unlike = foreign(known.texts, texts)
+    for id_, text, is_unlike in zip(ids, texts, unlike, strict=True):
+        tried = len(text) >= (chosen.min_words or FEWEST_WORDS) and not is_unlike
         error = test.at(trial_length(len(text))).error if tried else None
-        findings.append(Finding(id_, len(text), "too little text", error=error))
-    rows = [row for row, text in enumerate(texts) if _enough(test, len(text), chosen)]
+        findings.append(
+            Finding(id_, len(text), "unlike the known texts" if is_unlike else "too little text", error=error)
+        )
+    rows = [row for row, text in enumerate(texts) if not unlike[row] and _enough(test, len(text), chosen)]
     if not rows:
         return findings
     progress.advance("Attributing")

@@ -12,7 +12,7 @@ from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
 from wordprint.style.record import CaseRecord
 
-Verdict = Literal["attributed", "none of these", "too little text"]
+Verdict = Literal["attributed", "none of these", "too little text", "unlike the known texts"]
 STABLE_SHARE = 0.8
 
 
@@ -133,7 +133,7 @@ class Rolling:
 
 @dataclass(frozen=True)
 class Finding:
-    """The answer for one questioned text. With too little text, it has no ranking and a confidence of 0."""
+    """The answer for one questioned text. One that cannot be judged has no ranking and a confidence of 0."""
 
     id: str
     words: int
