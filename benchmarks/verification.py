@@ -82,10 +82,14 @@ def backgrounds(data: Path) -> None:
     news_cases = cases(works(by(news, journalists[1::2]), 500))
     few_novels = by(novels, novelists[::2])
     blogs = read(data / "blog_posts" / "test.csv", label="group", group="none")
+    bloggers = sorted(set(blogs.labels))
+    posts = works(by(blogs, bloggers[1::2]), 500)
+    blog_cases = cases({name: texts for name, texts in posts.items() if len(texts) > 1})
     rows = []
     for name, (table, same), kind, background in (
         ("Novels, 2,500 words", novel_cases, "13 other novelists", few_novels),
         ("News, 500 words", news_cases, "25 other journalists", by(news, journalists[::2])),
+        ("Blog posts, 500 words", blog_cases, "Other bloggers", by(blogs, bloggers[::2])),
         ("News, 500 words", news_cases, "Wrong kind: novels", few_novels),
         ("News, 500 words", news_cases, "Wrong kind: blogs", blogs),
         ("Novels, 2,500 words", novel_cases, "Wrong kind: blogs", blogs),
