@@ -83,7 +83,7 @@ def gather(corpus: Corpus, typography: bool = False) -> Gathered:
         raise DataError(f"{name}: a known text must have one author. Leave out the texts that have several.")
     texts = passages.passages(passages.evened(corpus, typography))
     usable = np.array([bool(label and len(text)) for label, text in zip(corpus.labels, texts, strict=True)], bool)
-    notes = []
+    notes: list[str] = []
     if not usable.all():
         ids = corpus.take(np.flatnonzero(~usable)).ids
         notes.append(Caution.listing("Left out of the known texts, for having no author or no words", ids, 5))
