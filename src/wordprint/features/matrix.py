@@ -100,9 +100,10 @@ def _cuts(indptr: np.ndarray) -> list[int]:
     return [0, *sorted(set(inner) - {len(indptr) - 1}), len(indptr) - 1]
 
 
-def stack(blocks: Iterable[Sparse], width: int) -> Sparse:
+def stack(blocks: Iterable[Sparse], width: int, rarely_read: bool = False) -> Sparse:
     """Blocks of rows, one under another."""
-    indices, values, sizes = spill.Column(np.int32), spill.Column(np.float32), [np.zeros(1, np.int64)]
+    indices, values = spill.Column(np.int32, rarely_read), spill.Column(np.float32, rarely_read)
+    sizes = [np.zeros(1, np.int64)]
     for block in blocks:
         indices.append(block.indices)
         values.append(block.values)

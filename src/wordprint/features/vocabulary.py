@@ -223,7 +223,7 @@ class Counter(Source):
             shares.append(counted[1])
             return counted[0]
 
-        matrix = stack(map(keep, threads.stream(count, range(len(chunks)))), len(vocabulary.keys))
+        matrix = stack(map(keep, threads.stream(count, range(len(chunks)))), len(vocabulary.keys), rarely_read=True)
         features = Features(matrix, np.concatenate(shares))
         return Counts(vocabulary, features, partial(census.names, texts), census.rows_with, census.surveyed)
 

@@ -9,6 +9,7 @@ from wordprint.features.encoder import Embeddings, EncoderBlock
 from wordprint.features.encoder_files import DEFAULT_ENCODER, locate
 from wordprint.features.ngrams import NgramBlock
 from wordprint.learners.ridge import Ridge
+from wordprint.learners.svm import Svm
 from wordprint.metrics import intervals
 from wordprint.metrics.outcomes import losses
 from wordprint.model.recipe import Objective, Recipe, load_recipe
@@ -20,6 +21,7 @@ ENCODER = "encoder"
 
 # Work is sparse entries times panels of 16 labels. These keep each recipe to a minute or two on a laptop.
 _NGRAMS_WORK, _WORDS_WORK = 100e6, 100e6
+_LONG_BYTES, _COMMON = 4096, 30_000
 _MOST_WEIGHTS = 60_000_000
 _BYTES_A_WEIGHT = 60  # Several members' weights at once, and what is needed to fit them.
 
@@ -54,6 +56,17 @@ def with_encoder(recipe: Recipe, model: str) -> Recipe:
     )
 
 
+def _with_common(recipe: Recipe) -> Recipe:
+    """In a long text most of a row's length goes to rare n-grams, which drown the rates of the common ones."""
+    return replace(
+        recipe,
+        name=f"{recipe.name} + common",
+        about=f"{recipe.about} An SVM on the commonest word n-grams joins it, since the texts are long.",
+        features=recipe.features | {"common": NgramBlock(max_features=_COMMON)},
+        learners=recipe.learners | {"common": Svm(features=("common",))},
+    )
+
+
 def _fitting(task: Task) -> tuple[Recipe, list[str]]:
     """The heaviest n-gram recipe that the data allows."""
     labels, sizes = len(task.targets.labels), task.sizes
@@ -69,6 +82,8 @@ def _fitting(task: Task) -> tuple[Recipe, list[str]]:
     )
     recipe = load_recipe(name)
     choices = [] if name == "ngrams" else ["The data is too large for ngrams, so character n-grams are left out."]
+    if name == "ngrams" and np.median(sizes) > _LONG_BYTES:
+        recipe = _with_common(recipe)
     blocks = {name: block for name, block in recipe.features.items() if isinstance(block, NgramBlock)}
     most = max(min(_MOST_WEIGHTS, spill.budget() // _BYTES_A_WEIGHT) // labels // min(len(blocks), 2), 1000)
     if most < min(entries / 20, max(block.max_features for block in blocks.values())):

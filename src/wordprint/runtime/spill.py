@@ -4,7 +4,9 @@ A spilled array is a map of a temporary file that has no name, so the system rem
 Loops over such arrays call `release` as they go, which keeps only the part in use resident.
 """
 
+import ctypes
 import mmap
+import platform
 import re
 import tempfile
 import weakref
@@ -23,6 +25,7 @@ from wordprint.runtime import threads
 SMALLEST_BUDGET = 100 * 10**6
 _SHARE_FOR_ARRAYS = 0.25  # The rest is for weights, look-up tables, work in progress and Python itself.
 _ALWAYS_IN_MEMORY = 1 << 22
+_JOINED_AT_ONCE = 100_000_000
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 _budget: ContextVar[int | None] = ContextVar("memory", default=None)
@@ -75,6 +78,12 @@ def release() -> None:
                 pages.madvise(mmap.MADV_DONTNEED)
 
 
+def _trim_heap() -> None:
+    """glibc keeps freed blocks of a few MB unless it is asked for them."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _hold(size: int) -> int:
     global _held
     with _lock:
@@ -85,7 +94,9 @@ def _hold(size: int) -> int:
 class Column:
     """A one-dimensional array of unknown length, built piece by piece."""
 
-    def __init__(self, dtype: type) -> None:
+    def __init__(self, dtype: type, rarely_read: bool = False) -> None:
+        """A large column that will be rarely read goes to disk even when it would fit."""
+        self._rarely_read = rarely_read
         self._dtype: np.dtype = np.dtype(dtype)
         self._pieces: list[np.ndarray] = []
         self._file: IO[bytes] | None = None
@@ -97,11 +108,8 @@ class Column:
         self._sizes.append(self._pieces[-1].size)
         self._bytes += self._pieces[-1].nbytes
         # Columns are often built two at a time, and joining the pieces copies them.
-        if (
-            not self._file
-            and self._bytes > _ALWAYS_IN_MEMORY
-            and _held + 3 * self._bytes > budget() * _SHARE_FOR_ARRAYS
-        ):
+        crowded = _held + 3 * self._bytes > budget() * _SHARE_FOR_ARRAYS if self._bytes > _ALWAYS_IN_MEMORY else False
+        if not self._file and (crowded or (self._rarely_read and self._bytes > _JOINED_AT_ONCE)):
             self._file = tempfile.TemporaryFile(prefix="wordprint-")  # noqa: SIM115
             weakref.finalize(self, self._file.close)
         if self._file:
@@ -128,7 +136,11 @@ class Column:
                 whole[starts[place] : starts[place + 1]] = self._pieces[place]
                 self._pieces[place] = whole[:0]  # Free each piece as it is copied.
 
-            threads.run(move, range(len(self._pieces)))
+            # A stretch at a time, so that the pieces and the whole are never both all in memory.
+            for places in np.array_split(np.arange(len(self._pieces)), self._bytes // _JOINED_AT_ONCE + 1):
+                threads.run(move, places)
+                if self._bytes > _JOINED_AT_ONCE:
+                    _trim_heap()
             self._pieces = [whole]
         return self._handed_over()[0]
 
