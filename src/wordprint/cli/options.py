@@ -109,4 +109,4 @@ def check_outputs(outputs: Sequence[str | None], data: Sequence[str], *other_inp
         # A model is never read as a document, so training again may replace it.
         target = Path(name).resolve()
         if target.exists() and target.suffix != ".wordprint" and any(map(target.is_relative_to, folders)):
-            raise click.UsageError(f"{name} is also an input, in its folder. Name another file.")
+            raise click.UsageError(f"{name} is also an input, and would be overwritten. Name another file.")
