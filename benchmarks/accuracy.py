@@ -26,7 +26,7 @@ def main(data: Path) -> None:
         train, test = rows(folder / "train.csv"), rows(folder / "test.csv")
         with tempfile.TemporaryDirectory() as scratch:
             names = peers.fasttext_file(train, Path(scratch, "train.txt"))
-            fasttext = peers.fasttext(Path(scratch, "train.txt"), peers.FASTTEXT_ACCURATE)
+            fasttext = peers.fasttext(Path(scratch, "train.txt"), peers.fasttext_accurate(train))
         answers = peers.fasttext_labels(fasttext.predict([peers.fasttext_line(text) for text in test.texts]), names)
         runs = RUNS.get(folder.name, 1)
         theirs, svm = timed(partial(peers.scikit_learn, train), runs)

@@ -79,6 +79,9 @@ def sentences(data: Path) -> None:
     rows = [[name, published.get(name, ""), *scores(result[name])] for name in variants]
     pages.fill(PAGE, "stems", ["Method", "Published", *SCORES], [*rows, ["`auto`", "", *scores(result["auto"])]])
 
+
+def cost(data: Path) -> None:
+    train, test = (data / "scifi_sentences" / f"{part}.csv" for part in ("train", "test"))
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder, "stems.wordprint")
         training = measure.process([*measure.WORDPRINT, "train", train, "--recipe", "stems-mlp", "-o", model])
@@ -161,7 +164,7 @@ def bloggers(data: Path) -> None:
     pages.fill(PAGE, "bands", ["Label", "Method", *SCORES], rows)
 
 
-PARTS = {"sentences": sentences, "questions": questions, "bloggers": bloggers}
+PARTS = {"sentences": sentences, "cost": cost, "questions": questions, "bloggers": bloggers}
 
 if __name__ == "__main__":
     for part in sys.argv[2:] or PARTS:

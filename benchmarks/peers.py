@@ -7,7 +7,6 @@ from typing import Any
 from benchmarks.sets import Rows
 
 THREADS = 2
-FASTTEXT_ACCURATE = {"wordNgrams": 2, "epoch": 25, "lr": 0.5, "dim": 100}
 FASTTEXT_QUICK = {"wordNgrams": 2, "dim": 10, "lr": 0.5}
 
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|\S")
@@ -65,6 +64,11 @@ def fasttext_file(train: Rows, path: Path) -> list[str]:
     random.Random(0).shuffle(lines)
     path.write_text("".join(lines), "utf-8")
     return names
+
+
+def fasttext_accurate(train: Rows) -> dict[str, Any]:
+    """On a small set 25 epochs are too few steps for it to converge."""
+    return {"wordNgrams": 2, "epoch": max(25, 200_000 // len(train.labels)), "lr": 0.5, "dim": 100}
 
 
 def fasttext(path: Path, settings: dict[str, Any]) -> Any:
