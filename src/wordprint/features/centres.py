@@ -19,7 +19,7 @@ def centres(vectors: np.ndarray, most: int, seed: int) -> tuple[np.ndarray, np.n
     too few to tell labels apart when each label has only a few examples.
     """
     pool = np.random.default_rng(seed).permutation(len(vectors))[:_POOL]
-    pool = pool[np.sort(np.unique(np.round(vectors[pool], 3), axis=0, return_index=True)[1])]
+    pool = pool[np.sort(np.unique(vectors[pool].sum(axis=1, dtype=float), return_index=True)[1])]
     if len(pool) < NEIGHBOURS:
         return np.zeros((0, vectors.shape[1]), np.float16), np.zeros((0, NEIGHBOURS), int)
     points, clusters = vectors[pool], []

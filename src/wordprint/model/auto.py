@@ -29,7 +29,8 @@ _BYTES_A_TOKEN = 4
 _AFFORDABLE_TOKENS = 1_200_000  # Under two minutes on two cores.
 _LONG_TEXT = 8  # Times the encoder's limit: it would read too little of a typical text to tell much.
 _SAMPLE_ROWS, _SAMPLE_TOKENS, _SAMPLE_ROWS_A_LABEL = 2000, 80_000, 10
-_CLEAR_GAIN = 0.02  # Of the log loss.
+_QUICK_TOKENS = 3 * _SAMPLE_TOKENS  # Up to here a sample would cost a third as much as the whole.
+_CLEAR_GAIN = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,31 +96,28 @@ def _fitting(task: Task) -> tuple[Recipe, list[str]]:
 
 
 def _gain(new: Validation, old: Validation) -> tuple[float, bool]:
-    """The share of the log loss that `new` saves, and whether that beats chance at no clear cost in answers."""
-    bundles = old.plan.bundles
+    """The log loss that `new` saves, as a share, and whether that beats chance at no clear cost in answers.
+
+    The share is of the loss or, if that is less, of what `old` itself saves over guessing: with noisy labels most of
+    the loss is beyond any model, and a gain that is small beside it still matters.
+    """
+    bundles, truth, loss = old.plan.bundles, old.outcomes.truth, old.outcomes.loss.mean()
     saved = intervals.paired(old.outcomes.loss, new.outcomes.loss, bundles)
     answers = intervals.paired(new.outcomes.row_scores, old.outcomes.row_scores, bundles)
-    return saved.change / (old.outcomes.log_loss or 1), saved.p_value < 0.2 and not (
-        answers.real and answers.change < 0
-    )
+    explained = losses(truth, np.tile(truth.counts() / len(truth), (len(truth), 1))).mean() - loss
+    share = saved.change / max(min(loss, explained), 1e-9)
+    return share, saved.p_value < 0.2 and not (answers.real and answers.change < 0)
 
 
 def _promising(task: Task, base: Recipe, joined: Recipe, tokens: np.ndarray) -> bool:
     """Judged on a sample, where an encoder is at its best: n-grams gain more from more rows than it does."""
     size = max(min(_SAMPLE_ROWS, int(_SAMPLE_TOKENS / tokens.mean())), _SAMPLE_ROWS_A_LABEL * len(task.targets.labels))
-    if 1.5 * size >= len(task):
+    if 1.5 * size >= len(task) or tokens.sum() <= _QUICK_TOKENS:
         return True
     sample = subtask(task, np.sort(np.random.default_rng(task.seed).choice(len(task), size, replace=False)))
     sample = replace(sample, corpus=replace(sample.corpus, table=sample.corpus.table.select(["text"])))  # No time.
     without, along = (validate(sample, replace(recipe, folds=5)) for recipe in (base, joined))
-    if not len(without.outcomes):
-        return True
-    # Where n-grams explain little, as with noisy labels, a gain is small beside the loss and yet matters.
-    truth, loss = without.outcomes.truth, without.outcomes.loss.mean()
-    explained = losses(truth, np.tile(truth.counts() / len(truth), (len(truth), 1))).mean() - loss
-    return bool(
-        loss - along.outcomes.loss.mean() > _CLEAR_GAIN * (len(task) / size) ** 0.5 * max(min(loss, explained), 0)
-    )
+    return not len(without.outcomes) or _gain(along, without)[0] > _CLEAR_GAIN * (len(task) / size) ** 0.5
 
 
 def _try_encoder(plain: Validation, encoder: str | None) -> Resolved:
@@ -156,7 +154,11 @@ def _try_encoder(plain: Validation, encoder: str | None) -> Resolved:
     embeddings = task.store.extraction(joined.blocks(ENCODER)[0])
     assert isinstance(embeddings, Embeddings)
     cost = f"It slows prediction to about {float(f'{embeddings.texts_a_second:.2g}'):,.0f} texts a second."
-    return Resolved(along, (f"{gained}, and cut log loss by {saved:.0%}.",), (cost, "--recipe ngrams leaves it out."))
+    return Resolved(
+        along,
+        (f"{gained}, and cut log loss by {1 - along.outcomes.loss.mean() / plain.outcomes.loss.mean():.0%}.",),
+        (cost, "--recipe ngrams leaves it out."),
+    )
 
 
 def resolve(task: Task, optimize: Objective, encoder: str | None) -> Resolved:
