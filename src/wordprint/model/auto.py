@@ -26,7 +26,7 @@ _MOST_WEIGHTS = 60_000_000
 _BYTES_A_WEIGHT = 60  # Several members' weights at once, and what is needed to fit them.
 
 _BYTES_A_TOKEN = 4
-_AFFORDABLE_TOKENS = 1_200_000  # Under two minutes on two cores.
+_AFFORDABLE_TOKENS = 1_200_000  # Two or three minutes on two cores.
 _LONG_TEXT = 8  # Times the encoder's limit: it would read too little of a typical text to tell much.
 _SAMPLE_ROWS, _SAMPLE_TOKENS, _SAMPLE_ROWS_A_LABEL = 2000, 80_000, 10
 _QUICK_TOKENS = 3 * _SAMPLE_TOKENS  # Up to here a sample would cost a third as much as the whole.
