@@ -15,7 +15,14 @@ from benchmarks.sets import Rows, percent, rows
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 EPOCHS = {"questions/train.csv": 4, "banking77/train_10shot.csv": 12}
-BATCH = 16
+BATCH, BATCHES_SORTED = 16, 20
+
+
+def batches(lengths: torch.Tensor) -> list[torch.Tensor]:
+    """Shuffled batches of texts of like length. In plain random batches two thirds of the work goes to padding."""
+    runs = torch.randperm(len(lengths)).split(BATCH * BATCHES_SORTED)
+    found = [batch for run in runs for batch in run[lengths[run].argsort()].split(BATCH)]
+    return [found[place] for place in torch.randperm(len(found))]
 
 
 def fine_tune(train: Rows, test: Rows, epochs: int) -> tuple[float, float]:
@@ -45,8 +52,9 @@ def fine_tune(train: Rows, test: Rows, epochs: int) -> tuple[float, float]:
     )
     started = time.perf_counter()
     body.train()
+    lengths = torch.tensor([len(text) for text in train.texts])
     for _ in range(epochs):
-        for batch in torch.randperm(len(targets)).split(BATCH):
+        for batch in batches(lengths):
             torch.nn.functional.cross_entropy(logits([train.texts[row] for row in batch]), targets[batch]).backward()
             optimiser.step()
             schedule.step()
