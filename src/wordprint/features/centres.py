@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from wordprint.runtime import threads
+
 NEIGHBOURS = 3
 _POOL = 12_000
 _ROWS_AT_ONCE = 512
@@ -22,12 +24,17 @@ def centres(vectors: np.ndarray, most: int, seed: int) -> tuple[np.ndarray, np.n
     pool = pool[np.sort(np.unique(vectors[pool].sum(axis=1, dtype=float), return_index=True)[1])]
     if len(pool) < NEIGHBOURS:
         return np.zeros((0, vectors.shape[1]), np.float16), np.zeros((0, NEIGHBOURS), int)
-    points, clusters = vectors[pool], []
-    for start in range(0, min(most, len(pool)), _ROWS_AT_ONCE):
-        seeds = np.arange(start, min(start + _ROWS_AT_ONCE, most, len(pool)))
-        closeness = points[seeds] @ points.T
+    points, count = vectors[pool], min(most, len(pool))
+
+    def nearest(start: int) -> np.ndarray:
+        seeds = np.arange(start, min(start + _ROWS_AT_ONCE, count))
+        closeness, members = points[seeds] @ points.T, [seeds]
         closeness[closeness > _SAME] = -2
-        closeness[np.arange(len(seeds)), seeds] = 2
-        clusters.append(np.sort(np.argpartition(-closeness, NEIGHBOURS - 1, axis=1)[:, :NEIGHBOURS], axis=1))
+        for _ in range(NEIGHBOURS - 1):
+            closeness[seeds - start, members[-1]] = -3
+            members.append(closeness.argmax(axis=1))
+        return np.sort(np.stack(members, axis=1), axis=1)
+
+    clusters = threads.run(nearest, range(0, count, _ROWS_AT_ONCE))
     rows = pool[np.unique(np.concatenate(clusters), axis=0)]
     return unit_length(vectors[rows].mean(axis=1)).astype(np.float16), rows

@@ -22,7 +22,7 @@ from wordprint.text import buffers
 _TEXTS_A_TASK = 16
 _CHARACTERS_A_TOKEN = 16  # More than enough, so that a novel is not tokenised only to be cut.
 _CENTRES = 4000
-_ROWS_AT_ONCE = 2048
+_ROWS_AT_ONCE = 1024
 
 # Encoders differ in how close they put unrelated texts, so it is measured: most of these are unrelated to any corpus.
 _SUBJECTS = (
@@ -156,12 +156,16 @@ class Encoder(Source):
         rate = len(texts) / (time.perf_counter() - started)
         vectors = column.finish().reshape(len(texts), -1)
         points, members = centres(vectors, _CENTRES, 0)
-        encoder, nearest = replace(encoder, centres=points), []
-        for start in range(0, len(vectors), _ROWS_AT_ONCE):
-            closeness = encoder.closeness(vectors[start : start + _ROWS_AT_ONCE])
+        encoder, single = replace(encoder, centres=points), points.astype(np.float32)
+
+        def familiarity(start: int) -> np.ndarray:
+            closeness = vectors[start : start + _ROWS_AT_ONCE] @ single.T
             own = np.nonzero((members >= start) & (members < start + _ROWS_AT_ONCE))
             closeness[members[own] - start, own[0]] = 0  # As if the text had been left out.
-            nearest.append(closeness.max(axis=1, initial=0))
+            spill.release()
+            return closeness.max(axis=1, initial=0)
+
+        nearest = threads.run(familiarity, range(0, len(vectors), _ROWS_AT_ONCE))
         strangers = encoder.closeness(encoder.vectors(list(_SUBJECTS))).max(axis=1, initial=0)
         features = Features(vectors, np.concatenate(nearest), float(np.median(strangers)))
         return Embeddings(encoder, features, lambda columns: [f"dimension {each + 1}" for each in columns], None, rate)
