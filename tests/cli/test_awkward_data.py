@@ -76,7 +76,7 @@ def test_a_test_file_with_one_group_a_label_keeps_its_groups(cli, pairs):
 def test_many_labels_of_one_example_do_not_take_the_rows_of_the_others(cli, pairs):
     rows = [(text, label if row % 2 else f"lone {row}") for row, (text, label) in enumerate(pairs[:200])]
     ran = cli("train", table("data.csv", ("text", "label"), rows), "--recipe", "ngrams")
-    assert "says nothing of this 50% of the data" in ran.words
+    assert "counts 100 held-out rows as wrong" in ran.words
     summary = wordprint.load("data.wordprint").summary
     assert summary.estimate.accuracy > max(member.accuracy for member in summary.members) - 0.1
     assert summary.estimate.macro_f1 > summary.estimate.accuracy - 0.15

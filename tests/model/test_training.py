@@ -88,6 +88,7 @@ def test_a_label_with_one_group_is_not_assessable_but_is_still_predicted():
     texts, labels, groups = map(list, zip(*rows, strict=True))
     model = wordprint.train(texts, labels, group=groups, recipe="ngrams")
     assert model.summary.not_assessable == ("c",)
+    assert (model.summary.estimate.n, model.summary.estimate.unseen) == (100, 0)
     assert model.predict([f"{noise(random, 4)} ccccc"]).labels == ["c"]
 
 
@@ -121,6 +122,38 @@ def test_a_label_with_one_example_is_trained_on(tickets):
     )
     assert "jobs" in model.labels
     assert model.summary.not_assessable == ("jobs",)
+
+
+def long_tail(random, first):
+    """One text in five reads like the label a, but has a label that no other text has."""
+    labels = [f"rare {first + row}" if row % 5 == 4 else "ab"[row % 2] for row in range(500)]
+    return [f"{noise(random, 4)} {'bbbbb' if label == 'b' else 'aaaaa'}" for label in labels], labels
+
+
+@pytest.mark.parametrize("recipe", ["fast", "words"])
+def test_a_long_tail_of_labels_flatters_neither_the_estimate_nor_the_promised_precision(recipe):
+    random = np.random.default_rng(0)
+    model = wordprint.train(*long_tail(random, 0), recipe=recipe)
+    texts, labels = long_tail(random, 500)
+    assert model.summary.estimate.accuracy == pytest.approx(model.evaluate(texts, labels).accuracy, abs=0.04)
+    given = model.predict(texts, min_precision=0.9).labels
+    answered = [(one, label) for one, label in zip(given, labels, strict=True) if one]
+    assert sum(one != label for one, label in answered) <= 0.1 * len(answered)
+
+
+def test_a_label_that_is_new_in_the_latest_rows_counts_as_wrong():
+    random = np.random.default_rng(0)
+    labels = ["c" if day >= 400 and day % 4 == 3 else "ab"[day % 2] for day in range(500)]
+    rows = [{"text": f"{noise(random, 4)} {label * 5}", "label": label, "day": day} for day, label in enumerate(labels)]
+    estimate = wordprint.train(rows, time="day", recipe="fast").summary.estimate
+    assert (estimate.n, estimate.unseen, estimate.accuracy) == (100, 25, 0.75)
+    assert wordprint.compare(rows, "fast", time="day").ranking[0].score == 0.75
+
+
+def test_a_label_for_one_form_letter_does_not_count_as_wrong(tickets):
+    texts, labels = [*tickets.texts, *["I am out of the office"] * 60], [*tickets.labels, *["away"] * 60]
+    summary = wordprint.train(texts, labels, recipe="ngrams").summary
+    assert (summary.not_assessable, summary.estimate.n) == (("away",), 300)
 
 
 @pytest.mark.parametrize(("recipe", "labels"), [("auto", "ab"), ("auto", "aab"), ("fast", "aab"), ("fast", "aabb")])

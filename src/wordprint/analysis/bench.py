@@ -123,7 +123,7 @@ class Bench:
         return Run(
             recipe=recipe,
             plan=validation.plan,
-            outcomes=validation.outcomes if self.test is None else outcomes_of(scoring, self.test),
+            outcomes=validation.judged if self.test is None else outcomes_of(scoring, self.test),
             on_training=outcomes_of(scoring, self._sample),
             features=_feature_count(model),
             seconds=seconds,

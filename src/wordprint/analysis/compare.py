@@ -68,7 +68,7 @@ def run(task: Task, contest: Contest, test: Corpus | None = None) -> Comparison:
         test, bundles, said = _fresh_rows(task, test)
         notes += said
     elif plan.splits:
-        bundles = plan.bundles
+        bundles = plan.judged_bundles
         notes += [
             "The groups are too few to hold out, so these figures hold only for known groups."
         ] * plan.groups_ignored

@@ -51,6 +51,14 @@ def _method(summary: Summary, estimate: Estimate, origin: Origin) -> str:
     )
 
 
+def _unscored(summary: Summary) -> str:
+    assert summary.estimate
+    scored = summary.estimate.per_label
+    untested = [label for label in summary.not_assessable if label not in scored or not scored[label].support]
+    share = sum(summary.label_counts[label] for label in untested) / sum(summary.label_counts.values())
+    return f" The figure says nothing of {share:.0%} of the data." if share >= _NOTABLE_SHARE else ""
+
+
 def _cautions(summary: Summary, origin: Origin) -> list[str]:
     estimate, cautions = summary.estimate, []
     if estimate and estimate.groups_ignored:
@@ -67,10 +75,12 @@ def _cautions(summary: Summary, origin: Origin) -> list[str]:
             why = "not on both sides of the hold-out"
         else:
             why = "only one group" if estimate.split == "grouped" else "only one example"
-        rows = sum(summary.label_counts[label] for label in summary.not_assessable)
-        share = rows / sum(summary.label_counts.values())
-        weight = f" The figure says nothing of this {share:.0%} of the data." if share >= _NOTABLE_SHARE else ""
-        cautions.append(f"Trained on, but not assessable ({why}): {some(summary.not_assessable)}.{weight}")
+        cautions.append(f"Trained on, but not assessable ({why}): {some(summary.not_assessable)}.{_unscored(summary)}")
+    if estimate and estimate.unseen:
+        cautions.append(
+            f"The figure counts {counted(estimate.unseen, 'held-out row')} as wrong for having a label that no row on "
+            "the training side has. Expect new texts to bring new labels about as often."
+        )
     if origin.date_columns and not origin.time:
         cautions.append(
             f"Texts drift. To estimate on the latest rows, add --time {shlex.quote(origin.date_columns[0])}."

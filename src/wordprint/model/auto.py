@@ -150,7 +150,7 @@ def _try_encoder(plain: Validation, encoder: str | None) -> Resolved:
     if saved < _CLEAR_GAIN or not clear:
         return left_out("it did not clearly help")
     measure = "micro-F1" if task.targets.multi_label else "accuracy"
-    gained = f"The encoder took {measure} from {plain.outcomes.micro_f1:.1%} to {along.outcomes.micro_f1:.1%}"
+    gained = f"The encoder took {measure} from {plain.judged.micro_f1:.1%} to {along.judged.micro_f1:.1%}"
     embeddings = task.store.extraction(joined.blocks(ENCODER)[0])
     assert isinstance(embeddings, Embeddings)
     cost = f"It slows prediction to about {float(f'{embeddings.texts_a_second:.2g}'):,.0f} texts a second."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +40,8 @@ class Trial:
     calibration: Calibration
     logits: np.ndarray
     """Calibrated scores of the plan's held-out rows."""
+    unseen_logits: np.ndarray
+    """Likewise, of its rows with unseen labels."""
 
 
 def fit(task: Task, entrant: Entrant, rows: np.ndarray | None, choices: Sequence[int]) -> tuple[View, Iterator[Scorer]]:
@@ -59,6 +62,20 @@ def fit(task: Task, entrant: Entrant, rows: np.ndarray | None, choices: Sequence
 def held_out_scores(task: Task, entrant: Entrant, split: Split, choices: Sequence[int]) -> list[np.ndarray]:
     view, scorers = fit(task, entrant, split.train, choices)
     return view.on_rows(split.held, (scorer.scores for scorer in scorers))
+
+
+class _Scores(NamedTuple):
+    """One split's, for each choice that was tried."""
+
+    held: list[np.ndarray]
+    unseen: list[np.ndarray]
+
+
+def _scores(task: Task, plan: Plan, entrant: Entrant, number: int, choices: Sequence[int]) -> _Scores:
+    split, unseen = plan.splits[number], plan.unseen[number]
+    rows = np.sort(np.append(split.held, unseen))
+    found, known = held_out_scores(task, entrant, Split(split.train, rows), choices), ~np.isin(rows, unseen)
+    return _Scores([each[known] for each in found], [each[~known] for each in found])
 
 
 def _choose(task: Task, splits: Sequence[Split], scores: Sequence[list[np.ndarray]]) -> tuple[int, list[np.ndarray]]:
@@ -86,30 +103,28 @@ def _choose(task: Task, splits: Sequence[Split], scores: Sequence[list[np.ndarra
 def _try(task: Task, plan: Plan, entrants: list[Entrant]) -> list[Trial]:
     labels = len(task.targets.labels)
     if not plan.splits:
-        untested = Calibration(1.0, np.zeros(labels, np.float32))
-        return [
-            Trial(each, len(each.learner.choices) // 2, untested, np.zeros((0, labels), np.float32))
-            for each in entrants
-        ]
+        untested, none = Calibration(1.0, np.zeros(labels, np.float32)), np.zeros((0, labels), np.float32)
+        return [Trial(each, len(each.learner.choices) // 2, untested, none, none) for each in entrants]
     # Every choice is tried on as many splits as it takes to tell them apart; the other splits get only the best.
     tuned = int(np.searchsorted(np.cumsum([len(split.held) for split in plan.splits]), _TUNING_ROWS)) + 1
     tuned = min(tuned, max(_QUICK_FIT // (int(task.sizes.sum()) * labels), 1))
-    first, rest = plan.splits[:tuned], plan.splits[tuned:]
+    first, rest = range(len(plan.splits))[:tuned], range(len(plan.splits))[tuned:]
 
-    def on_splits(splits: Sequence[Split], choices: list[Sequence[int]], stage: str) -> list[list[list[np.ndarray]]]:
-        jobs = [(entrant, split, some) for entrant, some in zip(entrants, choices, strict=True) for split in splits]
-        done = iter(threads.run(lambda job: held_out_scores(task, *job), jobs, stage))
-        return [[next(done) for _ in splits] for _ in entrants]
+    def on_splits(numbers: range, choices: list[Sequence[int]], stage: str) -> list[list[_Scores]]:
+        jobs = [(entrant, number, some) for entrant, some in zip(entrants, choices, strict=True) for number in numbers]
+        done = iter(threads.run(lambda job: _scores(task, plan, *job), jobs, stage))
+        return [[next(done) for _ in numbers] for _ in entrants]
 
     tuning = on_splits(first, [range(len(each.learner.choices)) for each in entrants], "Tuning")
-    chosen = threads.run(lambda scores: _choose(task, first, scores), tuning)
+    chosen = threads.run(lambda found: _choose(task, plan.splits[:tuned], [each.held for each in found]), tuning)
     later = on_splits(rest, [[choice] for choice, _ in chosen], "Cross-validating")
 
     def conclude(place: int) -> Trial:
         choice, early = chosen[place]
-        scores = np.concatenate([*early, *(each[0] for each in later[place])])
+        scores = np.concatenate([*early, *(each.held[0] for each in later[place])])
+        unseen = [*(each.unseen[choice] for each in tuning[place]), *(each.unseen[0] for each in later[place])]
         calibration = calibrate(scores, task.targets.take(plan.rows), task.worth(plan.rows))
-        return Trial(entrants[place], choice, calibration, calibration(scores))
+        return Trial(entrants[place], choice, calibration, calibration(scores), calibration(np.concatenate(unseen)))
 
     return threads.run(conclude, range(len(entrants)))
 

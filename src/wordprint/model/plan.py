@@ -28,24 +28,51 @@ class Plan:
     """For each of those, its part: what is fitted to held-out scores is judged on one part, fitted on the others."""
     bundles: np.ndarray
     """For each of those, what to resample it with."""
+    unseen: tuple[np.ndarray, ...]
+    """For each split, further held-out rows, whose label its training side lacks. New texts bring new labels at about
+    this rate (Good and Turing's estimate), so these count as mistakes. Nothing is fitted to them."""
+    judged_bundles: np.ndarray
+    """As `bundles`, for `judged`."""
     groups_ignored: bool = False
     """Whether groups exist but are too few to hold out."""
 
+    @property
+    def judged(self) -> np.ndarray:
+        """The rows behind the estimate: `rows`, then the unseen."""
+        return np.concatenate([self.rows, *self.unseen])
 
-def _assessable(task: Task, split: Split, most: int) -> Split:
-    held = split.held
-    if not task.targets.multi_label:
-        held = held[task.targets.take(split.train).counts()[task.targets.values[held]] > 0]
-    if len(held) > most:
-        held = np.sort(np.random.default_rng(task.seed).choice(held, most, replace=False))
-    return Split(split.train, held)
+
+def _sampled(task: Task, split: Split, most: int) -> Split:
+    if len(split.held) <= most:
+        return split
+    return Split(split.train, np.sort(np.random.default_rng(task.seed).choice(split.held, most, replace=False)))
+
+
+def _parted(task: Task, split: Split, excused: np.ndarray) -> tuple[Split, np.ndarray]:
+    """The split with only the held-out rows whose label it can learn, and the others that are not excused."""
+    if task.targets.multi_label:
+        return split, split.held[:0]
+    known = task.targets.take(split.train).counts()[task.targets.values[split.held]] > 0
+    return Split(split.train, split.held[known]), split.held[~known & ~excused[split.held]]
+
+
+def _sole_works(labels: np.ndarray, bundles: np.ndarray) -> np.ndarray:
+    """Whether each row is in a bundle of several rows that is all of its label and nothing else.
+
+    An author with one book, or a label for one form letter, cannot be tested, and is no sign that new labels will come.
+    """
+    _, pair, together = np.unique(bundles * np.int64(labels.max() + 1) + labels, False, True, True)
+    together = together[pair]
+    return (together > 1) & (together == np.bincount(bundles)[bundles]) & (together == np.bincount(labels)[labels])
 
 
 def _plan(task: Task, kind: Kind, splits: list[Split], bundles: np.ndarray, groups_ignored: bool) -> Plan | None:
     """None unless it can tell something about two labels."""
     most = _MOST_SCORES // len(task.targets.labels) // len(splits)
-    splits = [_assessable(task, split, most) for split in splits]
-    splits = [split for split in splits if len(split.held) and len(split.train)]
+    excused = np.zeros(len(task), bool) if kind == "time" else _sole_works(task.targets.strata(), bundles)
+    parted = [_parted(task, _sampled(task, split, most), excused) for split in splits]
+    parted = [(split, unseen) for split, unseen in parted if len(split.held) and len(split.train)]
+    splits, unseen = [split for split, _ in parted], tuple(rows for _, rows in parted)
     rows = np.concatenate([np.zeros(0, int), *(split.held for split in splits)])
     if np.count_nonzero(task.targets.take(rows).counts()) < 2:
         return None
@@ -54,7 +81,8 @@ def _plan(task: Task, kind: Kind, splits: list[Split], bundles: np.ndarray, grou
     else:
         apart = bundles if len(np.unique(bundles[rows])) >= 4 * _HOLD_OUT_PARTS else task.duplicates.sets
         parts = folds.deal(apart[rows], task.targets.strata()[rows], [1.0] * _HOLD_OUT_PARTS, task.seed)
-    return Plan(kind, tuple(splits), rows, parts, bundles[rows], groups_ignored)
+    judged = np.concatenate([rows, *unseen])
+    return Plan(kind, tuple(splits), rows, parts, bundles[rows], unseen, bundles[judged], groups_ignored)
 
 
 def _folded(task: Task, kind: Kind, count: int, groups_ignored: bool = False) -> Plan | None:
@@ -104,13 +132,12 @@ def plan_for(task: Task, count: int) -> Plan:
         grouped = task.groups is not None
         plan = _by_time(task) if timed else _folded(task, "grouped", count) if grouped else None
         nothing = np.zeros(0, int)
-        task.memo[key] = plan or _folded(task, "random", count, grouped) or Plan("none", (), nothing, nothing, nothing)
+        none = Plan("none", (), nothing, nothing, nothing, (), nothing)
+        task.memo[key] = plan or _folded(task, "random", count, grouped) or none
     return task.memo[key]
 
 
 def naive_split(task: Task) -> Split:
     """A fifth of the rows held out with no regard for groups, duplicates or time."""
     held = folds.deal(np.arange(len(task)), task.targets.strata(), [1.0] * _HOLD_OUT_PARTS, task.seed) == 0
-    return _assessable(
-        task, Split(np.flatnonzero(~held), np.flatnonzero(held)), _MOST_SCORES // len(task.targets.labels)
-    )
+    return _sampled(task, Split(np.flatnonzero(~held), np.flatnonzero(held)), _MOST_SCORES // len(task.targets.labels))

@@ -14,10 +14,10 @@ PRECISIONS = (0.9, 0.95, 0.99)
 
 
 def precision_curve(validation: Validation) -> PrecisionCurve | None:
-    outcomes = validation.outcomes
+    outcomes = validation.judged
     if not len(outcomes):
         return None
-    effect = intervals.design_effect(outcomes.credit, validation.plan.bundles)
+    effect = intervals.design_effect(outcomes.credit, validation.plan.judged_bundles)
     return PrecisionCurve.of(outcomes.confidence, outcomes.credit, effect)
 
 
@@ -33,12 +33,12 @@ def _assessed(validation: Validation) -> np.ndarray:
 
 
 def estimate(validation: Validation, random_split: float | None = None) -> Estimate | None:
-    curve, outcomes, plan = precision_curve(validation), validation.outcomes, validation.plan
+    curve, outcomes, plan = precision_curve(validation), validation.judged, validation.plan
     if curve is None:
         return None
     truth, counts = outcomes.truth, validation.task.targets.counts()
-    interval = intervals.share_interval(outcomes.right, plan.bundles)
-    f1_interval = intervals.ratio_interval(*outcomes.f1_terms(), plan.bundles) if truth.multi_label else interval
+    interval = intervals.share_interval(outcomes.right, plan.judged_bundles)
+    f1_interval = intervals.ratio_interval(*outcomes.f1_terms(), plan.judged_bundles) if truth.multi_label else interval
     per_label = outcomes.per_label()
     f1s = [per_label[truth.labels[label]].f1 for label in np.flatnonzero(_assessed(validation))]
     return Estimate(
@@ -59,6 +59,7 @@ def estimate(validation: Validation, random_split: float | None = None) -> Estim
         coverage=tuple(Coverage(each, (curve.reach(each) or (1.0, 0.0))[1]) for each in PRECISIONS),
         random_split=random_split,
         groups_ignored=plan.groups_ignored,
+        unseen=len(outcomes) - len(plan.rows),
     )
 
 
@@ -68,8 +69,9 @@ def member_scores(validation: Validation) -> tuple[MemberScore, ...]:
         probabilities = link(trial.logits, truth.multi_label)
         chosen, confidence = validation.decision.choose(probabilities)
         alone = Outcomes(truth, Targets(truth.labels, chosen), confidence, losses(truth, probabilities))
+        accuracy = int(alone.right.sum()) / len(validation.judged) if len(alone) else None
         setting = trial.entrant.learner.choices[trial.choice]
-        scores.append(MemberScore(name, setting, weight, alone.accuracy if len(alone) else None, alone.log_loss))
+        scores.append(MemberScore(name, setting, weight, accuracy, alone.log_loss))
     return tuple(scores)
 
 

@@ -41,6 +41,8 @@ class Estimate:
     """What a random split of rows claims, in accuracy or micro-F1, where groups or time were respected."""
     groups_ignored: bool = False
     """Whether groups exist but could not be held out, so that the figures hold only for known groups."""
+    unseen: int = 0
+    """Of the `n` rows, those whose label no row on the training side had. They count as wrong."""
 
 
 @dataclass(frozen=True)

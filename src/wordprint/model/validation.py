@@ -7,7 +7,7 @@ import numpy as np
 from wordprint.corpus.targets import Targets
 from wordprint.features.block import Extraction
 from wordprint.features.encoder import EncoderBlock
-from wordprint.metrics.outcomes import Outcomes, losses
+from wordprint.metrics.outcomes import Outcomes, joined, losses
 from wordprint.model import familiarity
 from wordprint.model.blend import Blend, fit_blend, leaning_on
 from wordprint.model.decision import Decision, fit_decision
@@ -33,6 +33,8 @@ class Validation:
     logits: np.ndarray
     probabilities: np.ndarray
     outcomes: Outcomes
+    judged: Outcomes
+    """What to report: `outcomes` and the mistakes on unseen labels. Its rows follow `plan.judged`."""
 
 
 def extractions(task: Task, members: list[Trial]) -> list[Extraction]:
@@ -52,12 +54,20 @@ def _pretrained(members: list[Trial]) -> int | None:
     return next((place for place, reads in enumerate(reading) if reads), None)
 
 
+def _mistakes(truth: Targets, logits: np.ndarray, trusted: np.ndarray, decision: Decision) -> Outcomes:
+    """What a model that lacks each row's label answers, and how sure it is."""
+    own = truth.has(np.arange(len(truth.labels)))
+    probabilities = familiarity.probabilities(np.where(own, -np.inf, logits), trusted, False) * ~own
+    chosen, confidence = decision.choose(probabilities)
+    return Outcomes(truth, Targets(truth.labels, chosen), confidence, np.full(len(truth), np.nan))
+
+
 def validate(task: Task, recipe: Recipe) -> Validation:
     with serial_blas():
         plan = plan_for(task, recipe.folds)
         members = trials(task, recipe, plan)
         truth, counts = task.targets.take(plan.rows), task.targets.counts()
-        trusted = trust_in_rows(task, list(members.values()))[plan.rows]
+        trusted, trusted_unseen = np.split(trust_in_rows(task, list(members.values()))[plan.judged], [len(truth)])
         pretrained, never_empty = _pretrained(list(members.values())), task.targets.never_empty
 
         def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
@@ -84,4 +94,9 @@ def validate(task: Task, recipe: Recipe) -> Validation:
         probabilities[rows] = familiarity.probabilities(found, trusted[rows], truth.multi_label, never_empty)
         chosen[rows], confidence[rows] = rule.choose(probabilities[rows])
     outcomes = Outcomes(truth, Targets(truth.labels, chosen), confidence, losses(truth, probabilities))
-    return Validation(task, recipe, plan, members, blend, decision, logits, probabilities, outcomes)
+    judged = outcomes
+    if len(trusted_unseen):
+        answers = blend.logits([trial.unseen_logits for trial in members.values()])
+        unseen = task.targets.take(plan.judged[len(truth) :])
+        judged = joined([outcomes, _mistakes(unseen, answers, trusted_unseen, decision)])
+    return Validation(task, recipe, plan, members, blend, decision, logits, probabilities, outcomes, judged)

@@ -78,7 +78,7 @@ def of_training(training: Training, quotes: bool) -> Classifier:
     view = replace(of_model(training.model), source=Path(validation.task.corpus.origin.name).name)
     if not len(validation.outcomes):
         return view
-    answered = Answered(validation.outcomes, validation.task.corpus, validation.plan.rows)
+    answered = Answered(validation.judged, validation.task.corpus, validation.plan.judged)
     mistakes = held_out_mistakes(training, answered) if quotes else None
     return replace(_with_answers(view, answered, quotes), curve=learning_curve(validation), mistakes=mistakes)
 
