@@ -124,6 +124,15 @@ def test_a_label_with_one_example_is_trained_on(tickets):
     assert model.summary.not_assessable == ("jobs",)
 
 
+def test_on_small_data_a_held_out_text_does_not_lend_its_words_to_the_vocabulary():
+    # A model ignores a word that only one row has, so a fold must get no credit for one.
+    random = np.random.default_rng(0)
+    codes = ["".join(random.choice(list("abcdefghijklmnop"), 9)) for _ in range(100)]
+    texts = [f"{codes[row // 2]} {noise(random, 3)}" for row in range(200)]
+    labels = ["ab"[row // 2 % 2] for row in range(200)]
+    assert wordprint.train(texts, labels, recipe="fast").summary.estimate.accuracy < 0.7
+
+
 def long_tail(random, first):
     """One text in five reads like the label a, but has a label that no other text has."""
     labels = [f"rare {first + row}" if row % 5 == 4 else "ab"[row % 2] for row in range(500)]

@@ -104,3 +104,7 @@ class Block(ABC):
 
     def fit(self, extraction: Extraction, examples: Examples) -> Transform:
         return Unchanged()
+
+    def fit_in_fold(self, extraction: Extraction, examples: Examples) -> Transform:
+        """`fit`, less whatever the source has learnt from the held-out texts."""
+        return self.fit(extraction, examples)

@@ -9,8 +9,8 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.block import Block, Chain, Extraction, Transform
 from wordprint.features.counting import MAX_KEYS
-from wordprint.features.matrix import sparse
-from wordprint.features.selection import Selection
+from wordprint.features.matrix import sparse, take_rows
+from wordprint.features.selection import Columns, Selection
 from wordprint.features.vocabulary import Counter, Counts, Ngrams, Unit
 from wordprint.features.weighting import Weighting, inverse_frequency
 
@@ -53,3 +53,12 @@ class NgramBlock(Block):
             return self._weighting(extraction.rows_with, extraction.surveyed)
         kept = self.select.fit(sparse(extraction.features.matrix), examples)
         return Chain((kept, self._weighting(extraction.rows_with[kept.columns], extraction.surveyed)))
+
+    def fit_in_fold(self, extraction: Extraction, examples: Examples) -> Transform:
+        """An n-gram that a held-out text shares with one other row is a column only thanks to that text."""
+        if self.select is not None:
+            return self.fit(extraction, examples)
+        counts, rows = sparse(extraction.features.matrix), examples.rows
+        rows_with = np.bincount(sparse(take_rows(counts, rows)).indices, minlength=counts.width)
+        kept = np.flatnonzero(rows_with >= self.min_rows)
+        return Chain((Columns(kept, counts.width), self._weighting(rows_with[kept], len(rows))))

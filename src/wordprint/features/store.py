@@ -12,7 +12,11 @@ from wordprint.features.block import Block, Chain, Extraction, Source, Transform
 from wordprint.features.matrix import Matrix, side_by_side, take_rows
 from wordprint.features.scaling import fit_min_max
 from wordprint.runtime import progress
-from wordprint.text import cleaning
+from wordprint.text import buffers, cleaning
+
+# Held-out texts help to choose the vocabulary, which flatters their scores. On more data than this, that is outweighed
+# by what a fold loses in learning from fewer rows, and all folds share one matrix.
+_FEW_ROWS, _FEW_BYTES = 500, 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +81,18 @@ class FeatureStore:
             self._views[blocks] = self.view(blocks, examples)
 
     def view(self, blocks: tuple[Block, ...], examples: Examples) -> View:
-        if blocks in self._views:
+        strict = len(examples.rows) < len(self._texts) <= _FEW_ROWS and buffers.lengths(self._texts).sum() <= _FEW_BYTES
+        if blocks in self._views and not strict:
             return self._views[blocks]
-        transforms, parts = zip(*(self._fitted(block, examples) for block in blocks), strict=True)
+        transforms, parts = zip(*(self._fitted(block, examples, strict) for block in blocks), strict=True)
         return View(blocks, transforms, tuple(part.shape[1] for part in parts), side_by_side(parts))
 
-    def _fitted(self, block: Block, examples: Examples) -> tuple[Transform, Matrix]:
+    def _fitted(self, block: Block, examples: Examples, strict: bool) -> tuple[Transform, Matrix]:
         found = self.extraction(block)
-        transform = self._transforms.get(block) or block.fit(found, examples)
+        if strict:
+            transform = block.fit_in_fold(found, examples)
+        else:
+            transform = self._transforms.get(block) or block.fit(found, examples)
         matrix = transform.apply(found.features.matrix)
         if not block.min_max:
             return transform, matrix
