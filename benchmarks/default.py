@@ -29,12 +29,22 @@ SETS = (
     "c50/train.csv",
     "chnsenticorp/train.csv",
 )
-PRECISION = 0.95
+SMALL = (("questions", 5), ("questions", 20), ("banking77", 5), ("sst2", 5), ("sst2", 100), ("spooky", 50))
+PRECISION, STRANGE = 0.95, 500
 LEFT_OUT, DRAWS = 15, 3
 
 
+def _on_strange_texts(model: wordprint.Model, data: Path, test: Path) -> list[str]:
+    """The share answered, for each kind of text."""
+    random, letters = np.random.default_rng(0), list("abcdefghijklmnopqrstuvwxyz     ")
+    gibberish = ["".join(random.choice(letters, 60)) for _ in range(STRANGE)]
+    others = [rows(data / name / "test.csv").texts[:STRANGE] for name in ("chnsenticorp", "questions")]
+    answers = [model.predict(texts, min_precision=PRECISION).labels for texts in (rows(test).texts, gibberish, *others)]
+    return [percent(np.mean([bool(label) for label in labels])) for labels in answers]
+
+
 def default_recipe(data: Path) -> None:
-    table, declining = [], []
+    table, declining, strange = [], [], []
     for name in SETS:
         train, test, multi = data / name, (data / name).with_name("test.csv"), name.startswith("goemotions")
         fit = partial(wordprint.train, train, multi_label=multi or None, threads=peers.THREADS)
@@ -42,7 +52,8 @@ def default_recipe(data: Path) -> None:
         kept = ENCODER in model.recipe.learners
         result = model.evaluate(test)
         # Without the encoder, auto has made the very model that ngrams would.
-        plain = fit(recipe="ngrams").evaluate(test) if model.recipe != wordprint.load_recipe("ngrams") else result
+        ngrams = fit(recipe="ngrams") if model.recipe != wordprint.load_recipe("ngrams") else model
+        plain = result if ngrams is model else ngrams.evaluate(test)
         scores = [
             f"{percent(each.micro_f1)}, {percent(each.macro_f1)}" if multi else percent(each.accuracy)
             for each in (plain, result)
@@ -55,6 +66,11 @@ def default_recipe(data: Path) -> None:
             declining.append(
                 [title, percent(promised), percent(answered.mean()), percent(result.outcomes.right[answered].mean())]
             )
+        if name in ("banking77/train.csv", "sst2/train.csv", "spooky/train.csv"):
+            for each in (model, ngrams)[: 1 + kept]:
+                strange.append([title, each.recipe.name, *_on_strange_texts(each, data, test)])
+    kinds = ["Its test rows", "Gibberish", "Chinese", "Yahoo! questions"]
+    pages.fill("accuracy", "strange", ["Model", "Recipe", *kinds], strange)
     pages.fill("accuracy", "default", ["Set", "`ngrams`", "Default", "Encoder", "Training, s"], table)
     pages.fill("accuracy", "declining", ["Set", "Share promised", "Share answered", "Precision"], declining)
 
@@ -80,34 +96,30 @@ def _alone(recipe: Recipe, name: str) -> Recipe:
     return Recipe(features=recipe.features, learners={name: recipe.learners[name]}, combine="average")
 
 
+def _blend_and_members(recipe: Recipe, few: Rows, test: Rows) -> list[list[float]]:
+    """The accuracy of the blend, its estimate, then each member's accuracy: with the encoder, and without."""
+    task, plain = prepare(wordprint.read(few.texts, few.labels)), wordprint.load_recipe("ngrams")
+    models = [finish(validate(task, it)) for it in (recipe, plain, *(_alone(recipe, it) for it in recipe.learners))]
+    along, without, *members = (test.accuracy(model.predict(test.texts).labels) for model in models)
+    return [
+        [along, models[0].summary.estimate.accuracy, *members],
+        [without, models[1].summary.estimate.accuracy, *members[:-1], 0],
+    ]
+
+
 def small_data(data: Path) -> None:
     """The best member is the one that turns out best on the test rows, which no user could know beforehand."""
     recipe, table = with_encoder(wordprint.load_recipe("ngrams"), DEFAULT_ENCODER), []
-    for name, each in (
-        ("questions", 5),
-        ("questions", 20),
-        ("banking77", 5),
-        ("sst2", 5),
-        ("sst2", 100),
-        ("spooky", 50),
-    ):
-        train, test = (
-            rows(data / name / "train.csv"),
-            _few(rows(data / name / "test.csv"), 200 if name != "banking77" else 8, 0),
-        )
-        scores, promised = [], []
-        for seed in range(DRAWS):
-            few = _few(train, each, seed)
-            task = prepare(wordprint.read(few.texts, few.labels))
-            models = [
-                finish(validate(task, it)) for it in (recipe, *(_alone(recipe, member) for member in recipe.learners))
-            ]
-            scores.append([test.accuracy(model.predict(test.texts).labels) for model in models])
-            promised.append(models[0].summary.estimate.accuracy)
-        blend, *members = np.mean(scores, axis=0)
-        best = f"{percent(max(members))} ({list(recipe.learners)[np.argmax(members)]})"
-        table.append([name, each, best, percent(blend), percent(np.mean(promised))])
-    pages.fill("accuracy", "small", ["Set", "Examples a label", "Best member", "Blend", "Its estimate"], table)
+    for name, each in SMALL:
+        train = rows(data / name / "train.csv")
+        test = _few(rows(data / name / "test.csv"), 200 if name != "banking77" else 8, 0)
+        draws = [_blend_and_members(recipe, _few(train, each, seed), test) for seed in range(DRAWS)]
+        table.append([name, each])
+        for blend, promised, *members in np.mean(draws, axis=0):
+            best = f"{percent(max(members))} ({list(recipe.learners)[np.argmax(members)]})"
+            table[-1] += [best, f"**{percent(blend)}**", percent(promised)]
+    header = ["Best member", "Blend", "Its estimate", "Best without the encoder", "Blend", "Its estimate"]
+    pages.fill("accuracy", "small", ["Set", "Examples a label", *header], table)
 
 
 def main(data: Path) -> None:
