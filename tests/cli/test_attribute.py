@@ -71,6 +71,9 @@ def test_rolling_writes_windows_and_a_plot(capsys):
         (["known", "letter.txt", "--plot", "p.svg"], "Add --rolling"),
         (["known", "letter.txt", "--record", "known/Ann_north.txt"], "ends in .json"),
         (["known", "asked.csv", "-o", "asked.csv"], "also an input"),
+        (["known", "letter.txt", "-o", "case.json", "--record", "./case.json"], "the same file"),
+        (["known", "letter.txt", "-o", "-", "--json"], "both write to standard output"),
+        (["known", "missing", "-o", "answers.txt"], "only export writes"),
     ],
 )
 def test_faults(capsys, arguments, message):

@@ -71,6 +71,14 @@ def test_predict_writes_a_competition_file_and_declines(cli, model):
     assert Path("out.csv").read_text().splitlines() == ["Id,Category", "1,account", "2,"]
 
 
+def test_a_precision_out_of_reach_names_one_that_is_not(cli, model):
+    table("new.csv", ("text",), ("I forgot my password and cannot log in",))
+    ran = cli("predict", model, "new.csv", "--min-precision", "0.99")
+    assert ran.rows[0]["label"] == ""
+    most = ran.err.partition("--min-precision ")[2].split()[0].rstrip(".")
+    assert cli("predict", model, "new.csv", "--min-precision", most).rows[0]["label"] == "account"
+
+
 def test_file_standard_input_and_the_api_agree(cli, model, ticket_model):
     text = 'My parcel, "the big one", is late'
     Path("line.txt").write_text(text + "\n")

@@ -69,7 +69,7 @@ def test_too_little_text_is_an_answer(capsys):
         (["verify"], "KNOWN and QUESTIONED"),
         (PAIR[:3], "--background"),
         ([*TABLES, "-o", "solved.csv"], "also an input"),
-        ([*PAIR, "--record", "known/a.txt"], "also an input"),
+        ([*PAIR, "--record", "known/a.txt"], "ends in .json"),
         ([*TABLES, "--unit", "500"], "describe a --background"),
         (["verify", "others", *PAIR[2:]], "must be by one author"),
     ],

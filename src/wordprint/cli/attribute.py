@@ -1,13 +1,12 @@
-"""wordprint attribute"""
-
 import sys
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordprint.cli import options as shared
-from wordprint.cli import reporting, terminal
+from wordprint.cli import options as flags
+from wordprint.cli import outputs, reporting, terminal
+from wordprint.report.shares import chance
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -21,25 +20,25 @@ _METHODS = "ensemble, or a distance: delta, argamon, eder, simple, wurzburg, cos
 @click.command("attribute")
 @click.argument("known")
 @click.argument("questioned")
-@click.option("-o", "--output", metavar="FILE", help="Write the table of answers, in the format of its extension.")
+@outputs.table("the answers")
 @click.option("--method", metavar="M", default="ensemble", show_default=True, help=_METHODS)
-@click.option("--top", type=click.IntRange(1), default=1, metavar="K", help="Give the best K candidates.")
+@click.option("--top", type=click.IntRange(1), default=1, metavar="K", help="Give the K likeliest candidates.")
 @click.option("--open-set", is_flag=True, help="Allow the answer that no candidate wrote it.")
 @click.option("--rolling", is_flag=True, help="Attribute overlapping windows. The table gets a row for each.")
 @click.option("--window", type=int, metavar="N", help="Words a window.  [default: a sixth of the text, 500 to 5,000]")
 @click.option("--step", type=int, metavar="N", help="Words between windows.  [default: a fifth of a window]")
-@click.option("--plot", metavar="FILE", help="Draw the windows, as SVG or PNG.")
-@click.option("--words", type=int, metavar="N", help="For a distance: the N most frequent.  [default: 500]")
+@click.option("--plot", metavar="FILE", help="With --rolling, draw the windows, as SVG or PNG.")
+@click.option("--words", type=int, metavar="N", help="For a distance: use the N most frequent words.  [default: 500]")
 @click.option("--chars", type=int, metavar="N", help="For a distance: count runs of N characters, not words.")
 @click.option("--culling", type=float, default=0, metavar="P", help="For a distance: only words in P% of the texts.")
 @click.option("--sample", type=int, metavar="N", help="For a distance: cut the known texts into N-word samples.")
 @click.option("--min-words", type=int, metavar="N", help="Answer for every text of N words or more.")
-@click.option("--typography", is_flag=True, help="Count the form of quotation marks and dashes as the writer's own.")
-@click.option("--record", metavar="FILE", help="Write the whole result as JSON, with the inputs' hashes.")
-@shared.reading("time", "multi_label")
-@shared.seed
-@shared.as_json
-@shared.resources
+@flags.typography
+@outputs.record
+@flags.reading("time", "multi_label")
+@flags.seed
+@flags.resources
+@flags.as_json
 @reporting.report
 def command(
     known: str,
@@ -56,42 +55,30 @@ def command(
     """Say which of the known authors wrote each questioned text.
 
     KNOWN is a folder with a folder for each author or files named Author_Title.txt, or a labelled table.
-    QUESTIONED is a file, a folder or a table.
+    QUESTIONED is a file, a folder or a table. The table has id, label and confidence. On a pipe it is CSV.
     """
-    import json
-
-    from wordprint.corpus import write
-    from wordprint.corpus.read import shards
-    from wordprint.errors import SettingError
     from wordprint.report.plots.output import check_picture, save
-    from wordprint.runtime.files import check_output, replacing
-    from wordprint.runtime.plain import plain
     from wordprint.style.attribution import attribute
 
-    write.check_format(output)
     if plot and not settings["rolling"]:
-        raise SettingError("--plot draws rolling windows. Add --rolling.")
+        raise click.UsageError("--plot draws rolling windows. Add --rolling.")
     if plot:
         check_picture(plot)
-    if record and not record.lower().endswith(".json"):
-        raise SettingError(f"{record}: the record is JSON. Give it a name that ends in .json.")
-    for path in filter(None, (output, plot, record)):
-        check_output(path, [*shards(known), *shards(questioned), *filter(None, [options.metadata])])
-    shared.check_outputs([report.path], [known, questioned], options.metadata)
+    outputs.check([output, plot, record, report.path], [known, questioned], options.metadata, json=as_json)
     result = attribute(known, questioned, options=options, **settings)
     report.result = result
     for note in result.notes:
         terminal.note(note)
     piped = output == "-" or not (output or as_json or sys.stdout.isatty())
     if output or piped:
-        write.write([result.windows_table(top) if settings["rolling"] else result.table(top)], output)
+        outputs.write_table([result.windows_table(top) if settings["rolling"] else result.table(top)], output)
     if record:
-        with replacing(record) as draft:
-            draft.write_text(json.dumps(plain(result), indent=2, ensure_ascii=False) + "\n", "utf-8")
+        outputs.write_record(result, record)
     if plot:
         from wordprint.report.plots.rolling import rolling
 
         save(rolling(result), plot)
+        outputs.wrote("the plot", plot)
     if piped:
         for line in _summary(result):
             terminal.note(line)
@@ -130,7 +117,7 @@ def _row(finding: "Finding") -> list[str]:
         return [*start, "", "", "", ""]
     return [
         *start,
-        _percent(finding.confidence if finding.label else finding.none or 0),
+        chance(finding.confidence if finding.label else finding.none or 0),
         terminal.clip(finding.ranking[bool(finding.label)].label, 16),
         f"{finding.stability.agreeing}/{finding.stability.total}" + ("" if finding.stability.stable else " unstable"),
         terminal.clip(", ".join(each.word for each in finding.deciding[:3]), 30),
@@ -154,12 +141,12 @@ def _show_finding(finding: "Finding", top: int) -> None:
     elif not finding.stability:
         terminal.field("Answer", "too little text. To rank the candidates all the same, set --min-words.")
     elif finding.label:
-        terminal.field("Answer", f"{finding.label}, {_percent(finding.confidence)}")
+        terminal.field("Answer", f"{finding.label}, {chance(finding.confidence)}")
     else:
-        terminal.field("Answer", f"none of these, {_percent(finding.none or 0)}")
+        terminal.field("Answer", f"none of these, {chance(finding.none or 0)}")
     if finding.stability:
         ranked = finding.ranking[: max(top, _RANKS)]
-        terminal.field("Ranking", ", ".join(f"{each.label} {_percent(each.probability)}" for each in ranked))
+        terminal.field("Ranking", ", ".join(f"{each.label} {chance(each.probability)}" for each in ranked))
         votes, first = finding.stability, finding.ranking[0].label
         others = Counter(vote.label for vote in votes.votes if vote.label != first).most_common(3)
         terminal.field(
@@ -190,7 +177,7 @@ def _show_windows(finding: "Finding") -> None:
             f"{each.start:,}",
             f"{each.end:,}",
             each.label or "none of these",
-            _percent(each.confidence) * bool(each.label),
+            chance(each.confidence) * bool(each.label),
         ]
         for each in rolled.stretches
     ]
@@ -210,7 +197,3 @@ def _error(error: "ErrorRate") -> str:
     if error.strangers_accepted is not None:
         line += f" With their author left out, {error.strangers_accepted:.0%} wrongly got a name."
     return line
-
-
-def _percent(share: float) -> str:
-    return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"

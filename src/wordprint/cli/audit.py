@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import reporting, terminal
+from wordprint.cli import outputs, reporting, terminal
+from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
     from wordprint.analysis.audit import Audit
@@ -85,8 +86,6 @@ def _show_conflicts(result: "Audit") -> None:
 
 
 def _show(result: "Audit") -> None:
-    from wordprint.runtime.wording import counted
-
     terminal.field("Verdict", result.verdict)
     if result.agreement is not None:
         checked = f"{counted(len(result.label_counts), 'label')}, with the recipe {result.recipe}"
@@ -117,10 +116,16 @@ def _show(result: "Audit") -> None:
 
 @click.command("audit")
 @flags.data
-@click.option("-o", "--output", metavar="FILE", help="A table of every row, most suspect first.")
-@click.option("--recipe", default="auto", metavar="NAME", help="The recipe whose held-out answers check the labels.")
-@click.option("--encoder", metavar="NAME", help="An ONNX sentence encoder: a Hugging Face name, or a folder.")
-@flags.reading()
+@outputs.table("every row, most suspect first")
+@click.option(
+    "--recipe",
+    default="auto",
+    show_default=True,
+    metavar="NAME",
+    help="The recipe whose held-out answers check the labels.",
+)
+@flags.encoder
+@flags.reading("time")
 @flags.seed
 @flags.resources
 @flags.as_json
@@ -141,13 +146,9 @@ def command(
     """
     from wordprint.analysis.audit.run import audit_of, validated
     from wordprint.corpus.intake import take_in
-    from wordprint.corpus.write import check_format, write
     from wordprint.model.training import Method
 
-    if output == "-" and as_json:
-        raise click.UsageError("-o - and --json would both write to standard output. Give -o a file.")
-    check_format(output)
-    flags.check_outputs([output, report.path], data, recipe, options.metadata)
+    outputs.check([output, report.path], data, recipe, options.metadata, json=as_json)
     method = Method.of(recipe, encoder=encoder)
     corpus = take_in(flags.source(data), replace(options, labelled=True))
     for note in corpus.origin.notes:
@@ -155,10 +156,8 @@ def command(
     result = audit_of(validated(corpus, method, seed))
     report.result = result
     if output:
-        write([result.table], output)
+        outputs.write_table([result.table], output)
     if as_json:
         terminal.print_json(result)
     elif output != "-":
         _show(result)
-    if output and output != "-":
-        terminal.note(f"Wrote {result.scored:,} rows to {output}, most suspect first.")

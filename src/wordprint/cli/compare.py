@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import reporting, terminal
+from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.analysis.ranking import Comparison, Standing
@@ -87,7 +87,7 @@ def show_comparison(result: "Comparison") -> None:
     "recipes",
     metavar="NAME",
     multiple=True,
-    help="A built-in recipe or a TOML file. Repeat it for each.  [default: auto and the classic baselines]",
+    help="A built-in recipe or a TOML file. Repeat it for each.  [default: auto, ngrams, fast and four baselines]",
 )
 @click.option("--test", metavar="DATA", help="Score on these rows, and not by cross-validation.")
 @click.option("--sweep", metavar="KEY=A,B", help="Try each value of a setting, as in cost=0.1,1,10.")
@@ -112,14 +112,15 @@ def command(
 ) -> None:
     """Rank recipes on the same rows, and tell which differences are real.
 
-    With --sweep or --ablate and no --recipe, the recipe is ngrams. List the recipes with: wordprint recipes
+    DATA is as for train. With --sweep or --ablate and no --recipe, the recipe is ngrams.
+    List the recipes with: wordprint recipes
     """
     from wordprint.analysis import compare
     from wordprint.analysis.contest import Contest
     from wordprint.corpus.intake import take_in
     from wordprint.model.task import prepare
 
-    flags.check_outputs([report.path], data, test, *recipes, options.metadata)
+    outputs.check([report.path], data, test, *recipes, options.metadata)
     contest = Contest.of(recipes, sweep, ablate, folds, test is not None)
     corpus = take_in(flags.source(data), replace(options, labelled=True))
     held = None if test is None else compare.read_test(test, options, corpus)

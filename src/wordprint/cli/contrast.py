@@ -1,11 +1,9 @@
-"""wordprint contrast"""
-
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordprint.cli import options as shared
-from wordprint.cli import reporting, terminal
+from wordprint.cli import options as flags
+from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -18,36 +16,42 @@ _COLUMNS_WIDTH = 50
 
 @click.command("contrast")
 @click.argument("data")
-@click.option("-o", "--output", metavar="FILE", help="Write the words as a table, in the format of its extension.")
+@outputs.table("the words")
 @click.option("--target", metavar="LABEL", help="Whose words to list.  [default: each label's]")
 @click.option("--against", metavar="LABEL", help="The label to compare with.  [default: all the others]")
-@click.option("--measure", type=click.Choice(["craig", "eder"]), default="craig", help="Which Zeta ranks the words.")
+@click.option(
+    "--measure",
+    type=click.Choice(["craig", "eder"]),
+    default="craig",
+    show_default=True,
+    metavar="M",
+    help="Which Zeta ranks the words: craig or eder.",
+)
 @click.option("--segment", type=int, metavar="N", help="Words a segment.  [default: 2,000, or fewer for little text]")
 @click.option("--top", type=int, default=15, show_default=True, metavar="K", help="Words in each list.")
-@click.option("--examples", type=int, default=2, metavar="N", help="Examples of each word in the JSON.")
-@shared.reading("time", "multi_label")
-@shared.as_json
-@shared.resources
+@click.option(
+    "--examples", type=int, default=2, show_default=True, metavar="N", help="Examples of each word in the JSON."
+)
+@flags.reading("time", "multi_label")
+@flags.resources
+@flags.as_json
 @reporting.report
 def command(
     data: str, output: str | None, as_json: bool, report: reporting.Report, options: "ReadOptions", **settings: Any
 ) -> None:
-    """List the words that a group of texts prefers and avoids."""
-    from wordprint.corpus import write
-    from wordprint.corpus.read import shards
-    from wordprint.runtime.files import check_output
+    """List the words that a group of texts prefers and avoids.
+
+    DATA is a folder with a folder for each author or files named Author_Title.txt, or a labelled table.
+    """
     from wordprint.style.zeta import contrast
 
-    write.check_format(output)
-    if output:
-        check_output(output, [*shards(data), *filter(None, [options.metadata])])
-    shared.check_outputs([report.path], [data], options.metadata)
+    outputs.check([output, report.path], [data], options.metadata, json=as_json)
     result = contrast(data, options=options, **settings)
     report.result = result
     for note in result.notes:
         terminal.note(note)
     if output:
-        write.write([result.table()], output)
+        outputs.write_table([result.table()], output)
     if output == "-":
         return
     if as_json:

@@ -4,18 +4,17 @@ from typing import TYPE_CHECKING
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import reporting, terminal
+from wordprint.cli import outputs, reporting, terminal
+from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
     from wordprint.model.evaluation import Against, Evaluation
 
-_LABELS_SHOWN = 20
+_LABELS_SHOWN, _CHANGES_SHOWN = 20, 4
 
 
 def _show_against(against: "Against", multi_label: bool) -> None:
-    from wordprint.runtime.wording import counted
-
     verdict = "Worse than" if against.worse else "Better than" if against.better else "Not clearly different from"
     low, high = (100 * end for end in against.interval)
     chance = "p < 0.001" if against.p_value < 0.001 else f"p = {against.p_value:.3f}"
@@ -27,8 +26,12 @@ def _show_against(against: "Against", multi_label: bool) -> None:
     )
     for name, changes in (("Gained", against.gained), ("Lost", against.lost)):
         if changes:
-            moves = (f"{terminal.clip(each.label)} (F1 {each.old_f1:.0%} to {each.f1:.0%})" for each in changes[:4])
-            terminal.field(name, ", ".join(moves))
+            moves = (
+                f"{terminal.clip(each.label)} (F1 {each.old_f1:.0%} to {each.f1:.0%})"
+                for each in changes[:_CHANGES_SHOWN]
+            )
+            more = f" and {len(changes) - _CHANGES_SHOWN:,} more" * (len(changes) > _CHANGES_SHOWN)
+            terminal.field(name, ", ".join(moves) + more)
 
 
 def _show_labels(result: "Evaluation") -> None:
@@ -53,7 +56,6 @@ def _show_labels(result: "Evaluation") -> None:
 
 def _show(result: "Evaluation") -> None:
     from wordprint.cli.summary import some, with_interval
-    from wordprint.runtime.wording import counted
 
     left_out = f"; left out {result.unlabelled:,} with no label" if result.unlabelled else ""
     terminal.field("Scored", counted(result.n, "row") + left_out)
@@ -84,7 +86,7 @@ def _show(result: "Evaluation") -> None:
 @click.command("evaluate")
 @click.argument("model_path", metavar="MODEL")
 @flags.data
-@click.option("--against", metavar="MODEL", help="Another model to compare with, row by row.")
+@click.option("--against", metavar="OTHER_MODEL", help="Another model to compare with, row by row.")
 @click.option("--fail-if-worse", is_flag=True, help="Exit with status 1 if MODEL is worse by more than chance.")
 @flags.reading("time")
 @flags.resources
@@ -99,14 +101,17 @@ def command(
     as_json: bool,
     report: reporting.Report,
 ) -> int:
-    """Score a model on labelled data."""
+    """Score a model on labelled data.
+
+    DATA is as for train, and should be new to the model. The columns that it was trained on are preferred.
+    """
     from wordprint.corpus.intake import take_in
     from wordprint.model.evaluation import score
     from wordprint.model.file import load
 
     if fail_if_worse and not against:
         raise click.UsageError("--fail-if-worse needs --against, to name the model to compare with.")
-    flags.check_outputs([report.path], data, model_path, against, options.metadata)
+    outputs.check([report.path], data, model_path, against, options.metadata)
     model, other = load(model_path), load(against) if against else None
     result = score(model, take_in(flags.source(data), replace(options, labelled=True, like=model.origin)), other)
     report.result = result

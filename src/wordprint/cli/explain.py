@@ -6,16 +6,13 @@ import click
 
 from wordprint.cli import options as flags
 from wordprint.cli import terminal
+from wordprint.report.shares import chance
 
 if TYPE_CHECKING:
     from wordprint.analysis.explain import Explanation, Term
 
 _TERMS, _MOST_LABELS = 8, 3
 _NOTABLE, _STRONG = 0.2, 0.5  # Shares of the strongest word's weight.
-
-
-def _percent(chance: float) -> str:
-    return "over 99.9%" if chance > 0.999 else "under 0.1%" if chance < 0.001 else f"{chance:.1%}"
 
 
 def _marked(word: str, strength: float, colour: bool) -> str:
@@ -62,8 +59,8 @@ def _show(result: "Explanation") -> None:
     from wordprint.cli.summary import some
 
     answer = "" if result.label in result.predicted else f". The model's answer is {some(result.predicted) or 'none'}."
-    terminal.field("Label", f"{terminal.clip(result.label, 60)}, {_percent(result.probability)}{answer}")
-    rivals = (f"{terminal.clip(label)} {_percent(chance)}" for label, chance in result.rivals.items())
+    terminal.field("Label", f"{terminal.clip(result.label, 60)}, {chance(result.probability, 1)}{answer}")
+    rivals = (f"{terminal.clip(label)} {chance(share, 1)}" for label, share in result.rivals.items())
     terminal.field("Others", ", ".join(rivals))
     if result.words:
         _show_text(result)

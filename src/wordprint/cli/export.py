@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import terminal
+from wordprint.cli import outputs, terminal
+from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -17,7 +18,7 @@ def _export_features(data: tuple[str, ...], output: str, name: str, options: "Re
     if name == "auto":
         raise click.UsageError("auto has no features until it is trained. Name a recipe, such as ngrams.")
     recipe = load_recipe(name)
-    flags.check_outputs(paths_for(output), data, name, options.metadata)
+    outputs.check(paths_for(output), data, name, options.metadata)
     corpus = take_in(flags.source(data), options)
     result = export_features(corpus, recipe, output)
     for note in (*corpus.origin.notes, *result.notes):
@@ -40,7 +41,11 @@ def _export_features(data: tuple[str, ...], output: str, name: str, options: "Re
 @click.command("export")
 @flags.data
 @click.option(
-    "-o", "--output", metavar="FILE", required=True, help="The table to write, in the format of its extension."
+    "-o",
+    "--output",
+    metavar="FILE",
+    required=True,
+    help="Write the corpus, in the format of the extension. - is standard output.",
 )
 @click.option(
     "--split", metavar="70/15/15", help="Write train, validation and test files; or train and test, as 80/20."
@@ -61,11 +66,11 @@ def command(
 ) -> None:
     """Write the corpus as a table, a split or a recipe's features.
 
+    DATA is as for train, and needs no labels.
     FILE may be .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt (fastText lines), and may end in .gz.
     A split keeps groups and duplicates on one side, and puts the part's name before the extension.
     With --recipe, FILE is a SciPy sparse matrix, and the labels and the vocabulary are written beside it.
     """
-    flags.check_one_result(output, as_json)
     if recipe and split:
         raise click.UsageError("--recipe writes one matrix, so it cannot go with --split.")
     if not recipe and output.lower().endswith(".npz"):
@@ -77,7 +82,7 @@ def command(
     from wordprint.corpus.intake import take_in
 
     destination = Destination.of(output, split)
-    flags.check_outputs(destination.paths, data, options.metadata)
+    outputs.check(destination.paths, data, options.metadata, json=as_json)
     corpus = take_in(flags.source(data), options)
     result = export(corpus, destination, seed)
     for note in (*corpus.origin.notes, *result.notes):
@@ -86,4 +91,4 @@ def command(
         terminal.print_json(result)
     elif output != "-":
         for path, rows in result.files.items():
-            terminal.say(f"Wrote {rows:,} row{'s' * (rows != 1)} to {path}")
+            terminal.say(f"Wrote {counted(rows, 'row')} to {path}.")

@@ -1,12 +1,10 @@
-"""wordprint map"""
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from wordprint.cli import options as shared
-from wordprint.cli import reporting, terminal
+from wordprint.cli import options as flags
+from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -21,31 +19,40 @@ _LINKAGES = "ward.D, ward.D2, average, complete or single."
 
 @click.command("map")
 @click.argument("data")
-@click.option("-o", "--output", "outputs", metavar="FILE", multiple=True, help=_OUTPUT)
+@click.option("-o", "--output", "paths", metavar="FILE", multiple=True, help=_OUTPUT)
 @click.option(
     "--plot",
     type=click.Choice(["tree", "consensus", "pca", "mds"]),
     default="tree",
-    help="What a picture or a tree file shows.  [default: tree]",
+    show_default=True,
+    metavar="KIND",
+    help="What -o draws: tree, consensus, pca or mds.",
 )
 @click.option("--distance", metavar="D", default="delta", show_default=True, help=_DISTANCES)
-@click.option("--words", type=int, default=500, show_default=True, metavar="N", help="Use the N most frequent.")
+@click.option("--words", type=int, default=500, show_default=True, metavar="N", help="Use the N most frequent words.")
 @click.option("--chars", type=int, metavar="N", help="Count runs of N characters, not words.")
 @click.option("--culling", type=float, default=0, metavar="P", help="Use only words that P% of the texts have.")
 @click.option("--sample", type=int, metavar="N", help="Cut each text into samples of N words.")
-@click.option("--random", type=int, metavar="K", help="Draw K samples of each text as random bags of words.")
+@click.option("--random", type=int, metavar="K", help="With --sample, draw K random bags of words from each text.")
 @click.option("--linkage", metavar="L", default="ward.D", show_default=True, help=_LINKAGES)
-@click.option("--strength", type=float, default=0.5, metavar="S", help="The share of trees that makes a consensus.")
-@click.option("--typography", is_flag=True, help="Count the form of quotation marks and dashes as the writer's own.")
+@click.option(
+    "--strength",
+    type=float,
+    default=0.5,
+    show_default=True,
+    metavar="S",
+    help="The share of trees that makes a consensus.",
+)
+@flags.typography
 @click.option("--frequencies", metavar="FILE", help="Write the table of word frequencies, in percent.")
-@shared.reading("time", "multi_label")
-@shared.seed
-@shared.as_json
-@shared.resources
+@flags.reading("time", "multi_label")
+@flags.seed
+@flags.resources
+@flags.as_json
 @reporting.report
 def command(
     data: str,
-    outputs: tuple[str, ...],
+    paths: tuple[str, ...],
     plot: str,
     frequencies: str | None,
     as_json: bool,
@@ -53,48 +60,44 @@ def command(
     options: "ReadOptions",
     **settings: Any,
 ) -> None:
-    """Show which texts are alike in style, as a table, a tree or a plot."""
-    from wordprint.corpus import write
-    from wordprint.corpus.read import shards
-    from wordprint.runtime.files import check_output
+    """Show which texts are alike in style, as a table, a tree or a plot.
+
+    DATA is a folder with a folder for each author or files named Author_Title.txt, or a table. Labels are optional.
+    """
     from wordprint.style.mapping import map_texts
 
-    write.check_format(frequencies)
-    for path in outputs:
+    outputs.check_table(frequencies)
+    for path in paths:
         _check_format(path)
-    for path in filter(None, (*outputs, frequencies)):
-        check_output(path, [*shards(data), *filter(None, [options.metadata])])
-    shared.check_outputs([report.path], [data], options.metadata)
+    outputs.check([*paths, frequencies, report.path], [data], options.metadata, json=as_json)
     result = map_texts(data, options=options, **settings)
     report.result = result
     for note in result.notes:
         terminal.note(note)
-    for path in outputs:
+    for path in paths:
         _write(result, path, plot)
     if frequencies:
-        write.write([result.frequency_table()], frequencies)
-    if "-" in (*outputs, frequencies):
+        outputs.write_table([result.frequency_table()], frequencies)
+    if "-" in (*paths, frequencies):
         return
     if as_json:
         terminal.print_json(result)
     else:
-        _show(result, in_full=not (outputs or frequencies))
+        _show(result, in_full=not (paths or frequencies))
 
 
 def _check_format(path: str) -> None:
-    from wordprint.corpus.write import check_format
     from wordprint.errors import SettingError
     from wordprint.report.plots.output import PICTURES
 
     if Path(path).suffix.lower() not in (*PICTURES, *_TREES):
         try:
-            check_format(path)
+            outputs.check_table(path)
         except SettingError as error:
             raise SettingError(f"{error} A picture is .svg or .png, and a tree .nwk.") from None
 
 
 def _write(result: "StyleMap", path: str, plot: str) -> None:
-    from wordprint.corpus.write import write
     from wordprint.report.plots.output import PICTURES, save
     from wordprint.runtime.files import replacing
 
@@ -104,11 +107,13 @@ def _write(result: "StyleMap", path: str, plot: str) -> None:
 
         draw = {"tree": trees.dendrogram, "consensus": trees.consensus_tree, "pca": plane.pca, "mds": plane.mds}[plot]
         save(draw(result), path)
+        outputs.wrote("the plot", path)
     elif extension in _TREES:
         with replacing(path) as draft:
             draft.write_text((result.consensus if plot == "consensus" else result.tree).newick() + "\n", "utf-8")
+        outputs.wrote("the tree", path)
     else:
-        write([result.table()], path)
+        outputs.write_table([result.table()], path)
 
 
 def _show(result: "StyleMap", in_full: bool) -> None:

@@ -21,18 +21,20 @@ def _separator(_context: click.Context, _flag: click.Parameter, value: str | Non
 _READING = {
     "text": click.option("--text", metavar="COL", multiple=True, help="The text column. Repeat it to join several."),
     "label": click.option("--label", metavar="COL", help="The label column or attribute."),
-    "group": click.option("--group", metavar="COL", help="What to keep on one side of a split, or none."),
-    "id": click.option("--id", metavar="COL", help="The column that names each row."),
-    "time": click.option(
-        "--time", metavar="COL", help="The date column. Accuracy is then estimated on the latest rows."
+    "group": click.option(
+        "--group",
+        metavar="COL",
+        help="Rows that share it, such as a book, stay on one side of a split. none ignores groups.",
     ),
+    "id": click.option("--id", metavar="COL", help="The column that names each row."),
+    "time": click.option("--time", metavar="COL", help="The date column. The latest rows are then held out."),
     "multi_label": click.option(
         "--multi-label",
         metavar="[SEP]",
         is_flag=False,
         flag_value="|",
         callback=_separator,
-        help="A cell holds several labels, with SEP (by default |) between them.",
+        help="A cell holds several labels, with SEP (by default |) between them. none keeps cells whole.",
     ),
     "unit": click.option(
         "--unit", metavar="UNIT", help="What a row is: document, post, paragraph, sentence or a number of words."
@@ -77,10 +79,16 @@ def resources(command: Command) -> Command:
     return within_limits
 
 
-seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Seed of every random choice.")
+seed = click.option(
+    "--seed", type=click.IntRange(0), default=0, show_default=True, metavar="N", help="Seed of every random choice."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 cluster = click.option(
     "--cluster", metavar="ADDRESS", help="Work on a Dask cluster: its scheduler's address, or local to start one here."
+)
+encoder = click.option("--encoder", metavar="NAME", help="An ONNX sentence encoder: a Hugging Face name, or a folder.")
+typography = click.option(
+    "--typography", is_flag=True, help="Count the form of quotation marks and dashes as the writer's own."
 )
 data = click.argument("data", nargs=-1, required=True)
 
@@ -88,25 +96,3 @@ data = click.argument("data", nargs=-1, required=True)
 def source(data: Sequence[str]) -> str | list[Path]:
     """DATA as the reader takes it."""
     return data[0] if len(data) == 1 else [Path(name) for name in data]
-
-
-def check_one_result(output: str | None, json: bool) -> None:
-    if json and output == "-":
-        raise click.UsageError("--json and -o - would both write to standard output. Leave out one.")
-
-
-def check_outputs(outputs: Sequence[str | None], data: Sequence[str], *other_inputs: str | None) -> None:
-    """Refuse, before any work is done, to write over an input or another output."""
-    from wordprint.corpus.read import shards
-    from wordprint.runtime.files import check_output
-
-    named = [name for name in outputs if name and name != "-"]
-    if len({Path(name).resolve() for name in named}) < len(named):
-        raise click.UsageError(f"{' and '.join(named)} would be the same file.")
-    folders = [Path(name).resolve() for name in (*data, *other_inputs) if name and Path(name).is_dir()]
-    for name in named:
-        check_output(name, [*shards(source(data)), *filter(None, other_inputs)])
-        # A model is never read as a document, so training again may replace it.
-        target = Path(name).resolve()
-        if target.exists() and target.suffix != ".wordprint" and any(map(target.is_relative_to, folders)):
-            raise click.UsageError(f"{name} is also an input, and would be overwritten. Name another file.")

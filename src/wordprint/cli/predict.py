@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import terminal
+from wordprint.cli import outputs, terminal
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from wordprint.corpus.options import ReadOptions
+    from wordprint.model.model import Model
 
 _ALIGNED_ROWS = 1000
 
@@ -28,6 +29,13 @@ def _chosen_columns(wanted: str | None, available: list[str]) -> dict[str, str]:
     return chosen
 
 
+def _out_of_reach(model: "Model", precision: float) -> str:
+    lower = (points / 100 for points in range(math.ceil(100 * precision) - 1, 0, -1))
+    most = next((each for each in lower if math.isfinite(model.threshold(each))), None)
+    way_out = f"The most that they show is --min-precision {most:g}." if most else "Train on more rows."
+    return f"The held-out rows cannot show {100 * precision:g}% precision, so every text is declined. {way_out}"
+
+
 def _show(table: "pa.Table") -> None:
     def cell(value: object) -> str:
         return f"{value:.2f}" if isinstance(value, float) else terminal.clip(value or "-", 60)
@@ -38,8 +46,8 @@ def _show(table: "pa.Table") -> None:
 @click.command("predict")
 @click.argument("model_path", metavar="MODEL")
 @flags.data
-@click.option("-o", "--output", metavar="FILE", help="A table to write, in the format of its extension.")
-@click.option("--top", type=click.IntRange(1), default=1, metavar="K", help="Also give the next likeliest labels.")
+@outputs.table("the answers")
+@click.option("--top", type=click.IntRange(1), default=1, metavar="K", help="Give the K likeliest labels.")
 @click.option(
     "--min-precision", type=float, metavar="P", help="Answer only where this share will be right, as in 0.95."
 )
@@ -67,19 +75,14 @@ def command(
     from itertools import chain
 
     from wordprint.corpus import arrays
-    from wordprint.corpus.write import check_format, write
     from wordprint.model.file import load
     from wordprint.runtime import progress
 
-    flags.check_one_result(output, as_json)
     model = load(model_path)
-    check_format(output)
-    flags.check_outputs([output], data, model_path, options.metadata)
+    outputs.check([output], data, model_path, options.metadata, json=as_json)
     chosen = _chosen_columns(columns, model.predict([]).table(top).column_names)
-    if math.isinf(model.threshold(min_precision)):
-        terminal.note(
-            f"The held-out rows cannot show {min_precision:.1%} precision, so every text is declined. Ask for less."
-        )
+    if min_precision is not None and math.isinf(model.threshold(min_precision)):
+        terminal.note(_out_of_reach(model, min_precision))
     rows, declined, notes = 0, 0, set()
 
     def tables() -> Iterator["pa.Table"]:
@@ -104,19 +107,17 @@ def command(
 
     batches = tables()
     if output:
-        write(batches, output)
+        outputs.write_table(batches, output)
         if as_json:
             terminal.print_json({"output": output, "n": rows, "declined": declined})
-        elif output != "-":
-            terminal.note(f"Wrote {rows:,} row{'s' * (rows != 1)} to {output}.")
     elif as_json:
         terminal.print_json({"predictions": [row for table in batches for row in table.to_pylist()]})
     elif not sys.stdout.isatty():
-        write(batches, None)
+        outputs.write_table(batches, None)
     elif len(first := next(batches)) <= _ALIGNED_ROWS:
         for table in chain([first], batches):
             _show(table)
     else:
-        write(chain([first], batches), None)
+        outputs.write_table(chain([first], batches), None)
     if min_precision and rows:
         terminal.note(f"Answered {rows - declined:,} of {rows:,} ({1 - declined / rows:.0%}).")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from wordprint.cli import terminal
+from wordprint.cli import outputs
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Report:
             from wordprint.report.pages import write_report
 
             write_report(self.result, self.path, self.quotes)
-            terminal.note(f"Wrote the report to {self.path}.")
+            outputs.wrote("the report", self.path)
 
 
 def report(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -78,8 +78,8 @@ def _cautions(summary: Summary, origin: Origin) -> list[str]:
         cautions.append(f"Trained on, but not assessable ({why}): {some(summary.not_assessable)}.{_unscored(summary)}")
     if estimate and estimate.unseen:
         cautions.append(
-            f"The figure counts {counted(estimate.unseen, 'held-out row')} as wrong for having a label that no row on "
-            "the training side has. Expect new texts to bring new labels about as often."
+            f"Accuracy counts {counted(estimate.unseen, 'held-out row')} as wrong for having a label that no row on "
+            "the training side has: expect new labels about as often. Macro-F1 leaves those labels out."
         )
     if origin.date_columns and not origin.time:
         cautions.append(
@@ -123,7 +123,8 @@ def show_summary(model: Model) -> None:
         terminal.field(
             "Left out", ", ".join(f"{counted(rows, 'row')} with {why}" for why, rows in summary.left_out.items())
         )
-    terminal.field("Recipe", " ".join([f"{summary.recipe}.", *summary.choices, *summary.costs]))
+    goal = ", tuned for macro-F1" * (model.recipe.optimize == "macro-f1")
+    terminal.field("Recipe", " ".join([f"{summary.recipe}{goal}.", *summary.choices, *summary.costs]))
     if summary.estimate:
         _show_estimate(model, summary.estimate)
     else:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import reporting, terminal
+from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -21,9 +21,20 @@ def _default_name(data: tuple[str, ...]) -> str:
 @click.command("train")
 @flags.data
 @click.option("-o", "--output", metavar="MODEL", help="Where to save the model.  [default: DATA's name, as .wordprint]")
-@click.option("--recipe", default="auto", metavar="NAME", help="auto, ngrams, fast, another built-in, or a TOML file.")
-@click.option("--optimize", type=click.Choice(["accuracy", "macro-f1"]), help="macro-f1 gives rare labels equal say.")
-@click.option("--encoder", metavar="NAME", help="An ONNX sentence encoder: a Hugging Face name, or a folder.")
+@click.option(
+    "--recipe",
+    default="auto",
+    show_default=True,
+    metavar="NAME",
+    help="auto, ngrams, fast, another built-in, or a TOML file.",
+)
+@click.option(
+    "--optimize",
+    type=click.Choice(["accuracy", "macro-f1"]),
+    metavar="GOAL",
+    help="accuracy, or macro-f1 to give rare labels equal say.",
+)
+@flags.encoder
 @flags.reading()
 @flags.seed
 @flags.cluster
@@ -55,7 +66,7 @@ def command(
     from wordprint.runtime.plain import plain
 
     output = output or _default_name(data)
-    flags.check_outputs([output, report.path], data, recipe, options.metadata)
+    outputs.check([output, report.path], data, recipe, options.metadata)
     if output == "-" or extension(Path(output).name) in {*FORMATS, ".txt"}:
         raise click.UsageError(f"-o names the model's file, such as model.wordprint, and {output} is a name for data.")
     method = training.Method.of(recipe, optimize, encoder)

@@ -1,12 +1,11 @@
-"""wordprint verify"""
-
+import sys
 from collections import Counter
 from typing import TYPE_CHECKING
 
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import reporting, terminal
+from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
@@ -22,12 +21,12 @@ _NAMED = 3
 @click.option("--cases", metavar="TABLE", help="Many cases: text, group (the case) and role (known or unknown).")
 @click.option("--background", metavar="DATA", help="Texts of the same kind by other authors, labelled by author.")
 @click.option("--solved", metavar="TABLE", help="Cases as for --cases, with a label of Y (one author) or N.")
-@click.option("-o", "--output", metavar="FILE", help="Write id, log10_lr and probability. - is standard output.")
-@click.option("--record", metavar="FILE.json", help="Save the whole result with the file hashes, settings and seed.")
+@outputs.table("id, log10_lr and probability")
+@outputs.record
 @flags.reading("time", "multi_label")
 @flags.seed
-@flags.as_json
 @flags.resources
+@flags.as_json
 @reporting.report
 def command(
     known: str | None,
@@ -47,29 +46,18 @@ def command(
     KNOWN holds one author's texts, and each text of QUESTIONED is a case. The answer is a likelihood ratio,
     calibrated on --solved cases or on cases built from a --background.
     """
-    import json
-    import sys
-
-    from wordprint.corpus.write import check_format, write
-    from wordprint.runtime.files import replacing
-    from wordprint.runtime.plain import plain
     from wordprint.style.verification.verify import verify
 
-    if as_json and output == "-":
-        raise click.UsageError("--json and -o - both write to standard output. Give -o a file.")
-    check_format(output)
     inputs = [name for name in (known, questioned, cases, background, solved) if name]
     if inputs:
-        flags.check_outputs([output, record, report.path], inputs, options.metadata)
-
+        outputs.check([output, record, report.path], inputs, options.metadata, json=as_json)
     result = verify(known, questioned, cases=cases, background=background, solved=solved, options=options, seed=seed)
     report.result = result
     if record:
-        with replacing(record) as draft:
-            draft.write_text(json.dumps(plain(result), indent=2) + "\n", "utf-8")
+        outputs.write_record(result, record)
     as_table = output == "-" or (cases and not (output or as_json or sys.stdout.isatty()))
     if output or as_table:
-        write([result.table], output)
+        outputs.write_table([result.table], output)
     if as_json:
         terminal.print_json(result)
     elif len(result.cases) == 1 and not as_table:

@@ -1,12 +1,12 @@
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import terminal
+from wordprint.cli import outputs, terminal
 
 
 @click.command("vote")
 @click.argument("files", metavar="PREDICTIONS...", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="FILE", help="A table to write, in the format of its extension.")
+@outputs.table("the answers")
 @click.option("--encoding", metavar="NAME", help="The files' encoding, if it is detected wrongly.")
 @flags.as_json
 def command(files: tuple[str, ...], output: str | None, encoding: str | None, as_json: bool) -> None:
@@ -16,18 +16,14 @@ def command(files: tuple[str, ...], output: str | None, encoding: str | None, as
     by id. A tie goes to the higher confidence, then to the earlier file. Without -o, the result is printed as CSV.
     """
     from wordprint.analysis.vote import vote
-    from wordprint.corpus.write import check_format, write
 
-    if output == "-" and as_json:
-        raise click.UsageError("-o - and --json would both write to standard output. Give -o a file.")
-    check_format(output)
-    flags.check_outputs([output], files)
+    outputs.check([output], files, json=as_json)
     result = vote(files, encoding=encoding)
     if output or not as_json:
-        write([result.table()], output)
+        outputs.write_table([result.table()], output)
     if as_json:
         rows = {"output": output} if output else {"predictions": result.table().to_pylist()}
         terminal.print_json({"n": len(result.ids), "ties": result.ties} | rows)
     elif output and output != "-":
         agreed = int((result.agreement == 1).sum())
-        terminal.note(f"Wrote {output}. Rows: {len(result.ids):,}; unanimous: {agreed:,}; tied: {result.ties:,}.")
+        terminal.note(f"Unanimous: {agreed:,}. Tied: {result.ties:,}.")

@@ -12,7 +12,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from wordprint.report import charts
+from wordprint.report import charts, shares
 from wordprint.report.highlights import excerpt
 from wordprint.runtime.wording import counted
 
@@ -45,19 +45,6 @@ def _names(texts: Iterable[object], most: int = 5) -> Markup:
     return Markup(" and ").join(filter(None, [Markup(", ").join(shown[:-1]), *shown[-1:]]))
 
 
-def _percent(share: float, digits: int = 1) -> str:
-    """Rounding never makes a share look like all or none."""
-    least = 0.01 / 10**digits
-    if 0 < share < least / 2:
-        return f"<{least:.{digits}%}"
-    return f">{1 - least:.{digits}%}" if 1 - least / 2 <= share < 1 else f"{share:.{digits}%}"
-
-
-def _chance(probability: float) -> str:
-    """A probability is never shown as certain."""
-    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
-
-
 @cache
 def _asset(name: str) -> Markup:
     return Markup((files("wordprint.report") / "templates" / name).read_text("utf-8"))
@@ -79,8 +66,8 @@ def _environment() -> Environment:
         "text_name": _text_name,
         "clip": _clip,
         "excerpt": excerpt,
-        "percent": _percent,
-        "chance": _chance,
+        "percent": shares.percent,
+        "chance": shares.chance,
         "counted": counted,
         "number": "{:,}".format,
         "points": lambda change: f"{100 * change:+z.1f}".replace("-", "−"),

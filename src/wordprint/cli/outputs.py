@@ -1,0 +1,107 @@
+"""The files that commands write: their flags, the checks before any work is done, and saying what was written."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wordprint.cli import terminal
+from wordprint.cli.options import Command, source
+from wordprint.runtime.wording import counted
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_FASTTEXT = (".txt", ".ft")
+
+
+def table(content: str) -> Callable[[Command], Command]:
+    """-o, for a table of results. The name is checked as the flags are read."""
+    return click.option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        callback=lambda _context, _flag, path: check_table(path),
+        help=f"Write {content}, in the format of the extension. - is standard output.",
+    )
+
+
+def check_table(path: str | None) -> str | None:
+    if path is not None:
+        from wordprint.corpus.tables.source import extension
+        from wordprint.corpus.write import check_format
+
+        if (ending := extension(Path(path).name)) in _FASTTEXT:
+            raise click.UsageError(
+                f"{path}: {ending} is for fastText lines, which only export writes. Use .csv or .tsv."
+            )
+        check_format(path)
+    return path
+
+
+def _check_record(_context: click.Context, _flag: click.Parameter, path: str | None) -> str | None:
+    if path is not None and not path.lower().endswith(".json"):
+        raise click.UsageError(f"{path}: the record is JSON. Give it a name that ends in .json.")
+    return path
+
+
+record = click.option(
+    "--record",
+    metavar="FILE.json",
+    callback=_check_record,
+    help="Also write the whole result, with the inputs' hashes, the settings and the version.",
+)
+
+
+def check(paths: Sequence[str | None], data: Sequence[str], *other_inputs: str | None, json: bool = False) -> None:
+    """Refuse to write over an input or another output. `json` is whether --json takes standard output."""
+    from wordprint.corpus.read import shards
+    from wordprint.runtime.files import check_output
+
+    if paths.count("-") + json > 1:
+        both = "--json and -" if json else "Two outputs named -"
+        raise click.UsageError(f"{both} would both write to standard output. Name a file instead of -.")
+    named = [name for name in paths if name and name != "-"]
+    earlier: dict[Path, str] = {}
+    for name in named:
+        if (target := Path(name).resolve()) in earlier:
+            raise click.UsageError(f"{earlier[target]} and {name} would be the same file.")
+        earlier[target] = name
+        inputs = [*shards(source(data)), *(Path(each) for each in other_inputs if each)]
+        check_output(name, inputs)
+        if _is_document_in(inputs, target):
+            raise click.UsageError(f"{name} is also an input, and would be overwritten. Name another file.")
+
+
+def _is_document_in(inputs: Iterable[Path], target: Path) -> bool:
+    """Other kinds of file in a folder are not read, so a model or a table left there by a last run may be replaced."""
+    if not (target.exists() and any(each.is_dir() and target.is_relative_to(each.resolve()) for each in inputs)):
+        return False
+    from wordprint.corpus.documents.formats import MARKED_UP, PLAIN, extension
+
+    return extension(target.name) in PLAIN + MARKED_UP
+
+
+def write_table(batches: Iterable["pa.Table"], path: str | None) -> None:
+    """With no path, or -, CSV goes to standard output."""
+    from wordprint.corpus.write import write
+
+    rows = write(batches, path)
+    if path and path != "-":
+        wrote(counted(rows, "row"), path)
+
+
+def write_record(result: Any, path: str) -> None:
+    import json
+
+    from wordprint.runtime.files import replacing
+    from wordprint.runtime.plain import plain
+
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(plain(result), indent=2) + "\n", "utf-8")
+    wrote("the record", path)
+
+
+def wrote(content: str, path: str) -> None:
+    terminal.note(f"Wrote {content} to {path}.")
