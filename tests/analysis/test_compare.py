@@ -125,7 +125,7 @@ def test_several_labels_a_text_and_a_networks_history():
     network = replace(TWO_BLOCKS, learners={"net": Network(hidden=(8,), rate=0.05, epochs=6)})
     result = compare(TRAIN.texts, [network, "random", "cosine"], labels=labels, folds=2)
     assert result.multi_label
-    assert result.ranking[-1].name == "random"
+    assert result.ranking[0].name == "two" and result["random"].gap.real
     assert result["two"].interval[0] < result["two"].score < result["two"].interval[1]
     assert len(result["two"].histories["net"].dead) == 6
 
@@ -174,3 +174,14 @@ def test_the_command_prints_a_table_or_json(table, capsys):
     assert json.loads(capsys.readouterr().out)["ranking"][1]["gap"]["real"] is True
     assert run(["compare", table, "--recipe", "rank-band-mlp"]) == 2
     assert "rank-band-mlp: select" in capsys.readouterr().err
+
+
+def test_under_time_the_baseline_is_of_the_earlier_rows_and_the_figures_are_those_of_train():
+    labels = ["a"] * 85 + ["b"] * 75 + ["a"] * 4 + ["b"] * 30 + ["new"] * 6
+    days = [*np.random.default_rng(0).permutation(160).tolist(), *range(160, 200)]
+    table = {"text": [f"{text} {label}" for text, label in zip(TRAIN.texts, labels, strict=True)], "label": labels}
+    result = compare(table | {"day": days}, ["fast", "majority"], time="day")
+    estimate = wordprint.train(table | {"day": days}, recipe="fast", time="day").summary.estimate
+    assert result.baseline == estimate.baseline == result["majority"].accuracy == 0.1
+    assert (result["fast"].accuracy, result["fast"].macro_f1) == (estimate.accuracy, estimate.macro_f1)
+    assert any("counts 6 held-out rows as wrong" in note for note in result.notes)

@@ -37,6 +37,16 @@ def test_a_training_page_opens_with_the_estimate_and_has_every_part(training, pa
     assert page_of(training).source == page.source
 
 
+def test_labels_of_one_example_lower_the_learning_curve_but_are_not_called_the_weakest(tickets, page_of):
+    labels = [label if row % 5 else f"lone {row}" for row, label in enumerate(tickets.labels)]
+    training = trained(wordprint.read(tickets.texts, labels))
+    estimate, curve, page = training.model.summary.estimate, learning_curve(training.validation), page_of(training)
+    assert estimate.unseen and curve.held == estimate.n
+    assert curve.steps[-1].score == pytest.approx(estimate.accuracy, abs=0.06)
+    assert "The weakest label is" in page.words() and "The weakest label is lone" not in page.words()
+    assert "not assessable" in page.words("labels")
+
+
 def test_the_mistakes_are_the_surest_held_out_ones_with_their_own_ids(training, page_of):
     validation, page = training.validation, page_of(training)
     outcomes, corpus = validation.outcomes, validation.task.corpus

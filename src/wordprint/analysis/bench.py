@@ -34,6 +34,8 @@ class Run:
     plan: Plan
     outcomes: Outcomes
     """On the test rows or, if there are none, on the plan's."""
+    macro_f1: float
+    """As `evaluate` gives it on test rows, and as `train` does on the plan's."""
     on_training: Outcomes
     features: int
     seconds: float
@@ -120,10 +122,13 @@ class Bench:
         self.task.store.forget_views()
         progress.advance("Scoring")
         scoring = self._sharing(model)
+        outcomes = validation.judged if self.test is None else outcomes_of(scoring, self.test)
+        estimate = model.summary.estimate
         return Run(
             recipe=recipe,
             plan=validation.plan,
-            outcomes=validation.judged if self.test is None else outcomes_of(scoring, self.test),
+            outcomes=outcomes,
+            macro_f1=estimate.macro_f1 if estimate and self.test is None else outcomes.macro_f1,
             on_training=outcomes_of(scoring, self._sample),
             features=_feature_count(model),
             seconds=seconds,

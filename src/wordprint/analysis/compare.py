@@ -20,10 +20,12 @@ from wordprint.errors import DataError, WordprintError
 from wordprint.metrics.outcomes import majority_score
 from wordprint.model.plan import plan_for
 from wordprint.model.recipe import Recipe
+from wordprint.model.summarise import baseline
 from wordprint.model.task import Task, prepare, unlabelled
 from wordprint.runtime import progress
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
+from wordprint.runtime.wording import counted
 from wordprint.text import buffers
 
 
@@ -38,7 +40,7 @@ def _fresh_rows(task: Task, test: Corpus) -> tuple[Corpus, np.ndarray, list[str]
     if not wanted.any():
         raise DataError(f"{name}: every row lacks a label or is also in the training data. Test on new, labelled rows.")
     reasons = {"with no label": missing.sum(), "that the training data has too": seen.sum()}
-    notes = [f"Left out of {name}: {n:,} row{'s' * int(n != 1)} {reason}." for reason, n in reasons.items() if n]
+    notes = [f"Left out of {name}: {counted(int(n), 'row')} {reason}." for reason, n in reasons.items() if n]
     # A document that is its own group goes by its row number or file name, which another input can have too.
     named = task.groups is not None and test.has("group") and test.origin.group not in (None, "document")
     if named and (both := {*task.corpus.groups} & {*test.groups} - {None}):
@@ -69,9 +71,13 @@ def run(task: Task, contest: Contest, test: Corpus | None = None) -> Comparison:
         notes += said
     elif plan.splits:
         bundles = plan.judged_bundles
-        notes += [
-            "The groups are too few to hold out, so these figures hold only for known groups."
-        ] * plan.groups_ignored
+        if plan.groups_ignored:
+            notes.append("Groups could not be held out, so these figures hold only for known groups.")
+        if unseen := len(plan.judged) - len(plan.rows):
+            notes.append(
+                f"Accuracy counts {counted(unseen, 'held-out row')} as wrong for having a label that no row on the "
+                "training side has. Macro-F1 leaves those labels out."
+            )
     else:
         raise DataError(f"{task.corpus.origin.name}: too few rows to hold any out. Add data, or give --test.")
     bench, recipes, runs = Bench(task, test), [], {}
@@ -97,7 +103,7 @@ def run(task: Task, contest: Contest, test: Corpus | None = None) -> Comparison:
         split=plan.kind if test is None else "test",
         folds=len(plan.splits) if test is None else 0,
         multi_label=truth.multi_label,
-        baseline=majority_score(truth, task.targets.counts()),
+        baseline=baseline(task, plan) if test is None else majority_score(truth, task.targets.counts()),
         tests=tests,
         notes=tuple(dict.fromkeys(notes)),
     )

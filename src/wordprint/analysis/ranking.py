@@ -113,7 +113,7 @@ def standing_of(run: Run, gap: Gap | None, bundles: np.ndarray | None) -> Standi
         interval=(max(low, 0.0), high),
         accuracy=outcomes.accuracy,
         training_accuracy=run.on_training.accuracy,
-        macro_f1=outcomes.macro_f1,
+        macro_f1=run.macro_f1,
         micro_f1=outcomes.micro_f1,
         features=run.features,
         seconds=run.seconds,

@@ -7,7 +7,9 @@ from wordprint.metrics import calibration, intervals
 from wordprint.metrics.outcomes import Outcomes, losses, majority_score
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model.logistic import link
+from wordprint.model.plan import Plan
 from wordprint.model.summary import Coverage, Estimate, MemberScore, Summary
+from wordprint.model.task import Task
 from wordprint.model.validation import Validation
 
 PRECISIONS = (0.9, 0.95, 0.99)
@@ -32,11 +34,17 @@ def _assessed(validation: Validation) -> np.ndarray:
     return assessed
 
 
+def baseline(task: Task, plan: Plan) -> float:
+    """Always answering the commonest label. Labels shift with time, so there only the earlier rows may choose it."""
+    known = task.targets.take(plan.splits[0].train) if plan.kind == "time" else task.targets
+    return majority_score(task.targets.take(plan.judged), known.counts())
+
+
 def estimate(validation: Validation, random_split: float | None = None) -> Estimate | None:
     curve, outcomes, plan = precision_curve(validation), validation.judged, validation.plan
     if curve is None:
         return None
-    truth, counts = outcomes.truth, validation.task.targets.counts()
+    truth = outcomes.truth
     interval = intervals.share_interval(outcomes.right, plan.judged_bundles)
     f1_interval = intervals.ratio_interval(*outcomes.f1_terms(), plan.judged_bundles) if truth.multi_label else interval
     per_label = outcomes.per_label()
@@ -44,7 +52,7 @@ def estimate(validation: Validation, random_split: float | None = None) -> Estim
     return Estimate(
         accuracy=outcomes.accuracy,
         interval=interval,
-        baseline=majority_score(truth, counts),
+        baseline=baseline(validation.task, plan),
         random_baseline=float(2 * truth.counts().mean() / (truth.counts().sum() + len(truth))),
         split=plan.kind,
         folds=len(plan.splits),

@@ -8,7 +8,7 @@ from wordprint.corpus import folds
 from wordprint.corpus.folds import Split
 from wordprint.corpus.targets import Targets
 from wordprint.metrics import intervals
-from wordprint.metrics.outcomes import Outcomes
+from wordprint.metrics.outcomes import Outcomes, joined
 from wordprint.model import members
 from wordprint.model.blend import Blend, calibrate
 from wordprint.model.logistic import link
@@ -113,7 +113,10 @@ def learning_curve(validation: Validation) -> LearningCurve | None:
     smaller = list(zip(*by_split, strict=False))[::-1]  # For each size, every split's rows.
     if len(held) < _FEWEST_HELD or not smaller:
         return None
-    (names, blend), bundles = _used(validation), plan.bundles[: len(held)]
+    # Rows with unseen labels are wrong at every size, as they are in the estimate.
+    unseen = len(plan.rows) + np.arange(sum(map(len, plan.unseen[: len(splits)])))
+    bundles = plan.judged_bundles[np.append(np.arange(len(held)), unseen)]
+    (names, blend), lost = _used(validation), validation.judged.take(unseen)
     trials = [validation.trials[name] for name in names]
 
     def scores(job: tuple[tuple[np.ndarray, ...], members.Trial]) -> np.ndarray:
@@ -125,8 +128,8 @@ def learning_curve(validation: Validation) -> LearningCurve | None:
     with serial_blas():
         done = iter(threads.run(scores, [(rows, trial) for rows in smaller for trial in trials], "Learning curve"))
         by_size = [[next(done) for _ in trials] for _ in smaller] + [[trial.logits[: len(held)] for trial in trials]]
-        answers = [_answers(validation, blend.logits(each), held) for each in by_size]
+        answers = [joined([_answers(validation, blend.logits(each), held), lost]) for each in by_size]
     last = intervals.paired(answers[-1].row_scores, answers[-2].row_scores, bundles)
     sizes = [sum(map(len, each)) // len(splits) for each in (*smaller, [split.train for split in splits])]
     steps = tuple(_step(size, each, bundles) for size, each in zip(sizes, answers, strict=True))
-    return LearningCurve(steps, len(held), last.real and last.change > 0 and steps[-1].score > steps[-2].score)
+    return LearningCurve(steps, len(bundles), last.real and last.change > 0 and steps[-1].score > steps[-2].score)

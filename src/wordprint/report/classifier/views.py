@@ -1,5 +1,6 @@
 """What the templates of a model, a training and an evaluation are given."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,6 +25,8 @@ class LabelRow:
     trained: int
     score: LabelScore | None
     """None if the label was neither among the scored rows nor given to any."""
+    assessed: bool
+    """Whether the score says how well the label was learnt."""
 
 
 @dataclass(frozen=True)
@@ -49,19 +52,18 @@ class Classifier:
         return max(counts, key=counts.__getitem__)
 
 
-def _labels(model: Model, scores: dict[str, LabelScore]) -> tuple[LabelRow, ...]:
+def _labels(model: Model, scores: dict[str, LabelScore], not_assessable: Iterable[str] = ()) -> tuple[LabelRow, ...]:
     counts = model.summary.label_counts
-    rows = [LabelRow(label, counts.get(label, 0), scores.get(label)) for label in {*counts, *scores}]
-    return tuple(
-        sorted(rows, key=lambda it: (it.score.f1 if it.score and it.score.support else 2, -it.trained, it.label))
-    )
+    assessed = {label for label, score in scores.items() if score.support}.difference(not_assessable)
+    rows = [LabelRow(label, counts.get(label, 0), scores.get(label), label in assessed) for label in {*counts, *scores}]
+    return tuple(sorted(rows, key=lambda it: (scores[it.label].f1 if it.assessed else 2, -it.trained, it.label)))
 
 
 def of_model(model: Model) -> Classifier:
     estimate, members = model.summary.estimate, model.ensemble.members
     return Classifier(
         model=model,
-        labels=_labels(model, estimate.per_label if estimate else {}),
+        labels=_labels(model, estimate.per_label if estimate else {}, model.summary.not_assessable),
         precision=figures.precision(model.curve) if model.curve else None,
         histories={it.learners[0]: it.scorer.history for it in members if isinstance(it.scorer, Layers)},
     )
