@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import platform
 import re
 import shutil
 import subprocess
@@ -119,8 +118,6 @@ def main(data: Path, seconds: int = 60, model: Path | None = None) -> None:
                 rows.append([f"{CONNECTIONS}, beside long requests", *load(url, server, folder, CONNECTIONS, brief)])
     figures = ["Requests a second", "Median, ms", "99%, ms", "Errors", "Server CPU a request, ms", "Peak MB, each half"]
     fill("serving", "load", ["Load", "Seconds", *figures], rows)
-    machine = [platform.machine(), os.cpu_count(), platform.system(), platform.python_version()]
-    fill("serving", "machine", ["Processor", "Cores", "System", "Python"], [machine])
 
 
 if __name__ == "__main__":
