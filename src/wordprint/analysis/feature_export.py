@@ -1,5 +1,6 @@
 """A recipe's features of a corpus, as files that other tools can read."""
 
+import zipfile
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,15 +16,17 @@ from wordprint.corpus.targets import Examples, Targets
 from wordprint.corpus.write import write
 from wordprint.errors import DataError, SettingError
 from wordprint.features.block import Extraction
-from wordprint.features.matrix import sparse
+from wordprint.features.matrix import Sparse, in_column_order, sparse
 from wordprint.features.selection import by_rank, total_counts
 from wordprint.features.store import FeatureStore, View
 from wordprint.features.vocabulary import Counts
 from wordprint.model.recipe import Recipe
 from wordprint.model.task import unlabelled
-from wordprint.runtime import progress
+from wordprint.runtime import progress, spill
 from wordprint.runtime.files import PathLike, replacing
 from wordprint.runtime.limits import serial_blas
+
+_WRITTEN_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -90,10 +93,23 @@ def _vocabulary(
     return arrays.table(columns | {key: arrays.numbers(it[sources].astype(np.int64)) for key, it in figures.items()})
 
 
+def _save_npz(matrix: Sparse, path: Path) -> None:
+    """The file that SciPy's `save_npz` makes of a `csr_array`, which it can do only with the whole in memory."""
+    indptr = matrix.indptr.astype(np.int32) if matrix.indptr[-1] < 2**31 else matrix.indptr
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, value in {"format": b"csr", "shape": matrix.shape, "_is_array": True}.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, np.asarray(value))
+        for name, array in {"indptr": indptr, "indices": matrix.indices, "data": matrix.values}.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array_header_1_0(member, np.lib.format.header_data_from_array_1_0(array))
+                for start in range(0, len(array), _WRITTEN_AT_ONCE):
+                    member.write(array[start : start + _WRITTEN_AT_ONCE].tobytes())
+                    spill.release()
+
+
 def export_features(corpus: Corpus, recipe: Recipe, path: PathLike) -> ExportedFeatures:
     """One matrix row for each row of the corpus, and every block of the recipe side by side."""
-    from scipy.sparse import save_npz
-
     paths, blocks = paths_for(path), {name: recipe.block(name) for name in recipe.features}
     if not len(corpus):
         raise DataError(f"{corpus.origin.name} has no rows.")
@@ -109,14 +125,12 @@ def export_features(corpus: Corpus, recipe: Recipe, path: PathLike) -> ExportedF
         if totals is not None and len(totals):
             frequencies[name] = _frequencies(totals)
         vocabulary.append(_vocabulary(view, place, name, found, totals, examples.targets.labels))
-    matrix = sparse(view.matrix).to_scipy()
-    matrix.sort_indices()
+    matrix = in_column_order(view.matrix)
     rows = corpus.table.select([name for name in ("id", "label", "group") if corpus.has(name)])
     progress.advance("Writing")
     with ExitStack() as stack:  # No file is replaced until all are written: they make sense only together.
         drafts = [stack.enter_context(replacing(each)) for each in paths]
-        with drafts[0].open("wb") as file:
-            save_npz(file, matrix)
+        _save_npz(matrix, drafts[0])
         write(in_batches(rows), drafts[1])
         write(vocabulary, drafts[2])
     notes = [
@@ -124,4 +138,4 @@ def export_features(corpus: Corpus, recipe: Recipe, path: PathLike) -> ExportedF
         for name, block in blocks.items()
         if replace(block, min_max=False).per_fold and block.needs_labels
     ]
-    return ExportedFeatures(*paths, len(corpus), matrix.shape[1], matrix.nnz, frequencies, tuple(notes))
+    return ExportedFeatures(*paths, len(corpus), matrix.width, len(matrix.values), frequencies, tuple(notes))

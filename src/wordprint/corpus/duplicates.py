@@ -5,7 +5,10 @@ share is estimated by one-permutation MinHash with borrowing for empty bins (Shr
 that agree on a whole band of bins are compared.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -16,9 +19,15 @@ from wordprint.text import buffers, cleaning, unicode
 from wordprint.text.units import LETTERS, mix, words
 
 _BINS, _BAND = 32, 4
+_BANDS = _BINS // _BAND
 _AGREEING_BINS = 23
 _EMPTY = np.uint64(2**64 - 1)
 _TEMPLATE_ROWS, _TEMPLATE_SHARE = 20, 0.05
+_SKETCHES_AT_ONCE = 32
+_SORTING_BYTES_A_ROW = 40  # For each band that is being worked on.
+
+Sketch = tuple[np.ndarray, np.ndarray]
+"""The fingerprints and the signatures of some texts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +88,7 @@ def fingerprints(texts: pa.Array) -> np.ndarray:
     return out
 
 
-def _sketch(chunk: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+def _sketch(chunk: pa.Array) -> Sketch:
     chunk = cleaning.normalize(chunk)
     offsets, data = buffers.buffers(chunk)
     room = int(np.diff(offsets).max()) + 2 + _BINS
@@ -115,34 +124,58 @@ def components(size: int, lefts: np.ndarray, rights: np.ndarray) -> np.ndarray:
 def _equal_pairs(keys: np.ndarray) -> np.ndarray:
     """Each row paired with the previous row of the same key, as an array of shape (2, pairs)."""
     order = np.argsort(keys)
-    repeats = keys[order[1:]] == keys[order[:-1]]
+    ordered = keys[order]
+    repeats = ordered[1:] == ordered[:-1]
     rows = np.sort(order[np.append(repeats, False) | np.append(False, repeats)])
+    del order, ordered
     rows = rows[np.argsort(keys[rows], kind="stable")]
     return np.stack([rows[:-1], rows[1:]])[:, keys[rows[1:]] == keys[rows[:-1]]]
 
 
-def _near_pairs(signatures: np.ndarray, band: int) -> np.ndarray:
-    pairs = _equal_pairs(signatures.view(np.uint64)[:, band].copy())
-    left, right = signatures[pairs]
-    return pairs[:, ((left == right).sum(axis=1) >= _AGREEING_BINS) & (left[:, 0] != 0)]
+def _near_pairs(bands: list[np.ndarray], band: int) -> np.ndarray:
+    """A band has the bins of each row as one number. Only one is read at a time, since they may be on disk."""
+    pairs = _equal_pairs(bands[band])
+    pairs = pairs[:, bands[band][pairs[0]] != 0]
+    agreeing = np.zeros(pairs.shape[1], np.uint8)
+    for each in bands:
+        left, right = (each[rows].view(np.uint16) for rows in pairs)
+        for place in range(_BAND):
+            agreeing += left[place::_BAND] == right[place::_BAND]
+        spill.release()
+    return pairs[:, agreeing >= _AGREEING_BINS]
 
 
-def sketch(texts: pa.ChunkedArray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Fingerprints and signatures, chunk by chunk: all that `link` needs of the texts."""
+def sketch(texts: pa.ChunkedArray) -> list[Sketch]:
+    """Chunk by chunk, all that `link` needs of the texts."""
     return threads.run(_sketch, buffers.chunks(texts))
 
 
 def find(texts: pa.ChunkedArray) -> Duplicates:
-    return link(sketch(texts))
+    return link(threads.stream(_sketch, list(buffers.chunks(texts))))
 
 
-def link(sketches: list[tuple[np.ndarray, np.ndarray]]) -> Duplicates:
-    prints, signatures = (np.concatenate(part) for part in zip(*sketches, strict=True))
+def _gathered(sketches: Iterator[Sketch]) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The fingerprints, and each band of the signatures."""
+    prints, bands = [], [spill.Column(np.uint64, abreast=_BANDS) for _ in range(_BANDS)]
+    while some := list(islice(sketches, _SKETCHES_AT_ONCE)):
+        own, signatures = (np.concatenate(part) for part in zip(*some, strict=True))
+        prints.append(own)
+        for band, keys in zip(bands, signatures.view(np.uint64).T, strict=True):
+            band.append(keys)
+    return np.concatenate(prints), [band.finish() for band in bands]
+
+
+def link(sketches: Iterable[Sketch]) -> Duplicates:
+    prints, bands = _gathered(iter(sketches))
     rows = len(prints)
-    equal = _equal_pairs(prints)
-    near = np.hstack(threads.run(lambda band: _near_pairs(signatures, band), range(_BINS // _BAND)))
-    sets = components(rows, *np.hstack([equal, near]))
+    equal = components(rows, *_equal_pairs(prints))
+    sets = equal.copy()
+    with threads.limit(min(threads.count(), spill.budget() // (4 * _SORTING_BYTES_A_ROW * rows) + 1)):
+        for pairs in threads.stream(partial(_near_pairs, bands), range(_BANDS)):
+            _join(sets, *np.ascontiguousarray(pairs))
+    del bands
     # A large share of the corpus that is all alike is a form letter: new texts will follow it too.
     template = np.bincount(sets, minlength=rows)[sets] > max(_TEMPLATE_ROWS, _TEMPLATE_SHARE * rows)
-    sets = np.where(template, components(rows, *equal), sets)
-    return Duplicates(prints, np.unique(sets, return_inverse=True)[1])
+    sets = np.where(template, equal, sets)
+    # Each set is named by its lowest row, so counting those rows numbers the sets with no sort.
+    return Duplicates(prints, (np.cumsum(sets == np.arange(rows)) - 1)[sets])

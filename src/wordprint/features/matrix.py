@@ -100,6 +100,18 @@ def _cuts(indptr: np.ndarray) -> list[int]:
     return [0, *sorted(set(inner) - {len(indptr) - 1}), len(indptr) - 1]
 
 
+def in_column_order(matrix: Matrix) -> Sparse:
+    """With each row's entries sorted, as other tools expect."""
+
+    def ordered(block: Sparse) -> Sparse:
+        return sparse(block.to_scipy().sorted_indices())
+
+    if isinstance(matrix, Sparse):
+        return stack(by_blocks(ordered, matrix), matrix.width, rarely_read=True)
+    blocks = np.array_split(matrix, matrix.size // _BLOCK_ENTRIES + 1)
+    return stack(map(sparse, blocks), matrix.shape[1], rarely_read=True)
+
+
 def stack(blocks: Iterable[Sparse], width: int, rarely_read: bool = False) -> Sparse:
     """Blocks of rows, one under another."""
     indices, values = spill.Column(np.int32, rarely_read), spill.Column(np.float32, rarely_read)
@@ -114,7 +126,9 @@ def stack(blocks: Iterable[Sparse], width: int, rarely_read: bool = False) -> Sp
 def by_blocks(function: Callable[..., Any], *matrices: Sparse) -> Iterator[Any]:
     """`function` of the same rows of each matrix, block by block, on threads."""
     ranges = list(pairwise(_cuts(sum(matrix.indptr for matrix in matrices))))  # type: ignore[arg-type]
-    return threads.stream(lambda rows: function(*(matrix.block(*rows) for matrix in matrices)), ranges)
+    for result in threads.stream(lambda rows: function(*(matrix.block(*rows) for matrix in matrices)), ranges):
+        yield result
+        spill.release()
 
 
 @kernel

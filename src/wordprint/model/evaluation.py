@@ -15,7 +15,7 @@ from wordprint.corpus.read import read_options
 from wordprint.corpus.targets import Targets
 from wordprint.errors import DataError, SettingError
 from wordprint.metrics import calibration, intervals
-from wordprint.metrics.outcomes import Confusion, LabelScore, Outcomes, joined, losses, majority_score
+from wordprint.metrics.outcomes import Confusion, LabelScore, Outcomes, losses, majority_score
 from wordprint.model import task
 from wordprint.model.file import load
 from wordprint.model.model import Model
@@ -109,16 +109,16 @@ def _truth(model: Model, corpus: Corpus) -> Targets:
 
 def outcomes_of(model: Model, corpus: Corpus) -> Outcomes:
     """For a corpus in which every row has a label."""
-    truth, parts, done = _truth(model, corpus), [], 0
+    truth, done = _truth(model, corpus), 0
+    chosen, confidence, loss = np.zeros_like(truth.values), np.empty(len(truth)), np.empty(len(truth))
+    known = chosen[:, : len(model.labels)] if model.multi_label else chosen
     for batch in model.batches(corpus):
         progress.advance("Scoring", done, len(corpus))
         probabilities = model.probabilities(batch.table["text"], corpus.origin.unit)
-        chosen, confidence = model.decision.choose(probabilities)
-        if model.multi_label:
-            chosen = np.pad(chosen, ((0, 0), (0, len(truth.labels) - len(model.labels))))
-        own = truth.take(np.arange(done, done := done + len(batch)))
-        parts.append(Outcomes(own, Targets(truth.labels, chosen), confidence, losses(own, probabilities)))
-    return joined(parts)
+        rows = np.arange(done, done := done + len(batch))
+        known[rows], confidence[rows] = model.decision.choose(probabilities)
+        loss[rows] = losses(truth.take(rows), probabilities)
+    return Outcomes(truth, Targets(truth.labels, chosen), confidence, loss)
 
 
 def _trained_on(model: Model, corpus: Corpus) -> np.ndarray:
@@ -169,7 +169,7 @@ def score(model: Model, read: Corpus, against: Model | None = None) -> Evaluatio
     corpus = keep(read, ~missing)
     outcomes, seen, groups = outcomes_of(model, corpus), _trained_on(model, corpus), group_numbers(corpus)
     bundles = None if groups is None else np.where(groups >= 0, groups, groups.max() + 1 + np.arange(len(groups)))
-    fresh, per_label = outcomes.take(~seen), outcomes.per_label()
+    fresh, per_label = outcomes.take(~seen) if seen.any() else outcomes, outcomes.per_label()
     comparison = None
     if against:
         neither = ~seen & ~_trained_on(against, corpus)

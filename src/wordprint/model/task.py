@@ -19,6 +19,7 @@ from wordprint.runtime import progress, spill
 from wordprint.text import buffers
 
 MAX_LABELS = 5000
+_LEAST_BYTES_A_ROW = 150  # Well under what the lightest recipe takes, so that no job that could finish is refused.
 _MOSTLY_UNIQUE, _ENOUGH_TO_TELL = 0.8, 10
 
 
@@ -116,8 +117,18 @@ def usable_rows(corpus: Corpus, no_text: np.ndarray) -> tuple[np.ndarray, dict[s
     return usable, {reason: count for reason, count in reasons.items() if count}
 
 
+def _check_rows(corpus: Corpus) -> None:
+    """Better said now than by the system ending the process an hour on."""
+    if (needed := len(corpus) * _LEAST_BYTES_A_ROW) > (capacity := spill.capacity()):
+        raise DataError(
+            f"{corpus.origin.name}: {len(corpus):,} rows need at least {spill.spell_size(needed)} of memory that "
+            f"cannot go to disk, and there is {spill.spell_size(capacity)}. Train on fewer rows or a larger machine."
+        )
+
+
 def prepare(corpus: Corpus, seed: int = 0) -> Task:
     check_seed(seed)
+    _check_rows(corpus)
     usable, left_out = usable_rows(corpus, blank(corpus.table["text"]))
     corpus = keep(corpus, usable)
     check_labels(corpus)

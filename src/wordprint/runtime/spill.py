@@ -6,21 +6,24 @@ Loops over such arrays call `release` as they go, which keeps only the part in u
 
 import ctypes
 import mmap
+import os
 import platform
 import re
+import sys
 import tempfile
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
 from typing import IO
 
 import numpy as np
 
-from wordprint.errors import SettingError
-from wordprint.runtime import threads
+from wordprint.errors import SettingError, UnavailableError
+from wordprint.runtime import progress, threads
 
 SMALLEST_BUDGET = 100 * 10**6
 _SHARE_FOR_ARRAYS = 0.25  # The rest is for weights, look-up tables, work in progress and Python itself.
@@ -28,7 +31,15 @@ _ALWAYS_IN_MEMORY = 1 << 22
 _JOINED_AT_ONCE = 100_000_000
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
-_budget: ContextVar[int | None] = ContextVar("memory", default=None)
+
+@dataclass
+class _Budget:
+    size: int
+    quiet_up_to: float
+    """The peak past which the user is told. What the process reached before the job is not the job's doing."""
+
+
+_budget: ContextVar[_Budget | None] = ContextVar("memory", default=None)
 _lock = RLock()
 _maps: "weakref.WeakSet[mmap.mmap]" = weakref.WeakSet()
 _held = 0
@@ -45,33 +56,67 @@ def parse_size(size: str | int) -> int:
     return amount
 
 
-def _default_budget() -> int:
+def spell_size(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+def _share(of_machine: float, of_container: float) -> int:
     import psutil
 
-    limits = [psutil.virtual_memory().total // 2]
+    limits = [psutil.virtual_memory().total * of_machine]
     for path in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):  # No such file, or "max".
-            limits.append(int(Path(path).read_text()) * 4 // 5)
-    return min(limits)
+            limits.append(int(Path(path).read_text()) * of_container)
+    return int(min(limits))
 
 
 def budget() -> int:
     """The bytes that the current job may use: by default half the machine's, or four fifths of its container's."""
-    return _budget.get() or _default_budget()
+    return current.size if (current := _budget.get()) else _share(0.5, 0.8)
+
+
+def capacity() -> int:
+    """The bytes past which the system would end the job. A larger budget is taken at its word: there may be swap."""
+    return max(_share(1, 1), budget())
+
+
+def _peak() -> int:
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def _tell_if_over() -> None:
+    with _lock:
+        if not (current := _budget.get()) or _peak() <= current.quiet_up_to:
+            return
+        current.quiet_up_to = float("inf")
+    progress.announce(
+        f"Memory use has passed the budget of {spell_size(current.size)}. Texts and features go to disk, but the "
+        "libraries, the weights and the bookkeeping of rows cannot. Fewer rows, labels or threads need less."
+    )
 
 
 @contextmanager
 def limit(memory: str | int | None) -> Iterator[None]:
     """Use this budget inside the block. None changes nothing."""
-    token = _budget.set(budget() if memory is None else parse_size(memory))
+    size = budget() if memory is None else parse_size(memory)
+    inherited = _budget.get() if memory is None else None
+    token = _budget.set(inherited or _Budget(size, max(size, _peak())))
     try:
         yield
+        _tell_if_over()
     finally:
         _budget.reset(token)
 
 
 def release() -> None:
     """Give the resident pages of spilled arrays back to the system. They are read again when next touched."""
+    _tell_if_over()
     if _maps and hasattr(mmap, "MADV_DONTNEED"):
         with _lock:
             for pages in _maps:
@@ -91,12 +136,20 @@ def _hold(size: int) -> int:
         return _held
 
 
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # On a full disk, closing tries the failed write again.
+        file.close()
+
+
 class Column:
     """A one-dimensional array of unknown length, built piece by piece."""
 
-    def __init__(self, dtype: type, rarely_read: bool = False) -> None:
-        """A large column that will be rarely read goes to disk even when it would fit."""
-        self._rarely_read = rarely_read
+    def __init__(self, dtype: type, rarely_read: bool = False, abreast: int = 2) -> None:
+        """A large column that will be rarely read goes to disk even when it would fit.
+
+        `abreast` is how many columns of this size are built at the same time.
+        """
+        self._rarely_read, self._abreast = rarely_read, abreast
         self._dtype: np.dtype = np.dtype(dtype)
         self._pieces: list[np.ndarray] = []
         self._file: IO[bytes] | None = None
@@ -107,16 +160,32 @@ class Column:
         self._pieces.append(np.ascontiguousarray(piece, self._dtype).reshape(-1))
         self._sizes.append(self._pieces[-1].size)
         self._bytes += self._pieces[-1].nbytes
-        # Columns are often built two at a time, and joining the pieces copies them.
-        crowded = _held + 3 * self._bytes > budget() * _SHARE_FOR_ARRAYS if self._bytes > _ALWAYS_IN_MEMORY else False
-        if not self._file and (crowded or (self._rarely_read and self._bytes > _JOINED_AT_ONCE)):
-            self._file = tempfile.TemporaryFile(prefix="wordprint-")  # noqa: SIM115
-            weakref.finalize(self, self._file.close)
-        if self._file:
+        if self._file or self._too_large():
+            self._write()
+        release()
+
+    def _too_large(self) -> bool:
+        if self._bytes <= _ALWAYS_IN_MEMORY:
+            return False
+        needed = _held + (self._abreast + 1) * self._bytes  # Joining the pieces copies them.
+        return needed > budget() * _SHARE_FOR_ARRAYS or (self._rarely_read and self._bytes > _JOINED_AT_ONCE)
+
+    def _write(self) -> None:
+        # Left to itself, tempfile passes over a TMPDIR that it cannot use, for a /tmp that may be held in memory.
+        folder = os.environ.get("TMPDIR") or tempfile.gettempdir()
+        try:
+            if not self._file:
+                self._file = tempfile.TemporaryFile(prefix="wordprint-", dir=folder)  # noqa: SIM115
+                weakref.finalize(self, _discard, self._file)
             for waiting in self._pieces:
                 self._file.write(waiting.data)
-            self._pieces.clear()
-        release()
+            self._file.flush()
+        except OSError as error:
+            raise UnavailableError(
+                f"{folder}: what does not fit in memory cannot be written to this folder ({error.strerror}). "
+                "Set TMPDIR to a folder with room, or raise --memory."
+            ) from None
+        self._pieces.clear()
 
     @property
     def on_disk(self) -> bool:
@@ -124,10 +193,10 @@ class Column:
 
     def finish(self) -> np.ndarray:
         if self._file:
-            self._file.flush()
             pages = mmap.mmap(self._file.fileno(), self._bytes)
             with _lock:
                 _maps.add(pages)
+            _trim_heap()
             return np.frombuffer(pages, self._dtype)
         if len(self._pieces) != 1:
             whole, starts = np.empty(sum(self._sizes), self._dtype), np.cumsum([0, *self._sizes])
