@@ -96,7 +96,7 @@ def test_min_max_matches_scikit_learn_on_rows_it_was_not_fitted_to(seed, rows, w
 
 def test_min_max_stays_sparse_and_is_fitted_in_the_fold():
     task = prepare(wordprint.read(["aa bb", "aa aa cc", "bb bb bb bb", "cc"], list("xyxy")))
-    block = NgramBlock(orders=(1, 1), weight="counts", min_max=True)
+    block = NgramBlock(orders=(1, 1), weight="counts", min_rows=1, min_max=True)
     task.store.prepare((block,), task.examples())
     matrix = task.store.view((block,), task.examples(np.array([0, 1, 3]))).matrix
     assert (len(matrix.values), matrix.values.max()) == (6, 4)

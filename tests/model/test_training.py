@@ -144,7 +144,9 @@ def test_a_long_tail_of_labels_flatters_neither_the_estimate_nor_the_promised_pr
     random = np.random.default_rng(0)
     model = wordprint.train(*long_tail(random, 0), recipe=recipe)
     texts, labels = long_tail(random, 500)
-    assert model.summary.estimate.accuracy == pytest.approx(model.evaluate(texts, labels).accuracy, abs=0.04)
+    accuracy = model.evaluate(texts, labels).accuracy
+    assert model.summary.estimate.accuracy == pytest.approx(accuracy, abs=0.04)
+    assert model.predict(texts).confidence.mean() == pytest.approx(accuracy, abs=0.07)
     given = model.predict(texts, min_precision=0.9).labels
     answered = [(one, label) for one, label in zip(given, labels, strict=True) if one]
     assert sum(one != label for one, label in answered) <= 0.1 * len(answered)

@@ -47,6 +47,8 @@ class Model(Displayed):
     curve: PrecisionCurve | None
     fingerprints: np.ndarray
     """Sorted hashes of the training texts, by which `evaluate` notices them."""
+    known: float = 1.0
+    """The chance that an answered text's label is one of `labels`, judging by how often training met new ones."""
 
     def __repr__(self) -> str:
         estimate = self.summary.estimate
@@ -146,5 +148,5 @@ class Model(Displayed):
         """Texts' probabilities, from their pieces' logits and trust."""
         if self.pooling and len(logits) > len(starts):
             logits, trusted = self.pooling.pool(logits, starts), self.pooling.trust(trusted, starts)
-        trusted = trusted if self.curve else trusted * _UNCALIBRATED
+        trusted = trusted * (self.known if self.curve else _UNCALIBRATED)
         return familiarity.probabilities(logits, trusted, self.multi_label, self.decision.never_empty)

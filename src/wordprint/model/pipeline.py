@@ -128,4 +128,5 @@ def finish(validation: Validation, contrast: bool = True) -> Model:
         pooling=_pooling(validation),
         curve=precision_curve(validation),
         fingerprints=np.unique(task.duplicates.fingerprints),
+        known=validation.known,
     )

@@ -35,6 +35,8 @@ class Validation:
     outcomes: Outcomes
     judged: Outcomes
     """What to report: `outcomes` and the mistakes on unseen labels. Its rows follow `plan.judged`."""
+    known: float
+    """The model's `known`. Only `judged` allows for it."""
 
 
 def extractions(task: Task, members: list[Trial]) -> list[Extraction]:
@@ -87,16 +89,27 @@ def validate(task: Task, recipe: Recipe) -> Validation:
         (blend, decision, _), *others = threads.run(fit_without, [-1, *parts], "Blending")
 
     logits = np.zeros((len(truth), len(counts)), np.float32)
-    probabilities, chosen, confidence = np.zeros(logits.shape), np.zeros_like(truth.values), np.zeros(len(truth))
-    for part, (_, rule, found) in zip(parts, others, strict=True):
-        rows = plan.parts == part
-        logits[rows] = found
-        probabilities[rows] = familiarity.probabilities(found, trusted[rows], truth.multi_label, never_empty)
-        chosen[rows], confidence[rows] = rule.choose(probabilities[rows])
-    outcomes = Outcomes(truth, Targets(truth.labels, chosen), confidence, losses(truth, probabilities))
-    judged = outcomes
-    if len(trusted_unseen):
-        answers = blend.logits([trial.unseen_logits for trial in members.values()])
+    for part, (_, _, found) in zip(parts, others, strict=True):
+        logits[plan.parts == part] = found
+
+    def answers(known: float) -> tuple[np.ndarray, Outcomes, Outcomes]:
+        probabilities, chosen, confidence = np.zeros(logits.shape), np.zeros_like(truth.values), np.zeros(len(truth))
+        for part, (_, rule, found) in zip(parts, others, strict=True):
+            rows = plan.parts == part
+            trust = known * trusted[rows]
+            probabilities[rows] = familiarity.probabilities(found, trust, truth.multi_label, never_empty)
+            chosen[rows], confidence[rows] = rule.choose(probabilities[rows])
+        outcomes = Outcomes(truth, Targets(truth.labels, chosen), confidence, losses(truth, probabilities))
+        if not len(trusted_unseen):
+            return probabilities, outcomes, outcomes
         unseen = task.targets.take(plan.judged[len(truth) :])
-        judged = joined([outcomes, _mistakes(unseen, answers, trusted_unseen, decision)])
-    return Validation(task, recipe, plan, members, blend, decision, logits, probabilities, outcomes, judged)
+        guesses = blend.logits([trial.unseen_logits for trial in members.values()])
+        return probabilities, outcomes, joined([outcomes, _mistakes(unseen, guesses, known * trusted_unseen, decision)])
+
+    probabilities, outcomes, judged = answers(1.0)
+    known = 1.0
+    if len(trusted_unseen):
+        # The blend is calibrated on rows of known labels. Take off its excess, as far as the other rows explain it.
+        known = min(float(max(judged.right.sum(), outcomes.confidence.sum()) / judged.confidence.sum()), 1.0)
+        judged = answers(known)[2]
+    return Validation(task, recipe, plan, members, blend, decision, logits, probabilities, outcomes, judged, known)
