@@ -60,6 +60,9 @@ def default_recipe(data: Path) -> None:
         ]
         title = name.removesuffix(".csv").removesuffix("/train") + " (micro-, macro-F1)" * multi
         table.append([title, scores[0], f"**{scores[1]}**", "kept" if kept else "left out", f"{seconds:.0f}"])
+        if multi:
+            theirs = map(percent, peers.scikit_learn_multi(rows(train), rows(test)))
+            pages.fill("accuracy", "multi-peer", ["Set", "Micro-F1", "Macro-F1"], [[train.parent.name, *theirs]])
         if name in ("banking77/train.csv", "spooky/train.csv"):
             answered = result.outcomes.confidence >= model.threshold(PRECISION)
             promised = next(each.answered for each in model.summary.estimate.coverage if each.precision == PRECISION)
