@@ -5,10 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordprint.text.typography import even, even_all
+from wordprint.text.typography import even_all
 
 MARKS = [*"ab A1é中😀  \n..--__''\"\"(),!@/‘’“”«»—–…\xa0\u2009\t`", " - ", ". . ."]
 texts = st.lists(st.sampled_from(MARKS), max_size=25).map("".join)
+
+
+def even(text):
+    return even_all(pa.array([text], pa.large_string()))[0].as_py()
 
 
 def twin(text):

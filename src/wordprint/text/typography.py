@@ -74,15 +74,8 @@ def _stops() -> np.ndarray:
 _CLASSES, _REPLACEMENTS, _STOPS = _classes(), _replacements(), _stops()
 
 
-def even(text: str) -> str:
-    """The text with its typography evened out. Doing so twice changes nothing more."""
-    data = np.frombuffer(text.encode("utf-8", "surrogatepass"), np.uint8)
-    out, offsets = _evened(data, np.array([0, len(data)], np.int64))
-    return str(out.data[: offsets[1]], "utf-8", "surrogatepass")
-
-
 def even_all(texts: pa.Array) -> pa.Array:
-    """`even` for each row of a large_string array with no nulls. It runs without the GIL."""
+    """Each row of a large_string array with no nulls, evened out. Doing so twice changes nothing more."""
     if not len(texts):
         return texts
     _, offset_buffer, data_buffer = texts.buffers()
