@@ -11,9 +11,12 @@ from wordprint.style.verification import grammar, passages
 from wordprint.style.verification.calibration import Scored, auc, calibrate, cllr
 from wordprint.style.verification.impostors import Lineup
 from wordprint.style.verification.masking import common_words
+from wordprint.style.verification.passages import Passage
 from wordprint.style.verification.profiles import Index, profile
 from wordprint.style.verification.reference import SCORES
 from wordprint.style.verification.results import strength
+from wordprint.style.verification.rounds import Sample, build
+from wordprint.style.verification.shapes import Size, count_works, rungs
 
 from .writers import work
 
@@ -126,3 +129,32 @@ def test_measures():
     assert cllr(np.log10([3, 3, 1 / 7, 1 / 7]), same) == pytest.approx(np.log2(4 / 3 * 8 / 7) / 2)
     assert auc(np.array([2.0, 1, 1, 0]), same) == 0.875
     assert [strength(x) for x in (0.2, -0.5, 1.5, -2.1)] == ["none", "weak", "moderate", "moderately strong"]
+
+
+@quick
+@given(
+    st.lists(st.lists(st.integers(50, 900), min_size=2, max_size=6), min_size=5, max_size=25),
+    st.tuples(*[st.builds(Size, st.integers(50, 3000), st.sampled_from([1, 2, 8]))] * 2),
+)
+def test_built_cases_keep_works_apart_and_within_the_shape(lengths, shape):
+    def sample(words):
+        return Sample("", Passage(np.zeros(words, np.uint64), np.zeros(words, np.uint8), np.zeros(words + 1), b""))
+
+    samples = {author: [*map(sample, own)] for author, own in enumerate(lengths)}
+    built = build(samples, shape, 0)
+    assert len({case.authors[0] for case in built}) >= min(len(lengths), 10)
+    for case in built:
+        assert case.same == (case.authors[0] == case.authors[1]) and set(case.known).isdisjoint(case.questioned)
+        for side, size, author in zip((case.known, case.questioned), shape, case.authors, strict=True):
+            assert 1 <= len(side) <= size.works and set(side) <= {each.passage for each in samples[author]}
+
+
+@quick
+@given(st.tuples(st.integers(50, 10_000), st.integers(50, 10_000)))
+def test_rounded_lengths_keep_their_product(words):
+    assert 0.68 < np.prod(rungs(words)) / np.prod(words) < 1.42
+
+
+def test_works_count_by_their_share_of_the_side():
+    assert [count_works(enumerate([500] * works)) for works in (1, 2, 3, 4, 7)] == [1, 2, 2, 4, 8]
+    assert count_works([("novel", 9000), ("postcard", 60)]) == count_works([("novel", 500)] * 9) == 1

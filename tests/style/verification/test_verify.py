@@ -59,6 +59,10 @@ def test_calibration_cases_match_the_length_of_the_case():
         assert calibration.questioned_words == 78 and calibration.known_words > 300
 
 
+def test_a_background_of_much_shorter_works_is_named():
+    assert "longer works" in one(work(100, 2, 1200), SAME, background=background(5)).notes[0]
+
+
 def test_a_cases_own_author_is_kept_out_of_the_reference():
     """Even when the background has only an excerpt, retyped, the author's other works go too."""
     others = background()
@@ -225,3 +229,28 @@ def test_faulty_data_is_named(call, message):
 def test_a_call_names_one_kind_of_case_and_one_calibration(call):
     with pytest.raises(SettingError, match="Give"):
         verify(**call)
+
+
+def uneven_background():
+    """Every author has short works, and twelve of them have two long ones as well."""
+    rows = [(author, number, 60) for author in range(14) for number in range(4)]
+    rows += [(author, number, 300) for author in range(12) for number in (4, 5)]
+    return read([work(*row) for row in rows], [f"writer {row[0]}" for row in rows])
+
+
+def test_one_work_is_calibrated_on_single_works_of_its_length():
+    calibration = one(KNOWN, SAME, background=uneven_background()).calibration
+    used = {int(row) for trial in calibration.trials for row in trial.id.split(" / ")}
+    assert min(used) >= 14 * 4 and calibration.same_authors == 12
+    assert min(min(trial.known_words, trial.questioned_words) for trial in calibration.trials) > 250
+
+
+def test_built_sides_have_no_more_works_than_the_case(tmp_path):
+    others, parts = background(5, 3), [work(100, 2), work(100, 3)]
+    for number, part in enumerate(parts, 1):
+        (tmp_path / f"doe_memoir_ch{number}.txt").write_text(part)
+    apart, joined, chapters = (
+        verify(known, [SAME], background=others).cases[0] for known in (parts, [" ".join(parts)], tmp_path)
+    )
+    assert apart.calibration.known_words > 600
+    assert joined.calibration.known_words == chapters.calibration.known_words < 400

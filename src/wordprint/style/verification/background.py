@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, zip_longest
 
 import numpy as np
 
@@ -12,16 +11,16 @@ from wordprint.errors import DataError
 from wordprint.features.vocabulary import Ngrams
 from wordprint.runtime import threads
 from wordprint.style.overlap import Overlaps
-from wordprint.style.titles import work_titles
-from wordprint.style.verification import passages
-from wordprint.style.verification.passages import Passage
+from wordprint.style.verification import passages, rounds
+from wordprint.style.verification.cases import named_works
 from wordprint.style.verification.reference import gather
-from wordprint.style.verification.source import LEAST_WORDS, Exercise, Lengths, Source, rung
+from wordprint.style.verification.rounds import Sample
+from wordprint.style.verification.shapes import LEAST_WORDS, Shape, Size, rungs
+from wordprint.style.verification.source import Exercise, Source
 from wordprint.text import buffers
 
 LEAST_AUTHORS = 5
 MOST_AUTHORS = 200
-_ROUNDS = 100
 _WORDS_IN_ALL, _WORDS_AN_AUTHOR = 1_000_000, 25_000
 _BUNDLE_WORDS = 200
 
@@ -36,12 +35,6 @@ class _Work:
     def has_room(self, words: int) -> bool:
         """Whether a row of this size should join it, because one of the two is too short to stand alone."""
         return min(self.words, words) < LEAST_WORDS and self.words < _BUNDLE_WORDS
-
-
-@dataclass(frozen=True, eq=False)
-class _Sample:
-    name: str
-    passage: Passage
 
 
 class Background(Source):
@@ -81,15 +74,14 @@ class Background(Source):
                     "To rule an author out, use a background labelled by author, with several works each."
                 )
             )
+        self._usual_words = np.median([each.passage.words for own in self._samples.values() for each in own])
 
     def _works(self, corpus: Corpus) -> list[_Work]:
         """Rows that are too short to be a side, and are in no group, are bundled with their author's next rows."""
         if corpus.multi_label:
             raise DataError(f"{self.name} has several labels a text. A background needs one: the author.")
         labelled, by_row = any(corpus.labels), corpus.origin.unit == "post"
-        by_name = corpus.origin.documents and corpus.origin.group == "document"
-        titles = work_titles(corpus) if by_name else [None] * len(corpus)
-        sizes = _count_words(corpus)
+        titles, sizes = named_works(corpus), _count_words(corpus)
         works: list[_Work] = []
         named: dict[tuple[int, Hashable], _Work] = {}
         unlabelled = bundled = 0
@@ -107,6 +99,7 @@ class Background(Source):
             bundled += key[1] is None and named[key].words > 0
             named[key].rows.append(text)
             named[key].words += sizes[row]
+        self._in_bundles = 2 * bundled > len(corpus)
         if unlabelled:
             self.notes.append(self.caution(f"Left out {unlabelled:,} of the background's texts, for having no label."))
         if not labelled:
@@ -115,7 +108,7 @@ class Background(Source):
                     "There are no labels in {source}, so each of its texts is taken to be by a different author."
                 )
             )
-        elif 2 * bundled > len(corpus) and not by_row:
+        elif self._in_bundles and not by_row:
             self.notes.append(
                 self.caution(
                     "The rows of {source} are short, and are taken to be separate works. If they are pieces of longer "
@@ -124,19 +117,19 @@ class Background(Source):
             )
         return works
 
-    def _sample(self, by_author: dict[int, list[tuple[str, str]]]) -> dict[int, list[_Sample]]:
+    def _sample(self, by_author: dict[int, list[tuple[str, str]]]) -> dict[int, list[Sample]]:
         """As much as the reference and the built cases can use. Authors with several works come first."""
         authors = np.random.default_rng(self._seed).permutation(list(by_author)).tolist()
         authors = sorted(sorted(authors, key=lambda author: len(by_author[author]) < 2)[:MOST_AUTHORS])
         budget = max(_WORDS_IN_ALL // max(len(authors), 1), _WORDS_AN_AUTHOR)
 
-        def sample(author: int) -> list[_Sample]:
+        def sample(author: int) -> list[Sample]:
             samples, words = [], 0
             for at in np.random.default_rng([self._seed, author]).permutation(len(by_author[author])):
                 name, text = by_author[author][at]
                 passage = passages.tokenize(text)
                 if passage.words >= LEAST_WORDS:
-                    samples.append(_Sample(name, passage))
+                    samples.append(Sample(name, passage))
                     words += passage.words
                 if words >= budget and len(samples) > 1:
                     break
@@ -159,29 +152,17 @@ class Background(Source):
             author for name, author in self._labels.items() if label and name.casefold() == label.casefold()
         )
 
-    def lengths(self, words: Lengths) -> Lengths:
-        return rung(words[0]), rung(words[1])
+    def shape(self, case: Shape) -> Shape:
+        known, questioned = map(self._size, case, rungs((case[0].words, case[1].words)))
+        return known, questioned
 
-    def exercises(self, lengths: Lengths) -> Sequence[Exercise]:
-        """Each round sets one known side against other works of its author, and against someone else's.
+    def _size(self, side: Size, words: int) -> Size:
+        if self._in_bundles:  # They are no real works, so a side has as many as its length takes.
+            return Size(words, int(np.ceil(words / self._usual_words)))
+        return Size(words, min(side.works, words // LEAST_WORDS))
 
-        Both cases bar both authors, so that the size of the reference cannot give the answer away.
-        """
-        random = np.random.default_rng(self._seed)
-        hands = [[(author, at) for at in range(len(own))] for author, own in self._samples.items() if len(own) > 1]
-        rounds = filter(None, chain.from_iterable(zip_longest(*hands)))
-        built = []
-        for author, first in islice(rounds, max(_ROUNDS, len(hands))):
-            own = self._samples[author][first:] + self._samples[author][:first]
-            questioned = _take(own[: len(own) // 2], lengths[1])
-            known = _take(own[len(questioned) :], lengths[0])
-            other = int(random.choice([each for each in self._samples if each != author]))
-            theirs = [self._samples[other][at] for at in random.permutation(len(self._samples[other]))]
-            for writer, side in ((author, questioned), (other, _take(theirs[: len(questioned)], lengths[1]))):
-                sides = [each.passage for each in known], [each.passage for each in side]
-                id_ = f"{known[0].name} / {side[0].name}"
-                built.append(Exercise(id_, writer == author, *sides, (author, writer), frozenset((author, other))))
-        return built
+    def exercises(self, shape: Shape) -> Sequence[Exercise]:
+        return rounds.build(self._samples, shape, self._seed)
 
 
 def _count_words(corpus: Corpus) -> list[int]:
@@ -189,12 +170,7 @@ def _count_words(corpus: Corpus) -> list[int]:
     return [words for each in found for words in np.diff(each.starts).tolist()]
 
 
-def _take(samples: list[_Sample], words: int) -> list[_Sample]:
-    """The first works that together have this many words, or else all."""
-    return samples[: np.searchsorted(np.cumsum([each.passage.words for each in samples]), words) + 1]
-
-
-def _halves(sample: _Sample) -> list[_Sample]:
+def _halves(sample: Sample) -> list[Sample]:
     whole = sample.passage
     halves = whole.stretch(0, whole.words // 2), whole.stretch(whole.words // 2, whole.words)
-    return [_Sample(f"{sample.name}, half {number}", half) for number, half in enumerate(halves, 1)]
+    return [Sample(f"{sample.name}, half {number}", half) for number, half in enumerate(halves, 1)]

@@ -144,6 +144,10 @@ def calibrate(cases: Sequence[Scored], source: Literal["solved", "background"], 
         free[test] = _fit(scores[train], same[train], known[train]).ratios(scores[test])
     for _, test in splits:
         ratios[test] = _bounded(free[test], _bounds(free[~test], same[~test], known[~test], within_works))
+    strangeness, wording = np.array([case.strangeness for case in cases]), np.array([case.wording for case in cases])
+    norm = Norm(strangeness, wording, same, by_wording=source == "background")
+    # A case that would be declined as unlike the reference counts as it would be answered, with a ratio of 1.
+    ratios[(ratios > 0) & np.array([*map(norm.excludes, strangeness, wording)])] = 0
     line, (alike, unlike) = _fit(scores, same, known), _independent(same, known)
     words = np.median([case.words for case in cases], axis=0)
     summary = Calibration(
@@ -168,5 +172,4 @@ def calibrate(cases: Sequence[Scored], source: Literal["solved", "background"], 
             for case, ratio in zip(cases, ratios.tolist(), strict=True)
         ),
     )
-    norm = Norm(np.array([case.strangeness for case in cases]), np.array([case.wording for case in cases]), same)
     return Calibrator(line, summary, norm)

@@ -1,6 +1,6 @@
 """Reading cases: from a table, or from known and questioned texts."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from wordprint.corpus.read import load
 from wordprint.corpus.tables.read import FORMATS
 from wordprint.corpus.tables.source import extension
 from wordprint.errors import DataError
+from wordprint.style.titles import work_titles
 
 _IS_KNOWN = {"known": True, "unknown": False, "questioned": False}
 _IS_SAME = dict.fromkeys(("y", "yes", "true", "1", "same"), True) | dict.fromkeys(
@@ -28,6 +29,8 @@ class Case:
     """The answer, in a solved case."""
     candidate: str | None = None
     """The label of the known texts, if they have one."""
+    works: tuple[Hashable, ...] = ()
+    """The work that each known text is a part of. A text with none is a work of its own."""
 
 
 def _suited(data: Any, options: ReadOptions) -> ReadOptions:
@@ -52,9 +55,17 @@ def pair_up(known: Corpus, questioned: Corpus) -> list[Case]:
     """A case for each questioned text."""
     labels = candidates(known)
     texts, candidate = tuple(known.texts), labels[0] if len(labels) == 1 else None
+    works = tuple(title or group for title, group in zip(named_works(known), known.groups, strict=True))
     return [
-        Case(id_, texts, (text,), None, candidate) for id_, text in zip(questioned.ids, questioned.texts, strict=True)
+        Case(id_, texts, (text,), None, candidate, works)
+        for id_, text in zip(questioned.ids, questioned.texts, strict=True)
     ]
+
+
+def named_works(corpus: Corpus) -> Sequence[Hashable]:
+    """For each file that is named as a chapter, its book."""
+    by_name = corpus.origin.documents and corpus.origin.group == "document"
+    return work_titles(corpus) if by_name else [None] * len(corpus)
 
 
 def candidates(known: Corpus) -> list[str]:

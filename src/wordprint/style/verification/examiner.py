@@ -13,12 +13,13 @@ from wordprint.style.verification.cases import Case
 from wordprint.style.verification.constructions import weightiest
 from wordprint.style.verification.reference import LEAST_PIECES, SCORES, Comparison, Sides, prepare
 from wordprint.style.verification.results import Calibration, Evidence, Finding, Verdict, strength
-from wordprint.style.verification.source import LEAST_WORDS, Lengths, Source
+from wordprint.style.verification.shapes import LEAST_WORDS, Lengths, Shape, Size, count_works
+from wordprint.style.verification.source import Source
 
 USELESS_CLLR = 0.95
 _SHORT = 1000
 _FOREIGN = 0.5
-_UNUSUAL, _OUTLYING = 2, 3
+_UNUSUAL = 2
 _MISMATCH = 3
 _BATCH = 64
 
@@ -30,6 +31,7 @@ class _Examined:
     barred: frozenset[int] = frozenset()
     comparison: Comparison | None = None
     evidence: Evidence | None = None
+    works: tuple[int, int] = (1, 1)
 
 
 class Examiner:
@@ -78,9 +80,14 @@ class Examiner:
         found = reference.compare(sides, barred)
         scores = dict(zip(SCORES, found.scores.tolist(), strict=True))
         weighty = weightiest(sides, reference.mask, found.token_ratios)
-        return _Examined(
-            finding, barred, found, Evidence(found.wins, float(found.token_ratios.sum()), scores, {}, *weighty)
+        evidence = Evidence(found.wins, float(found.token_ratios.sum()), scores, {}, *weighty)
+        titles = dict(zip(case.known, case.works, strict=False))
+        parts = [(titles.get(text) or text, x.words) for text, x in zip(dict.fromkeys(case.known), known, strict=True)]
+        works = (
+            count_works(part for at, part in enumerate(parts) if at not in copies),
+            count_works(enumerate(passage.words for passage in questioned)),
         )
+        return _Examined(finding, barred, found, evidence, works)
 
     def _obstacle(self, sides: Sides, given: Lengths, barred: frozenset[int]) -> tuple[Verdict, str] | None:
         for side, words in zip(("known", "questioned"), given, strict=True):
@@ -107,8 +114,8 @@ class Examiner:
             "Add texts by more authors."
         )
 
-    def _calibrate(self, lengths: Lengths, barred: frozenset[int]) -> Calibrator | None:
-        cases = [case for case in self._scored(lengths) if barred.isdisjoint(case.authors)]
+    def _calibrate(self, shape: Shape, barred: frozenset[int]) -> Calibrator | None:
+        cases = [case for case in self._scored(shape) if barred.isdisjoint(case.authors)]
         return calibrate(cases, self._source.kind, self._source.within_works) if enough(cases) else None
 
     def _weigh(self, examined: _Examined) -> Finding:
@@ -116,7 +123,8 @@ class Examiner:
         if found is None or examined.evidence is None:
             return finding
         words = finding.known_words, finding.questioned_words
-        calibrator = self._calibrator(self._source.lengths(words), examined.barred)
+        known, questioned = map(Size, words, examined.works)
+        calibrator = self._calibrator(self._source.shape((known, questioned)), examined.barred)
         if calibrator is None:
             return replace(finding, reason=self._too_few())
         summary, terms = calibrator.summary, calibrator.line.terms(found.scores).tolist()
@@ -130,16 +138,13 @@ class Examiner:
             )
             return replace(finding, verdict="too little text" if min(words) < _SHORT else "inconclusive", reason=reason)
         ratio = calibrator.log10_lr(found.scores)
-        oddness = calibrator.norm.oddness(found.strangeness)
-        # Solved cases show for themselves how alike two authors of their kind are. A background may be of any kind.
-        worded_otherwise = self._source.kind == "background" and calibrator.norm.worded_otherwise(found.wording)
-        if ratio > 0 and (oddness > _OUTLYING or worded_otherwise):
+        if ratio > 0 and calibrator.norm.excludes(found.strangeness, found.wording):
             reason = self._source.caution(
                 "The two sides are unlike the texts of {source}, so what they share may be their genre or "
                 "period. Use texts of the case's own kind."
             )
             return replace(finding, verdict="unlike the reference", reason=reason)
-        if ratio > 0 and oddness > _UNUSUAL:
+        if ratio > 0 and calibrator.norm.oddness(found.strangeness) > _UNUSUAL:
             note = self._source.caution(
                 "Both sides are unusual for {source}. Check that it has texts of their genre and period."
             )
@@ -156,5 +161,8 @@ class Examiner:
 
 def _mismatch(words: Lengths, summary: Calibration) -> tuple[str, ...]:
     if words[0] > _MISMATCH * summary.known_words or words[1] > _MISMATCH * summary.questioned_words:
-        return (Caution("The calibration cases are much shorter than this one, so its error rates may differ."),)
+        note = "The calibration cases are much shorter than this one, so its error rates may differ."
+        if summary.source == "background":
+            note += " Add longer works to the background or, if a text of the case joins several works, part them."
+        return (Caution(note),)
     return ()

@@ -10,6 +10,8 @@ genre fits within their spread. There a case gives itself away by ordinary spell
 import numpy as np
 
 _MAD_TO_DEVIATION = 1.4826
+_SOMEWHAT_ODD, _OUTLYING = 0.5, 3
+"""How odd a case may be if it is worded otherwise, and if it is not."""
 _OTHER_WORDING = 0.15
 """A natural logarithm, and not a number of deviations, so that a mixed reference excuses no more than a narrow one."""
 _USUAL_SHARE = 0.8
@@ -23,21 +25,27 @@ def _robust(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Norm:
-    """Made from the strangeness of the calibration cases, with shape (cases, sides, measures), and their wording."""
+    """Made from the strangeness of the calibration cases, with shape (cases, sides, measures), and their wording.
 
-    def __init__(self, strangeness: np.ndarray, wording: np.ndarray, same: np.ndarray) -> None:
-        usual = np.median(wording)
-        most = max(usual + _OTHER_WORDING, np.quantile(wording[same], _USUAL_SHARE))
-        # In a script with no spaces, four characters are rarer than two words, and are no measure of spelling.
-        self._most_wording = most if usual > 0 else np.inf
+    Solved cases show for themselves how alike two authors of their kind are, so their wording is not held against a
+    case. A background may be of any kind.
+    """
+
+    def __init__(self, strangeness: np.ndarray, wording: np.ndarray, same: np.ndarray, by_wording: bool) -> None:
         self._centres, self._spreads = _robust(strangeness.reshape(-1, strangeness.shape[-1]))
         self._centre, self._spread = _robust(self._index(strangeness))
+        usual = np.median(wording)
+        suspect = np.where([self.oddness(each) > _SOMEWHAT_ODD for each in strangeness], wording, usual)
+        most = max(usual + _OTHER_WORDING, np.quantile(suspect[same], _USUAL_SHARE))
+        # In a script with no spaces, four characters are rarer than two words, and are no measure of spelling.
+        self._most_wording = most if by_wording and usual > 0 else np.inf
 
     def _index(self, strangeness: np.ndarray) -> np.ndarray:
         return ((strangeness - self._centres) / self._spreads).mean(axis=-1).min(axis=-1)
 
-    def worded_otherwise(self, wording: float) -> bool:
-        return bool(wording > self._most_wording)
+    def excludes(self, strangeness: np.ndarray, wording: float) -> bool:
+        """Whether what the sides of a case share may be only their kind."""
+        return self.oddness(strangeness) > (_SOMEWHAT_ODD if wording > self._most_wording else _OUTLYING)
 
     def oddness(self, strangeness: np.ndarray) -> float:
         """By how many standard deviations even the more ordinary side of a case is stranger than is usual."""

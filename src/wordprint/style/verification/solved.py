@@ -13,7 +13,8 @@ from wordprint.style.verification.calibration import LEAST_CASES
 from wordprint.style.verification.cases import Case
 from wordprint.style.verification.passages import MOST_WORDS, Passage
 from wordprint.style.verification.reference import gather, prepare
-from wordprint.style.verification.source import LEAST_WORDS, Exercise, Lengths, Source, rung
+from wordprint.style.verification.shapes import LEAST_WORDS, Shape, Size, rung
+from wordprint.style.verification.source import Exercise, Source
 
 MOST_CASES = 2000
 _SHORTER = 0.7
@@ -90,13 +91,13 @@ class Solved(Source):
                 )
             )
 
-    def lengths(self, words: Lengths) -> Lengths:
+    def shape(self, case: Shape) -> Shape:
         """The solved cases serve as they are, unless this one is shorter than nearly all of them."""
         known, questioned = (
-            rung(size) if size < _SHORTER * short else MOST_WORDS
-            for size, short in zip(words, self._short, strict=True)
+            Size(rung(size.words) if size.words < _SHORTER * short else MOST_WORDS)
+            for size, short in zip(case, self._short, strict=True)
         )
         return known, questioned
 
-    def exercises(self, lengths: Lengths) -> Sequence[Exercise]:
+    def exercises(self, shape: Shape) -> Sequence[Exercise]:
         return self._exercises

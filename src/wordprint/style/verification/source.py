@@ -11,14 +11,9 @@ from wordprint.runtime import threads
 from wordprint.style.cautions import Caution
 from wordprint.style.overlap import Overlaps
 from wordprint.style.verification.calibration import Scored
-from wordprint.style.verification.passages import MOST_WORDS, Passage
+from wordprint.style.verification.passages import Passage
 from wordprint.style.verification.reference import LEAST_PIECES, Reference, prepare
-
-LEAST_WORDS = 50
-"""Of each side of a case."""
-
-Lengths = tuple[int, int]
-"""The most words on the known side, and on the questioned."""
+from wordprint.style.verification.shapes import LEAST_WORDS, Shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +30,6 @@ class Exercise:
     """Who must stay out of the reference."""
 
 
-def rung(words: int) -> int:
-    """The nearest of MOST_WORDS, its half, its quarter and so on, so that cases of like length share a calibration."""
-    return max(MOST_WORDS >> max(round(np.log2(MOST_WORDS / words)), 0), LEAST_WORDS)
-
-
 class Source(ABC):
     kind: Literal["solved", "background"]
     name: str
@@ -51,11 +41,11 @@ class Source(ABC):
     """The author of each text in `_overlaps`."""
 
     @abstractmethod
-    def lengths(self, words: Lengths) -> Lengths:
-        """What to cut the calibration cases to, for a case of this size."""
+    def shape(self, case: Shape) -> Shape:
+        """The shape of the calibration cases, for a case of this one."""
 
     @abstractmethod
-    def exercises(self, lengths: Lengths) -> Sequence[Exercise]: ...
+    def exercises(self, shape: Shape) -> Sequence[Exercise]: ...
 
     def caution(self, text: str) -> Caution:
         """With this source's name in place of `{source}`."""
@@ -69,13 +59,13 @@ class Source(ABC):
         """Those who have here a copy or an excerpt of any of these texts."""
         return frozenset(self._owners[self._overlaps.find(texts)].tolist())
 
-    def scored(self, lengths: Lengths) -> list[Scored]:
+    def scored(self, shape: Shape) -> list[Scored]:
         def score(exercise: Exercise) -> Scored | None:
-            sides = prepare(exercise.known, exercise.questioned, lengths)
+            sides = prepare(exercise.known, exercise.questioned, (shape[0].words, shape[1].words))
             if min(sides.words) < LEAST_WORDS or self.reference.usable(exercise.barred).sum() < LEAST_PIECES:
                 return None
             found = self.reference.compare(sides, exercise.barred)
             measures = found.scores, found.strangeness, found.wording
             return Scored(exercise.id, exercise.same, exercise.authors, sides.words, *measures)
 
-        return [each for each in threads.run(score, self.exercises(lengths), "Calibrating") if each]
+        return [each for each in threads.run(score, self.exercises(shape), "Calibrating") if each]

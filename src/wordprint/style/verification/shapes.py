@@ -1,0 +1,62 @@
+"""How many words and works the sides of a case have. Cases of like shape share a calibration, so both are rounded."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordprint.style.verification.passages import MOST_WORDS
+
+LEAST_WORDS = 50
+"""Of each side of a case."""
+
+Lengths = tuple[int, int]
+"""The most words on the known side, and on the questioned."""
+
+
+@dataclass(frozen=True)
+class Size:
+    """Of one side."""
+
+    words: int
+    works: int = 1
+
+    @property
+    def each(self) -> float:
+        return self.words / self.works
+
+
+Shape = tuple[Size, Size]
+"""The known side, and the questioned."""
+
+
+def count_works(texts: Iterable[tuple[Hashable, int]]) -> int:
+    """From each text's work and words, (sum n)^2 / sum n^2 over the works, as a power of two and seldom rounded up.
+
+    That is the number of equal works that would show as much range: a novel and a postcard count as one.
+    """
+    words: Counter[Hashable] = Counter()
+    for work, count in texts:
+        words[work] += count
+    effective = words.total() ** 2 / sum(count**2 for count in words.values())
+    return 1 << int(np.log2(effective) + 0.25)
+
+
+def rung(words: int) -> int:
+    """The nearest of MOST_WORDS, its half, its quarter and so on."""
+    return _halved(round(np.log2(MOST_WORDS / words)))
+
+
+def rungs(words: Lengths) -> Lengths:
+    """Round the product of the lengths and their ratio, each to a power of two.
+
+    How hard a case is follows the product. Rounding each length apart could double it, and flatter the error rates.
+    """
+    known, questioned = np.log2(MOST_WORDS / np.array(words))
+    product, ratio = round(known + questioned), round(known - questioned)
+    return _halved((product + ratio) / 2), _halved((product - ratio) / 2)
+
+
+def _halved(times: float) -> int:
+    return max(int(MOST_WORDS / 2 ** max(times, 0)), LEAST_WORDS)
