@@ -1,4 +1,5 @@
 import csv
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -12,7 +13,9 @@ LABELS = ("billing", "login", "parcel")
 @pytest.fixture(scope="package")
 def workers():
     """Two worker processes, for every test here."""
-    with limits(2, "4GB"), connect("local") as cluster:
+    with ExitStack() as stack:
+        with limits(2, "4GB"):  # The fixture outlives this folder's tests, and its limits must not.
+            cluster = stack.enter_context(connect("local"))
         yield cluster.client
 
 

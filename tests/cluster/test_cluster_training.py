@@ -86,6 +86,15 @@ def test_several_blocks_labels_and_dates_whose_order_only_a_late_shard_shows(wor
     assert difference(there, here, rows) < 0.03
 
 
+def test_held_out_rows_with_unseen_labels_count_as_wrong(workers, rows, write, tmp_path):
+    table = [(text, f"rare {at}" if at % 20 == 0 else label) for at, (text, label, _) in enumerate(rows[::5])]
+    path = write(tmp_path / "rare.csv", table, ("text", "label"))
+    there, here = cluster.train(path, workers, recipe=FIXED), wordprint.train(path, recipe=FIXED)
+    ours, theirs = there.summary.estimate, here.summary.estimate
+    assert (ours.n, ours.unseen) == (theirs.n, theirs.unseen) and ours.unseen
+    assert 0.5 < ours.accuracy <= 1 - ours.unseen / ours.n
+
+
 def test_a_large_corpus_takes_its_vocabulary_from_every_shard(workers, folder, monkeypatch):
     monkeypatch.setattr(store, "SAMPLE_BYTES", 30_000)
     there, here = cluster.train(folder, workers, recipe=FIXED, group="none"), wordprint.train(folder, recipe=FIXED)

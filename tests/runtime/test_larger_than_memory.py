@@ -18,7 +18,7 @@ from wordprint.corpus.intake import keep, take_in
 from wordprint.corpus.options import ReadOptions
 from wordprint.errors import DataError
 from wordprint.model.file import to_bytes
-from wordprint.runtime import progress, spill
+from wordprint.runtime import progress, spill, threads
 
 
 def spill_everything(monkeypatch):
@@ -108,6 +108,12 @@ def test_passing_the_budget_is_said_once(monkeypatch, before, during, told):
         monkeypatch.setattr(spill, "_peak", lambda: during * 10**6)
         spill.release()
     assert ["budget of 200 MB" in message for message in said] == [True] * told
+
+
+@pytest.mark.parametrize(("size", "count"), [(0, 8), (150 * 10**6, 3), (10**10, 1)])
+def test_large_tasks_get_fewer_threads(size, count):
+    with threads.limit(8), spill.limit("1GB"), spill.threads_that_fit(size):
+        assert threads.count() == count
 
 
 def test_more_rows_than_a_container_can_hold_are_refused(shards, monkeypatch):

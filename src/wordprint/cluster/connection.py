@@ -124,8 +124,8 @@ def _local() -> Iterator[Any]:
     memory = spill.budget() // 2
     count = max(min(threads.count(), memory // _LEAST_WORKER_MEMORY), 1)
     with (
-        dask.config.set(_LOCAL_SETTINGS),
         tempfile.TemporaryDirectory(prefix="wordprint-") as folder,
+        dask.config.set(_LOCAL_SETTINGS | {"temporary-directory": folder}),  # Or Dask leaves a folder of locks behind.
         LocalCluster(
             n_workers=count,
             threads_per_worker=threads.count() // count,

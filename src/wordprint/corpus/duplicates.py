@@ -170,7 +170,7 @@ def link(sketches: Iterable[Sketch]) -> Duplicates:
     rows = len(prints)
     equal = components(rows, *_equal_pairs(prints))
     sets = equal.copy()
-    with threads.limit(min(threads.count(), spill.budget() // (4 * _SORTING_BYTES_A_ROW * rows) + 1)):
+    with spill.threads_that_fit(_SORTING_BYTES_A_ROW * rows):
         for pairs in threads.stream(partial(_near_pairs, bands), range(_BANDS)):
             _join(sets, *np.ascontiguousarray(pairs))
     del bands

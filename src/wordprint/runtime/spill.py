@@ -13,7 +13,7 @@ import sys
 import tempfile
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -112,6 +112,11 @@ def limit(memory: str | int | None) -> Iterator[None]:
         _tell_if_over()
     finally:
         _budget.reset(token)
+
+
+def threads_that_fit(bytes_each: int) -> AbstractContextManager[None]:
+    """Inside the block, run only as many tasks at once as half the budget has room for."""
+    return threads.limit(max(min(threads.count(), budget() // 2 // max(bytes_each, 1)), 1))
 
 
 def release() -> None:
