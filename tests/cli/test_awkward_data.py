@@ -107,3 +107,26 @@ def test_equal_times_are_named_in_training_and_fall_by_chance_in_a_split(cli, pa
 def test_against_takes_a_model_file(cli, ticket_model):
     ticket_model.save("old.wordprint")
     assert ticket_model.evaluate(["a lost parcel"], ["shipping"], against="old.wordprint").against.change == 0
+
+
+def test_test_labels_joined_by_another_separator_than_in_training_are_refused(cli, pairs):
+    rows = [(text, f"{label};urgent" if row % 3 else label) for row, (text, label) in enumerate(pairs)]
+    cli("train", table("tags.csv", ("text", "label"), rows), "--recipe", "fast", "--multi-label", ";")
+    piped = table("test.csv", ("text", "label"), [(text, label.replace(";", "|")) for text, label in rows])
+    with pytest.raises(wordprint.WordprintError, match=r"--multi-label '\|'"):
+        wordprint.load("tags.wordprint").evaluate(piped)
+    assert cli("evaluate", "tags.wordprint", piped, "--multi-label", "|", "--json").json["unseen_labels"] == {}
+
+
+def test_a_shard_of_no_bytes_is_passed_over(cli, pairs):
+    Path("shards").mkdir()
+    Path("shards/part-0.csv").touch()
+    table("shards/part-1.csv", ("text", "label"), pairs)
+    assert len(wordprint.read("shards")) == len(pairs)
+
+
+def test_predictions_in_json_are_one_object_over_many_batches(cli, ticket_model):
+    ticket_model.save("model")
+    many = table("many.csv", ("text",), [(f"where is parcel {row} " + "x" * 500,) for row in range(20_000)])
+    rows = cli("predict", "model", many, "--json").json["predictions"]
+    assert [row["id"] for row in rows] == [str(row + 1) for row in range(20_000)]

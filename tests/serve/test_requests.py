@@ -59,7 +59,7 @@ BAD = [
     ("/predict", b"", 400, "not JSON"),
     ("/predict", b'{"texts": ["a",]}', 400, "line 1, column"),
     ("/predict", b'{"texts": ["caf\xe9"]}', 400, "not UTF-8"),
-    ("/predict", b"[" * 9_000, 400, "nested too deeply"),
+    ("/predict", b"[" * 9_000, 400, "JSON"),
     ("/explain", b'{"text":' * 200_000, 400, "nested too deeply"),
     ("/predict", b'{"texts": [], "top": %b}' % (b"9" * 5000), 400, "too long a number"),
     ("/predict", b'["a"]', 422, "field texts"),

@@ -73,7 +73,7 @@ def resources(command: Command) -> Command:
         from wordprint.cli.terminal import showing_progress
         from wordprint.runtime.limits import limits
 
-        with limits(threads, memory), showing_progress():
+        with showing_progress(), limits(threads, memory):
             return command(**flags)
 
     return within_limits

@@ -111,7 +111,7 @@ def command(
         if as_json:
             terminal.print_json({"output": output, "n": rows, "declined": declined})
     elif as_json:
-        terminal.print_json({"predictions": [row for table in batches for row in table.to_pylist()]})
+        terminal.print_json_rows("predictions", (table.to_pylist() for table in batches))
     elif not sys.stdout.isatty():
         outputs.write_table(batches, None)
     elif len(first := next(batches)) <= _ALIGNED_ROWS:

@@ -73,8 +73,10 @@ def _cautions(summary: Summary, origin: Origin) -> list[str]:
             why = "not among both the earlier and the latest rows"
         elif estimate.folds == 1:
             why = "not on both sides of the hold-out"
+        elif all(summary.label_counts[label] == 1 for label in summary.not_assessable):
+            why = "only one example"
         else:
-            why = "only one group" if estimate.split == "grouped" else "only one example"
+            why = "too few groups" if estimate.split == "grouped" else "too few different examples"
         cautions.append(f"Trained on, but not assessable ({why}): {some(summary.not_assessable)}.{_unscored(summary)}")
     if estimate and estimate.unseen:
         cautions.append(

@@ -75,6 +75,15 @@ def print_json(value: Any) -> None:
     click.echo(json.dumps(plain(value), indent=2))
 
 
+def print_json_rows(key: str, batches: Iterable[list[dict[str, Any]]]) -> None:
+    """One object with one list, written as the rows come. Nothing is written before the first of them."""
+    opening = before = f"{{{json.dumps(key)}: [\n"
+    for rows in filter(None, batches):
+        click.echo(before + ",\n".join(f"  {json.dumps(row)}" for row in rows), nl=False)
+        before = ",\n"
+    click.echo(f"{opening}]}}" if before == opening else "\n]}")
+
+
 class _Bar:
     """One line that is redrawn on a terminal. In a log, a line for each stage of a job that is taking a while."""
 

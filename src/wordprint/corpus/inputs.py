@@ -43,8 +43,18 @@ def shards(data: Any) -> list[Path]:
 
 
 def _paths(data: Any) -> list[Path]:
+    """Less the tables of no bytes, which Spark and Hadoop write for a shard with no rows."""
+    paths = _named(data)
+    return [path for path in paths if not _is_empty_table(path)] or paths
+
+
+def _is_empty_table(path: Path) -> bool:
+    return extension(path.name) in FORMATS and path.is_file() and not Source(path, str(path)).start(1)
+
+
+def _named(data: Any) -> list[Path]:
     if isinstance(data, list | tuple):
-        return [path for item in data for path in _paths(item)]
+        return [path for item in data for path in _named(item)]
     text = os.fspath(data)
     if text == "-":
         return [Path(text)]

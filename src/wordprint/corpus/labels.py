@@ -14,7 +14,7 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
 
 TRUTH = {"1": True, "1.0": True, "1,0": True, "true": True, "0": False, "0.0": False, "0,0": False, "false": False}
-_SEPARATORS = "|;,"
+SEPARATORS = "|;,"
 
 
 def list_literal(cell: str) -> list[str] | None:
@@ -121,7 +121,7 @@ def _commonest_spellings(counts: Counter[str]) -> tuple[dict[str, str], tuple[st
 
 def _refuse_joined(labels: Iterable[str], name: str) -> None:
     known = {fold_label(label): label for label in sorted(labels)}
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         joined = {
             label: [part.strip() for part in key.split(separator)] for key, label in known.items() if separator in key
         }

@@ -8,6 +8,7 @@ import numpy as np
 from wordprint.corpus.targets import Targets
 
 _LEAST_PROBABILITY = 1e-7
+_CELLS_AT_ONCE = 1 << 23
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,9 @@ class Outcomes:
         """The commonest mistakes. With several labels a text, a label missed where another was given in error."""
         truth, chosen, labels = self.truth.values, self.chosen.values, self.truth.labels
         if self.truth.multi_label:
-            table = ((truth & ~chosen).T.astype(np.float32) @ (chosen & ~truth).astype(np.float32)).ravel()
+            table, runs = np.zeros(len(labels) ** 2), truth.size // _CELLS_AT_ONCE + 1
+            for true, given in zip(np.array_split(truth, runs), np.array_split(chosen, runs), strict=True):
+                table += ((true & ~given).T.astype(np.float32) @ (given & ~true).astype(np.float32)).ravel()
             pairs = np.flatnonzero(table)
             counts = table[pairs].astype(int)
         else:

@@ -1,6 +1,8 @@
 """Scoring a model on labelled data, alone or against another model."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from wordprint.corpus import duplicates
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.folds import group_numbers
 from wordprint.corpus.intake import keep, take_in
-from wordprint.corpus.labels import fold_label
+from wordprint.corpus.labels import SEPARATORS, fold_label
 from wordprint.corpus.read import read_options
 from wordprint.corpus.targets import Targets
 from wordprint.errors import DataError, SettingError
@@ -88,6 +90,15 @@ class Evaluation(Displayed):
     model: Model = field(metadata=DETAIL, repr=False, compare=False)
 
 
+def _refuse_other_separator(unseen: list[str], known: Container[str], name: str) -> None:
+    for label, separator in product(unseen, SEPARATORS):
+        if separator in label and all(fold_label(part.strip()) in known for part in label.split(separator)):
+            raise DataError(
+                f"{name}: {label!r} is not a label of the model, but its parts are. "
+                f"Split such cells with --multi-label {separator!r}."
+            )
+
+
 def _truth(model: Model, corpus: Corpus) -> Targets:
     """Over the model's labels, then those that it lacks."""
     if corpus.multi_label and not model.multi_label:
@@ -97,6 +108,8 @@ def _truth(model: Model, corpus: Corpus) -> Targets:
     found = Targets.of(corpus.table["label"])
     known = {fold_label(label): number for number, label in enumerate(model.labels)}
     unseen = [label for label in found.labels if fold_label(label) not in known]
+    if model.multi_label:
+        _refuse_other_separator(unseen, known, corpus.origin.name)
     known |= {fold_label(label): number for number, label in enumerate(unseen, len(model.labels))}
     numbers = np.array([known[fold_label(label)] for label in found.labels], np.int32)
     labels = (*model.labels, *unseen)

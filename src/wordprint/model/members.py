@@ -17,9 +17,11 @@ from wordprint.model.logistic import link
 from wordprint.model.plan import Plan
 from wordprint.model.recipe import Recipe
 from wordprint.model.task import Task
-from wordprint.runtime import threads
+from wordprint.runtime import spill, threads
 
 MAX_WEIGHTS = 250_000_000
+BYTES_A_SCORE = 60
+"""What fitting to held-out scores takes for each of them, in working copies."""
 _TUNING_ROWS = 1900
 _QUICK_FIT = 300_000_000  # Bytes of text times labels.
 
@@ -116,7 +118,9 @@ def _try(task: Task, plan: Plan, entrants: list[Entrant]) -> list[Trial]:
         return [[next(done) for _ in numbers] for _ in entrants]
 
     tuning = on_splits(first, [range(len(each.learner.choices)) for each in entrants], "Tuning")
-    chosen = threads.run(lambda found: _choose(task, plan.splits[:tuned], [each.held for each in found]), tuning)
+    working = BYTES_A_SCORE * len(plan.rows) * labels
+    with spill.threads_that_fit(working):
+        chosen = threads.run(lambda found: _choose(task, plan.splits[:tuned], [each.held for each in found]), tuning)
     later = on_splits(rest, [[choice] for choice, _ in chosen], "Cross-validating")
 
     def conclude(place: int) -> Trial:
@@ -126,7 +130,8 @@ def _try(task: Task, plan: Plan, entrants: list[Entrant]) -> list[Trial]:
         calibration = calibrate(scores, task.targets.take(plan.rows), task.worth(plan.rows))
         return Trial(entrants[place], choice, calibration, calibration(scores), calibration(np.concatenate(unseen)))
 
-    return threads.run(conclude, range(len(entrants)))
+    with spill.threads_that_fit(working):
+        return threads.run(conclude, range(len(entrants)))
 
 
 def trials(task: Task, recipe: Recipe, plan: Plan) -> dict[str, Trial]:

@@ -12,7 +12,7 @@ from wordprint.model.summary import Kind
 from wordprint.model.task import Task
 
 _HOLD_OUT_PARTS = 5
-_MOST_SCORES = 10_000_000
+_AMPLE_SCORES, _AMPLE_ROWS, _MOST_SCORES = 3_000_000, 10_000, 10_000_000
 _FEWEST_LATEST = 10
 _FEW_BUNDLES = 50
 
@@ -42,7 +42,10 @@ class Plan:
         return np.concatenate([self.rows, *self.unseen])
 
 
-def _sampled(task: Task, split: Split, most: int) -> Split:
+def _sampled(task: Task, split: Split, splits: int = 1) -> Split:
+    """Held-out scores stay in memory, in several copies, so no more rows are scored than it takes."""
+    labels = len(task.targets.labels)
+    most = min(max(_AMPLE_SCORES // labels, _AMPLE_ROWS), _MOST_SCORES // labels) // splits
     if len(split.held) <= most:
         return split
     return Split(split.train, np.sort(np.random.default_rng(task.seed).choice(split.held, most, replace=False)))
@@ -68,9 +71,8 @@ def _sole_works(labels: np.ndarray, bundles: np.ndarray) -> np.ndarray:
 
 def _plan(task: Task, kind: Kind, splits: list[Split], bundles: np.ndarray, groups_ignored: bool) -> Plan | None:
     """None unless it can tell something about two labels."""
-    most = _MOST_SCORES // len(task.targets.labels) // len(splits)
     excused = np.zeros(len(task), bool) if kind == "time" else _sole_works(task.targets.strata(), bundles)
-    parted = [_parted(task, _sampled(task, split, most), excused) for split in splits]
+    parted = [_parted(task, _sampled(task, split, len(splits)), excused) for split in splits]
     parted = [(split, unseen) for split, unseen in parted if len(split.held) and len(split.train)]
     splits, unseen = [split for split, _ in parted], tuple(rows for _, rows in parted)
     rows = np.concatenate([np.zeros(0, int), *(split.held for split in splits)])
@@ -140,4 +142,4 @@ def plan_for(task: Task, count: int) -> Plan:
 def naive_split(task: Task) -> Split:
     """A fifth of the rows held out with no regard for groups, duplicates or time."""
     held = folds.deal(np.arange(len(task)), task.targets.strata(), [1.0] * _HOLD_OUT_PARTS, task.seed) == 0
-    return _sampled(task, Split(np.flatnonzero(~held), np.flatnonzero(held)), _MOST_SCORES // len(task.targets.labels))
+    return _sampled(task, Split(np.flatnonzero(~held), np.flatnonzero(held)))

@@ -11,11 +11,11 @@ from wordprint.metrics.outcomes import Outcomes, joined, losses
 from wordprint.model import familiarity
 from wordprint.model.blend import Blend, fit_blend, leaning_on
 from wordprint.model.decision import Decision, fit_decision
-from wordprint.model.members import Trial, trials
+from wordprint.model.members import BYTES_A_SCORE, Trial, trials
 from wordprint.model.plan import Plan, plan_for
 from wordprint.model.recipe import Recipe
 from wordprint.model.task import Task
-from wordprint.runtime import threads
+from wordprint.runtime import spill, threads
 from wordprint.runtime.limits import serial_blas
 
 
@@ -86,7 +86,8 @@ def validate(task: Task, recipe: Recipe) -> Validation:
             return blend, decision, logits[plan.parts == part]
 
         parts = np.unique(plan.parts).tolist()
-        (blend, decision, _), *others = threads.run(fit_without, [-1, *parts], "Blending")
+        with spill.threads_that_fit(BYTES_A_SCORE * len(truth) * len(counts)):
+            (blend, decision, _), *others = threads.run(fit_without, [-1, *parts], "Blending")
 
     logits = np.zeros((len(truth), len(counts)), np.float32)
     for part, (_, _, found) in zip(parts, others, strict=True):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wordprint.corpus import names
+from wordprint.runtime.wording import counted
 
 Row = Sequence[str]
 
@@ -32,7 +33,7 @@ class Header:
     def notes(self, name: str, rows: Sequence[Row]) -> list[str]:
         notes = []
         if titles := sum(filled(row) > 0 for row in rows[: self.row]):
-            notes.append(f"{name}: passed over {titles} title row{'s' * (titles > 1)} above the table.")
+            notes.append(f"{name}: passed over {counted(titles, 'title row')} above the table.")
         if self.cells is None:
             notes.append(f"{name} has no header, so its columns are named by number, from 1.")
         elif filled(self.cells) == 1 and not names_roles(self.cells, names.ROLES):
