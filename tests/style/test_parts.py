@@ -3,17 +3,20 @@
 import re
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wordprint.corpus.read import read
 from wordprint.style import calibration
+from wordprint.style.frequencies import WordList, tally
 from wordprint.style.known import gather
 from wordprint.style.passages import as_texts, evened, joined, passages
 from wordprint.style.proper_names import Lexicon
 from wordprint.style.ridge import Ridge
 from wordprint.style.views import VIEWS, fit_space, survey
+from wordprint.text import buffers
 
 from .authors import known, text
 
@@ -77,3 +80,10 @@ def test_calibration_recovers_the_sharpness_and_few_works_support_less():
     perfect = np.eye(2)[[0, 1, 0, 1]]
     fitted = calibration.closed(perfect, np.array([0, 1, 0, 1]), np.ones(4), 4)
     assert fitted.probabilities(perfect, np.zeros((4, 2))).max() == pytest.approx(5 / 6)
+
+
+def test_words_of_long_texts_are_spelt_whether_or_not_a_snippet_has_them():
+    texts = ["Édition " + "žluť мир " * 9000, "мир žluť " * 9000 + "Ωμέγα ωμέγα"]
+    counted = tally(pa.chunked_array([buffers.from_strings(texts)]), WordList(10))
+    assert counted.names == ("žluť", "мир", "ωμέγα", "édition")
+    assert counted.counts.tolist() == [[9000, 9000, 0, 1], [9000, 9000, 2, 0]]

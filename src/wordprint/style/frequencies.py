@@ -15,6 +15,7 @@ from wordprint.style.passages import WORDS
 from wordprint.text import buffers
 
 MOST_WORDS = 20_000
+_SNIPPET_BYTES, _LEAST_STEP, _MOST_SNIPPETS = 1000, 32_000, 2000
 
 
 @dataclass(frozen=True)
@@ -77,12 +78,17 @@ def tally(texts: pa.ChunkedArray, chosen: WordList) -> Tally:
         cure = "Lower --culling." if len(keys) > 1 else "Check that the right column or folder was read."
         raise DataError(f"Fewer than two words are left to compare the texts by. {cure}")
     kept = kept[overall[kept] >= np.sort(overall[kept])[-min(chosen.words, len(kept))]]
-    # Spelling a word means reading a text again, so take each from the richest text that has it.
+    # Spelling a word means reading a text again. Take it from the snippets, or else from the richest text that has it.
     richest = np.zeros(len(keys), int)
     np.maximum.at(richest, columns, sizes[rows] * len(texts) + rows)
-    census = Census(Vocabulary(chosen.ngrams, keys[kept]), having[kept], len(texts), richest[kept] % len(texts))
+    snippets = _snippets(texts)
+    vocabulary, examples = Vocabulary(chosen.ngrams, keys[kept]), richest[kept] % len(texts)
+    seen = vocabulary.columns(chosen.ngrams.find(snippets).keys)
+    examples[seen[seen >= 0]] = len(texts)
+    census = Census(vocabulary, having[kept], len(texts), examples)
     by_text = [np.flatnonzero(census.examples == row) for row in np.unique(census.examples)]
-    spellings = chain.from_iterable(threads.run(partial(census.names, texts), by_text))
+    sources = pa.chunked_array([*texts.chunks, snippets])
+    spellings = chain.from_iterable(threads.run(partial(census.names, sources), by_text))
     kept = kept[np.concatenate(by_text)]
     ranked = sorted(zip((-overall[kept]).tolist(), spellings, kept.tolist(), strict=True))[: chosen.words]
     listed = np.array([column for _, _, column in ranked])
@@ -92,6 +98,16 @@ def tally(texts: pa.ChunkedArray, chosen: WordList) -> Tally:
     table[rows, place[columns]] = counts
     names, totals = tuple(name for _, name, _ in ranked), np.bincount(rows, counts, len(texts))
     return Tally(names, Vocabulary(chosen.ngrams, keys[listed]), table[:, :-1], totals)
+
+
+def _snippets(texts: pa.ChunkedArray) -> pa.Array:
+    """One text of short stretches from all through these. In a large corpus it has nearly every frequent word."""
+    stretches = []
+    step = max(_LEAST_STEP, int(buffers.lengths(texts).sum()) // _MOST_SNIPPETS)
+    for chunk in texts.chunks:
+        data = buffers.buffers(chunk)[1].data
+        stretches += [str(data[end - _SNIPPET_BYTES : end], "utf-8", "ignore") for end in range(step, len(data), step)]
+    return buffers.from_strings(["\n".join(stretches)])
 
 
 def count(vocabulary: Vocabulary, texts: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:

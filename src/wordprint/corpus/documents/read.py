@@ -57,7 +57,7 @@ def scan_documents(path: Path, options: ReadOptions) -> Iterator[Corpus]:
                 first = opened.faults[0]
                 raise DataError(first if len(files) == 1 else f"{path}: none of its documents can be read. {first}")
             origin = replace(described.origin, notes=(*notes, *found.notes, *_unreadable(opened.faults)))
-            rows = described.table.take(arrays.numbers(np.array(opened.positions)))
+            rows = _rows(described.table, opened.positions)
             if posts:
                 yield _posts(Corpus(rows, origin), opened.contents, done, by_date)
             else:
@@ -87,6 +87,13 @@ def _open(files: list[File], blogs: bool, encoding: str | None) -> Iterator[_Ope
         opened.size += 100 + (len(content) if isinstance(content, str) else len(data))
     progress.advance(_STAGE, len(files), len(files))
     yield replace(opened, faults=faults)
+
+
+def _rows(table: pa.Table, positions: list[int]) -> pa.Table:
+    """Unless a file was left out, a slice will do. `take` loads Arrow's compute functions, which takes 0.1 s."""
+    if positions[-1] - positions[0] + 1 == len(positions):
+        return table.slice(positions[0], len(positions))
+    return table.take(arrays.numbers(np.array(positions)))
 
 
 def _unreadable(faults: list[str]) -> list[str]:
