@@ -145,7 +145,7 @@ def calibrate(cases: Sequence[Scored], source: Literal["solved", "background"], 
     for _, test in splits:
         ratios[test] = _bounded(free[test], _bounds(free[~test], same[~test], known[~test], within_works))
     strangeness, wording = np.array([case.strangeness for case in cases]), np.array([case.wording for case in cases])
-    norm = Norm(strangeness, wording, same, by_wording=source == "background")
+    norm = Norm(strangeness, wording, by_wording=source == "background")
     # A case that would be declined as unlike the reference counts as it would be answered, with a ratio of 1.
     ratios[(ratios > 0) & np.array([*map(norm.excludes, strangeness, wording)])] = 0
     line, (alike, unlike) = _fit(scores, same, known), _independent(same, known)

@@ -12,10 +12,8 @@ import numpy as np
 _MAD_TO_DEVIATION = 1.4826
 _SOMEWHAT_ODD, _OUTLYING = 0.5, 3
 """How odd a case may be if it is worded otherwise, and if it is not."""
-_OTHER_WORDING = 0.15
+_OTHER_WORDING = 0.1
 """A natural logarithm, and not a number of deviations, so that a mixed reference excuses no more than a narrow one."""
-_USUAL_SHARE = 0.8
-"""Short texts pass that limit by chance. This share of the same-author cases always counts as usual."""
 
 
 def _robust(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -31,14 +29,12 @@ class Norm:
     case. A background may be of any kind.
     """
 
-    def __init__(self, strangeness: np.ndarray, wording: np.ndarray, same: np.ndarray, by_wording: bool) -> None:
+    def __init__(self, strangeness: np.ndarray, wording: np.ndarray, by_wording: bool) -> None:
         self._centres, self._spreads = _robust(strangeness.reshape(-1, strangeness.shape[-1]))
         self._centre, self._spread = _robust(self._index(strangeness))
         usual = np.median(wording)
-        suspect = np.where([self.oddness(each) > _SOMEWHAT_ODD for each in strangeness], wording, usual)
-        most = max(usual + _OTHER_WORDING, np.quantile(suspect[same], _USUAL_SHARE))
         # In a script with no spaces, four characters are rarer than two words, and are no measure of spelling.
-        self._most_wording = most if by_wording and usual > 0 else np.inf
+        self._most_wording = usual + _OTHER_WORDING if by_wording and usual > 0 else np.inf
 
     def _index(self, strangeness: np.ndarray) -> np.ndarray:
         return ((strangeness - self._centres) / self._spreads).mean(axis=-1).min(axis=-1)
