@@ -156,9 +156,15 @@ class Background(Source):
         known, questioned = map(self._size, case, rungs((case[0].words, case[1].words)))
         return known, questioned
 
+    def pooled(self, shape: Shape) -> Shape:
+        return self._filled(shape[0].words), self._filled(shape[1].words)
+
+    def _filled(self, words: int) -> Size:
+        return Size(words, int(np.ceil(words / self._usual_words)))
+
     def _size(self, side: Size, words: int) -> Size:
         if self._in_bundles:  # They are no real works, so a side has as many as its length takes.
-            return Size(words, int(np.ceil(words / self._usual_words)))
+            return self._filled(words)
         return Size(words, min(side.works, words // LEAST_WORDS))
 
     def exercises(self, shape: Shape) -> Sequence[Exercise]:

@@ -133,6 +133,11 @@ def enough(cases: Sequence[Scored]) -> bool:
     return min(same, len(cases) - same) >= LEAST_CASES
 
 
+def norm_of(cases: Sequence[Scored], source: str) -> Norm:
+    strangeness, wording = np.array([case.strangeness for case in cases]), np.array([case.wording for case in cases])
+    return Norm(strangeness, wording, by_wording=source == "background")
+
+
 def calibrate(cases: Sequence[Scored], source: Literal["solved", "background"], within_works: bool) -> Calibrator:
     scores, same = np.array([case.scores for case in cases]), np.array([case.same for case in cases])
     known, questioned = np.array([case.authors for case in cases]).T
@@ -144,10 +149,9 @@ def calibrate(cases: Sequence[Scored], source: Literal["solved", "background"], 
         free[test] = _fit(scores[train], same[train], known[train]).ratios(scores[test])
     for _, test in splits:
         ratios[test] = _bounded(free[test], _bounds(free[~test], same[~test], known[~test], within_works))
-    strangeness, wording = np.array([case.strangeness for case in cases]), np.array([case.wording for case in cases])
-    norm = Norm(strangeness, wording, by_wording=source == "background")
+    norm = norm_of(cases, source)
     # A case that would be declined as unlike the reference counts as it would be answered, with a ratio of 1.
-    ratios[(ratios > 0) & np.array([*map(norm.excludes, strangeness, wording)])] = 0
+    ratios[(ratios > 0) & np.array([norm.excludes(case.strangeness, case.wording) for case in cases])] = 0
     line, (alike, unlike) = _fit(scores, same, known), _independent(same, known)
     words = np.median([case.words for case in cases], axis=0)
     summary = Calibration(

@@ -8,12 +8,12 @@ from wordprint.runtime import progress, threads
 from wordprint.style.cautions import Caution
 from wordprint.style.overlap import Overlaps
 from wordprint.style.verification import passages
-from wordprint.style.verification.calibration import Calibrator, calibrate, enough
+from wordprint.style.verification.calibration import Calibrator, Scored, calibrate, enough, norm_of
 from wordprint.style.verification.cases import Case
 from wordprint.style.verification.constructions import weightiest
 from wordprint.style.verification.reference import LEAST_PIECES, SCORES, Comparison, Sides, prepare
 from wordprint.style.verification.results import Calibration, Evidence, Finding, Verdict, strength
-from wordprint.style.verification.shapes import LEAST_WORDS, Lengths, Shape, Size, count_works
+from wordprint.style.verification.shapes import LEAST_WORDS, NEARLY, Lengths, Shape, Size, count_works
 from wordprint.style.verification.source import Source
 
 USELESS_CLLR = 0.95
@@ -114,9 +114,20 @@ class Examiner:
             "Add texts by more authors."
         )
 
+    def _cases(self, shape: Shape, barred: frozenset[int]) -> list[Scored]:
+        return [case for case in self._scored(shape) if barred.isdisjoint(case.authors)]
+
     def _calibrate(self, shape: Shape, barred: frozenset[int]) -> Calibrator | None:
-        cases = [case for case in self._scored(shape) if barred.isdisjoint(case.authors)]
-        return calibrate(cases, self._source.kind, self._source.within_works) if enough(cases) else None
+        source, cases = self._source, self._cases(shape, barred)
+        if not enough(cases):
+            return None
+        calibrator = calibrate(cases, source.kind, source.within_works)
+        summary = calibrator.summary
+        # Short sides stray far from the reference by chance, so a norm made of them would admit a whole other genre.
+        short = min(summary.known_words / shape[0].words, summary.questioned_words / shape[1].words) < NEARLY
+        if short and enough(full := self._cases(source.pooled(shape), barred)):
+            return replace(calibrator, norm=norm_of(full, source.kind))
+        return calibrator
 
     def _weigh(self, examined: _Examined) -> Finding:
         finding, found = examined.finding, examined.comparison

@@ -12,12 +12,11 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 
 from wordprint.style.verification.passages import Passage
-from wordprint.style.verification.shapes import Shape, Size
+from wordprint.style.verification.shapes import NEARLY, Shape, Size
 from wordprint.style.verification.source import Exercise
 
 _ROUNDS = 100
 _FEW_AUTHORS, _AMPLE_AUTHORS = 10, 20
-_NEARLY = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +56,7 @@ def _least(hands: Sequence[list[Sample]], shape: Shape) -> Shape:
     """The smallest sides that will serve: nearly the real ones, or nearly what enough of the authors can give."""
     words = np.array([[*map(_words, _divide(own, shape))] for own in hands]).clip(max=[size.words for size in shape])
     enough = np.clip(len(hands) // 2, _FEW_AUTHORS, _AMPLE_AUTHORS)
-    known, questioned = _NEARLY * words[np.argsort(-words.prod(axis=1), kind="stable")[:enough]].min(axis=0)
+    known, questioned = NEARLY * words[np.argsort(-words.prod(axis=1), kind="stable")[:enough]].min(axis=0)
     return Size(int(known), shape[0].works), Size(int(questioned), shape[1].works)
 
 

@@ -11,6 +11,9 @@ from wordprint.style.verification.passages import MOST_WORDS
 LEAST_WORDS = 50
 """Of each side of a case."""
 
+NEARLY = 0.8
+"""The share of a side's words that will serve for all of them."""
+
 Lengths = tuple[int, int]
 """The most words on the known side, and on the questioned."""
 

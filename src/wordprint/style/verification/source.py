@@ -44,6 +44,10 @@ class Source(ABC):
     def shape(self, case: Shape) -> Shape:
         """The shape of the calibration cases, for a case of this one."""
 
+    def pooled(self, shape: Shape) -> Shape:
+        """The same lengths, from as many works as it takes to fill them."""
+        return shape
+
     @abstractmethod
     def exercises(self, shape: Shape) -> Sequence[Exercise]: ...
 
