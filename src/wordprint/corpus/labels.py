@@ -91,6 +91,8 @@ def fold_label(label: str) -> str:
 
 
 def _counts(column: pa.ChunkedArray) -> Counter[str]:
+    if len(column) <= 1000 and not pa.types.is_list(column.type):  # A few rows do not repay loading Arrow's functions.
+        return Counter(label for label in column.to_pylist() if label is not None)
     counts: Counter[str] = Counter()
     for chunk in column.chunks:
         values, numbers = (

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
@@ -78,6 +77,8 @@ def cut(batch: Corpus, unit: str, first_document: int = 0) -> Corpus:
 
 def spread(batch: Corpus, parts: list[list[str]], unit: str, first_document: int = 0) -> Corpus:
     """Replace each row by one for each of its `parts`, which keep its attributes and its group."""
+    import pyarrow.compute as pc
+
     counts = np.array([len(part) for part in parts], dtype=np.int64)
     rows = np.repeat(np.arange(len(batch)), counts)
     numbers = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
@@ -95,6 +96,8 @@ def spread(batch: Corpus, parts: list[list[str]], unit: str, first_document: int
 
 
 def _numbered(names: pa.Array, separator: str, numbers: pa.Array) -> pa.Array:
+    import pyarrow.compute as pc
+
     return pc.binary_join_element_wise(names, numbers.cast(pa.string()), arrays.scalar(separator, pa.string()))
 
 
