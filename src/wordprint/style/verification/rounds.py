@@ -39,7 +39,7 @@ def build(samples: dict[int, list[Sample]], shape: Shape, seed: int) -> list[Exe
     several = {author: own for author, own in samples.items() if len(own) > 1}
     least = _least(list(several.values()), shape)
     others = [author for author, own in samples.items() if _words(_take(own, least[1])) >= least[1].words]
-    hands = [_rounds(author, own, least) for author, own in several.items()]
+    hands = [_rounds(author, own, shape, least) for author, own in several.items()]
     turns = filter(None, chain.from_iterable(zip_longest(*hands)))
     built = []
     for author, known, questioned in islice(turns, max(_ROUNDS, len(hands))):
@@ -60,18 +60,24 @@ def _least(hands: Sequence[list[Sample]], shape: Shape) -> Shape:
     return Size(int(known), shape[0].works), Size(int(questioned), shape[1].works)
 
 
-def _rounds(author: int, own: list[Sample], least: Shape) -> Iterator[tuple[int, _Side, _Side]]:
-    """Every work that is long enough goes first once."""
+def _rounds(author: int, own: list[Sample], shape: Shape, least: Shape) -> Iterator[tuple[int, _Side, _Side]]:
+    """Every work that is long enough goes first once. Failing that, the works are divided as `_least` had them."""
+
+    def serve(known: _Side, questioned: _Side) -> bool:
+        return _words(known) >= least[0].words and _words(questioned) >= least[1].words
+
     needed = {*chain.from_iterable(_divide(own, least))}
     shortest = min(size.each for size in least)
-    own = [each for each in own if each.passage.words >= shortest or each in needed]
+    usable = [each for each in own if each.passage.words >= shortest or each in needed]
     seen = set()
-    for first in range(len(own)):
-        known, questioned = _divide(own[first:] + own[:first], least)
+    for first in range(len(usable)):
+        known, questioned = _divide(usable[first:] + usable[:first], least)
         pairing = frozenset(known), frozenset(questioned)
-        if pairing not in seen and _words(known) >= least[0].words and _words(questioned) >= least[1].words:
+        if pairing not in seen and serve(known, questioned):
             seen.add(pairing)
             yield author, known, questioned
+    if not seen and serve(*(sides := _divide(own, shape))):
+        yield author, *sides
 
 
 def _divide(own: list[Sample], shape: Shape) -> tuple[_Side, _Side]:
