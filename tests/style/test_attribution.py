@@ -4,7 +4,6 @@ import json
 import numpy as np
 import pytest
 
-from wordprint.corpus.options import ReadOptions
 from wordprint.corpus.read import read
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime import threads
@@ -178,8 +177,7 @@ def test_known_texts_with_nothing_to_learn_give_no_nan(texts, settings):
 
 def test_the_record_names_each_file_and_setting(tmp_path):
     save_known(tmp_path)
-    options = ReadOptions(encoding="utf-8")
-    record = attribute(tmp_path, QUESTIONED, method="eder", seed=4, options=options).record
+    record = attribute(tmp_path, QUESTIONED, method="eder", seed=4, encoding="utf-8", threads=1).record
     first = tmp_path / "Ann_north.txt"
     assert (record.inputs[0].name, record.inputs[0].sha256) == (
         str(first),

@@ -65,7 +65,7 @@ def command(
     if plot:
         check_picture(plot)
     outputs.check([output, plot, record, report.path], [known, questioned], options.metadata, json=as_json)
-    result = attribute(known, questioned, options=options, **settings)
+    result = attribute(known, questioned, **options.keywords(), **settings)
     report.result = result
     for note in result.notes:
         terminal.note(note)

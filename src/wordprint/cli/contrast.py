@@ -46,7 +46,7 @@ def command(
     from wordprint.style.zeta import contrast
 
     outputs.check([output, report.path], [data], options.metadata, json=as_json)
-    result = contrast(data, options=options, **settings)
+    result = contrast(data, **options.keywords(), **settings)
     report.result = result
     for note in result.notes:
         terminal.note(note)

@@ -70,7 +70,7 @@ def command(
     for path in paths:
         _check_format(path)
     outputs.check([*paths, frequencies, report.path], [data], options.metadata, json=as_json)
-    result = map_texts(data, options=options, **settings)
+    result = map_texts(data, **options.keywords(), **settings)
     report.result = result
     for note in result.notes:
         terminal.note(note)

@@ -51,7 +51,9 @@ def command(
     inputs = [name for name in (known, questioned, cases, background, solved) if name]
     if inputs:
         outputs.check([output, record, report.path], inputs, options.metadata, json=as_json)
-    result = verify(known, questioned, cases=cases, background=background, solved=solved, options=options, seed=seed)
+    result = verify(
+        known, questioned, cases=cases, background=background, solved=solved, seed=seed, **options.keywords()
+    )
     report.result = result
     if record:
         outputs.write_record(result, record)

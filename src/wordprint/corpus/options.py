@@ -1,6 +1,7 @@
 """What a caller can say about how to read an input."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 from wordprint.corpus.corpus import Origin
 
@@ -29,3 +30,7 @@ class ReadOptions:
     """True: an input with no clear label is an error. False: look for no label. None: take one where it is clear."""
     like: Origin | None = None
     """How a model's training data was read. Its columns and separator are preferred where the input has them."""
+
+    def keywords(self) -> dict[str, Any]:
+        """As `read` takes them."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.name not in ("labelled", "like")}

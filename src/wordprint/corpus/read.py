@@ -41,6 +41,13 @@ def read(data: Any, labels: Any = None, **reading: Any) -> Corpus:
     return load(data, options, labels=labels, groups=None if options.group else reading.get("group"))
 
 
+def take_reading(keywords: dict[str, Any]) -> ReadOptions:
+    """Remove the keywords of `read` from a call's, which may have others."""
+    if not isinstance(keywords.get("group"), str | None):
+        raise SettingError("Here group must name a column. For a sequence, pass wordprint.read(texts, group=...).")
+    return read_options(**{name: keywords.pop(name) for name in ReadOptions().keywords() if name in keywords})
+
+
 def read_options(
     *,
     text: str | Sequence[str] = (),

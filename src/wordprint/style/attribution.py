@@ -11,10 +11,10 @@ import numpy as np
 from wordprint.corpus import duplicates, names
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import load
+from wordprint.corpus.read import load, take_reading
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime import progress
-from wordprint.runtime.limits import serial_blas
+from wordprint.runtime.limits import limits, serial_blas
 from wordprint.style import passages, rolling
 from wordprint.style.calibration import named
 from wordprint.style.cautions import Caution
@@ -87,14 +87,19 @@ class Settings:
 
 
 def attribute(
-    known: Any, questioned: Any, *, options: ReadOptions | None = None, seed: int = 0, **settings: Any
+    known: Any, questioned: Any, *, seed: int = 0, threads: int | None = None, **keywords: Any
 ) -> Attribution:
     """Rank the authors of `known` for each text of `questioned`. Each is a Corpus, or anything that `read` takes.
 
     The keywords are the fields of `Settings`, such as `method="delta"`, `open_set=True` and `rolling=True`.
-    `options` says how to read both inputs. Nothing here is random: `seed` only goes into the case record.
+    Those of `read` say how to read both inputs. Nothing here is random: `seed` only goes into the case record.
     """
-    chosen, options = Settings(**settings), options or ReadOptions()
+    options, chosen = take_reading(keywords), Settings(**keywords)
+    with limits(threads):
+        return _attribute(known, questioned, options, chosen, seed)
+
+
+def _attribute(known: Any, questioned: Any, options: ReadOptions, chosen: Settings, seed: int) -> Attribution:
     corpus = load(known, replace(options, labelled=True))
     asked = _read_questioned(questioned, corpus, options)
     gathered = gather(corpus, chosen.typography)

@@ -10,11 +10,11 @@ import pyarrow as pa
 from wordprint.corpus import arrays, names
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import load
+from wordprint.corpus.read import load, take_reading
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime import progress, threads
 from wordprint.runtime.display import Displayed
-from wordprint.runtime.limits import serial_blas
+from wordprint.runtime.limits import limits, serial_blas
 from wordprint.runtime.plain import DETAIL
 from wordprint.style import distances, passages, trees
 from wordprint.style.cautions import Caution
@@ -111,12 +111,18 @@ class StyleMap(Displayed):
         return pa.Table.from_arrays([arrays.strings(self.ids), *map(arrays.numbers, values.T)], [corner, *header])
 
 
-def map_texts(data: Any, *, options: ReadOptions | None = None, seed: int = 0, **settings: Any) -> StyleMap:
+def map_texts(data: Any, *, seed: int = 0, threads: int | None = None, **keywords: Any) -> StyleMap:
     """Compare every text of `data`, a Corpus or anything that `read` takes, with every other. Labels only colour.
 
-    The keywords are the fields of `Settings`, such as `distance="wurzburg"` and `words=2000`.
+    The keywords are those of `read` and the fields of `Settings`, such as `distance="wurzburg"` and `words=2000`.
     """
-    chosen, corpus = Settings(**settings), load(data, options)
+    options, chosen = take_reading(keywords), Settings(**keywords)
+    with limits(threads):
+        return _map(data, options, chosen, seed)
+
+
+def _map(data: Any, options: ReadOptions, chosen: Settings, seed: int) -> StyleMap:
+    corpus = load(data, options)
     notes = list(corpus.origin.notes)
     texts, ids, labels = _texts(corpus, chosen, seed, notes)
     counts = _consensus_words(chosen.words)

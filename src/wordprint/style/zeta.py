@@ -12,9 +12,10 @@ import pyarrow as pa
 
 from wordprint.corpus import arrays, names
 from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import load
+from wordprint.corpus.read import load, take_reading
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.display import Displayed
+from wordprint.runtime.limits import limits
 from wordprint.style.cautions import Caution
 from wordprint.style.concordance import Example, Segments
 from wordprint.style.record import CaseRecord, case_record
@@ -87,9 +88,15 @@ class Contrast(Displayed):
         return arrays.table(columns)
 
 
-def contrast(data: Any, *, options: ReadOptions | None = None, **settings: Any) -> Contrast:
-    """Compare the labels of `data`, a Corpus or anything that `read` takes. The keywords are those of `Settings`."""
-    chosen, corpus = Settings(**settings), load(data, replace(options or ReadOptions(), labelled=True))
+def contrast(data: Any, *, threads: int | None = None, **keywords: Any) -> Contrast:
+    """Compare the labels of `data`, a Corpus or anything that `read` takes, with its keywords or `Settings`'."""
+    options, chosen = take_reading(keywords), Settings(**keywords)
+    with limits(threads):
+        return _contrast(data, options, chosen)
+
+
+def _contrast(data: Any, options: ReadOptions, chosen: Settings) -> Contrast:
+    corpus = load(data, replace(options, labelled=True))
     name = corpus.origin.name
     if not corpus.has("label") or corpus.multi_label:
         raise DataError(f"{name}: a contrast needs one label for each text. Choose a column with --label.")

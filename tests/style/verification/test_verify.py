@@ -3,7 +3,6 @@ import unicodedata
 import numpy as np
 import pytest
 
-from wordprint.corpus.options import ReadOptions
 from wordprint.corpus.read import read
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.plain import plain
@@ -48,7 +47,7 @@ def test_the_record_has_what_is_needed_to_repeat_a_case():
     assert (first.record.seed, second.record.seed) == (0, 7)
     assert first.cases[0].evidence.lambda_g != second.cases[0].evidence.lambda_g
     assert [each.role for each in first.record.inputs] == ["known", "questioned", "solved"]
-    assert verify([KNOWN], [SAME], solved=solved(), options=ReadOptions(encoding="utf-8")).record.settings["reading"]
+    assert verify([KNOWN], [SAME], solved=solved(), encoding="utf-8").record.settings["reading"]
     assert "trials" not in plain(first)["cases"][0]["calibration"]
 
 
@@ -102,7 +101,7 @@ def test_pieces_of_a_work_are_one_work(tmp_path):
         for column, cell in zip(pieces.values(), (work(author, number), f"w{author}", f"book {author}"), strict=True):
             column.append(cell)
     assert one(KNOWN, SAME, background=tmp_path).calibration.within_works
-    assert one(KNOWN, SAME, background=pieces, options=ReadOptions(group="group")).calibration.within_works
+    assert one(KNOWN, SAME, background=pieces, group="group").calibration.within_works
 
 
 def test_a_background_of_short_rows_is_bundled_and_says_what_it_assumed():

@@ -5,7 +5,7 @@ from typing import Any
 
 from wordprint.corpus import names
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.options import ReadOptions
+from wordprint.corpus.read import take_reading
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.style.cautions import Caution
@@ -34,14 +34,14 @@ def verify(
     cases: Any = None,
     background: Any = None,
     solved: Any = None,
-    options: ReadOptions | None = None,
     seed: int = 0,
     threads: int | None = None,
+    **reading: Any,
 ) -> Verification:
     """Weigh the evidence that the `known` texts' writer wrote each `questioned` text, or judge a table of `cases`.
 
     The ratio is calibrated on `solved` cases, or on cases built from a `background` of other authors' works.
-    Each input is a Corpus or anything that `read` takes.
+    Each input is a Corpus or anything that `read` takes, with its keywords.
     """
     if (known is None) != (questioned is None) or (known is None) == (cases is None):
         raise SettingError("Give either KNOWN and QUESTIONED, or a table of cases with --cases.")
@@ -51,7 +51,9 @@ def verify(
         )
     if seed < 0:
         raise SettingError(f"seed must be 0 or more, not {seed}.")
-    options = options or ReadOptions()
+    options = take_reading(reading)
+    if reading:
+        raise TypeError(f"verify() got an unexpected keyword argument {next(iter(reading))!r}")
     if solved is not None and (options.unit or options.names or options.metadata):
         raise SettingError("--unit, --names and --metadata describe a --background. With --solved, leave them out.")
     inputs: dict[str, tuple[Any, Corpus]] = {}
