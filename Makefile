@@ -2,6 +2,9 @@ PYTHON ?= python3
 DATA ?= data
 BIN := .venv/bin
 
+# Compiling every module of the extras takes pip most of a minute. Python compiles the few that are used, once.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo check bench floors
 
 demo: .venv/.installed
@@ -32,5 +35,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
 	touch $@ .venv/.installed
