@@ -212,7 +212,7 @@ class Column:
 
             # A stretch at a time, so that the pieces and the whole are never both all in memory.
             for places in np.array_split(np.arange(len(self._pieces)), self._bytes // _JOINED_AT_ONCE + 1):
-                threads.run(move, places)
+                threads.run(move, places.tolist())
                 if self._bytes > _JOINED_AT_ONCE:
                     _trim_heap()
             self._pieces = [whole]
