@@ -4,6 +4,7 @@ Each text is run alone, on one thread. An int8 encoder scales its numbers by the
 vector would depend on its neighbours.
 """
 
+import os
 import time
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -62,6 +63,8 @@ class Embedding(Extractor):
 
     @cached_property
     def _runtime(self) -> tuple[Any, Any, dict[str, type], str]:
+        # onnxruntime starts its telemetry as it is imported, and only this variable stops that.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         import tokenizers
 
