@@ -146,8 +146,12 @@ def test_a_column_of_zero_and_one_for_each_label():
     table = data(id="key", comment_text="prose", rude="odd", spam="third")
     assert labelled(table).labels[:4] == [["spam"], ["rude"], [], ["rude", "spam"]]
     assert read({**table, **data(site="three")}, label="rude,spam").labels[3] == ["rude", "spam"]
-    with pytest.raises(DataError, match="row 1: site holds 'cards'"):
+    with pytest.raises(
+        SettingError, match=r"2 columns \(rude, site\).*site holds values such as 'cards'.*--label site"
+    ):
         read({**table, **data(site="three")}, label="rude,site")
+    with pytest.raises(DataError, match=r"row 1 \(id T-000\): spam holds 'maybe'.*Mend the cell"):
+        read({**table, "spam": ["maybe", *table["spam"][1:]]}, label="rude,spam")
 
 
 def test_one_hot_columns_are_one_label():

@@ -118,7 +118,7 @@ def test_values_are_kept_as_typed(saved):
         ('text,label\nfine,a\nlast,"b', "line 3: a quote is never closed"),
         ('text,"label\nfine,a\nnext,b\n', "line 1: a quote"),
         ('text\nfine\n"never closed\nnext\n', "line 3: a quote is never closed"),
-        ('text,label\n"two\nlines",a\none, comma,b\nfine,a\n', "line 4: 3 cells"),
+        ('text,label\n"two\nlines",a\none, comma,b\nfine,a\n', r"line 4 \(row 3 in a spreadsheet\): 3 cells"),
         ("text,label\none, comma,b\nand, again,c\n", "line 2: 3 cells"),
         ("text\tlabel\nfine\ta\none\ttab\tb\n", "line 3: 3 cells"),
         ("", "is empty"),

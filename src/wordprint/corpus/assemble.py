@@ -1,8 +1,9 @@
 """From raw tables to batches of a corpus, all of one schema."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
@@ -19,26 +20,45 @@ from wordprint.errors import DataError
 _BETWEEN_TEXTS = "\n\n"
 
 
+@dataclass(frozen=True)
+class _Part:
+    """A batch in the joint schema."""
+
+    shard: RawTable
+    table: pa.Table
+    first: int = 1
+    """The position of its first row in the shard, from 1."""
+    sheet_rows: np.ndarray | None = None
+
+    def place(self, id_column: str | None, at: int) -> str:
+        """Where a row is, for a message."""
+        row = self.first + at if self.sheet_rows is None else self.sheet_rows[at]
+        id_ = id_column and self.table[id_column][at].as_py()
+        return f"{self.shard.name}, row {row}" + (f" (id {names.listed([str(id_)])})" if id_ else "")
+
+
 def assemble(name: str, shards: Sequence[RawTable], options: ReadOptions) -> Iterator[Corpus]:
     """At least one batch, so that an input with no rows still has a schema. Roles come from the first."""
     schema, spellings = _joint_schema(shards)
     batches = _batches(shards, schema, spellings)
-    ahead = deque(islice(batches, 2)) or deque([(shards[0], 1, from_columns([[]] * len(schema), schema))])
-    roles = find_roles(name, ahead[0][2], len(ahead) == 1, options)
+    ahead = deque(islice(batches, 2)) or deque([_Part(shards[0], from_columns([[]] * len(schema), schema))])
+    roles = find_roles(name, ahead[0].table, len(ahead) == 1, options)
     origin = roles.origin
     _check_shards(shards, spellings, roles)
 
     def times() -> Iterator[str | None]:
-        return chain.from_iterable(_flat(x[origin.time]).to_pylist() for *_, x in _batches(shards, schema, spellings))
+        return chain.from_iterable(_flat(x.table[origin.time]).to_pylist() for x in _batches(shards, schema, spellings))
 
     clock = TimeColumn(origin.time or "", times)
     done = 0
-    for shard, row, batch in chain((ahead.popleft() for _ in range(len(ahead))), batches):
-        columns = _columns(batch, roles, shard.name, row, done)
+    for part in chain((ahead.popleft() for _ in range(len(ahead))), batches):
+        shard, batch, place = part.shard, part.table, partial(part.place, origin.id)
+        columns = _columns(batch, roles, shard.name, place, done)
         if origin.time:
-            columns["time"] = arrays.numbers(clock.parse(_flat(batch[origin.time]).to_pylist(), shard.name, row))
+            columns["time"] = arrays.numbers(clock.read(_flat(batch[origin.time]).to_pylist(), place))
         columns |= _attributes(batch, roles)
-        yield Corpus(arrays.table(columns), replace(origin, notes=(*shard.notes, *origin.notes)))
+        sheet_rows = part.sheet_rows if len(shards) == 1 else None
+        yield Corpus(arrays.table(columns), replace(origin, notes=(*shard.notes, *origin.notes)), sheet_rows)
         done += batch.num_rows
 
 
@@ -57,16 +77,13 @@ def _joint_schema(shards: Sequence[RawTable]) -> tuple[pa.Schema, list[dict[str,
     return pa.schema(kinds.items()), spellings
 
 
-def _batches(
-    shards: Sequence[RawTable], schema: pa.Schema, spellings: Sequence[dict[str, str]]
-) -> Iterator[tuple[RawTable, int, pa.Table]]:
-    """Each batch in the joint schema, with its shard and the number of its first row there."""
+def _batches(shards: Sequence[RawTable], schema: pa.Schema, spellings: Sequence[dict[str, str]]) -> Iterator[_Part]:
     for shard, spelling in zip(shards, spellings, strict=True):
         row = 1
-        for batch in shard.batches():
+        for batch, sheet_rows in shard.batches():
             if batch.num_rows:
                 columns = [_conformed(batch, spelling.get(field.name), field) for field in schema]
-                yield shard, row, pa.Table.from_arrays(columns, schema=schema)
+                yield _Part(shard, pa.Table.from_arrays(columns, schema=schema), row, sheet_rows)
                 row += batch.num_rows
 
 
@@ -89,14 +106,16 @@ def _check_shards(shards: Sequence[RawTable], spellings: Sequence[dict[str, str]
             )
 
 
-def _columns(batch: pa.Table, roles: Roles, name: str, row: int, done: int) -> dict[str, pa.Array | pa.ChunkedArray]:
+def _columns(
+    batch: pa.Table, roles: Roles, name: str, place: Callable[[int], str], done: int
+) -> dict[str, pa.Array | pa.ChunkedArray]:
     origin = roles.origin
     columns = {"text": _text(batch, origin.text)}
     columns["id"] = (
         _filled(_flat(batch[origin.id])).cast(pa.string()) if origin.id else arrays.row_numbers(done + 1, len(batch))
     )
     if origin.indicators:
-        columns["label"] = labels.from_indicators(batch, origin.indicators, name, row)
+        columns["label"] = labels.from_indicators(batch, origin.indicators, place)
     elif origin.label:
         cells = batch[origin.label]
         columns["label"] = labels.several(cells, origin.separator) if roles.several else arrays.blank_as_null(cells)

@@ -9,7 +9,7 @@ from wordprint.corpus import names
 from wordprint.corpus.options import ReadOptions
 from wordprint.corpus.tables.arrow import is_frame, open_frame
 from wordprint.corpus.tables.memory import as_list
-from wordprint.corpus.tables.raw import RawTable, in_batches, in_memory
+from wordprint.corpus.tables.raw import RawTable, batches_of, in_memory
 from wordprint.errors import DataError, SettingError
 
 
@@ -27,7 +27,7 @@ def open_beside(texts: RawTable, labels: Any, groups: Any, options: ReadOptions)
     if groups is not None:
         table = _joined(table, _column("group", groups, "group"), "groups")
         options = replace(options, group="group")
-    return RawTable(texts.name, table.schema, lambda: in_batches(table), texts.notes), options
+    return RawTable(texts.name, table.schema, lambda: batches_of(table), texts.notes), options
 
 
 def _is_matrix(labels: Any) -> bool:

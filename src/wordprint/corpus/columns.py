@@ -9,8 +9,10 @@ import pyarrow as pa
 
 from wordprint.corpus import names
 from wordprint.corpus.corpus import Origin
+from wordprint.corpus.labels import TRUTH
 from wordprint.corpus.options import ReadOptions
 from wordprint.corpus.profile import Profile, profile
+from wordprint.corpus.tables.header import SAMPLE_ROWS
 from wordprint.errors import DataError, SettingError
 
 _DATE_WORDS = frozenset({"date", "time", "timestamp", "created", "year", "at", "utc"})
@@ -90,8 +92,24 @@ class _Finder:
     def _given_labels(self) -> tuple[str, ...]:
         wanted = self.options.label
         if wanted and "," in wanted and names.match(wanted, self.columns) is None:
-            return tuple(dict.fromkeys(self._given(part, "--label") for part in wanted.split(",")))
+            columns = tuple(dict.fromkeys(self._given(part, "--label") for part in wanted.split(",")))
+            if len(columns) > 1:
+                self._check_indicators(columns)
+            return columns
         return (label,) if (label := self._optional(wanted, "--label")) else ()
+
+    def _check_indicators(self, columns: tuple[str, ...]) -> None:
+        """A column that is mostly 0 and 1 passes, so that a stray cell in it is reported with its row."""
+        for column in columns:
+            cells = [str(x).strip() for x in self.sample[column].slice(0, SAMPLE_ROWS).to_pylist() if x]
+            others = [cell for cell in cells if cell and cell.casefold() not in TRUTH]
+            if 2 * len(others) > sum(map(bool, cells)):
+                raise SettingError(
+                    f"{self.name}: the label was given as {len(columns)} columns ({names.listed(columns, 8)}), which "
+                    f"must then each hold 0 or 1, but {column} holds values such as {others[0][:40]!r}. "
+                    f"A model learns one such column, so train one for each: --label {shlex.quote(column)}. "
+                    "For several labels a text, join them in one column as a|b and add --multi-label '|'."
+                )
 
     def _as_before(self, *wanted: str | None) -> list[str]:
         """Those of the columns in the model's training data that this input has too."""

@@ -1,6 +1,6 @@
 """The one table that every input becomes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,8 @@ class Corpus(Displayed):
 
     table: pa.Table
     origin: Origin = Origin()
+    source_rows: np.ndarray | None = field(default=None, compare=False)
+    """What `sheet_rows` gives. It lies beside the table, whose columns are all the user's."""
 
     def __len__(self) -> int:
         return self.table.num_rows
@@ -81,6 +83,19 @@ class Corpus(Displayed):
     def groups(self) -> list[str | None]:
         return self.table["group"].to_pylist() if self.has("group") else [None] * len(self)
 
+    def sheet_rows(self) -> np.ndarray | None:
+        """For each row, the number that a spreadsheet shows beside it: titles, the header and blank rows count.
+
+        For JSON Lines and other files of a text a line, it is the line's number. Pieces have the row that they were cut
+        from. None if the input has no such rows (documents, a JSON document, Parquet, data in memory), or is several
+        files, where a number alone would not say which.
+        """
+        rows = self.source_rows
+        return rows if rows is not None and len(rows) == len(self) else None  # A caller may have swapped the table.
+
+    def sheet_rows_at(self, positions: np.ndarray | slice) -> np.ndarray | None:
+        return None if (rows := self.sheet_rows()) is None else rows[positions]
+
     def take(self, rows: np.ndarray) -> "Corpus":
         """The rows at these positions, in this order."""
-        return replace(self, table=self.table.take(rows))
+        return replace(self, table=self.table.take(rows), source_rows=self.sheet_rows_at(np.asarray(rows, np.int64)))

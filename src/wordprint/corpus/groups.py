@@ -20,14 +20,14 @@ def settle_group(corpus: Corpus) -> Corpus:
         return corpus
     origin = replace(origin, group_found=False)
     if (reason := _why_not(corpus)) is None:
-        return Corpus(corpus.table, origin)
+        return replace(corpus, origin=origin)
     columns = corpus.table.column_names
     table = corpus.table.rename_columns([names.attribute(x, columns) if x == "group" else x for x in columns])
     if origin.unit and corpus.has("document"):  # The pieces of a document still belong together.
         own = [f"document {position + 1}" for position in table["document"].to_pylist()]
         table = table.append_column("group", arrays.strings(own, pa.string()))
     note = f"The column {origin.group} {reason}, so folds do not keep it together. To insist: --group {origin.group!r}."
-    return Corpus(table, replace(origin, group=None, notes=(*origin.notes, note)))
+    return replace(corpus, table=table, origin=replace(origin, group=None, notes=(*origin.notes, note)))
 
 
 def _why_not(corpus: Corpus) -> str | None:

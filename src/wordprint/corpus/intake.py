@@ -52,19 +52,20 @@ def take_in(data: Any, options: ReadOptions, labels: Any = None, groups: Any = N
     groups = None if options.group else groups
     if labels is not None or groups is not None or isinstance(data, Corpus):
         return load(data, options, labels=labels, groups=groups)
-    rest, origins = _Shelf(), []
+    rest, origins, sheet_rows = _Shelf(), [], []
 
     def texts() -> Iterator[pa.Array]:
         rows = 0
         for batch in scan(data, options):
             rest.put(batch.table.drop_columns("text"))
             origins.append(batch.origin)
+            sheet_rows.append(batch.sheet_rows())
             if not batch.origin.documents:  # Their reader knows the total, and reports for itself.
                 progress.advance("Reading rows", rows := rows + len(batch))
             yield from batch.table["text"].chunks
 
     stored = buffers.stored(texts())
-    corpus = gather(map(Corpus, rest.tables(), origins))
+    corpus = gather(map(Corpus, rest.tables(), origins, sheet_rows))
     pa.default_memory_pool().release_unused()
     return replace(corpus, table=corpus.table.add_column(0, "text", stored))
 
@@ -84,4 +85,5 @@ def keep(corpus: Corpus, wanted: np.ndarray) -> Corpus:
     for table in in_batches(corpus.table.drop_columns("text")):
         rest.put(table.filter(mask.slice(done, len(table))))
         done += len(table)
-    return replace(corpus, table=pa.concat_tables(rest.tables()).add_column(0, "text", texts))
+    table = pa.concat_tables(rest.tables()).add_column(0, "text", texts)
+    return Corpus(table, corpus.origin, corpus.sheet_rows_at(wanted))

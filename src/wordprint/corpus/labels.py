@@ -4,7 +4,7 @@ import ast
 import json
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
@@ -46,7 +46,7 @@ def several(column: pa.ChunkedArray, separator: str | None) -> pa.Array:
     return arrays.string_lists([split(cell) for cell in column.to_pylist()])
 
 
-def from_indicators(batch: pa.Table, columns: Sequence[str], name: str, first_row: int) -> pa.Array:
+def from_indicators(batch: pa.Table, columns: Sequence[str], place: Callable[[int], str]) -> pa.Array:
     """The names of the columns that hold 1. A row is unlabelled only if all of them are blank."""
     rows: list[list[str] | None] = [None] * batch.num_rows
     for column in columns:
@@ -54,7 +54,7 @@ def from_indicators(batch: pa.Table, columns: Sequence[str], name: str, first_ro
             if value := str(cell or "").strip().casefold():
                 if value not in TRUTH:
                     raise DataError(
-                        f"{name}, row {first_row + at}: {column} holds {cell[:40]!r}, but was read as a label's column "
+                        f"{place(at)}: {column} holds {cell[:40]!r}, but was read as a label's column "
                         "of 0 and 1. Mend the cell, or name the label's columns with --label."
                     )
                 rows[at] = [*(rows[at] or ()), column] if TRUTH[value] else rows[at] or []
@@ -82,7 +82,7 @@ def settle_labels(corpus: Corpus) -> Corpus:
         if all(row is None or len(row) == 1 for row in rows):  # One-hot columns are one label a text.
             column = arrays.strings([row and row[0] for row in rows], pa.string())
     table = corpus.table.set_column(corpus.table.column_names.index("label"), "label", column)
-    return Corpus(table, replace(origin, notes=origin.notes + note))
+    return replace(corpus, table=table, origin=replace(origin, notes=origin.notes + note))
 
 
 def fold_label(label: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus import names
@@ -17,7 +18,7 @@ from wordprint.corpus.labels import settle_labels
 from wordprint.corpus.options import ReadOptions
 from wordprint.corpus.tables.lines import open_whole
 from wordprint.corpus.tables.memory import NAME, open_memory
-from wordprint.corpus.tables.raw import RawTable, in_batches
+from wordprint.corpus.tables.raw import RawTable, batches_of
 from wordprint.corpus.tables.read import FORMATS, Format, find_format, open_table
 from wordprint.corpus.tables.source import Source
 from wordprint.errors import DataError, SettingError
@@ -95,7 +96,7 @@ def scan(data: Any, options: ReadOptions | None = None) -> Iterator[Corpus]:
     """The input in order, as one or more batches of a few MB with one schema. Labels are as typed until `gather`."""
     options = options or ReadOptions()
     if isinstance(data, Corpus):
-        batches = (Corpus(table, data.origin) for table in list(in_batches(data.table)) or [data.table])
+        batches = [Corpus(x.table, data.origin, x.rows) for x in batches_of(data.table, data.sheet_rows())] or [data]
         yield from _cut(batches, None if options.unit == data.origin.unit else options.unit)
     elif not names_files(data):
         yield from _cut(assemble(NAME, [open_memory(data, wanted_keys(options))], options), options.unit)
@@ -113,7 +114,9 @@ def gather(batches: Iterable[Corpus]) -> Corpus:
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more notes are not shown."]
     table = pa.concat_tables([part.table for part in parts], promote_options="default")
-    return settle_group(settle_labels(Corpus(table, replace(parts[0].origin, notes=tuple(notes)))))
+    numbered = [rows for part in parts if (rows := part.sheet_rows()) is not None]
+    sheet_rows = np.concatenate(numbered) if len(numbered) == len(parts) else None
+    return settle_group(settle_labels(Corpus(table, replace(parts[0].origin, notes=tuple(notes)), sheet_rows)))
 
 
 def _scan_files(name: str, sources: list[Source], options: ReadOptions) -> Iterator[Corpus]:

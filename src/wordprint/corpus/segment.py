@@ -92,7 +92,7 @@ def spread(batch: Corpus, parts: list[list[str]], unit: str, first_document: int
     columns["group"] = pc.coalesce(columns["group"], own) if "group" in columns else own
     columns["id"] = _numbered(columns["id"], "#", arrays.numbers(numbers))
     text = arrays.strings([piece for part in parts for piece in part])
-    return Corpus(arrays.table({"text": text, **columns}), replace(batch.origin, unit=unit))
+    return Corpus(arrays.table({"text": text, **columns}), replace(batch.origin, unit=unit), batch.sheet_rows_at(rows))
 
 
 def _numbered(names: pa.Array, separator: str, numbers: pa.Array) -> pa.Array:

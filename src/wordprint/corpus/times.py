@@ -27,6 +27,10 @@ def looks_like_date(value: str) -> bool:
     return len(value) < 60 and any(_seconds(value, day_first) is not None for day_first in (True, False))
 
 
+class _BadTime(ValueError):
+    """A message that still lacks its place."""
+
+
 class TimeColumn:
     """Reads one column batch by batch. `everything` gives all of its cells, to settle the order of day and month."""
 
@@ -37,26 +41,33 @@ class TimeColumn:
         self.numeric: bool | None = None
 
     def parse(self, cells: Sequence[str | None], name: str, first_row: int) -> np.ndarray:
-        """NaN stands for an empty cell."""
+        """For cells that are known only by their order."""
+        return self.read(cells, lambda at: f"{name}, row {first_row + at}")
+
+    def read(self, cells: Sequence[str | None], place: Callable[[int], str]) -> np.ndarray:
+        """NaN stands for an empty cell. `place` says where the cell at a position is, for a message."""
         times = np.full(len(cells), np.nan)
         for at, cell in enumerate(cells):
             if value := (cell or "").strip():
-                times[at] = self._time(value, f"{name}, row {first_row + at}")
+                try:
+                    times[at] = self._time(value)
+                except _BadTime as error:
+                    raise DataError(f"{place(at)}: {error}") from None
         return times
 
-    def _time(self, value: str, place: str) -> float:
+    def _time(self, value: str) -> float:
         number = _number(value)
         if self.numeric is None:
             self.numeric = number is not None
         if self.day_first is None and number is None and _YEAR_LAST.match(value):
-            self.day_first = self._order(value, place)
+            self.day_first = self._order()
         time = number if self.numeric else _seconds(value, bool(self.day_first))
         if time is None:
             kind = "a number like those above it" if self.numeric else "a date in the column's form"
-            raise DataError(f"{place}: {value[:60]!r} in {self.column} is not {kind}. Write dates as 2024-03-31.")
+            raise _BadTime(f"{value[:60]!r} in {self.column} is not {kind}. Write dates as 2024-03-31.")
         return time
 
-    def _order(self, value: str, place: str) -> bool:
+    def _order(self) -> bool:
         in_doubt = None
         for cell in self.everything():
             if found := _YEAR_LAST.match((cell or "").strip()):
@@ -66,8 +77,8 @@ class TimeColumn:
                 if first != second and found[2] != ".":  # Wherever dates have dots, the day comes first.
                     in_doubt = in_doubt or found[0]
         if in_doubt:
-            raise DataError(
-                f"{place}: dates in {self.column}, such as {in_doubt}, could have the day or the month first. "
+            raise _BadTime(
+                f"dates in {self.column}, such as {in_doubt}, could have the day or the month first. "
                 "Write them as 2024-03-31."
             )
         return True

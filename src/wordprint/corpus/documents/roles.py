@@ -38,7 +38,9 @@ def describe(path: Path, files: list[File], found: Attributes, options: ReadOpti
         columns["group"] = _strings(_filled(found, group, ids))
     if time:
         cells = found.columns[time]
-        columns["time"] = arrays.numbers(TimeColumn(time, lambda: cells).parse(cells, f"{path}, in order of name", 1))
+        columns["time"] = arrays.numbers(
+            TimeColumn(time, lambda: cells).read(cells, lambda at: f"{path}, {files[at].path}")
+        )
     for name, values in found.columns.items():
         if name not in (label, id_, group, time):
             columns[f"{name}_" if name in _RESERVED else name] = _strings(values)

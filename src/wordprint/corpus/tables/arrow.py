@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from wordprint.corpus import arrays, limits, names
-from wordprint.corpus.tables.raw import RawTable, from_columns, in_batches, in_memory, schema_of
+from wordprint.corpus.tables.raw import Batch, RawTable, batches_of, from_columns, in_memory, schema_of
 from wordprint.corpus.tables.source import Source
 from wordprint.errors import DataError
 
@@ -31,7 +31,7 @@ def open_parquet(source: Source) -> RawTable:
         raise _damaged(source, error) from None
     limits.check_unpacked(source.name, size, source.path.stat().st_size)
 
-    def batches() -> Iterator[pa.Table]:
+    def batches() -> Iterator[Batch]:
         # A dictionary-encoded column is far larger than the metadata says, so few rows are read at a time.
         pending: list[pa.Table] = []
         try:
@@ -39,12 +39,12 @@ def open_parquet(source: Source) -> RawTable:
                 for batch in file.iter_batches(rows, use_threads=False):
                     pending.append(_as_strings(_flat(pa.Table.from_batches([batch])), schema))
                     if 2 * sum(table.nbytes for table in pending) > limits.BLOCK_BYTES:
-                        yield pa.concat_tables(pending).combine_chunks()
+                        yield Batch(pa.concat_tables(pending).combine_chunks())
                         pending = []
         except (pa.ArrowException, OSError) as error:
             raise _damaged(source, error) from None
         if pending:
-            yield pa.concat_tables(pending).combine_chunks()
+            yield Batch(pa.concat_tables(pending).combine_chunks())
 
     return RawTable(source.name, schema, batches)
 
@@ -64,7 +64,7 @@ def open_frame(name: str, frame: Any) -> RawTable:
         frame = frame.collect()
     table = _flat(frame.to_arrow() if hasattr(frame, "to_arrow") else pa.table(frame))
     schema = _raw_schema(name, table)
-    return RawTable(name, schema, lambda: in_batches(_as_strings(table, schema)))
+    return RawTable(name, schema, lambda: batches_of(_as_strings(table, schema)))
 
 
 def _flat(table: pa.Table) -> pa.Table:

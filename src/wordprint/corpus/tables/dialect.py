@@ -26,6 +26,8 @@ class Dialect:
     width: int
     offset: int
     """Where the data begins among the source's blocks."""
+    first_row: int
+    """The number that a spreadsheet shows for the first row of data. It does not show Excel's `sep=` line."""
     agreement: float
     """The share of the first rows that have as many cells as the header; 0 if there are no rows."""
     notes: tuple[str, ...]
@@ -63,7 +65,15 @@ def find_dialect(source: Source, wanted: frozenset[str]) -> Dialect:
         line = skipped + (ends[header.row - 1] if header.row else 0) + 1
         raise DataError(f"{source.name}, line {line}: a quote in the header is never closed. Close it or remove it.")
     offset = sum(len(line.encode()) for line in lines[:data_line])
-    return Dialect(delimiter, padded, header, width, offset, agreement, tuple(header.notes(source.name, rows)))
+    first_row = header.first_data_row + 1 + sum(map(ends_twice, lines[skipped:data_line]))
+    return Dialect(
+        delimiter, padded, header, width, offset, first_row, agreement, tuple(header.notes(source.name, rows))
+    )
+
+
+def ends_twice(line: str) -> bool:
+    """Whether a spreadsheet shows a blank row after this line, as Python's csv module can leave it on Windows."""
+    return line.endswith("\r\r\n")
 
 
 def _first_lines(source: Source) -> list[str]:

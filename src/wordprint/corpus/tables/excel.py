@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Sequence
 from itertools import dropwhile
 
+import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from wordprint.corpus import limits, names
@@ -17,7 +18,8 @@ from wordprint.errors import DataError
 
 
 def open_excel(source: Source, wanted: frozenset[str]) -> RawTable:
-    sheets = _sheets(source)
+    found = _sheets(source)
+    sheets = {title: rows for title, (_, rows) in found.items()}
     if not sheets:
         raise DataError(f"{source.name} is empty.")
     # A cover or a sheet of notes may come first: the table names its columns, and is seldom tiny beside another sheet.
@@ -28,21 +30,22 @@ def open_excel(source: Source, wanted: frozenset[str]) -> RawTable:
     notes = header.notes(source.name, rows)
     if others := [other for other in sheets if other != title]:
         notes.append(f"{source.name}: read the sheet {title!r}, and passed over {names.listed(others)}.")
-    below = [row for row in rows[header.first_data_row :] if tuple(row) != header.cells]
-    data = [row for row in below if filled(row)]
+    below = [at for at in range(header.first_data_row, len(rows)) if tuple(rows[at]) != header.cells]
+    data = [at for at in below if filled(rows[at])]
     heads = header.cells or [""] * len(rows[0])
-    used = [at for at, head in enumerate(heads) if head.strip() or any(row[at] for row in data)]
+    used = [at for at, head in enumerate(heads) if head.strip() or any(rows[row][at] for row in data)]
     if len(used) == 1:  # In a single column an empty cell is an empty text, if a row follows it.
-        data = list(dropwhile(lambda row: not filled(row), reversed(below)))[::-1]
+        data = list(dropwhile(lambda row: not filled(rows[row]), reversed(below)))[::-1]
     columns = names.distinct([heads[at] for at in used] if header.cells else header.columns(len(used)))
-    return in_memory(source.name, {x: [row[at] for row in data] for x, at in zip(columns, used, strict=True)}, notes)
+    cells = {x: [rows[row][at] for row in data] for x, at in zip(columns, used, strict=True)}
+    return in_memory(source.name, cells, notes, found[title][0] + np.array(data, np.int64))
 
 
 def _roles_named(rows: Sequence[Sequence[str]], wanted: frozenset[str]) -> int:
     return min(2, max(names_roles(row, wanted) for row in rows[:30]))
 
 
-def _sheets(source: Source) -> dict[str, list[list[str]]]:
+def _sheets(source: Source) -> dict[str, tuple[int, list[list[str]]]]:
     """The visible sheets that hold anything."""
     if not (data := source.whole()):
         return {}
@@ -58,18 +61,19 @@ def _sheets(source: Source) -> dict[str, list[list[str]]]:
         }
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(f"{source.name} cannot be read as a workbook ({error}). Save it again as xlsx.") from None
-    return {title: rows for title, rows in sheets.items() if any(map(filled, rows))}
+    return {title: sheet for title, sheet in sheets.items() if sheet[1]}
 
 
-def _rows(sheet: CalamineSheet, merges: bool) -> list[list[str]]:
-    """From the first row with a value. A cell merged down over several rows gives its value to each."""
+def _rows(sheet: CalamineSheet, merges: bool) -> tuple[int, list[list[str]]]:
+    """The first row with a value, and the rows from there on. A cell merged down gives its value to each row."""
     rows = [[(cell(value) or "").replace("\r\n", "\n") for value in row] for row in sheet.to_python()]
     top, left = sheet.start or (0, 0)
     for (first, column), (last, _) in sheet.merged_cell_ranges if merges else ():
         if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
             for row in filter(filled, rows[first - top + 1 : last - top + 1]):
                 row[column - left] = rows[first - top][column - left]
-    return list(dropwhile(lambda row: not filled(row), rows))
+    kept = list(dropwhile(lambda row: not filled(row), rows))
+    return top + 1 + len(rows) - len(kept), kept
 
 
 def _check_size(name: str, data: bytes) -> None:

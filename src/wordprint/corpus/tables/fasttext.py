@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote, unquote
 
-import pyarrow as pa
+import numpy as np
 
-from wordprint.corpus.tables.raw import RawTable, from_columns, schema_of
+from wordprint.corpus.tables.raw import Batch, RawTable, from_columns, schema_of
 from wordprint.corpus.tables.source import Source
 
 PREFIX = "__label__"
@@ -32,11 +32,14 @@ def open_fasttext(source: Source) -> RawTable:
     several = any(len(parse(line.decode(errors="replace"))[1]) > 1 for line in twice)
     schema = schema_of(source.name, ["text", "label"], ["label"] if several else [])
 
-    def batches() -> Iterator[pa.Table]:
+    def batches() -> Iterator[Batch]:
+        first = 1
         for lines in source.lines():
-            if rows := [parse(line) for line in lines if line.strip()]:
+            used = [at for at, line in enumerate(lines) if line.strip()]
+            if rows := [parse(lines[at]) for at in used]:
                 labels = [(found if several else found[0]) if found else None for _, found in rows]
-                yield from_columns([[text for text, _ in rows], labels], schema)
+                yield Batch(from_columns([[text for text, _ in rows], labels], schema), first + np.array(used))
+            first += len(lines)
 
     return RawTable(source.name, schema, batches)
 

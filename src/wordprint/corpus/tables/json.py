@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from wordprint.corpus import limits
 from wordprint.corpus.tables.raw import RawTable
-from wordprint.corpus.tables.records import Record, flat, from_mapping, from_records, from_values, too_deep
+from wordprint.corpus.tables.records import Block, Record, flat, from_mapping, from_records, from_values, too_deep
 from wordprint.corpus.tables.source import Source
 from wordprint.errors import DataError
 
@@ -52,10 +54,10 @@ def _is_value(line: str) -> bool:
     return True
 
 
-def _lines(source: Source) -> Iterator[list[Record]]:
+def _lines(source: Source) -> Iterator[Block]:
     number = 0
     for lines in source.lines():
-        records = []
+        records, numbers = [], []
         for line in lines:
             number += 1
             if line := line.lstrip("\ufeff").strip():
@@ -64,7 +66,8 @@ def _lines(source: Source) -> Iterator[list[Record]]:
                 except (ValueError, RecursionError) as error:
                     raise _invalid(f"{source.name}, line {number}", error) from None
                 records.append(flat(value, f"{source.name}, line {number}"))
-        yield records
+                numbers.append(number)
+        yield records, np.array(numbers, np.int64)
 
 
 def _values(source: Source) -> list[Any]:

@@ -1,12 +1,23 @@
 """Plain text, one text a line. A blank line keeps its row."""
 
-from wordprint.corpus.tables.raw import RawTable, from_columns, in_memory, schema_of
+from collections.abc import Iterator
+
+import numpy as np
+
+from wordprint.corpus.tables.raw import Batch, RawTable, from_columns, in_memory, schema_of
 from wordprint.corpus.tables.source import Source
 
 
 def open_lines(source: Source) -> RawTable:
     schema = schema_of(source.name, ["text"])
-    return RawTable(source.name, schema, lambda: (from_columns([lines], schema) for lines in source.lines()))
+
+    def batches() -> Iterator[Batch]:
+        first = 1
+        for lines in source.lines():
+            yield Batch(from_columns([lines], schema), np.arange(first, first + len(lines)))
+            first += len(lines)
+
+    return RawTable(source.name, schema, batches)
 
 
 def open_whole(source: Source) -> RawTable:

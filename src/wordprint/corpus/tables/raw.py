@@ -4,7 +4,7 @@ import datetime
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,17 +13,25 @@ from wordprint.corpus import arrays, limits, names
 from wordprint.errors import DataError
 
 
+class Batch(NamedTuple):
+    table: pa.Table
+    rows: np.ndarray | None = None
+    """The number that a spreadsheet shows for each row, or its line in a file of a text a line."""
+
+
 @dataclass(frozen=True)
 class RawTable:
     name: str
     schema: pa.Schema
-    batches: Callable[[], Iterator[pa.Table]]
+    batches: Callable[[], Iterator[Batch]]
     """Reads from the start at each call."""
     notes: list[str] = field(default_factory=list)
     """Grows while the batches are read."""
 
     def whole(self) -> pa.Table:
-        return pa.Table.from_batches([batch for table in self.batches() for batch in table.to_batches()], self.schema)
+        return pa.Table.from_batches(
+            [batch for table, _ in self.batches() for batch in table.to_batches()], self.schema
+        )
 
 
 def schema_of(name: str, columns: Sequence[str], lists: Iterable[str] = ()) -> pa.Schema:
@@ -38,20 +46,29 @@ def from_columns(columns: Iterable[Sequence[Any]], schema: pa.Schema) -> pa.Tabl
     return pa.Table.from_arrays([_column(*pair) for pair in zip(columns, schema.types, strict=True)], schema=schema)
 
 
-def in_memory(name: str, columns: dict[str, Sequence[Any]], notes: Iterable[str] = ()) -> RawTable:
+def in_memory(
+    name: str, columns: dict[str, Sequence[Any]], notes: Iterable[str] = (), rows: np.ndarray | None = None
+) -> RawTable:
     """Columns of Python values, all of one length, as a table."""
     if len({len(values) for values in columns.values()}) > 1:
         lengths = ", ".join(f"{len(values):,} for {column}" for column, values in columns.items())
         raise DataError(f"{name}: the columns differ in length ({lengths}). Give each one value a text.")
     lists = [column for column, values in columns.items() if any(map(is_list, values))]
     schema = schema_of(name, list(columns), lists)
-    return RawTable(name, schema, lambda: in_batches(from_columns(columns.values(), schema)), list(notes))
+    return RawTable(name, schema, lambda: batches_of(from_columns(columns.values(), schema), rows), list(notes))
 
 
 def in_batches(table: pa.Table) -> Iterator[pa.Table]:
     rows = max(1, table.num_rows * limits.BLOCK_BYTES // max(table.nbytes, 1))
     for start in range(0, table.num_rows, rows):
         yield table.slice(start, rows)
+
+
+def batches_of(table: pa.Table, rows: np.ndarray | None = None) -> Iterator[Batch]:
+    done = 0
+    for part in in_batches(table):
+        yield Batch(part, None if rows is None else rows[done : done + len(part)])
+        done += len(part)
 
 
 def is_list(value: Any) -> bool:

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-import pyarrow as pa
+import numpy as np
 
 from wordprint.corpus import limits, names
 from wordprint.corpus.tables.header import SAMPLE_ROWS, filled, find_header
-from wordprint.corpus.tables.raw import RawTable, cell, from_columns, in_batches, in_memory, is_list, schema_of
+from wordprint.corpus.tables.raw import Batch, RawTable, batches_of, cell, from_columns, in_memory, is_list, schema_of
 from wordprint.errors import DataError
 
 Record = dict[str, Any]
+Block = tuple[list[Record], np.ndarray | None]
+"""Some records and, if each had a line of its own, the numbers of those lines."""
 
 
 def flat(value: Any, name: str) -> Record:
@@ -45,11 +47,11 @@ def _check_depth(value: Any, name: str) -> None:
     raise too_deep(name)
 
 
-def from_records(name: str, blocks: Callable[[], Iterable[list[Record]]]) -> RawTable:
+def from_records(name: str, blocks: Callable[[], Iterable[Block]]) -> RawTable:
     """Any record may bring a new field, so the blocks are read once for the columns and again for the values."""
     fields: dict[str, None] = {}
     lists: set[str] = set()
-    for block in blocks():
+    for block, _ in blocks():
         for record in block:
             if not record.keys() <= fields.keys():
                 fields |= dict.fromkeys(record)
@@ -57,9 +59,11 @@ def from_records(name: str, blocks: Callable[[], Iterable[list[Record]]]) -> Raw
             lists.update(key for key, value in record.items() if type(value) is not str and is_list(value))
     schema = schema_of(name, list(fields) or ["text"], lists)
 
-    def batches() -> Iterator[pa.Table]:
-        for block in blocks():
-            yield from in_batches(from_columns([[x.get(key) for x in block] for key in fields or ["text"]], schema))
+    def batches() -> Iterator[Batch]:
+        for block, lines in blocks():
+            yield from batches_of(
+                from_columns([[x.get(key) for x in block] for key in fields or ["text"]], schema), lines
+            )
 
     return RawTable(name, schema, batches)
 
@@ -73,7 +77,7 @@ def from_values(name: str, values: Sequence[Any], wanted: frozenset[str]) -> Raw
         if header and header.row == 0 and header.cells and {*map(names.key, header.cells)} & (names.TEXT | wanted):
             return _from_rows(name, header.cells, values[1:])
     records = [flat(value, name) for value in values]
-    return from_records(name, lambda: [records])
+    return from_records(name, lambda: [(records, None)])
 
 
 def from_mapping(name: str, data: Mapping[Any, Any], wanted: frozenset[str]) -> RawTable:

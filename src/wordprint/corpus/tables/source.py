@@ -165,8 +165,8 @@ class Source:
                         break
         return line
 
-    def place(self, offset: int, lines_on: int = 0) -> str:
-        return f"{self.name}, line {self.line(offset) + lines_on}"
+    def place(self, offset: int) -> str:
+        return f"{self.name}, line {self.line(offset)}"
 
 
 def _ends_lines_with_cr(chunk: bytes) -> bool:
