@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import numpy as np
+import onnx
 import pytest
 
 import wordprint
@@ -84,3 +85,18 @@ def test_with_no_network_auto_goes_on_and_says_so(tickets, tmp_path):
         command = [sys.executable, "-m", "wordprint", "train", tickets.path, "--json"]
         done = subprocess.run(command, cwd=tmp_path, env=os.environ | hub, capture_output=True, text=True, check=True)
     assert "could not be downloaded" in json.loads(done.stdout)["choices"][0]
+
+
+@pytest.mark.parametrize("here", ["the encoder's folder", "another folder"])
+def test_an_encoder_with_external_data_is_refused_before_the_data_is_read(toy_encoder, tmp_path, monkeypatch, here):
+    folder = shutil.copytree(toy_encoder.folder, tmp_path / "encoder")
+    graph = folder / "model.onnx"
+    onnx.save(onnx.load(graph), graph, save_as_external_data=True, location="weights")
+    monkeypatch.chdir(folder if here == "the encoder's folder" else tmp_path)
+    with pytest.raises(SettingError, match="external data"):
+        wordprint.train("no-such-data.csv", encoder=folder)
+    onnx.save(onnx.load(graph), graph)  # The way out that the message gives.
+    known = toy_encoder.texts(90)
+    wordprint.train(known.texts, known.labels, recipe="fast", encoder=folder).save(tmp_path / "model")
+    (folder / "weights").unlink()
+    assert wordprint.load(tmp_path / "model").evaluate(known.texts, known.labels).accuracy > 0.9

@@ -4,7 +4,6 @@ Each text is run alone, on one thread. An int8 encoder scales its numbers by the
 vector would depend on its neighbours.
 """
 
-import os
 import time
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -17,6 +16,7 @@ from wordprint.errors import SettingError
 from wordprint.features.block import Block, Extraction, Extractor, Features, Source
 from wordprint.features.centres import centres, unit_length
 from wordprint.features.encoder_files import DEFAULT_ENCODER, Pooling, locate
+from wordprint.features.onnx_session import open_session
 from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers
 
@@ -63,20 +63,13 @@ class Embedding(Extractor):
 
     @cached_property
     def _runtime(self) -> tuple[Any, Any, dict[str, type], str]:
-        # onnxruntime starts its telemetry as it is imported, and only this variable stops that.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
         import tokenizers
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4
+        session = open_session(self.graph.tobytes())
         try:
             tokenizer = tokenizers.Tokenizer.from_str(self.tokenizer.tobytes().decode())
-            session = onnxruntime.InferenceSession(self.graph.tobytes(), options, ["CPUExecutionProvider"])
-        except Exception as error:  # Neither library's errors share a narrower base.
-            raise SettingError(f"The encoder cannot be loaded. It must be one whole ONNX file. {error}") from error
+        except Exception as error:  # The library's errors have no narrower base.
+            raise SettingError(f"The encoder's tokenizer.json cannot be loaded. {error}") from error
         tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(self.max_tokens)
         inputs: dict[str, type] = {
             each.name: np.int32 if "int32" in each.type else np.int64 for each in session.get_inputs()
