@@ -16,11 +16,11 @@ from benchmarks.measure import WORDPRINT, process
 from benchmarks.pages import fill
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.read import read
-from wordprint.style.attribution import Settings, attribute, error_rate
+from wordprint.style.attribution import AttributionSettings, attribute, error_rate
+from wordprint.style.attribution.known import gather
+from wordprint.style.attribution.methods.method import NOTHING
 from wordprint.style.distances import DISTANCES
-from wordprint.style.known import gather
 from wordprint.style.mapping import StyleMap, map_texts
-from wordprint.style.method import NOTHING
 from wordprint.style.passages import evened, passages
 
 TOLERANCE = 1e-6
@@ -79,7 +79,7 @@ def federalist(data: Path) -> Table:
     return ["Method", "Disputed papers to Madison", "Known papers ranked right, each left out"], rows
 
 
-def _refitted(corpus: Corpus, settings: Settings) -> int:
+def _refitted(corpus: Corpus, settings: AttributionSettings) -> int:
     """How many are right when each author's first, second and third novels are in turn no part of the known texts."""
     labels = corpus.labels
     nth = np.array([labels[:row].count(label) for row, label in enumerate(labels)])
@@ -97,7 +97,7 @@ def novels(data: Path) -> Table:
     corpus, rows = read(data / "novels_en"), []
     for name, settings in {"Default": {}, "Cosine Delta, 2,000 words": {"method": "wurzburg", "words": 2000}}.items():
         whole, short = error_rate(corpus, **settings), error_rate(corpus, 2000, **settings)
-        right = whole.samples - whole.wrong, _refitted(corpus, Settings(**settings))
+        right = whole.samples - whole.wrong, _refitted(corpus, AttributionSettings(**settings))
         rows.append([name, *(f"{count} of {len(corpus)}" for count in right), f"{1 - short.rate:.1%}"])
     return [
         "Method",

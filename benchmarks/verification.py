@@ -9,9 +9,8 @@ import numpy as np
 from benchmarks.pages import fill
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.read import read
+from wordprint.style.verification import Verification, verify
 from wordprint.style.verification.calibration import auc, cllr
-from wordprint.style.verification.results import Verification
-from wordprint.style.verification.verify import verify
 
 PAN14 = {
     "du_essays": "Dutch essays",

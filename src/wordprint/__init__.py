@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from wordprint.model.training import train as train
     from wordprint.report.pages import write_report as write_report
     from wordprint.style.attribution import attribute as attribute
+    from wordprint.style.contrast import contrast as contrast
     from wordprint.style.mapping import map_texts as map_texts
-    from wordprint.style.verification.verify import verify as verify
-    from wordprint.style.zeta import contrast as contrast
+    from wordprint.style.verification import verify as verify
 
 _HOMES = {
     "Corpus": "corpus.corpus",
@@ -41,9 +41,9 @@ _HOMES = {
     "explain": "analysis.explain",
     "compare": "analysis.compare",
     "attribute": "style.attribution",
-    "verify": "style.verification.verify",
+    "verify": "style.verification",
     "map_texts": "style.mapping",
-    "contrast": "style.zeta",
+    "contrast": "style.contrast",
     "write_report": "report.pages",
 }
 __all__ = list(_HOMES)

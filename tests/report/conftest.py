@@ -9,9 +9,9 @@ from wordprint.analysis.audit import audit
 from wordprint.analysis.compare import compare
 from wordprint.report.pages import write_report
 from wordprint.style.attribution import attribute
+from wordprint.style.contrast import contrast
 from wordprint.style.mapping import map_texts
-from wordprint.style.verification.verify import verify
-from wordprint.style.zeta import contrast
+from wordprint.style.verification import verify
 
 from ..style.verification.writers import background, work
 from .page import Page, trained

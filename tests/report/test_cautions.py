@@ -5,7 +5,7 @@ from pathlib import Path
 from wordprint.corpus.read import read
 from wordprint.style.attribution import attribute
 from wordprint.style.mapping import map_texts
-from wordprint.style.verification.verify import verify
+from wordprint.style.verification import verify
 
 ESSAYS = Path(__file__).parents[2] / "examples" / "essays"
 

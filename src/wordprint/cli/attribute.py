@@ -10,7 +10,7 @@ from wordprint.report.shares import chance
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
-    from wordprint.style.findings import Attribution, ErrorRate, Finding
+    from wordprint.style.attribution import AttributedText, Attribution, ErrorRate
 
 _MOST_IN_FULL, _MOST_LISTED, _MOST_RATES = 3, 60, 4
 _RANKS, _WORDS = 5, 8
@@ -111,7 +111,7 @@ def _show(result: "Attribution", top: int) -> None:
         terminal.field("" if number else "In all", line)
 
 
-def _row(finding: "Finding") -> list[str]:
+def _row(finding: "AttributedText") -> list[str]:
     start = [terminal.clip(finding.id, 28), f"{finding.words:,}", terminal.clip(finding.label or finding.verdict, 22)]
     if not finding.stability:
         return [*start, "", "", "", ""]
@@ -134,7 +134,7 @@ def _summary(result: "Attribution") -> list[str]:
     return [line, *(f"Error rate {_error(error)}" for error in sorted(common, key=lambda error: error.words))]
 
 
-def _show_finding(finding: "Finding", top: int) -> None:
+def _show_finding(finding: "AttributedText", top: int) -> None:
     terminal.say(f"\n{finding.id}, {finding.words:,} words", bold=True)
     if finding.verdict == "unlike the known texts":
         terminal.field("Answer", "unlike the known texts. It lacks their commonest words: is it in another language?")
@@ -167,7 +167,7 @@ def _show_finding(finding: "Finding", top: int) -> None:
     _show_windows(finding)
 
 
-def _show_windows(finding: "Finding") -> None:
+def _show_windows(finding: "AttributedText") -> None:
     if not (rolled := finding.rolling):
         return
     error = f", with an error rate of {rolled.error.rate:.1%}" if rolled.error else ""

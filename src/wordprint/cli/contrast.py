@@ -7,8 +7,7 @@ from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
-    from wordprint.style.concordance import Example
-    from wordprint.style.zeta import Comparison, Contrast, Marker
+    from wordprint.style.contrast import ConcordanceLine, Contrast, LabelContrast, Marker
 
 _MOST_IN_FULL = 4
 _COLUMNS_WIDTH = 50
@@ -43,7 +42,7 @@ def command(
 
     DATA is a folder with a folder for each author or files named Author_Title.txt, or a labelled table.
     """
-    from wordprint.style.zeta import contrast
+    from wordprint.style.contrast import contrast
 
     outputs.check([output, report.path], [data], options.metadata, json=as_json)
     result = contrast(data, **options.keywords(), **settings)
@@ -67,7 +66,7 @@ def command(
         terminal.note("For one label's figures and examples, add --target LABEL.")
 
 
-def _show(result: "Contrast", comparison: "Comparison") -> None:
+def _show(result: "Contrast", comparison: "LabelContrast") -> None:
     target = terminal.clip(comparison.target, 14)
     others = terminal.clip(comparison.against[0], 14) if len(comparison.against) == 1 else "the rest"
     ours, theirs = comparison.segments
@@ -86,7 +85,7 @@ def _row(marker: "Marker") -> list[str]:
     return [terminal.clip(marker.word, 20), *figures, _in_context(marker.examples[0]) if marker.examples else ""]
 
 
-def _in_context(example: "Example") -> str:
+def _in_context(example: "ConcordanceLine") -> str:
     """With the word in the middle, so that it lines up down the column."""
     side = max((terminal.width() - _COLUMNS_WIDTH) // 2 - 6, 12)
     before = _whole_words(example.before[::-1], side)[::-1]

@@ -9,7 +9,7 @@ from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
-    from wordprint.style.verification.results import Calibration, Evidence, Finding, Verification
+    from wordprint.style.verification import CalibrationSummary, Evidence, Finding, Verification
 
 _CONSTRUCTIONS = 5
 _NAMED = 3
@@ -46,7 +46,7 @@ def command(
     KNOWN holds one author's texts, and each text of QUESTIONED is a case. The answer is a likelihood ratio,
     calibrated on --solved cases or on cases built from a --background.
     """
-    from wordprint.style.verification.verify import verify
+    from wordprint.style.verification import verify
 
     inputs = [name for name in (known, questioned, cases, background, solved) if name]
     if inputs:
@@ -91,7 +91,7 @@ def _show_case(case: "Finding", result: "Verification") -> None:
         _show_evidence(case.evidence, case.calibration)
 
 
-def _show_calibration(calibration: "Calibration", result: "Verification") -> None:
+def _show_calibration(calibration: "CalibrationSummary", result: "Verification") -> None:
     made = "solved" if calibration.source == "solved" else "built from the background"
     terminal.field(
         "Calibration",
@@ -114,7 +114,7 @@ def _show_calibration(calibration: "Calibration", result: "Verification") -> Non
     )
 
 
-def _show_evidence(evidence: "Evidence", calibration: "Calibration") -> None:
+def _show_evidence(evidence: "Evidence", calibration: "CalibrationSummary") -> None:
     columns = evidence.scores, calibration.typical_same, calibration.typical_different
     terminal.say()
     terminal.table(

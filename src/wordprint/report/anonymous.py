@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from wordprint.style.findings import Attribution
+from wordprint.style.attribution import Attribution
+from wordprint.style.contrast import Contrast, LabelContrast, Marker
 from wordprint.style.mapping import StyleMap
-from wordprint.style.verification.results import Verification
-from wordprint.style.zeta import Comparison, Contrast, Marker
+from wordprint.style.verification import Verification
 
 FEWEST_SEGMENTS = 10
 """A word in fewer could be a name or a secret."""
@@ -40,7 +40,7 @@ def style_map(result: StyleMap) -> StyleMap:
 
 
 def contrast(result: Contrast) -> Contrast:
-    def common(markers: tuple[Marker, ...], comparison: Comparison) -> tuple[Marker, ...]:
+    def common(markers: tuple[Marker, ...], comparison: LabelContrast) -> tuple[Marker, ...]:
         ours, theirs = comparison.segments
         kept = (each for each in markers if round(each.target * ours + each.against * theirs) >= FEWEST_SEGMENTS)
         return tuple(replace(each, examples=()) for each in kept)

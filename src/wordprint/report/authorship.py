@@ -13,10 +13,10 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
 from wordprint.report import anonymous
 from wordprint.report.charts import Axis, Chart, Series
-from wordprint.style.findings import Attribution
+from wordprint.style.attribution import Attribution
+from wordprint.style.contrast import Contrast
 from wordprint.style.mapping import StyleMap, map_texts
-from wordprint.style.verification.results import Calibration, Verification
-from wordprint.style.zeta import Contrast
+from wordprint.style.verification import CalibrationSummary, Verification
 
 MOST_IN_FULL = 40
 _KNOWN_IN_TREE = 120
@@ -85,7 +85,7 @@ def of_attribution(result: Attribution, quotes: bool, in_full: bool) -> dict[str
     return values
 
 
-def tippett(calibration: Calibration, log10_lr: float | None) -> Chart:
+def tippett(calibration: CalibrationSummary, log10_lr: float | None) -> Chart:
     """For each ratio, the share of same-author cases at or below it, and of different-author cases at or above it."""
     ratios = [trial.log10_lr for trial in calibration.trials]
     across, series = Axis.covering("log10 likelihood ratio", [*ratios, log10_lr or 0.0, -0.5, 0.5]), []

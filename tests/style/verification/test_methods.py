@@ -7,16 +7,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordprint.style.verification import grammar, passages
+from wordprint.style.verification import sides as passages
 from wordprint.style.verification.calibration import Scored, auc, calibrate, cllr
-from wordprint.style.verification.impostors import Lineup
 from wordprint.style.verification.masking import common_words
-from wordprint.style.verification.passages import Passage
-from wordprint.style.verification.profiles import Index, profile
-from wordprint.style.verification.reference import SCORES
 from wordprint.style.verification.results import strength
-from wordprint.style.verification.rounds import Sample, build
+from wordprint.style.verification.scores import grammar
+from wordprint.style.verification.scores.impostors import Lineup
+from wordprint.style.verification.scores.profiles import Index, profile
+from wordprint.style.verification.scores.reference import SCORES
 from wordprint.style.verification.shapes import Size, count_works, rungs
+from wordprint.style.verification.sides import Passage
+from wordprint.style.verification.sources.built_cases import Sample, build
 
 from .writers import work
 

@@ -6,7 +6,7 @@ import pytest
 from wordprint.corpus.read import read
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.plain import plain
-from wordprint.style.verification.verify import verify
+from wordprint.style.verification import verify
 
 from .writers import SMALL, background, solved, table, word, work
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from wordprint.report.plots import marks
 from wordprint.style.mapping import StyleMap
-from wordprint.style.projection import Projection
+from wordprint.style.mapping.projection import Projection
 
 _FONT_POINTS, _MARK_POINTS = 7.5, 4.0
 

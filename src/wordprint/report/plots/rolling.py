@@ -9,14 +9,14 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from wordprint.errors import SettingError
 from wordprint.report.plots import marks
-from wordprint.style.findings import Attribution, Finding
+from wordprint.style.attribution import AttributedText, Attribution
 
 MOST_PANELS = 40
 _MOST_LINES, _MARKS_A_LINE = 7, 30
 _NONE = "none of these"
 
 
-def rolling(result: Attribution, findings: list[Finding] | None = None) -> Figure:
+def rolling(result: Attribution, findings: list[AttributedText] | None = None) -> Figure:
     """A panel for each of the findings, by default all, that has windows."""
     rolled = [finding for finding in findings or result.findings if finding.rolling]
     if not rolled:
@@ -29,7 +29,7 @@ def rolling(result: Attribution, findings: list[Finding] | None = None) -> Figur
     return figure
 
 
-def _panel(axes: Axes, result: Attribution, finding: Finding) -> None:
+def _panel(axes: Axes, result: Attribution, finding: AttributedText) -> None:
     assert finding.rolling
     windows, labels = finding.rolling.windows, [candidate.label for candidate in result.candidates]
     middles = [(window.start + window.end) / 2 for window in windows]

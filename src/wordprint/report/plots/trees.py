@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from wordprint.report.plots import marks
 from wordprint.style.mapping import StyleMap
-from wordprint.style.trees import Tree
+from wordprint.style.mapping.trees import Tree
 
 _INCHES_A_TEXT, _WIDTH = 0.18, 5.5
 _LEGEND_COLUMNS = 5

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from wordprint.style.verification.norm import Norm
-from wordprint.style.verification.reference import SCORES
-from wordprint.style.verification.results import Calibration, Trial
+from wordprint.style.verification.genre_check import Norm
+from wordprint.style.verification.results import CalibrationSummary, HeldOutCase
+from wordprint.style.verification.scores.reference import SCORES
 
 LEAST_CASES = 5
 """Of each kind."""
@@ -51,7 +51,7 @@ class Line:
 @dataclass(frozen=True, eq=False)
 class Calibrator:
     line: Line
-    summary: Calibration
+    summary: CalibrationSummary
     norm: Norm
 
     def log10_lr(self, scores: np.ndarray) -> float:
@@ -154,7 +154,7 @@ def calibrate(cases: Sequence[Scored], source: Literal["solved", "background"], 
     ratios[(ratios > 0) & np.array([norm.excludes(case.strangeness, case.wording) for case in cases])] = 0
     line, (alike, unlike) = _fit(scores, same, known), _independent(same, known)
     words = np.median([case.words for case in cases], axis=0)
-    summary = Calibration(
+    summary = CalibrationSummary(
         source=source,
         same_cases=int(same.sum()),
         different_cases=int((~same).sum()),
@@ -172,7 +172,7 @@ def calibrate(cases: Sequence[Scored], source: Literal["solved", "background"], 
         typical_same=dict(zip(SCORES, np.median(scores[same], axis=0).tolist(), strict=True)),
         typical_different=dict(zip(SCORES, np.median(scores[~same], axis=0).tolist(), strict=True)),
         trials=tuple(
-            Trial(case.id, case.same, ratio, tuple(case.scores.tolist()), *case.words)
+            HeldOutCase(case.id, case.same, ratio, tuple(case.scores.tolist()), *case.words)
             for case, ratio in zip(cases, ratios.tolist(), strict=True)
         ),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordprint.style.verification.passages import CAPITAL, NUMBER, SMALL, SYMBOL, Passage
+from wordprint.style.verification.sides import CAPITAL, NUMBER, SMALL, SYMBOL, Passage
 
 KEPT_WORDS = 200
 _STAND_INS = {SMALL: "*", CAPITAL: "Name", NUMBER: "#"}

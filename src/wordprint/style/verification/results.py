@@ -24,20 +24,20 @@ def strength(log10_lr: float) -> str:
 
 
 @dataclass(frozen=True)
-class Trial:
+class HeldOutCase:
     """A case whose answer is known, as judged by a calibration that saw no case of its known author."""
 
     id: str
     same_author: bool
     log10_lr: float
     scores: tuple[float, ...]
-    """In the order of `Calibration.weights`."""
+    """In the order of `CalibrationSummary.weights`."""
     known_words: int
     questioned_words: int
 
 
 @dataclass(frozen=True)
-class Calibration:
+class CalibrationSummary:
     """How scores became a likelihood ratio, and how well that did in cross-validation."""
 
     source: Literal["solved", "background"]
@@ -65,7 +65,7 @@ class Calibration:
     typical_same: dict[str, float]
     """The median of each score over the same-author cases."""
     typical_different: dict[str, float]
-    trials: tuple[Trial, ...] = field(metadata=DETAIL, repr=False)
+    trials: tuple[HeldOutCase, ...] = field(metadata=DETAIL, repr=False)
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ class Finding:
     strength: str = "none"
     reason: str | None = None
     notes: tuple[str, ...] = ()
-    calibration: Calibration | None = None
+    calibration: CalibrationSummary | None = None
     evidence: Evidence | None = None
 
 

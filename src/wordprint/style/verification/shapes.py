@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordprint.style.verification.passages import MOST_WORDS
+from wordprint.style.verification.sides import MOST_WORDS
 
 LEAST_WORDS = 50
 """Of each side of a case."""

@@ -1,0 +1,210 @@
+"""What `attribute` returns."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.corpus import arrays
+from wordprint.corpus.corpus import Corpus
+from wordprint.runtime.display import Displayed
+from wordprint.runtime.plain import DETAIL
+from wordprint.style.record import CaseRecord
+
+Verdict = Literal["attributed", "none of these", "too little text", "unlike the known texts"]
+STABLE_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Candidate:
+    label: str
+    works: int
+    words: int
+
+
+@dataclass(frozen=True)
+class CandidateErrors:
+    label: str
+    samples: int
+    wrong: int
+
+
+@dataclass(frozen=True)
+class Misattribution:
+    id: str
+    """The first text of the work that was left out."""
+    label: str
+    attributed: str
+
+
+@dataclass(frozen=True)
+class ErrorRate:
+    """How often samples of a known work went to the wrong candidate when all of that work was left out."""
+
+    words: int
+    """The length of the median sample."""
+    works: int
+    samples: int
+    wrong: int
+    rate: float
+    interval: tuple[float, float]
+    """95%, with the samples of one work resampled together."""
+    balanced: float
+    """The mean of the tested candidates' own rates."""
+    guessing: float
+    """The balanced rate of blind guesses."""
+    by_candidate: tuple[CandidateErrors, ...]
+    """Of the candidates with two works or more. The others cannot be tested."""
+    mistakes: tuple[Misattribution, ...] = field(metadata=DETAIL)
+    refused: float | None = None
+    """In an open set, the share of samples that got "none of these" though their author was a candidate."""
+    strangers_accepted: float | None = None
+    """In an open set of three or more, the share that got a name though their author was left out altogether."""
+
+
+@dataclass(frozen=True)
+class Ranked:
+    label: str
+    probability: float
+    score: float
+    distance: float | None = None
+    """For a plain distance: to the candidate's nearest text."""
+
+
+@dataclass(frozen=True)
+class MethodVote:
+    method: str
+    """A distance, or a view of the ensemble."""
+    words: int | None
+    label: str
+
+
+@dataclass(frozen=True)
+class Stability:
+    agreeing: int
+    """How many votes go to the first in the ranking."""
+    total: int
+    stable: bool
+    votes: tuple[MethodVote, ...]
+
+
+@dataclass(frozen=True)
+class DecidingWord:
+    """Its rates are per 1,000 words: in the questioned text, and in those of the first and second in the ranking."""
+
+    word: str
+    weight: float
+    questioned: float
+    first: float
+    second: float
+
+
+@dataclass(frozen=True)
+class Window:
+    start: int
+    end: int
+    """Its first and last word, counted from 1."""
+    label: str | None
+    confidence: float
+    probabilities: tuple[float, ...]
+    """In the order of the case's candidates. In an open set, what they lack of 1 is for none of them."""
+
+
+@dataclass(frozen=True)
+class AttributedSpan:
+    start: int
+    end: int
+    label: str | None
+    confidence: float
+    """The mean of its windows'."""
+
+
+@dataclass(frozen=True)
+class Rolling:
+    window: int
+    step: int
+    windows: tuple[Window, ...]
+    stretches: tuple[AttributedSpan, ...]
+    """Runs of windows with one answer. A word belongs to the window whose middle is nearest."""
+    error: ErrorRate | None
+    """On samples as long as a window."""
+
+
+@dataclass(frozen=True)
+class AttributedText:
+    """The answer for one questioned text. One that cannot be judged has no ranking and a confidence of 0."""
+
+    id: str
+    words: int
+    verdict: Verdict
+    label: str | None = None
+    confidence: float = 0.0
+    """The probability of the first in the ranking."""
+    none: float | None = None
+    """In an open set, the probability that no candidate wrote it."""
+    ranking: tuple[Ranked, ...] = ()
+    error: ErrorRate | None = None
+    """On samples about as long as this text. None if no candidate has a second work to test on."""
+    stability: Stability | None = None
+    deciding: tuple[DecidingWord, ...] = ()
+    rolling: Rolling | None = None
+
+
+@dataclass(frozen=True)
+class Attribution(Displayed):
+    method: str
+    open_set: bool
+    candidates: tuple[Candidate, ...]
+    findings: tuple[AttributedText, ...]
+    """One for each questioned text, in order."""
+    notes: tuple[str, ...]
+    record: CaseRecord
+    corpora: tuple[Corpus, Corpus] = field(metadata=DETAIL, repr=False, compare=False)
+    """The known and the questioned texts, from which a report draws its tree."""
+
+    @property
+    def labels(self) -> list[str | None]:
+        return [finding.label for finding in self.findings]
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return np.array([finding.confidence for finding in self.findings])
+
+    def table(self, top: int = 1) -> pa.Table:
+        """`id`, `label` and `confidence` for each questioned text, then `label_2`, `confidence_2` and so on."""
+        columns = _answers([finding.id for finding in self.findings], self.labels, self.confidence.tolist())
+        for place in range(1, min(top, len(self.candidates))):
+            ranked = [finding.ranking[place] if finding.ranking else None for finding in self.findings]
+            columns[f"label_{place + 1}"] = arrays.strings([each.label if each else None for each in ranked])
+            columns[f"confidence_{place + 1}"] = _shares([each.probability if each else 0 for each in ranked])
+        return arrays.table(columns)
+
+    def windows_table(self, top: int = 1) -> pa.Table:
+        """The same for each rolling window, with its `start` and `end`. A text too short for one keeps a row."""
+        nothing = (0.0,) * len(self.candidates)
+        rows = [
+            (finding.id, window)
+            for finding in self.findings
+            for window in (finding.rolling.windows if finding.rolling else [Window(1, finding.words, None, 0, nothing)])
+        ]
+        windows = [window for _, window in rows]
+        columns = _answers([id_ for id_, _ in rows], [x.label for x in windows], [x.confidence for x in windows])
+        probabilities = np.array([window.probabilities for window in windows])
+        for place, ranked in enumerate(np.argsort(-probabilities, kind="stable").T[1:top], 2):
+            shares = probabilities[np.arange(len(rows)), ranked].tolist()
+            labels = [
+                self.candidates[each].label if share else None for each, share in zip(ranked, shares, strict=True)
+            ]
+            columns |= {f"label_{place}": arrays.strings(labels), f"confidence_{place}": _shares(shares)}
+        columns["start"] = arrays.numbers(np.array([window.start for window in windows]))
+        columns["end"] = arrays.numbers(np.array([window.end for window in windows]))
+        return arrays.table(columns)
+
+
+def _answers(ids: list[str], labels: list[str | None], confidence: list[float]) -> dict[str, pa.Array]:
+    return {"id": arrays.strings(ids), "label": arrays.strings(labels), "confidence": _shares(confidence)}
+
+
+def _shares(values: list[float]) -> pa.Array:
+    return arrays.numbers(np.array(values, float).round(4))

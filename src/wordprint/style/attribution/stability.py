@@ -1,0 +1,42 @@
+"""Whether an answer survives a change of distance, of word count and of the ensemble's view."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from wordprint.style.attribution.known import Known
+from wordprint.style.attribution.methods.method import Scores
+from wordprint.style.attribution.methods.nearest import KnownFrequencies
+from wordprint.style.attribution.results import STABLE_SHARE, MethodVote, Stability
+from wordprint.style.frequencies import WordList
+from wordprint.style.passages import Passage
+
+DISTANCES = ("delta", "eder", "wurzburg", "minmax")
+WORD_COUNTS = (100, 200, 300, 500, 1000)
+
+
+def stability(
+    known: Known, chosen: WordList, texts: Sequence[Passage], works: np.ndarray, views: Sequence[str], scores: Scores
+) -> list[Stability]:
+    reference = KnownFrequencies(known, replace(chosen, words=WORD_COUNTS[-1]))
+    percent = reference.percent(texts)
+    votes: list[list[MethodVote]] = [[] for _ in texts]
+    for work in np.unique(works):
+        rows, kept = np.flatnonzero(works == work), reference.known.works != work
+        ranked = reference.ranked(kept)
+        for name in DISTANCES:
+            for words in sorted({min(words, len(ranked)) for words in WORD_COUNTS}):
+                table = reference.distance(name, kept, ranked[:words]).table(percent[np.ix_(rows, ranked[:words])])
+                for row, author in zip(rows, reference.nearest(table, kept).argmin(axis=1), strict=True):
+                    votes[row].append(MethodVote(name, words, known.candidates[author]))
+    if len(views) > 1:
+        for own, authors in zip(votes, scores.members.argmax(axis=2).T, strict=True):
+            own += [
+                MethodVote(view, None, known.candidates[author]) for view, author in zip(views, authors, strict=True)
+            ]
+    found = []
+    for own, first in zip(votes, scores.overall.argmax(axis=1), strict=True):
+        agreeing = sum(vote.label == known.candidates[first] for vote in own)
+        found.append(Stability(agreeing, len(own), agreeing >= STABLE_SHARE * len(own), tuple(own)))
+    return found

@@ -1,0 +1,107 @@
+"""Did one author write both? The entry point."""
+
+from dataclasses import replace
+from typing import Any
+
+from wordprint.corpus import names
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.read import take_reading
+from wordprint.errors import DataError, SettingError
+from wordprint.runtime.limits import limits, serial_blas
+from wordprint.style.cautions import Caution
+from wordprint.style.record import case_record
+from wordprint.style.verification import masking
+from wordprint.style.verification import sides as passages
+from wordprint.style.verification.cases import candidates, pair_up, read_background, read_side, read_table
+from wordprint.style.verification.results import Verification
+from wordprint.style.verification.scores import grammar, impostors
+from wordprint.style.verification.sources.background import Background
+from wordprint.style.verification.sources.solved import Solved
+from wordprint.style.verification.sources.source import CalibrationSource
+from wordprint.style.verification.verifier import Examiner
+
+_METHOD = {
+    "most_words": passages.MOST_WORDS,
+    "unmasked_words": masking.KEPT_WORDS,
+    "impostors": impostors.IMPOSTORS,
+    "grammar_order": grammar.ORDER,
+    "grammar_models": grammar.MODELS,
+}
+
+
+def verify(
+    known: Any = None,
+    questioned: Any = None,
+    *,
+    cases: Any = None,
+    background: Any = None,
+    solved: Any = None,
+    seed: int = 0,
+    threads: int | None = None,
+    **reading: Any,
+) -> Verification:
+    """Weigh the evidence that the `known` texts' writer wrote each `questioned` text, or judge a table of `cases`.
+
+    The ratio is calibrated on `solved` cases, or on cases built from a `background` of other authors' works.
+    Each input is a Corpus or anything that `read` takes, with its keywords.
+    """
+    if (known is None) != (questioned is None) or (known is None) == (cases is None):
+        raise SettingError("Give either KNOWN and QUESTIONED, or a table of cases with --cases.")
+    if (background is None) == (solved is None):
+        raise SettingError(
+            "Give one thing to calibrate on: other authors' texts with --background, or solved cases with --solved."
+        )
+    if seed < 0:
+        raise SettingError(f"seed must be 0 or more, not {seed}.")
+    options = take_reading(reading)
+    if reading:
+        raise TypeError(f"verify() got an unexpected keyword argument {next(iter(reading))!r}")
+    if solved is not None and (options.unit or options.names or options.metadata):
+        raise SettingError("--unit, --names and --metadata describe a --background. With --solved, leave them out.")
+    inputs: dict[str, tuple[Any, Corpus]] = {}
+    with limits(threads), serial_blas():
+        if cases is None:
+            inputs["known"] = known, read_side(known, options, labelled=None)
+            inputs["questioned"] = questioned, read_side(questioned, options, labelled=False, id_=options.id)
+            asked = pair_up(inputs["known"][1], inputs["questioned"][1])
+        else:
+            asked, corpus = read_table(cases, options, solved=False)
+            inputs["cases"] = cases, corpus
+        source: CalibrationSource
+        if background is None:
+            answered, corpus = read_table(solved, options, solved=True)
+            inputs["solved"], source = (solved, corpus), Solved(answered, corpus.origin.name, seed)
+        else:
+            # Beside a table of cases, --group names the case.
+            corpus = read_background(
+                background, replace(options, id=None, group=options.group if cases is None else None)
+            )
+            inputs["background"], source = (background, corpus), Background(corpus, seed)
+        notes = [note for _, corpus in inputs.values() for note in corpus.origin.notes] + source.notes
+        if cases is None:
+            notes += _check_known(inputs["known"][1], source)
+        findings = Examiner(source).judge(asked)
+    return Verification(
+        cases=tuple(findings),
+        reference_authors=len(set(source.reference.authors.tolist())),
+        reference_words=passages.count_words(source.reference.pieces),
+        notes=tuple(dict.fromkeys(notes)),
+        record=case_record(inputs, {"calibration": source.kind, **_METHOD}, seed, options),
+    )
+
+
+def _check_known(known: Corpus, source: CalibrationSource) -> list[str]:
+    """Files named letter_1 and diary_2 get labels too. Those count only if the background has such authors."""
+    labels = candidates(known)
+    if len(labels) < 2:
+        return []
+    stated = names.key(known.origin.label or "") in ("folder", "label") or (
+        not known.origin.documents and "author" in names.key(known.origin.label or "")
+    )
+    if not stated and sum(bool(source.authors_named(label)) for label in labels) < 2:
+        named = f"All of {known.origin.name} is taken to be by one author: {names.listed(labels, 4)}."
+        return [Caution(named, "All the known texts are taken to be by one author, though their names differ.")]
+    raise DataError(
+        f"{known.origin.name} has several labels ({names.listed(labels, 4)}), but the known texts must be by one "
+        "author. Give that author's texts alone and in one folder, or use attribute to choose among candidates."
+    )
