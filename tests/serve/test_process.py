@@ -75,6 +75,30 @@ def test_endless_headers_are_refused(server):
         assert rest_of(connection).startswith(b"HTTP/1.1 431")
 
 
+@pytest.mark.parametrize("piece", [7, 10_000])
+def test_an_offer_to_upgrade_is_declined_and_the_body_is_read(server, piece):
+    """As from Java's client and curl --http2: with a length or chunked, at any place in a connection."""
+    body = json.dumps({"texts": ["I was charged twice"]}).encode()
+    offer = b"Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAMAAABk\r\n"
+    sized = b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
+    chunked = b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\n\r\n" % (len(body), body)
+    endings = [offer + sized, sized, offer + chunked, offer + b"Connection: close\r\n" + sized]
+    requests = b"".join(HEAD + ending for ending in endings)
+    with server.connect() as connection:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        for start in range(0, len(requests), piece):
+            connection.sendall(requests[start : start + piece])
+        received = rest_of(connection)
+    assert received.count(b"HTTP/1.1 200") == received.count(b'"label":"billing"') == 4
+
+
+def test_an_offer_to_upgrade_passes_no_guard(server, locked_server):
+    offer = {"Connection": "Upgrade", "Upgrade": "h2c"}
+    assert locked_server.post("/predict", offer, texts=["a"]).status == 401
+    assert server.post("/predict", offer | {"Host": "example.org"}, texts=["a"]).status == 403
+    assert server.request("CONNECT", "/predict", headers=offer).status == 405
+
+
 def test_a_declared_size_is_refused_before_the_body_is_sent(server):
     with server.connect() as connection:
         connection.sendall(HEAD + b"Expect: 100-continue\r\nContent-Length: 999999999999\r\n\r\n")
