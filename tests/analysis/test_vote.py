@@ -63,3 +63,11 @@ def test_json_and_a_table_cannot_share_standard_output(tmp_path, capsys):
     (path := tmp_path / "a.csv").write_text("id,label\n1,yes\n")
     assert run(["vote", str(path), str(path), "-o", "-", "--json"]) == 2
     assert not capsys.readouterr().out
+
+
+@pytest.mark.parametrize("columns", [[], ["--columns", "Id=id,Category=label,label_2,confidence_2"]])
+def test_runners_up_and_an_earlier_votes_agreement_are_ignored(cli, ticket_model, tickets, columns):
+    ticket_model.save("m")
+    assert cli("predict", "m", tickets.path, "--top", 2, *columns, "-o", "top.csv").status == 0
+    assert cli("vote", "top.csv", "top.csv", "-o", "voted.csv").status == 0
+    assert vote(["voted.csv", "top.csv"]).labels == ticket_model.predict(tickets.texts).labels

@@ -1,5 +1,6 @@
 """A majority vote of saved prediction files."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from wordprint.corpus.labels import fold_label
 from wordprint.corpus.tables.read import read_table
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.files import PathLike
+
+_BESIDE_THE_ANSWER = re.compile(r"(label|confidence)_\d+|agreement")  # From `predict --top`, and from an earlier vote.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,7 +51,11 @@ class _Ballot:
 def _columns(table: pa.Table, path: PathLike) -> tuple[str, str]:
     columns = table.column_names
     key, label = names.match("id", columns), names.match("label", columns)
+    if key and label:
+        return key, label
     others = [name for name in columns if name not in (key, label, names.match("confidence", columns))]
+    if len(columns) > 2:
+        others = [name for name in others if not _BESIDE_THE_ANSWER.fullmatch(name)]
     if len(others) == [key, label].count(None):
         return key or others[0], label or others[-1]
     raise DataError(
