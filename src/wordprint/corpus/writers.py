@@ -5,6 +5,7 @@ import math
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import IO, Any
 
@@ -91,7 +92,8 @@ def write_xlsx(tables: Iterable[pa.Table], schema: pa.Schema, file: IO[bytes]) -
                 for column, value in enumerate(row):
                     _write_cell(sheet, number, column, value)
         except BaseException:
-            sheet.row_data_fh.close()
+            with suppress(xlsxwriter.exceptions.FileCreateError):
+                book.close()  # Only this releases the scratch file, which Windows cannot delete while it is open.
             raise
         try:
             book.close()
