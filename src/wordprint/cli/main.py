@@ -2,6 +2,7 @@
 
 import gc
 import os
+import platform
 import signal
 import sys
 from collections.abc import Sequence
@@ -10,7 +11,8 @@ from importlib import import_module
 import click
 
 from wordprint.cli import terminal
-from wordprint.errors import WordprintError
+from wordprint.cli.arguments import expanding_paths, refuse_repeats
+from wordprint.errors import DataError, WordprintError
 
 SECTIONS = {
     "Classify": ("train", "predict", "evaluate", "explain", "info", "serve"),
@@ -28,11 +30,24 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"wordprint.cli.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            refuse_repeats(command, rest, ctx)
+            if platform.system() == "Windows":
+                command = expanding_paths(command)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:  # Click would exit with 1, which here means that a check failed.
             return _reader_left()
+        except EOFError as error:  # Click would take it for Ctrl-C, and say nothing.
+            detail = f" ({error})" if str(error) else ""
+            raise DataError(f"a file ended too early{detail}. Check that each input was copied whole.") from error
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
@@ -50,7 +65,7 @@ def wordprint() -> None:
 def run(arguments: Sequence[str] | None = None) -> int:
     """The exit status: 0 done, 1 a check that was asked for failed, 2 the input or the call is at fault."""
     try:
-        status = wordprint.main(arguments, "wordprint", standalone_mode=False)
+        status = wordprint.main(arguments, "wordprint", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())

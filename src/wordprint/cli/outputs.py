@@ -1,8 +1,11 @@
 """The files that commands write: their flags, the checks before any work is done, and saying what was written."""
 
+import os
+import stat
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -63,15 +66,46 @@ def check(paths: Sequence[str | None], data: Sequence[str], *other_inputs: str |
         both = "--json and -" if json else "Two outputs named -"
         raise click.UsageError(f"{both} would both write to standard output. Name a file instead of -.")
     named = [name for name in paths if name and name != "-"]
+    redirected = _file_behind(sys.stdout)
+    if not (named or redirected):
+        return
+    inputs = [*shards(source(data)), *(Path(each) for each in other_inputs if each)]
+    _check_redirection(named, inputs, _file_behind(sys.stdin) if "-" in (*data, *other_inputs) else None, redirected)
     earlier: dict[Path, str] = {}
     for name in named:
         if (target := Path(name).resolve()) in earlier:
             raise click.UsageError(f"{earlier[target]} and {name} would be the same file.")
         earlier[target] = name
-        inputs = [*shards(source(data)), *(Path(each) for each in other_inputs if each)]
         check_output(name, inputs)
         if _is_document_in(inputs, target):
             raise click.UsageError(f"{name} is also an input, and would be overwritten. Name another file.")
+
+
+def _file_behind(stream: IO[str]) -> os.stat_result | None:
+    """The regular file to which the shell has tied a standard stream, if it has."""
+    try:
+        status = os.fstat(stream.fileno())
+    except (OSError, ValueError, AttributeError):  # The stream is closed, absent, or held in memory.
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
+
+
+def _check_redirection(
+    outputs: Sequence[str], inputs: Sequence[Path], stdin: os.stat_result | None, stdout: os.stat_result | None
+) -> None:
+    """Catch `- -o FILE < FILE` and `FILE >> FILE`, where a file is both read and written but is named only once."""
+
+    def is_file(path: str | Path, status: os.stat_result | None) -> bool:
+        return status is not None and Path(path).exists() and os.path.samestat(Path(path).stat(), status)
+
+    for name in outputs:
+        if is_file(name, stdin):
+            raise click.UsageError(f"{name} is also standard input, and would be overwritten. Name another file.")
+    for path in inputs:
+        if is_file(path, stdout):
+            raise click.UsageError(f"Standard output goes to {path}, which is also an input. Send it to another file.")
+    if stdin and stdout and os.path.samestat(stdin, stdout):
+        raise click.UsageError("Standard output goes to the file that standard input reads. Send it to another file.")
 
 
 def _is_document_in(inputs: Iterable[Path], target: Path) -> bool:

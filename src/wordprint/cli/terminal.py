@@ -14,15 +14,15 @@ from typing import Any
 import click
 
 from wordprint.runtime import progress
+from wordprint.text.controls import without_controls
 
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NUMBER = re.compile(r"[-+<>]?[\d.,]+( ?(%|s|x))?|-|")
 _WIDEST = 110
 
 
 def safe(text: object) -> str:
-    """Users' text must not move the cursor, set colours or reverse the line."""
-    return _CONTROL.sub(" ", str(text))
+    """With a space for each control character, and for each tab, which would break the alignment."""
+    return without_controls(str(text)).replace("\t", " ")
 
 
 def clip(text: object, width: int = 40) -> str:
@@ -45,7 +45,7 @@ def field(name: str, text: str, wrap: bool = True) -> None:
     """A named line of the result, wrapped under its own start. Commands to copy should not be wrapped."""
     _Bar.clear()
     lines = textwrap.wrap(safe(text), width() - 12, break_on_hyphens=False) if wrap else [safe(text)]
-    click.echo(click.style(f"{name:<11} ", bold=True) + ("\n" + " " * 12).join(lines))
+    click.echo(click.style(f"{safe(name):<11} ", bold=True) + ("\n" + " " * 12).join(lines))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: int = 0) -> None:

@@ -15,6 +15,7 @@ from wordprint.corpus.tables.source import extension
 from wordprint.corpus.writers import WRITERS, write_csv
 from wordprint.errors import SettingError
 from wordprint.runtime.files import PathLike, replacing
+from wordprint.text.controls import without_controls
 
 
 def check_format(path: PathLike | None) -> None:
@@ -30,6 +31,7 @@ def write(batches: Iterable[pa.Table], path: PathLike | None) -> int:
     """Write batches of one schema and return the number of rows. With no path, CSV goes to standard output.
 
     The file appears whole or not at all. To get a header with no rows, give one empty batch.
+    A terminal always gets CSV, with a space for each control character. Pipes and files get the text as it is.
     """
     check_format(path)
     rows = 0
@@ -48,10 +50,23 @@ def write(batches: Iterable[pa.Table], path: PathLike | None) -> int:
         return rows
     with replacing(path) as draft, ExitStack() as stack:
         file: IO[bytes] = stack.enter_context(draft.open("wb"))
+        if file.isatty():
+            write_csv(tables, first.schema, cast(IO[bytes], _Terminal(file)))
+            return rows
         if Path(path).suffix.lower() == ".gz":  # With no name or time inside, the same rows give the same bytes.
             file = cast(IO[bytes], stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)))
         WRITERS.get(extension(Path(path).name), write_csv)(tables, first.schema, file)
     return rows
+
+
+class _Terminal:
+    """Stands between a writer and a terminal. Each write must be whole characters of UTF-8."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def write(self, data: bytes) -> None:
+        self._file.write(without_controls(data.decode()).encode())
 
 
 def _is_device(path: PathLike) -> bool:
@@ -61,8 +76,10 @@ def _is_device(path: PathLike) -> bool:
 def _to_standard_output(tables: Iterable[pa.Table], schema: pa.Schema) -> None:
     sys.stdout.flush()
     if hasattr(sys.stdout, "buffer"):  # UTF-8 whatever the locale
-        write_csv(tables, schema, sys.stdout.buffer)
+        file = sys.stdout.buffer
+        write_csv(tables, schema, cast(IO[bytes], _Terminal(file)) if sys.stdout.isatty() else file)
     else:  # A notebook's output takes only text.
         write_csv(tables, schema, held := io.BytesIO())
-        sys.stdout.write(held.getvalue().decode())
+        text = held.getvalue().decode()
+        sys.stdout.write(without_controls(text) if sys.stdout.isatty() else text)
     sys.stdout.flush()
