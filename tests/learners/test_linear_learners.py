@@ -6,8 +6,10 @@ from scipy.optimize import minimize
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.naive_bayes import MultinomialNB
 
+import wordprint
 from wordprint.corpus.targets import Examples, Targets
 from wordprint.features.centres import centres, unit_length
+from wordprint.features.cues import CueBlock
 from wordprint.features.matrix import sparse
 from wordprint.learners.bayes import Bayes
 from wordprint.learners.linear import multiply
@@ -86,6 +88,32 @@ def test_ridge_is_close_to_exact_kernel_ridge():
     (ours,) = Ridge(penalty=1).fit(x, examples, [0])
     exact = KernelRidge(alpha=1, kernel="rbf", gamma=1).fit(x, np.eye(4)[y] - shares, examples.weights).predict(x)
     assert np.abs(ours.scores(x) - exact - shares).mean() < 0.03
+
+
+def test_ridge_is_close_to_exact_kernel_ridge_on_rows_of_any_length():
+    counts, y, examples = problem(3, 4)
+    x, shares = 50 + 20 * counts[:, :5], np.average(np.eye(4)[y], axis=0, weights=examples.weights)
+    (ours,) = Ridge(penalty=1).fit(x, examples, [0])
+    twin = KernelRidge(alpha=1, kernel="rbf", gamma=1 / x[examples.rows].var(axis=0).sum())
+    exact = twin.fit(x, np.eye(4)[y] - shares, examples.weights).predict(x)
+    assert np.abs(ours.scores(x) - exact - shares).mean() < 0.03
+    assert (ours.scores(x[:1]) == ours.scores(x)[:1]).all()
+
+
+@pytest.mark.parametrize("rows", [[[0], [1]], [[-1], [1]], [[3], [9]], [[1e6, 0], [1e6, 1]], [[1, 0], [0, 1]]])
+def test_ridge_learns_dense_columns_that_separate_the_labels(rows):
+    y = np.arange(40, dtype=np.int32) % 2
+    x = np.array(rows, np.float32)[y]
+    (scorer,) = Ridge(centres=100).fit(x, Examples(Targets(("a", "b"), y), np.ones(40, np.float32)), [1])
+    assert (scorer.scores(x).argmax(axis=1) == y).all()
+
+
+def test_ridge_on_a_count_is_saved_and_loaded(tmp_path):
+    texts = [" ".join(f"w{row}x{place}" for place in range(2 + row % 3 + 6 * (row % 2))) for row in range(60)]
+    recipe = wordprint.Recipe(features={"c": CueBlock(cues=("words",))}, learners={"r": Ridge(centres=100)})
+    wordprint.train(texts, ["short", "long"] * 30, recipe=recipe).save(tmp_path / "m")
+    model = wordprint.load(tmp_path / "m")
+    assert model.predict(texts).labels == ["short", "long"] * 30
 
 
 def test_no_centre_is_a_single_texts_vector_even_among_repeats():

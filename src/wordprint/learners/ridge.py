@@ -1,13 +1,15 @@
-"""Kernel ridge regression on dense rows of length 1, such as sentence embeddings.
+"""Kernel ridge regression on dense rows, such as sentence embeddings.
 
     minimise  sum over rows of weight * |K a + b - y|^2  +  penalty * a' Z a
 
-K[i, j] = exp(-gamma |x_i - z_j|^2) for centres z, and Z is the same between the centres (the Nystrom method).
+For embeddings, which all have one length, K[i, j] = exp(-gamma |x_i - z_j|^2) between rows and centres z scaled to
+length 1, and Z is the same between the centres (the Nystrom method). In other rows the length is information too, so
+K holds their random Fourier features, and Z is the identity.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -15,12 +17,14 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.centres import centres, unit_length
 from wordprint.features.matrix import Matrix
+from wordprint.learners.fourier import Fourier, draw_features
 from wordprint.learners.learner import Learner, Scorer
 from wordprint.runtime import spill
 
 _PENALTIES = (0.03, 0.2, 1.0, 4.0)
 _ROWS_AT_ONCE = 2048
 _MOST_CENTRES = 8000
+_ROUNDING = 0.005  # In a squared length. Half precision moves that of a unit vector by at most 0.001.
 
 
 def _kernel(x: np.ndarray, points: np.ndarray, gamma: float) -> np.ndarray:
@@ -69,26 +73,54 @@ class Ridge(Learner):
     def choices(self) -> tuple[str, ...]:
         return ("",) if self.penalty else tuple(f"penalty {penalty:g}" for penalty in _PENALTIES)
 
-    def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Kernel]:
+    def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Scorer]:
         if not isinstance(x, np.ndarray):
             raise SettingError("ridge learns from dense features, such as an encoder's. Name those in its features.")
-        rows, labels = examples.rows, np.arange(len(examples.targets.labels))
-        sample = np.sort(np.random.default_rng(examples.seed).permutation(rows)[: 6 * self.centres])
-        points, _ = centres(unit_length(x[sample]), self.centres, examples.seed)
-        exact = unit_length(points.astype(np.float64))
-        # The last column stands for the bias, which has no penalty.
-        size = len(points) + 1
-        gram, moments = np.zeros((size, size)), np.zeros((size, len(labels)))
-        for block in np.array_split(rows, -(-len(rows) // _ROWS_AT_ONCE)):
-            roots = np.sqrt(examples.weights[block])[:, None]
-            design = np.ones((len(block), size))
-            design[:, :-1] = _kernel(x[block], exact.astype(np.float32), self.gamma)
-            design *= roots
-            gram += design.T @ design
-            moments += design.T @ (roots * examples.targets.take(block).has(labels))
-            spill.release()
-        smoothness = np.zeros((size, size))
-        smoothness[:-1, :-1] = _kernel(exact, exact, self.gamma) + 1e-4 * np.eye(len(points))
-        for choice in choices:
-            solved = np.linalg.solve(gram + (self.penalty or _PENALTIES[choice]) * smoothness, moments)
-            yield Kernel(points, self.gamma, solved[:-1].astype(np.float32), solved[-1].astype(np.float32))
+        sample = x[np.sort(np.random.default_rng(examples.seed).permutation(examples.rows)[: 6 * self.centres])]
+        penalties = [self.penalty or _PENALTIES[choice] for choice in choices]
+        if _are_embeddings(sample):
+            points, _ = centres(unit_length(sample), self.centres, examples.seed)
+            exact = unit_length(points.astype(np.float64))
+            smoothness = _kernel(exact, exact, self.gamma) + 1e-4 * np.eye(len(points))
+            similarities = partial(_kernel, points=exact.astype(np.float32), gamma=self.gamma)
+            for weights, bias in _solve(x, similarities, smoothness, examples, penalties):
+                yield Kernel(points, self.gamma, weights, bias)
+        else:
+            features = draw_features(sample, self.gamma, self.centres, examples.seed)
+            for weights, bias in _solve(x, features, np.eye(self.centres), examples, penalties):
+                yield Fourier(features, weights, bias)
+
+
+def _are_embeddings(rows: np.ndarray) -> bool:
+    """Whether each row, unless it is all zeros, could be the same number of unit vectors side by side."""
+    squares, sizes = np.einsum("ij,ij->i", rows, rows, dtype=np.float64), np.abs(rows)
+    one_length = np.allclose(squares[squares > 0], round(squares.max()), rtol=0, atol=_ROUNDING)
+    only_indicators = np.isin(sizes, (0, sizes.max(initial=0))).all()  # Rows of 0 and 1 can have one length too.
+    return bool(one_length and not only_indicators)
+
+
+def _solve(
+    x: np.ndarray,
+    expand: Callable[[np.ndarray], np.ndarray],
+    smoothness: np.ndarray,
+    examples: Examples,
+    penalties: Sequence[float],
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The weights a and the bias b for each penalty, where K is `expand(x)` and Z is `smoothness`."""
+    rows, labels = examples.rows, np.arange(len(examples.targets.labels))
+    # The last column stands for the bias, which has no penalty.
+    size = len(smoothness) + 1
+    gram, moments = np.zeros((size, size)), np.zeros((size, len(labels)))
+    for block in np.array_split(rows, -(-len(rows) // _ROWS_AT_ONCE)):
+        roots = np.sqrt(examples.weights[block])[:, None]
+        design = np.ones((len(block), size))
+        design[:, :-1] = expand(x[block])
+        design *= roots
+        gram += design.T @ design
+        moments += design.T @ (roots * examples.targets.take(block).has(labels))
+        spill.release()
+    for penalty in penalties:
+        system = gram.copy()
+        system[:-1, :-1] += penalty * smoothness
+        solved = np.linalg.solve(system, moments).astype(np.float32)
+        yield solved[:-1], solved[-1]

@@ -46,6 +46,7 @@ KINDS: dict[type, dict[str, str]] = {
         "layers": "learners.layers:Layers",
         "guess": "learners.baselines:Guess",
         "kernel": "learners.ridge:Kernel",
+        "fourier": "learners.fourier:Fourier",
     },
 }
 
