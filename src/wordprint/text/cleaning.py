@@ -63,6 +63,27 @@ def check(written: str) -> None:
         kind.set_up(argument)
 
 
+def check_for_training(steps: tuple[str, ...]) -> None:
+    """Refuse a name where stop words belong. A saved model with such a step still runs it, as a list of words."""
+    for written in steps:
+        name, _, listed = written.partition(":")
+        if name == "stop-words" and (word := _name_of_a_list(listed)):
+            raise SettingError(
+                f"{written} would remove the word {word!r} itself: what follows the colon is the stop words, not the "
+                "name of a language or a file. List them, as in stop-words:der,die,das, or write stop-words alone for "
+                f"English. To remove just what you wrote, end it with a comma, as in '{written},'."
+            )
+
+
+def _name_of_a_list(listed: str) -> str | None:
+    """A word that stands alone, as `de` or `words.txt` would, or a language among several words."""
+    import Stemmer
+
+    words = [] if listed.rstrip().endswith(",") else listed.lower().replace(",", " ").split()
+    languages = set(Stemmer.algorithms()) - {"porter"}
+    return next((word for word in words if len(words) == 1 or word in languages), None)
+
+
 def step(written: str) -> Step:
     kind, argument = _parse(written)
     return kind.set_up(argument)
@@ -88,4 +109,6 @@ def clean(texts: pa.Array, steps: tuple[str, ...]) -> pa.Array:
 
 
 def clean_all(texts: pa.ChunkedArray, steps: tuple[str, ...]) -> pa.ChunkedArray:
+    """The texts that features are fitted to."""
+    check_for_training(steps)
     return buffers.stored(threads.stream(lambda chunk: clean(chunk, steps), buffers.chunks(texts)))
