@@ -39,6 +39,18 @@ class Oversample:
         return replace(examples, weights=weights)
 
 
+def odds_ratios(plain: Examples, weighted: Examples) -> np.ndarray:
+    """The factor by which weighting has raised each label's odds, which a learner then builds into its scores."""
+    before, after = (examples.targets.counts(examples.weights) for examples in (plain, weighted))
+    ratios = np.divide(after, before, out=np.ones(len(before)), where=before > 0)
+    if not plain.targets.multi_label:
+        return ratios
+    # Each label is set against the rows that lack it.
+    rest_before, rest_after = plain.weights.sum(dtype=float) - before, weighted.weights.sum(dtype=float) - after
+    both_sides = (before > 0) & (rest_before > 0) & (rest_after > 0)
+    return np.divide(ratios * rest_before, rest_after, out=np.ones(len(before)), where=both_sides)
+
+
 def check_weights(asked: dict[str, float] | str | None, place: str) -> None:
     for label, factor in asked.items() if isinstance(asked, dict) else ():
         if not _WEIGHTS[0] <= factor <= _WEIGHTS[1]:

@@ -1,12 +1,13 @@
 """From probabilities to an answer and its confidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordprint.corpus.targets import Targets
+from wordprint.corpus.targets import Examples, Targets
+from wordprint.learners.imbalance import odds_ratios
 from wordprint.metrics.outcomes import Outcomes
-from wordprint.model.recipe import Objective
+from wordprint.model.recipe import Objective, Recipe
 
 _POWERS = np.arange(0, 1.01, 0.1)
 _ROUNDS = 6
@@ -34,20 +35,43 @@ class Decision:
         return chosen, np.where(given, mean, (1 - probabilities).prod(axis=1))
 
 
-def fit_decision(probabilities: np.ndarray, truth: Targets, training: Targets, objective: Objective) -> Decision:
-    """From held-out probabilities and their rows' labels."""
+def label_weights(recipe: Recipe, examples: Examples) -> np.ndarray | None:
+    """What `class_weights` and `oversample` ask for each label, where calibration has taken it out of the scores.
+
+    A blend fits a bias for each label, and so does every recipe with several labels a text. The decision puts the
+    weights back, and the probabilities stay calibrated. Learners that differ get the geometric mean of their weights.
+    """
+    weighted = [each.weighted(examples) for each in recipe.learners.values() if each.class_weights or each.oversample]
+    if not weighted or not (recipe.combine == "blend" or examples.targets.multi_label):
+        return None
+    return np.exp(np.mean([np.log(odds_ratios(examples, each)) for each in weighted], axis=0))
+
+
+def fit_decision(
+    probabilities: np.ndarray,
+    truth: Targets,
+    training: Targets,
+    objective: Objective,
+    weights: np.ndarray | None = None,
+) -> Decision:
+    """From held-out probabilities and their rows' labels. `weights` multiply the labels' odds before they compete."""
     if training.multi_label:
-        return _for_f1(probabilities, truth, training.never_empty, objective)
+        decision = _for_f1(probabilities, truth, training.never_empty, objective)
+        if weights is None:
+            return decision
+        even = decision.thresholds
+        return replace(decision, thresholds=even / (even + weights * (1 - even)))
+    base = np.ones(len(training.labels)) if weights is None else 1 / weights
     shares = training.counts() / len(training)
     if objective == "accuracy" or not len(truth):
-        return Decision(np.ones(len(shares)))
+        return Decision(base)
 
     def macro_f1(decision: Decision) -> float:
         chosen, confidence = decision.choose(probabilities)
         return Outcomes(truth, Targets(truth.labels, chosen), confidence, confidence).macro_f1
 
     # One number, how far to discount common labels, can be tuned on little data; a threshold for each label cannot.
-    return max((Decision(shares**power) for power in _POWERS), key=macro_f1)
+    return max((Decision(base * shares**power) for power in _POWERS), key=macro_f1)
 
 
 def _for_f1(probabilities: np.ndarray, truth: Targets, never_empty: bool, objective: Objective) -> Decision:
