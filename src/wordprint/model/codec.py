@@ -1,6 +1,7 @@
 """Dataclasses to and from plain tables, checked against their type annotations. Recipes and model files share this."""
 
 import math
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from difflib import get_close_matches
@@ -37,7 +38,32 @@ def dump(value: Any, arrays: Arrays | None = None) -> Any:
         return {key: dump(item, arrays) for key, item in value.items()}
     if isinstance(value, tuple | list):
         return [dump(item, arrays) for item in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     return value.item() if isinstance(value, np.generic) else value
+
+
+def round_trip(hint: Any, value: Any) -> Any:
+    """The value as it would be after saving and loading. A SettingError names any part that would not survive."""
+    _check_classes(value, "")
+    return load(hint, dump(value))
+
+
+def _check_classes(value: Any, place: str) -> None:
+    """A file holds no code, so a class from outside wordprint would fail to load, or would load as its parent."""
+    if isinstance(value, type):
+        _fail(place, f"{value.__name__} is a class. Write {value.__name__}().")
+    if is_dataclass(value):
+        if not type(value).__module__.startswith("wordprint."):
+            _fail(
+                place,
+                f"{type(value).__name__} is not one of wordprint's classes, and a model file holds no code, so a model "
+                "with it could not be loaded. Use a built-in class and its settings.",
+            )
+        value = {each.name: getattr(value, each.name) for each in fields(value)}
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            _check_classes(item, f"{place}.{key}")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
@@ -89,6 +115,9 @@ def _fail(place: str, problem: str) -> NoReturn:
 def _table(value: Any, place: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         _fail(place, f"must be a table of settings, not {value!r}.")
+    for key in value:
+        if not isinstance(key, str):
+            _fail(place, f"the key {key!r} must be text in quotes.")
     return value
 
 
@@ -97,6 +126,8 @@ def _load_either(hints: tuple[Any, ...], value: Any, place: str, arrays: Arrays 
         return None
     *others, last = [hint for hint in hints if hint is not NoneType]
     for hint in others:
+        if get_origin(hint) is dict and isinstance(value, dict):  # Its fault says more than the last choice's would.
+            return load(hint, value, place, arrays)
         try:
             return load(hint, value, place, arrays)
         except SettingError:

@@ -87,9 +87,9 @@ def source_of(recipe: PathLike) -> str:
 
 
 def load_recipe(recipe: Recipe | PathLike) -> Recipe:
-    """A built-in recipe by name, or a TOML file."""
+    """A built-in recipe by name, or a TOML file. A Recipe is held to the same checks, so that its model will load."""
     if isinstance(recipe, Recipe):
-        return recipe
+        return codec.round_trip(Recipe, recipe)
     text = source_of(recipe)
     try:
         return codec.load(Recipe, {"name": Path(recipe).stem} | tomllib.loads(text))
