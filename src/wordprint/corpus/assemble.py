@@ -47,7 +47,7 @@ def assemble(name: str, shards: Sequence[RawTable], options: ReadOptions) -> Ite
     _check_shards(shards, spellings, roles)
 
     def times() -> Iterator[str | None]:
-        return chain.from_iterable(_flat(x.table[origin.time]).to_pylist() for x in _batches(shards, schema, spellings))
+        return chain.from_iterable(flat(x.table[origin.time]).to_pylist() for x in _batches(shards, schema, spellings))
 
     clock = TimeColumn(origin.time or "", times)
     done = 0
@@ -55,7 +55,7 @@ def assemble(name: str, shards: Sequence[RawTable], options: ReadOptions) -> Ite
         shard, batch, place = part.shard, part.table, partial(part.place, origin.id)
         columns = _columns(batch, roles, shard.name, place, done)
         if origin.time:
-            columns["time"] = arrays.numbers(clock.read(_flat(batch[origin.time]).to_pylist(), place))
+            columns["time"] = arrays.numbers(clock.read(flat(batch[origin.time]).to_pylist(), place))
         columns |= _attributes(batch, roles)
         sheet_rows = part.sheet_rows if len(shards) == 1 else None
         yield Corpus(arrays.table(columns), replace(origin, notes=(*shard.notes, *origin.notes)), sheet_rows)
@@ -112,7 +112,7 @@ def _columns(
     origin = roles.origin
     columns = {"text": _text(batch, origin.text)}
     columns["id"] = (
-        _filled(_flat(batch[origin.id])).cast(pa.string()) if origin.id else arrays.row_numbers(done + 1, len(batch))
+        _filled(flat(batch[origin.id])).cast(pa.string()) if origin.id else arrays.row_numbers(done + 1, len(batch))
     )
     if origin.indicators:
         columns["label"] = labels.from_indicators(batch, origin.indicators, place)
@@ -120,7 +120,7 @@ def _columns(
         cells = batch[origin.label]
         columns["label"] = labels.several(cells, origin.separator) if roles.several else arrays.blank_as_null(cells)
     if origin.group:
-        columns["group"] = arrays.blank_as_null(_flat(batch[origin.group]), trim=True)
+        columns["group"] = arrays.blank_as_null(flat(batch[origin.group]), trim=True)
     if roles.document:
         try:
             columns["document"] = arrays.numbers(
@@ -135,18 +135,19 @@ def _attributes(batch: pa.Table, roles: Roles) -> dict[str, pa.ChunkedArray]:
     origin = roles.origin
     used = {*origin.text, *origin.indicators, origin.label, origin.id, origin.group, origin.time, roles.document}
     every = batch.column_names
-    return {names.attribute(x, every): _flat(batch[x]).cast(pa.string()) for x in every if x not in used}
+    return {names.attribute(x, every): flat(batch[x]).cast(pa.string()) for x in every if x not in used}
 
 
 def _text(batch: pa.Table, columns: Sequence[str]) -> pa.Array | pa.ChunkedArray:
-    parts = [_flat(batch[column], " ") for column in columns]
+    parts = [flat(batch[column], " ") for column in columns]
     if len(parts) == 1:
         return _filled(parts[0])
     rows = zip(*(part.to_pylist() for part in parts), strict=True)
     return arrays.strings([_BETWEEN_TEXTS.join(filter(None, row)) for row in rows])
 
 
-def _flat(column: pa.ChunkedArray, separator: str = "|") -> pa.Array | pa.ChunkedArray:
+def flat(column: pa.ChunkedArray, separator: str = "|") -> pa.Array | pa.ChunkedArray:
+    """The column with each list joined into one string."""
     if not pa.types.is_list(column.type):
         return column
     return arrays.strings([None if items is None else separator.join(items) for items in column.to_pylist()])

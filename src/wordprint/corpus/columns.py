@@ -15,6 +15,7 @@ from wordprint.corpus.profile import Profile, profile
 from wordprint.corpus.tables.header import SAMPLE_ROWS
 from wordprint.errors import DataError, SettingError
 
+NO_LABEL_NOTE = "No label was read"
 _DATE_WORDS = frozenset({"date", "time", "timestamp", "created", "year", "at", "utc"})
 
 
@@ -203,7 +204,7 @@ class _Finder:
         if self.options.labelled:
             raise DataError(f"{self.name}: {problem}.")
         if found:
-            self.notes.append(f"No label was read, since {problem}.")
+            self.notes.append(f"{NO_LABEL_NOTE}, since {problem}.")
         return []
 
     def _label_candidates(self) -> list[str]:

@@ -8,6 +8,7 @@ import pyarrow as pa
 from wordprint.corpus import arrays, names
 from wordprint.corpus.corpus import Corpus
 
+INSIST = "To insist: --group"
 _COINCIDES = 0.5
 _COINCIDES_IF_NESTED = 0.9
 _FEW_GROUPS = 20
@@ -26,7 +27,7 @@ def settle_group(corpus: Corpus) -> Corpus:
     if origin.unit and corpus.has("document"):  # The pieces of a document still belong together.
         own = [f"document {position + 1}" for position in table["document"].to_pylist()]
         table = table.append_column("group", arrays.strings(own, pa.string()))
-    note = f"The column {origin.group} {reason}, so folds do not keep it together. To insist: --group {origin.group!r}."
+    note = f"The column {origin.group} {reason}, so folds do not keep it together. {INSIST} {origin.group!r}."
     return replace(corpus, table=table, origin=replace(origin, group=None, notes=(*origin.notes, note)))
 
 

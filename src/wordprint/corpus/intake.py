@@ -56,7 +56,7 @@ def take_in(data: Any, options: ReadOptions, labels: Any = None, groups: Any = N
 
     def texts() -> Iterator[pa.Array]:
         rows = 0
-        for batch in scan(data, options):
+        for batch in scan(data, replace(options, group_sequence=False)):
             rest.put(batch.table.drop_columns("text"))
             origins.append(batch.origin)
             sheet_rows.append(batch.sheet_rows())

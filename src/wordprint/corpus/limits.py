@@ -18,6 +18,14 @@ UNPACKED_RATIO = 200
 """A compressed file may unpack to UNPACKED_BYTES, or to this many times its size if that is more."""
 
 
+class ChangedError(DataError):
+    """Unlike a document that cannot be read, this is never passed over."""
+
+
+def changed(name: str) -> ChangedError:
+    return ChangedError(f"{name} changed while it was being read. Run again when nothing is writing to it.")
+
+
 def past(place: str, what: str, limit: str, remedy: str) -> DataError:
     return DataError(f"{place}: {what} is past the limit of {limit}. {remedy}")
 

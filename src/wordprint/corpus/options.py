@@ -8,7 +8,10 @@ from wordprint.corpus.corpus import Origin
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field is a flag of the command line, and a keyword of `read`. What is left unset is found in the data."""
+    """Each field up to `multi_label` is a flag of the command line, and a keyword of `read`.
+
+    What is left unset is found in the data.
+    """
 
     text: tuple[str, ...] = ()
     label: str | None = None
@@ -30,7 +33,10 @@ class ReadOptions:
     """True: an input with no clear label is an error. False: look for no label. None: take one where it is clear."""
     like: Origin | None = None
     """How a model's training data was read. Its columns and separator are preferred where the input has them."""
+    group_sequence: bool = False
+    """Whether `group` was a sequence. It is passed to the loader by itself, and `scan`, which has none, refuses it."""
 
     def keywords(self) -> dict[str, Any]:
         """As `read` takes them."""
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.name not in ("labelled", "like")}
+        internal = ("labelled", "like", "group_sequence")
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.name not in internal}

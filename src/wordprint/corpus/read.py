@@ -26,6 +26,7 @@ from wordprint.errors import DataError, SettingError
 __all__ = ["gather", "load", "read", "read_options", "scan", "shards"]
 
 _MOST_NOTES = 20
+_NO_SEQUENCE = "Here group must name a column. For a sequence, pass wordprint.read(texts, group=...)."
 
 
 def read(data: Any, labels: Any = None, **reading: Any) -> Corpus:
@@ -45,7 +46,7 @@ def read(data: Any, labels: Any = None, **reading: Any) -> Corpus:
 def take_reading(keywords: dict[str, Any]) -> ReadOptions:
     """Remove the keywords of `read` from a call's, which may have others."""
     if not isinstance(keywords.get("group"), str | None):
-        raise SettingError("Here group must name a column. For a sequence, pass wordprint.read(texts, group=...).")
+        raise SettingError(_NO_SEQUENCE)
     return read_options(**{name: keywords.pop(name) for name in ReadOptions().keywords() if name in keywords})
 
 
@@ -63,30 +64,37 @@ def read_options(
     multi_label: str | bool | None = None,
 ) -> ReadOptions:
     """From the keywords of `read`."""
+    for keyword, value in (("label", label), ("id", id), ("time", time)):
+        if isinstance(value, Iterable) and not isinstance(value, str):
+            raise SettingError(f"{keyword} must be the name of a column. Put the values in a frame beside the texts.")
     return ReadOptions(
         text=tuple(map(str, [text] if isinstance(text, str | int) else text or ())),
         label=None if label is None else str(label),
         group=str(group) if isinstance(group, str | int) else None,
-        id=id,
-        time=time,
+        id=None if id is None else str(id),
+        time=None if time is None else str(time),
         encoding=encoding,
         unit=None if unit is None else str(unit),
         names=names,
         metadata=None if metadata is None else str(metadata),
         multi_label="|" if multi_label is True else "none" if multi_label is False else multi_label,
+        group_sequence=not isinstance(group, str | int | None),
     )
 
 
 def load(data: Any, options: ReadOptions | None = None, *, labels: Any = None, groups: Any = None) -> Corpus:
     """The whole input. `labels` and `groups` are sequences that go with data in memory."""
-    options = options or ReadOptions()
+    options = replace(options or ReadOptions(), group_sequence=False)
+    _check_suited(data, options)
     if labels is None and groups is None:
-        return data if isinstance(data, Corpus) and not options.unit else gather(scan(data, options))
+        return (
+            _reassigned(data, options) if isinstance(data, Corpus) and not options.unit else gather(scan(data, options))
+        )
     if names_files(data) or isinstance(data, Corpus):
         if isinstance(data, str):
             shards(data)  # A bare text has a message of its own.
         raise SettingError(
-            "A list of labels or groups goes with a list of texts. For a file, name the column: label='...'."
+            "A list of labels or groups goes with a list of texts. For a file or a Corpus, name a column: label='...'."
         )
     raw, options = open_beside(open_memory(data, wanted_keys(options)), labels, groups, options)
     return gather(_cut(assemble(NAME, [raw], options), options.unit))
@@ -95,7 +103,9 @@ def load(data: Any, options: ReadOptions | None = None, *, labels: Any = None, g
 def scan(data: Any, options: ReadOptions | None = None) -> Iterator[Corpus]:
     """The input in order, as one or more batches of a few MB with one schema. Labels are as typed until `gather`."""
     options = options or ReadOptions()
+    _check_suited(data, options)
     if isinstance(data, Corpus):
+        data = _reassigned(data, options)
         batches = [Corpus(x.table, data.origin, x.rows) for x in batches_of(data.table, data.sheet_rows())] or [data]
         yield from _cut(batches, None if options.unit == data.origin.unit else options.unit)
     elif not names_files(data):
@@ -117,6 +127,27 @@ def gather(batches: Iterable[Corpus]) -> Corpus:
     numbered = [rows for part in parts if (rows := part.sheet_rows()) is not None]
     sheet_rows = np.concatenate(numbered) if len(numbered) == len(parts) else None
     return settle_group(settle_labels(Corpus(table, replace(parts[0].origin, notes=tuple(notes)), sheet_rows)))
+
+
+def _reassigned(corpus: Corpus, options: ReadOptions) -> Corpus:
+    if not (options.text or options.label or options.id or options.group or options.time or options.multi_label):
+        return corpus
+    from wordprint.corpus.reassign import reassign  # It loads Arrow's compute functions, which is slow.
+
+    return reassign(corpus, options)
+
+
+def _check_suited(data: Any, options: ReadOptions) -> None:
+    """Refuse the keywords that this kind of input could only ignore."""
+    if options.group_sequence:
+        raise SettingError(_NO_SEQUENCE)
+    for keyword in () if names_files(data) else ("encoding", "names", "metadata"):
+        if getattr(options, keyword):
+            kind = "a Corpus that is already read" if isinstance(data, Corpus) else "data in memory"
+            raise SettingError(
+                f"{keyword} says how to read files, so it cannot apply to {kind}. "
+                f"Give it with the files: wordprint.read(path, {keyword}=...)."
+            )
 
 
 def _scan_files(name: str, sources: list[Source], options: ReadOptions) -> Iterator[Corpus]:
@@ -166,7 +197,10 @@ def _scan_documents(sources: list[Source], options: ReadOptions) -> Iterator[Cor
     if len(sources) > 1 and (options.labelled is not False or options.unit):
         raise DataError(f"{sources[0].name} and the files named with it are documents. Name their folder instead.")
     for source in sources:
+        folder = source.path.is_dir()
         for batch in scan_documents(source.path, options):
+            if not folder:  # The members of an archive that was cut would only be left out as unreadable.
+                source.check_unchanged()
             table = batch.table if len(sources) == 1 else batch.table.select(["text", "id"])
             yield Corpus(table, replace(batch.origin, documents=True))
 

@@ -77,8 +77,6 @@ def cut(batch: Corpus, unit: str, first_document: int = 0) -> Corpus:
 
 def spread(batch: Corpus, parts: list[list[str]], unit: str, first_document: int = 0) -> Corpus:
     """Replace each row by one for each of its `parts`, which keep its attributes and its group."""
-    import pyarrow.compute as pc
-
     counts = np.array([len(part) for part in parts], dtype=np.int64)
     rows = np.repeat(np.arange(len(batch)), counts)
     numbers = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
@@ -87,12 +85,19 @@ def spread(batch: Corpus, parts: list[list[str]], unit: str, first_document: int
     }
     if "document" not in columns or not pa.types.is_integer(columns["document"].type):  # Pieces may be cut again.
         columns["document"] = arrays.numbers(rows + first_document)
-    # Ids can repeat, and can equal the name of a group, so a document's own group is named by its position.
-    own = _numbered(arrays.scalar("document", pa.string()), " ", columns["document"])
-    columns["group"] = pc.coalesce(columns["group"], own) if "group" in columns else own
+    columns["group"] = piece_groups(columns.get("group"), columns["document"])
     columns["id"] = _numbered(columns["id"], "#", arrays.numbers(numbers))
     text = arrays.strings([piece for part in parts for piece in part])
     return Corpus(arrays.table({"text": text, **columns}), replace(batch.origin, unit=unit), batch.sheet_rows_at(rows))
+
+
+def piece_groups(groups: pa.Array | None, documents: pa.Array) -> pa.Array:
+    """The pieces of a document that has no group are a group of their own."""
+    import pyarrow.compute as pc
+
+    # Ids can repeat, and can equal the name of a group, so a document's own group is named by its position.
+    own = _numbered(arrays.scalar("document", pa.string()), " ", documents)
+    return own if groups is None else pc.coalesce(groups, own)
 
 
 def _numbered(names: pa.Array, separator: str, numbers: pa.Array) -> pa.Array:

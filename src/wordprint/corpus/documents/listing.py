@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import IO
 
 from wordprint.corpus.documents import limits
+from wordprint.corpus.limits import changed
 from wordprint.errors import DataError
 
 TARS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
@@ -130,9 +131,13 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 def _read_file(path: str) -> bytes:
     try:
         with open(path, "rb", buffering=0) as stream:  # noqa: PTH123 (a Path costs as much as reading a tiny file)
-            limits.check_size(path, os.fstat(stream.fileno()).st_size)
-            return stream.read()
+            limits.check_size(path, size := os.fstat(stream.fileno()).st_size)
+            if len(data := stream.read()) < size:
+                raise changed(path)
+            return data
     except OSError as error:
+        if isinstance(error, FileNotFoundError) and not os.path.lexists(path):  # It was there when it was listed.
+            raise changed(path) from None
         raise DataError(f"{path}: cannot be opened ({error.strerror}).") from error
 
 

@@ -15,6 +15,7 @@ from wordprint.corpus.documents.formats import MARKED_UP, document_text
 from wordprint.corpus.documents.listing import File, is_archive, listing
 from wordprint.corpus.documents.roles import describe
 from wordprint.corpus.documents.selection import select
+from wordprint.corpus.limits import ChangedError
 from wordprint.corpus.options import ReadOptions
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime import progress
@@ -76,6 +77,8 @@ def _open(files: list[File], blogs: bool, encoding: str | None) -> Iterator[_Ope
         try:
             data = file.read()
             content = read_blog(data, file.path, encoding) if blogs else document_text(data, file.path, encoding)
+        except ChangedError:
+            raise
         except DataError as error:
             faults.append(str(error))
             continue

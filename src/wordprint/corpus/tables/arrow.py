@@ -37,12 +37,15 @@ def open_parquet(source: Source) -> RawTable:
         try:
             with opened() as file:
                 for batch in file.iter_batches(rows, use_threads=False):
+                    source.check_unchanged()
                     pending.append(_as_strings(_flat(pa.Table.from_batches([batch])), schema))
                     if 2 * sum(table.nbytes for table in pending) > limits.BLOCK_BYTES:
                         yield Batch(pa.concat_tables(pending).combine_chunks())
                         pending = []
         except (pa.ArrowException, OSError) as error:
+            source.check_unchanged()
             raise _damaged(source, error) from None
+        source.check_unchanged()
         if pending:
             yield Batch(pa.concat_tables(pending).combine_chunks())
 

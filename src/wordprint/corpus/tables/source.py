@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import IO, cast
@@ -31,6 +31,22 @@ class Source:
     encoding: str | None = None
     member: str | None = None
     """The file to read inside a zip archive."""
+    _first_stamp: tuple[int, int, int] | None = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_first_stamp", self._stamp())
+
+    def _stamp(self) -> tuple[int, int, int] | None:
+        try:
+            status = self.path.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns
+
+    def check_unchanged(self) -> None:
+        """Call this after each read. A file that is cut while it is read would otherwise just seem to end."""
+        if self._stamp() != self._first_stamp:
+            raise limits.changed(self.name)
 
     @property
     def extension(self) -> str:
@@ -49,9 +65,12 @@ class Source:
                 if cast(io.BufferedReader, file).peek(2)[:2] == b"\x1f\x8b":
                     file = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file)))
                 yield file
+            self.check_unchanged()
         except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, NotImplementedError) as error:
+            self.check_unchanged()
             raise DataError(f"{self.name} is damaged or cut short ({error}). Get a fresh copy.") from None
         except OSError as error:
+            self.check_unchanged()
             raise DataError(f"{self.name} cannot be read: {error.strerror or error}.") from None
 
     def start(self, size: int) -> bytes:
@@ -60,11 +79,12 @@ class Source:
 
     def chunks(self) -> Iterator[bytes]:
         """The unpacked bytes, each chunk ending at a line feed unless a line is very long."""
-        packed, unpacked = self.path.stat().st_size, 0
         with self.open() as file:
+            packed, unpacked = self.path.stat().st_size, 0
             while chunk := file.read(limits.BLOCK_BYTES):
                 if not chunk.endswith(b"\n"):
                     chunk += file.readline(limits.BLOCK_BYTES)
+                self.check_unchanged()
                 unpacked += len(chunk)
                 limits.check_unpacked(self.name, unpacked, packed)
                 yield chunk
