@@ -5,6 +5,7 @@ changed in place, so Dask can compute again whatever a lost worker held.
 """
 
 import logging
+import os
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +17,7 @@ from typing import Any
 
 from wordprint.errors import SettingError, UnavailableError
 from wordprint.runtime import progress, spill, threads
+from wordprint.runtime.process_settings import ProcessSetting
 
 Future = Any
 """A `distributed.Future`: a value on a worker."""
@@ -38,6 +40,8 @@ _LOCAL_SETTINGS = {
 }
 # Ctrl-C reaches every process of the terminal. The client stops the workers, which would each print a traceback.
 _LEAVE_INTERRUPTS = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
+
+_dask_settings = ProcessSetting()
 
 
 def _on_one_thread(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -95,7 +99,7 @@ def connect(cluster: Any) -> Iterator[Cluster]:
     from distributed.comm import CommClosedError
 
     with ExitStack() as stack:
-        stack.enter_context(dask.config.set(_SETTINGS))
+        stack.enter_context(_dask_settings.changed(lambda: dask.config.set(_SETTINGS)))
         if isinstance(cluster, Cluster | distributed.Client):
             connected = cluster if isinstance(cluster, Cluster) else Cluster(cluster)
         else:
@@ -115,6 +119,23 @@ def connect(cluster: Any) -> Iterator[Cluster]:
 
 
 @contextmanager
+def _environment_restored() -> Iterator[None]:
+    """Dask passes variables such as `OMP_NUM_THREADS=1` to its workers by setting them in this process."""
+    import dask
+
+    names = ["PYTHONHASHSEED", *dask.config.get("distributed.nanny.pre-spawn-environ")]
+    before = {name: os.environ.get(name) for name in names}
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+@contextmanager
 def _local() -> Iterator[Any]:
     import dask
     from distributed import Client, LocalCluster
@@ -125,7 +146,9 @@ def _local() -> Iterator[Any]:
     count = max(min(threads.count(), memory // _LEAST_WORKER_MEMORY), 1)
     with (
         tempfile.TemporaryDirectory(prefix="wordprint-") as folder,
-        dask.config.set(_LOCAL_SETTINGS | {"temporary-directory": folder}),  # Or Dask leaves a folder of locks behind.
+        # Without a temporary directory of its own, Dask leaves a folder of locks behind.
+        _dask_settings.changed(lambda: dask.config.set(_LOCAL_SETTINGS | {"temporary-directory": folder})),
+        _dask_settings.changed(_environment_restored),
         LocalCluster(
             n_workers=count,
             threads_per_worker=threads.count() // count,
@@ -156,7 +179,7 @@ def _remote(address: str) -> Iterator[Any]:
         raise UnavailableError(
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or use --cluster local."
         ) from None
-    with silence_logging_cmgr(logging.CRITICAL), client:
+    with _dask_settings.changed(lambda: silence_logging_cmgr(logging.CRITICAL)), client:
         yield client
 
 

@@ -3,7 +3,6 @@
 import sys
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,20 +10,9 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba.core import event, types
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numba.extending import intrinsic, is_jitted
 
-from wordprint.runtime import progress
-
-
-class _QuickCache(FunctionCache):
-    """Numba's cache, less its import of the whole compiler before a load, a third of a short command's time."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+from wordprint.runtime import kernel_cache, progress
 
 
 @cache
@@ -41,8 +29,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     }
     function.__qualname__ += f"_{sum(map(_checksum, steps - {function.__module__})):x}"
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # No folder can be written, as in a read-only container: compile in every run.
-        compiled._cache = _QuickCache(function)
+    kernel_cache.keep_on_disk(compiled)
     return compiled
 
 
@@ -78,9 +65,14 @@ class _FirstRunNotice(event.Listener):
     said = False
 
     def on_start(self, compilation: Any) -> None:
-        if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("wordprint."):
-            self.said = True
+        dispatcher = compilation.data["dispatcher"]
+        if self.said or not dispatcher.py_func.__module__.startswith("wordprint."):
+            return
+        self.said = True
+        if dispatcher.stats.cache_path:
             progress.announce("Compiling for this machine. It takes some seconds, and is done only once.")
+        else:
+            kernel_cache.tell_not_kept()
 
     def on_end(self, compilation: Any) -> None:
         pass

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from wordprint.runtime import spill
 from wordprint.runtime import threads as _threads
+from wordprint.runtime.process_settings import ProcessSetting
+
+_blas_threads = ProcessSetting()
 
 
 @contextmanager
@@ -19,5 +23,7 @@ def serial_blas() -> Iterator[None]:
     """BLAS adds in an order that depends on its thread count. Held to one, it gives the same result on any number."""
     from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(1, user_api="blas"):
+    one_thread = partial(threadpool_limits, 1, user_api="blas")
+    # OpenBLAS has one limit for the whole process. MKL has one for each thread, so the limit is set on this one too.
+    with _blas_threads.changed(one_thread), one_thread():
         yield

@@ -1,11 +1,11 @@
 """Running kernels on threads. Work is cut by its size, never by the thread count, so results do not depend on it."""
 
-import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
+from itertools import chain, islice
 from threading import Event
 from typing import TypeVar
 
@@ -20,9 +20,12 @@ _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
 def count() -> int:
-    """The number of threads that the current job may use."""
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return _limit.get() or available or 1
+    """The number of threads that the current job may use: by default, what its affinity and CPU quota allow."""
+    if threads := _limit.get():
+        return threads
+    from joblib import cpu_count
+
+    return cpu_count()
 
 
 @contextmanager
@@ -48,8 +51,12 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
 
     A task that itself asks for threads runs its work in place, so nesting never oversubscribes the machine.
     """
-    workers = count()
-    if workers == 1 or (isinstance(items, Sized) and len(items) < 2):
+    # A single item needs no threads, which spares a short command the import that counting them takes.
+    rest = iter(items)
+    first = [] if _limit.get() == 1 else list(islice(rest, 2))
+    workers, items = count() if len(first) == 2 else 1, chain(iter(first), rest)
+    del first  # An item may be large, and should be freed when it is done.
+    if workers == 1:
         yield from map(function, items)
         return
 
