@@ -2,9 +2,10 @@
 
     minimise  sum over rows of weight * |K a + b - y|^2  +  penalty * a' Z a
 
-For embeddings, which all have one length, K[i, j] = exp(-gamma |x_i - z_j|^2) between rows and centres z scaled to
-length 1, and Z is the same between the centres (the Nystrom method). In other rows the length is information too, so
-K holds their random Fourier features, and Z is the identity.
+K[i, j] = exp(-gamma |x_i - z_j|^2) for centres z, and Z is the same between the centres (the Nystrom method).
+
+Embeddings are compared by direction, at length 1. In other rows the length is information too, so they keep it, and
+gamma is divided by their total variance, as with scikit-learn's gamma="scale".
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +18,6 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.centres import centres, unit_length
 from wordprint.features.matrix import Matrix
-from wordprint.learners.fourier import Fourier, draw_features
 from wordprint.learners.learner import Learner, Scorer
 from wordprint.runtime import spill
 
@@ -54,6 +54,37 @@ class Kernel(Scorer):
         return (np.concatenate(products) + self.bias).astype(np.float32)
 
 
+def _euclidean_kernel(x: np.ndarray, points: np.ndarray, gamma: float) -> np.ndarray:
+    x, points = x.astype(np.float64), points.astype(np.float64)
+    squared_distances = np.square(x).sum(axis=1)[:, None] - 2 * x @ points.T + np.square(points).sum(axis=1)
+    return np.exp(-gamma * squared_distances)
+
+
+@dataclass(frozen=True, eq=False)
+class EuclideanKernel(Scorer):
+    mean: np.ndarray
+    centres: np.ndarray
+    """As offsets from the mean, so that a large constant in a column costs no precision."""
+    gamma: float
+    weights: np.ndarray
+    bias: np.ndarray
+
+    def scores(self, x: Matrix) -> np.ndarray:
+        assert isinstance(x, np.ndarray)
+        blocks = (x[start : start + _ROWS_AT_ONCE] for start in range(0, max(len(x), 1), _ROWS_AT_ONCE))
+        products = [_euclidean_kernel(block - self.mean, self.centres, self.gamma) @ self.weights for block in blocks]
+        return (np.concatenate(products) + self.bias).astype(np.float32)
+
+
+def _normal_centres(offsets: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Draws from a normal distribution with the rows' covariance, so that no centre is a training row.
+
+    Clusters of distinct rows, as embeddings get, would leave none for a column that has only two values.
+    """
+    root = np.linalg.qr(offsets, mode="r") / np.sqrt(len(offsets))  # root.T @ root is the covariance.
+    return (np.random.default_rng(seed).standard_normal((count, len(root))) @ root).astype(np.float32)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Ridge(Learner):
     penalty: float | None = None
@@ -81,14 +112,17 @@ class Ridge(Learner):
         if _are_embeddings(sample):
             points, _ = centres(unit_length(sample), self.centres, examples.seed)
             exact = unit_length(points.astype(np.float64))
-            smoothness = _kernel(exact, exact, self.gamma) + 1e-4 * np.eye(len(points))
             similarities = partial(_kernel, points=exact.astype(np.float32), gamma=self.gamma)
-            for weights, bias in _solve(x, similarities, smoothness, examples, penalties):
+            for weights, bias in _solve(x, similarities, _kernel(exact, exact, self.gamma), examples, penalties):
                 yield Kernel(points, self.gamma, weights, bias)
         else:
-            features = draw_features(sample, self.gamma, self.centres, examples.seed)
-            for weights, bias in _solve(x, features, np.eye(self.centres), examples, penalties):
-                yield Fourier(features, weights, bias)
+            mean = sample.mean(axis=0, dtype=np.float64)
+            gamma = self.gamma / (float((sample - mean).var(axis=0).sum()) or 1.0)
+            points = _normal_centres(sample - mean, min(self.centres, len(sample)), examples.seed)
+            between = _euclidean_kernel(points, points, gamma)
+            fits = _solve(x, lambda rows: _euclidean_kernel(rows - mean, points, gamma), between, examples, penalties)
+            for weights, bias in fits:
+                yield EuclideanKernel(mean, points, gamma, weights, bias)
 
 
 def _are_embeddings(rows: np.ndarray) -> bool:
@@ -102,11 +136,12 @@ def _are_embeddings(rows: np.ndarray) -> bool:
 def _solve(
     x: np.ndarray,
     expand: Callable[[np.ndarray], np.ndarray],
-    smoothness: np.ndarray,
+    between_centres: np.ndarray,
     examples: Examples,
     penalties: Sequence[float],
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The weights a and the bias b for each penalty, where K is `expand(x)` and Z is `smoothness`."""
+    """The weights a and the bias b for each penalty, where K is `expand(x)` and Z is `between_centres`."""
+    smoothness = between_centres + 1e-4 * np.eye(len(between_centres))  # Centres that coincide make Z singular.
     rows, labels = examples.rows, np.arange(len(examples.targets.labels))
     # The last column stands for the bias, which has no penalty.
     size = len(smoothness) + 1

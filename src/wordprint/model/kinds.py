@@ -46,7 +46,7 @@ KINDS: dict[type, dict[str, str]] = {
         "layers": "learners.layers:Layers",
         "guess": "learners.baselines:Guess",
         "kernel": "learners.ridge:Kernel",
-        "fourier": "learners.fourier:Fourier",
+        "euclidean-kernel": "learners.ridge:EuclideanKernel",
     },
 }
 
