@@ -28,11 +28,15 @@ with progress.listening(SimpleNamespace(announce=lambda message: print(message, 
 )
 
 
+@pytest.fixture(autouse=True)
+def program(tmp_path):
+    (tmp_path / "program.py").write_text(PROGRAM)
+
+
 def run(folder, prologue=""):
     """The kernels that had to be compiled, and what the user was told."""
     command = [sys.executable, "-B", "-c", f"{prologue}\nimport program"]
     env = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
-    (folder / "program.py").write_text(PROGRAM)
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.split(), done.stderr
