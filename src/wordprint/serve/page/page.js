@@ -1,6 +1,8 @@
 // Texts and labels reach the page only as text nodes. The token stays in its field, and is never stored.
 
 const FAINTEST = 0.08; // A share of the strongest word's weight.
+const LEAST_TRUST = 0.5; // Below this, most of the probability is spread equally over the labels.
+const CLOSE = 0.8; // A rival with this share of the answer's probability is about as likely.
 const byId = (id) => document.getElementById(id);
 let pending = null;
 
@@ -33,12 +35,31 @@ function marked(text, words) {
   return parts;
 }
 
+function say(parts, unsure) {
+  byId("answer").replaceChildren(...parts);
+  byId("answer").classList.toggle("unsure", unsure);
+}
+
+function clear(...message) {
+  say(message, true);
+  byId("notes").textContent = "";
+  byId("result").hidden = true;
+}
+
 function showAnswer(text, result) {
   const chances = new Map([[result.label, result.probability], ...Object.entries(result.rivals)]);
   const named = (label) => [element("bdi", label), chances.has(label) ? ` ${percent(chances.get(label))}` : ""];
   const given = result.predicted.flatMap((label, place) => [place ? ", " : "", ...named(label)]);
-  byId("answer").replaceChildren(...(given.length ? given : ["No label"]));
+  const answer = given.length ? given : ["no label"];
   const likeliest = [...chances.keys()].sort((one, other) => chances.get(other) - chances.get(one));
+  const rival = likeliest.find((label) => !result.predicted.includes(label));
+  if (result.trust < LEAST_TRUST || !result.words.length) {
+    say(["The model cannot tell. Its guess is ", ...answer, "."], true);
+  } else if (given.length && chances.get(rival) >= CLOSE * result.probability) {
+    say(["The model is unsure. It gives ", ...answer, ", but ", ...named(rival), " is about as likely."], true);
+  } else {
+    say(given.length ? given : ["No label"], false);
+  }
   const buttons = [...new Set([...result.predicted, ...likeliest])].map((label) => {
     const button = element("button", ...named(label));
     button.value = label;
@@ -80,6 +101,7 @@ async function explain(text, label) {
   const { signal } = (pending = new AbortController());
   byId("error").textContent = "";
   byId("result").ariaBusy = true;
+  if (label === undefined) clear("Working…");
   try {
     const result = await ask({ text, label }, signal);
     if (label === undefined) showAnswer(text, result);
@@ -88,8 +110,7 @@ async function explain(text, label) {
   } catch (error) {
     if (signal.aborted) return;
     byId("error").textContent = error.message;
-    byId("answer").replaceChildren();
-    byId("result").hidden = true;
+    clear();
   }
   byId("result").ariaBusy = false;
 }
