@@ -3,7 +3,9 @@ import io
 import json
 import random
 import sys
+from pathlib import Path
 
+import lxml.html
 import pytest
 
 import wordprint
@@ -65,10 +67,10 @@ def test_explain_takes_an_empty_text_and_refuses_an_unknown_label(folder, capsys
 def test_audit_shows_its_findings_and_ranks_every_row(folder, capsys):
     assert run(["audit", str(folder / "data.csv"), "--recipe", "fast", "-o", str(folder / "ranked.csv")]) == 0
     shown = capsys.readouterr().out
-    assert all(part in shown for part in ("may be wrong", "Rows 1, 201", "=tool has 1 row"))
+    assert all(part in shown for part in ("may be wrong", "row 2 (id 1), row 202 (id 201)", "=tool has 1 row"))
     assert "\x1b" not in shown
     header, *rows = csv.reader((folder / "ranked.csv").read_text("utf-8-sig").splitlines())
-    assert header == ["row", "label", "suggested", "score"]
+    assert header == ["row", "label", "suggested", "score", "sheet_row"]
     assert len(rows) == 202
     assert ["5", "tools", "fruit"] in [row[:3] for row in rows[:3]]
 
@@ -78,6 +80,29 @@ def test_audit_as_json_leaves_the_table_out(folder, capsys):
     result = json.loads(capsys.readouterr().out)
     assert "table" not in result
     assert result["conflicts"][0]["rows"] == [1, 201]
+
+
+def test_audit_cites_rows_by_id_and_as_a_spreadsheet_shows_them(cli):
+    words = {"fruit": "apple pear plum", "tools": "saw drill nail"}
+    lines = ["id,text,label", "", ""]
+    for row in range(200):
+        label = list(words)[row % 2]
+        footer = " -- sent from the orchard" * (label == "fruit" and row % 4 == 0)
+        lines.append(f"t{row},{words[label]} w{chr(97 + row % 26)}{chr(97 + row // 26)}{footer},{label}")
+    lines += ["", "odd,drill nail saw,fruit", "twin,drill nail saw,tools"]
+    Path("data.csv").write_text("\n".join(lines))
+    sheet_rows = {line.partition(",")[0]: number for number, line in enumerate(lines, 1)}
+    command = ["audit", "data.csv", "--recipe", "fast", "--report", "page.html", "-o", "ranked.csv"]
+    result = cli(*command, "--json").json
+    cited = [result["suspects"][0], *result["conflicts"][0]["locations"], *result["give_aways"][0]["locations"]]
+    assert [each["id"] for each in cited[:4]] == ["odd", "odd", "twin", "t0"]
+    assert all(each["sheet_row"] == sheet_rows[each["id"]] for each in cited)
+    shown, page = cli(*command).words, " ".join(lxml.html.parse("page.html").getroot().text_content().split())
+    for words in (shown, page):
+        assert "row 205 (id odd), row 206 (id twin)" in words and "See row 4 (id t0)" in words
+    assert "205 odd fruit tools" in shown
+    first = next(csv.DictReader(Path("ranked.csv").read_text("utf-8-sig").splitlines()))
+    assert (first["row"], first["id"], first["sheet_row"]) == ("201", "odd", "205")
 
 
 def test_audit_will_not_write_over_its_input(folder):

@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,13 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordprint
+from wordprint.analysis.fold_model import fold_model
+from wordprint.analysis.learning_curve import learning_curve
 from wordprint.corpus.targets import Targets
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.report.charts import Axis
 from wordprint.report.classifier.confusion import matrix_of
-from wordprint.report.classifier.refits import fold_model, learning_curve
+from wordprint.report.names import shortened
 
-from .page import trained
+from .page import Page, trained
 
 NETWORK = """
 [features.words]
@@ -40,9 +43,9 @@ def test_a_training_page_opens_with_the_estimate_and_has_every_part(training, pa
 def test_labels_of_one_example_lower_the_learning_curve_but_are_not_called_the_weakest(tickets, page_of):
     labels = [label if row % 5 else f"lone {row}" for row, label in enumerate(tickets.labels)]
     training = trained(wordprint.read(tickets.texts, labels))
-    estimate, curve, page = training.model.summary.estimate, learning_curve(training.validation), page_of(training)
-    assert estimate.unseen and curve.held == estimate.n
-    assert curve.steps[-1].score == pytest.approx(estimate.accuracy, abs=0.06)
+    estimate, curve, page = training.model.summary.estimate, learning_curve(training), page_of(training)
+    assert estimate.unseen and curve.n == estimate.n
+    assert curve.steps[-1].score == estimate.accuracy
     assert "The weakest label is" in page.words() and "The weakest label is lone" not in page.words()
     assert "not assessable" in page.words("labels")
 
@@ -54,7 +57,10 @@ def test_the_mistakes_are_the_surest_held_out_ones_with_their_own_ids(training, 
     row = validation.plan.rows[surest]
     assert page.all("//ol/li/blockquote")[0] == corpus.texts[row]
     answer = training.model.labels[outcomes.chosen.values[surest]]
-    assert f"Labelled {corpus.labels[row]}, but taken for {answer} {corpus.ids[row]}" in page.all("//ol/li")[0]
+    assert (
+        f"Labelled {corpus.labels[row]}, but taken for {answer} row {row + 2} (id {corpus.ids[row]})"
+        in page.all("//ol/li")[0]
+    )
     assert page.tree.xpath("//ol/li[1]//mark[@class='for']")
 
 
@@ -69,12 +75,12 @@ def test_the_model_that_explains_a_mistake_makes_it_and_the_final_one_does_not(t
 
 
 def test_the_learning_curve_rises_to_the_estimate_and_is_flat_on_easy_data(training):
-    curve = learning_curve(training.validation)
+    curve = learning_curve(training)
     assert [step.rows for step in curve.steps] == pytest.approx([30, 60, 120, 240], abs=3)
-    assert curve.steps[-1].score == pytest.approx(training.model.summary.estimate.accuracy, abs=0.03)
+    assert curve.steps[-1].score == training.model.summary.estimate.accuracy
     assert curve.rising
     texts = [f"{'apple pear' if row % 2 else 'bolt nut'} w{row} v{7 * row}" for row in range(400)]
-    assert not learning_curve(trained(wordprint.read(texts, ["ab"[row % 2] for row in range(400)])).validation).rising
+    assert not learning_curve(trained(wordprint.read(texts, ["ab"[row % 2] for row in range(400)]))).rising
 
 
 def test_three_rows_give_a_page_that_claims_nothing(page_of):
@@ -101,6 +107,9 @@ def test_several_labels_a_text(tickets, page_of):
     page = page_of(training)
     assert "micro-F1" in page.verdict
     assert "shaded for" in page.words("mistakes")
+    assert page.all("//section[@id='learning']//tbody/tr[last()]/td")[1] == page.all("//dl[@class='tiles']//b")[0]
+    assert f"Right ({training.validation.judged.credit.mean():.0%})" in page.words("confidence")
+    assert "Exactly right" not in page.words()
     evaluation = training.model.evaluate(tickets.texts[:20], [["unheard of", tickets.labels[row]] for row in range(20)])
     assert "labels that the model lacks (unheard of)" in page_of(evaluation).words()
 
@@ -141,12 +150,58 @@ def test_a_very_long_mistake_is_quoted_briefly(ticket_model, page_of):
 def test_an_evaluation_is_judged_on_the_texts_that_are_new(tickets, page_of):
     model = wordprint.train(tickets.texts[:200], tickets.labels[:200], recipe="fast")
     evaluation = model.evaluate(tickets.path)
-    assert f"{evaluation.overlap.accuracy_without:.0%} of 100 texts that it had not seen" in page_of(evaluation).verdict
+    page, alone = page_of(evaluation), page_of(model.evaluate(tickets.texts[200:], tickets.labels[200:]))
+    assert f"{evaluation.overlap.accuracy_without:.0%} of 100 texts that it had not seen" in page.verdict
+    for part in ("dl[@class='tiles']", "ul[@class='findings']", "table", "figure", "ol/li/blockquote"):
+        shown = f"//{part}[not(@role='grid')]"
+        assert page.all(shown) == alone.all(shown) != []
+    assert evaluation.n == 300 and evaluation.accuracy > evaluation.without_overlap.accuracy
     assert "says nothing" in page_of(model.evaluate(tickets.texts[:50], tickets.labels[:50])).verdict
     old = wordprint.train(tickets.texts[:200], tickets.labels[:200], recipe="majority")
     page = page_of(model.evaluate(tickets.path, against=old))
     assert page.verdict.startswith("This model is better than the other")
     assert "changes" in page.sections
+
+
+def test_an_evaluation_names_both_models_and_leaves_out_what_either_saw(cli, tickets):
+    wordprint.train(tickets.texts[:150], tickets.labels[:150], recipe="fast").save("new.wordprint")
+    wordprint.train(tickets.texts[100:200], tickets.labels[100:200], recipe="majority").save("old.wordprint")
+    command = ["evaluate", "new.wordprint", tickets.path, "--against", "old.wordprint", "--report", "page.html"]
+    honest = wordprint.load("new.wordprint").evaluate(tickets.texts[200:], tickets.labels[200:])
+    shown, page = cli(*command).words, Page(Path("page.html"))
+    assert page.verdict.startswith(f"new.wordprint is better than old.wordprint: {honest.accuracy:.1%} against")
+    assert page.all("//dl[@class='tiles']//b")[0] == f"{honest.accuracy:.1%}"
+    assert f"new.wordprint on 100 rows not seen in training Accuracy {honest.accuracy:.1%}" in shown
+    assert f"billing {honest.per_label['billing'].support} " in shown and "Better than old.wordprint" in shown
+    result = cli(*command, "--json", "--no-quotes").json
+    assert (result["n"], result["overlap"]["n"], result["without_overlap"]["accuracy"]) == (300, 150, honest.accuracy)
+    bare = Page(Path("page.html")).words()
+    assert ".wordprint" not in bare and "The other model is the recipe majority, trained on 100 texts" in bare
+
+
+def test_the_most_confused_pair_counts_both_directions(ticket_model, tickets, page_of):
+    texts = [f"{text} ok" for text in tickets.texts]
+    answers = ticket_model.predict(texts).labels
+    mistakes = {("billing", "shipping"): 5, ("account", "billing"): 4, ("billing", "account"): 3}
+    answered = list(zip(texts, answers, strict=True))
+    rows = [
+        (text, label)
+        for (label, answer), count in mistakes.items()
+        for text in [text for text, given in answered if given == answer][:count]
+    ]
+    words = page_of(ticket_model.evaluate(*map(list, zip(*rows, strict=True)))).words()
+    assert "to take billing for shipping, in 5 texts" in words
+    assert "The most confused pair is account and billing, with 7 mistakes: 4 one way and 3 the other" in words
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.sets(st.text("ab", max_size=40), max_size=8), st.integers(0, 30), st.integers(0, 30))
+def test_different_names_are_never_cut_to_the_same(middles, before, after):
+    names = ["x" * before + middle + "y" * after for middle in middles]
+    short = shortened(names, 30)
+    assert len(set(short.values())) == len(names)
+    assert all(len(form) <= 30 or form == name for name, form in short.items())
+    assert len(names) != 2 or max(map(len, short.values())) <= 30
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)

@@ -20,7 +20,7 @@ def test_markup_in_the_data_stays_text(hostile_page):
     assert len(page.tree.xpath("//script")) == 1
     assert not page.tree.xpath("//*[@src or @onerror] | //a[not(starts-with(@href, '#'))]")
     assert "\u202e" not in page.source
-    assert {link[1:] for link in page.tree.xpath("//a/@href")} <= set(page.sections)
+    assert {link[1:] for link in page.tree.xpath("//a/@href")} <= set(page.tree.xpath("//@id"))
 
 
 def test_without_quotes_nothing_private_is_left(hostile, kind, hostile_page, page_of, tickets):

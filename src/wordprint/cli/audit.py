@@ -11,9 +11,11 @@ from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
     from wordprint.analysis.audit import Audit
+    from wordprint.analysis.locations import Location
     from wordprint.corpus.options import ReadOptions
 
 _SUSPECTS, _OTHERS = 10, 5
+_ID_WIDTH, _LABEL_WIDTH = 40, 50
 
 
 def _line(text: str, indent: int = 2) -> None:
@@ -50,6 +52,14 @@ def _with_texts(header: Sequence[str], rows: list[list[str]], texts: Sequence[st
         terminal.say("      " + _fitted(text, terminal.width() - 6))
 
 
+def _cited(locations: Sequence["Location"], most: int) -> str:
+    from wordprint.report.names import shortened
+
+    ids = shortened((each.id for each in locations[:most]), _ID_WIDTH)
+    cited = [f"row {it.sheet_row} (id {ids[it.id]})" if it.sheet_row else f"id {ids[it.id]}" for it in locations[:most]]
+    return ", ".join(cited) + f" and {len(locations) - most:,} more" * (len(locations) > most)
+
+
 def _show_give_aways(result: "Audit") -> None:
     from wordprint.cli.summary import some
 
@@ -58,19 +68,22 @@ def _show_give_aways(result: "Audit") -> None:
     for each, following in zip(shown, [*shown[1:], None], strict=True):
         _line(f"{each.what[0].upper()}{each.what[1:]}")
         rates = f"{each.share:.0%} of {some(each.labels, 3)}, against {each.elsewhere:.0%} of the rest"
-        _line(f"In {rates}. See rows {', '.join(map(str, each.examples[:3]))}.", 6)
+        _line(f"In {rates}. See {_cited(each.locations[:3], 3)}.", 6)
         if not following or following.advice != each.advice:
             _line(f"To do: {each.advice}")
 
 
 def _show_suspects(result: "Audit") -> None:
+    from wordprint.report.names import shortened
+
     _heading("Labels that may be wrong", result.likely_wrong, _SUSPECTS, "-o FILE ranks every row")
-    shown, by_id = result.suspects[:_SUSPECTS], "id" in result.table.column_names
-    rows = [
-        [terminal.clip(it.id) if by_id else str(it.row), terminal.clip(it.label, 50), terminal.clip(it.suggested, 50)]
-        for it in shown
-    ]
-    _with_texts(["id" if by_id else "row", "label", "suggested"], rows, [it.text for it in shown])
+    shown = result.suspects[:_SUSPECTS]
+    ids = shortened((it.id for it in shown), _ID_WIDTH)
+    labels = shortened((label for it in shown for label in (it.label, it.suggested)), _LABEL_WIDTH)
+    header = ["row", "id", "label", "suggested"]
+    rows = [[str(it.sheet_row), ids[it.id], labels[it.label], labels[it.suggested]] for it in shown]
+    first = 0 if shown[0].sheet_row else 1
+    _with_texts(header[first:], [row[first:] for row in rows], [it.text for it in shown])
     _line(f"To do: {result.advice}")
 
 
@@ -82,10 +95,13 @@ def _show_conflicts(result: "Audit") -> None:
         labels = some(label + f" ×{rows}" * (rows > 1) for label, rows in each.labels.items())
         for text in each.texts:
             terminal.say("  " + _fitted(text, terminal.width() - 2))
-        _line(f"Rows {some(map(str, each.rows))}: {labels}. {each.advice}", 6)
+        _line(f"In {_cited(each.locations, _OTHERS)}: {labels}. {each.advice}", 6)
 
 
 def _show(result: "Audit") -> None:
+    from wordprint.report.names import shortened
+
+    short = shortened(result.label_counts, _LABEL_WIDTH)
     terminal.field("Verdict", result.verdict)
     if result.agreement is not None:
         checked = f"{counted(len(result.label_counts), 'label')}, with the recipe {result.recipe}"
@@ -105,11 +121,11 @@ def _show(result: "Audit") -> None:
     if result.rare_labels:
         _heading("Rare labels", len(result.rare_labels))
         for rare in result.rare_labels[:_OTHERS]:
-            _line(f"{terminal.clip(rare.label, 60)} has {counted(rare.rows, 'row')}. {rare.advice}")
+            _line(f"{short[rare.label]} has {counted(rare.rows, 'row')}. {rare.advice}")
     if result.pairs:
         _heading("Labels that cannot be told apart", len(result.pairs))
         for pair in result.pairs[:_OTHERS]:
-            names = " and ".join(terminal.clip(label, 60) for label in pair.labels)
+            names = " and ".join(short[label] for label in pair.labels)
             _line(f"{names}: separation {pair.separation:.2f} in {pair.rows:,} rows (chance 0.5, perfect 1).")
             _line(pair.advice, 6)
 
@@ -142,7 +158,8 @@ def command(
 ) -> None:
     """Find wrong labels, conflicts and give-aways in labelled data.
 
-    DATA is as for train. The table has row (1 is the first data row), label, suggested and score.
+    DATA is as for train. Rows are cited by the number that a spreadsheet shows, and by id. The table has row (1 is
+    the first data row), label, suggested, score and, where the input has them, id and sheet_row.
     """
     from wordprint.analysis.audit.run import audit_of, validated
     from wordprint.corpus.intake import take_in

@@ -24,11 +24,10 @@ def _method(result: "Comparison") -> str:
     )
 
 
-def _cells(standing: "Standing") -> list[str]:
+def _cells(standing: "Standing", name: str) -> list[str]:
     gap, (low, high) = standing.gap, standing.interval
     return [
-        # Paths and sweeps differ at the end, so it is the start that is cut.
-        standing.name if len(standing.name) <= _NAME else f"…{standing.name[1 - _NAME :]}",
+        name,
         f"{standing.score:.1%}",
         f"{100 * low:4.1f}-{100 * high:.1f}",
         f"{100 * gap.change:+z.1f}" if gap else "",
@@ -62,10 +61,13 @@ def _verdict(result: "Comparison") -> str:
 
 
 def show_comparison(result: "Comparison") -> None:
+    from wordprint.report.names import shortened
+
+    short = shortened((standing.name for standing in result.ranking), _NAME)
     ablated = any(standing.gap and standing.gap.ablation for standing in result.ranking)
     score, training = ("Row F1", "Train exact") if result.multi_label else ("Accuracy", "Training")
     header = ["Recipe", score, "95% range", "Gap", "p", "Real", training, "Macro-F1", "Features", "Time"]
-    terminal.table(header, map(_cells, result.ranking))
+    terminal.table(header, [_cells(standing, short[standing.name]) for standing in result.ranking])
     terminal.say()
     if result.tests:
         terminal.field("Verdict", _verdict(result))

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -9,32 +10,31 @@ from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
     from wordprint.corpus.options import ReadOptions
-    from wordprint.model.evaluation import Against, Evaluation
+    from wordprint.model.evaluation import Against, Evaluation, Scores
 
-_LABELS_SHOWN, _CHANGES_SHOWN = 20, 4
+_LABELS_SHOWN, _CHANGES_SHOWN, _LABEL_WIDTH = 20, 4, 48
 
 
-def _show_against(against: "Against", multi_label: bool) -> None:
+def _show_against(against: "Against", multi_label: bool, short: dict[str, str]) -> None:
     verdict = "Worse than" if against.worse else "Better than" if against.better else "Not clearly different from"
     low, high = (100 * end for end in against.interval)
     chance = "p < 0.001" if against.p_value < 0.001 else f"p = {against.p_value:.3f}"
     terminal.field(
         "Against",
-        f"{verdict} the other model: {'mean F1' if multi_label else 'accuracy'} {against.score:.1%} against "
+        f"{verdict} {against.model_name}: {'mean F1' if multi_label else 'accuracy'} {against.score:.1%} against "
         f"{against.old_score:.1%} on {counted(against.n, 'row')} new to both, {100 * against.change:+.1f} points "
         f"(95% interval {low:+.1f} to {high:+.1f}, {chance}).",
     )
     for name, changes in (("Gained", against.gained), ("Lost", against.lost)):
         if changes:
             moves = (
-                f"{terminal.clip(each.label)} (F1 {each.old_f1:.0%} to {each.f1:.0%})"
-                for each in changes[:_CHANGES_SHOWN]
+                f"{short[each.label]} (F1 {each.old_f1:.0%} to {each.f1:.0%})" for each in changes[:_CHANGES_SHOWN]
             )
             more = f" and {len(changes) - _CHANGES_SHOWN:,} more" * (len(changes) > _CHANGES_SHOWN)
             terminal.field(name, ", ".join(moves) + more)
 
 
-def _show_labels(result: "Evaluation") -> None:
+def _show_labels(result: "Scores", short: dict[str, str]) -> None:
     scores = list(result.per_label.items())
     if len(scores) > _LABELS_SHOWN:
         scores = sorted(scores, key=lambda item: item[1].f1)[:_LABELS_SHOWN]
@@ -42,7 +42,7 @@ def _show_labels(result: "Evaluation") -> None:
     terminal.table(
         ["label", "rows", "precision", "recall", "F1"],
         [
-            [terminal.clip(label, 50), f"{it.support:,}", f"{it.precision:.1%}", f"{it.recall:.1%}", f"{it.f1:.1%}"]
+            [short[label], f"{it.support:,}", f"{it.precision:.1%}", f"{it.recall:.1%}", f"{it.f1:.1%}"]
             for label, it in scores
         ],
     )
@@ -50,37 +50,54 @@ def _show_labels(result: "Evaluation") -> None:
         terminal.say(f"These are the weakest {len(scores)} of {len(result.per_label):,} labels. --json has them all.")
     if result.confusions:
         terminal.say()
-        rows = [[terminal.clip(it.label), terminal.clip(it.predicted), f"{it.count:,}"] for it in result.confusions[:5]]
+        rows = [[short[it.label], short[it.predicted], f"{it.count:,}"] for it in result.confusions[:5]]
         terminal.table(["label", "taken for", "rows"], rows)
+
+
+def _show_overlap(result: "Evaluation") -> None:
+    if result.without_overlap is None:
+        rows = f"{result.n:,} of {counted(result.n, 'row')}"
+        terminal.field("Overlap", f"{rows} were also in training. So this says nothing about new texts.")
+    elif left_out := result.n - result.without_overlap.n:
+        rows = f"{left_out:,} of {counted(result.n, 'row')} were also in training"
+        terminal.field(
+            "Overlap",
+            f"{rows}{', for one model or both' * bool(result.against)}, and are left out of these figures. "
+            f"With them, {'micro-F1' if result.multi_label else 'accuracy'} would be {result.micro_f1:.1%}.",
+        )
 
 
 def _show(result: "Evaluation") -> None:
     from wordprint.cli.summary import some, with_interval
+    from wordprint.report.names import shortened
 
+    scores, short = result.headline, shortened(result.per_label, _LABEL_WIDTH)
+    new = " not seen in training" * (scores.n < result.n)
     left_out = f"; left out {result.unlabelled:,} with no label" if result.unlabelled else ""
-    terminal.field("Scored", counted(result.n, "row") + left_out)
-    macro = f"macro-F1 {result.macro_f1:.1%}; majority baseline {result.baseline:.1%}"
+    terminal.field("Scored", f"{result.model_name} on {counted(scores.n, 'row')}{new}{left_out}")
+    macro = f"macro-F1 {scores.macro_f1:.1%}; majority baseline {scores.baseline:.1%}"
     if result.multi_label:
-        terminal.field("Micro-F1", f"{result.micro_f1:.1%}; {macro}")
-        terminal.field("Exact set", with_interval(result.accuracy, result.interval))
+        terminal.field("Micro-F1", f"{scores.micro_f1:.1%}; {macro}")
+        terminal.field("Exact set", with_interval(scores.accuracy, scores.interval))
     else:
-        terminal.field("Accuracy", f"{with_interval(result.accuracy, result.interval)}; {macro}")
-    loss = "" if result.log_loss is None else f"log loss {result.log_loss:.3f}, "
-    terminal.field("Confidence", f"{loss}calibration error {result.ece:.3f}")
-    if (overlap := result.overlap).n:
-        name, rest = (
-            ("micro-F1", overlap.micro_f1_without) if result.multi_label else ("accuracy", overlap.accuracy_without)
-        )
-        without = "So this says nothing about new texts." if rest is None else f"Without them, {name} is {rest:.1%}."
-        terminal.field("Overlap", f"{overlap.n:,} of {counted(result.n, 'row')} were also in training. {without}")
-    if unseen := result.unseen_labels:
+        terminal.field("Accuracy", f"{with_interval(scores.accuracy, scores.interval)}; {macro}")
+    loss = "" if scores.log_loss is None else f"log loss {scores.log_loss:.3f}, "
+    terminal.field("Confidence", f"{loss}calibration error {scores.ece:.3f}")
+    _show_overlap(result)
+    if unseen := scores.unseen_labels:
         terminal.field(
             "Unseen",
             f"{counted(sum(unseen.values()), 'row')} counted as wrong. The model lacks: {some(unseen, 10)}.",
         )
     if result.against:
-        _show_against(result.against, result.multi_label)
-    _show_labels(result)
+        _show_against(result.against, result.multi_label, short)
+    _show_labels(scores, short)
+
+
+def _names(model_path: str, against: str | None) -> tuple[str, str | None]:
+    """The names of the models' files, with their folders if only those differ."""
+    name, other = Path(model_path).name, against and Path(against).name
+    return (model_path, against) if name == other else (name, other)
 
 
 @click.command("evaluate")
@@ -113,7 +130,8 @@ def command(
         raise click.UsageError("--fail-if-worse needs --against, to name the model to compare with.")
     outputs.check([report.path], data, model_path, against, options.metadata)
     model, other = load(model_path), load(against) if against else None
-    result = score(model, take_in(flags.source(data), replace(options, labelled=True, like=model.origin)), other)
+    corpus = take_in(flags.source(data), replace(options, labelled=True, like=model.origin))
+    result = score(model, corpus, other, _names(model_path, against))
     report.result = result
     for note in result.notes:
         terminal.note(note)

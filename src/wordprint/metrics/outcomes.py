@@ -28,6 +28,21 @@ class Confusion:
     count: int
 
 
+@dataclass(frozen=True)
+class ConfusedPair:
+    """Two labels that are taken for each other. The commoner mistake is to take `label` for `other`."""
+
+    label: str
+    other: str
+    count: int
+    reverse_count: int
+    """Rows of `other` that were taken for `label`."""
+
+    @property
+    def total(self) -> int:
+        return self.count + self.reverse_count
+
+
 def losses(truth: Targets, probabilities: np.ndarray) -> np.ndarray:
     """Each row's log loss; with several labels a text, its mean over them. NaN for a label that has no column."""
     known = probabilities.shape[1]
@@ -108,7 +123,7 @@ class Outcomes:
             if support or given
         }
 
-    def confusions(self, most: int = 10) -> tuple[Confusion, ...]:
+    def confusions(self, most: int | None = 10) -> tuple[Confusion, ...]:
         """The commonest mistakes. With several labels a text, a label missed where another was given in error."""
         truth, chosen, labels = self.truth.values, self.chosen.values, self.truth.labels
         if self.truth.multi_label:
@@ -123,6 +138,16 @@ class Outcomes:
         return tuple(
             Confusion(labels[pairs[at] // len(labels)], labels[pairs[at] % len(labels)], int(counts[at])) for at in top
         )
+
+    def confused_pairs(self, most: int = 10) -> tuple[ConfusedPair, ...]:
+        """The pairs of labels with the most mistakes between them, counting both directions."""
+        counts = {(each.label, each.predicted): each.count for each in self.confusions(None)}
+        pairs: dict[frozenset[str], ConfusedPair] = {}
+        for (label, other), count in counts.items():
+            pairs.setdefault(
+                frozenset((label, other)), ConfusedPair(label, other, count, counts.get((other, label), 0))
+            )
+        return tuple(sorted(pairs.values(), key=lambda pair: -pair.total)[:most])
 
 
 def joined(parts: Sequence[Outcomes]) -> Outcomes:

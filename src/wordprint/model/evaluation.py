@@ -3,6 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -61,10 +62,16 @@ class Against:
     better: bool
     gained: tuple[LabelChange, ...]
     lost: tuple[LabelChange, ...]
+    model: Model = field(metadata=DETAIL, repr=False, compare=False)
+    """The other model."""
+    model_name: str | None = field(metadata=DETAIL, compare=False)
+    """The name of its file, if it was given as one."""
 
 
 @dataclass(frozen=True)
-class Evaluation(Displayed):
+class Scores:
+    """How a model did on a set of rows."""
+
     n: int
     accuracy: float
     interval: tuple[float, float]
@@ -75,19 +82,36 @@ class Evaluation(Displayed):
     log_loss: float | None
     """Over the rows whose label the model knows."""
     ece: float
-    multi_label: bool
     per_label: dict[str, LabelScore]
     confusions: tuple[Confusion, ...]
     unseen_labels: dict[str, int]
     """Labels that the model does not have. Their rows count as wrong."""
+    rows: np.ndarray = field(metadata=DETAIL, repr=False, compare=False)
+    """The position in `Evaluation.corpus` of each row that was scored."""
+    outcomes: Outcomes = field(metadata=DETAIL, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Evaluation(Scores, Displayed):
+    """Its own scores are of every labelled row, including any that were in training."""
+
+    multi_label: bool
     unlabelled: int
     overlap: Overlap
+    without_overlap: Scores | None
+    """The scores on the rows that no model was trained on, or None if there are none."""
     against: Against | None
     notes: tuple[str, ...]
     corpus: Corpus = field(metadata=DETAIL, repr=False, compare=False)
     """The rows that were scored."""
-    outcomes: Outcomes = field(metadata=DETAIL, repr=False, compare=False)
     model: Model = field(metadata=DETAIL, repr=False, compare=False)
+    model_name: str | None = field(metadata=DETAIL, compare=False)
+    """The name of the model's file, if it was given as one."""
+
+    @property
+    def headline(self) -> Scores:
+        """The scores that the terminal and the report show: those without the overlap, unless it is every row."""
+        return self.without_overlap or self
 
 
 def _refuse_other_separator(unseen: list[str], known: Container[str], name: str) -> None:
@@ -147,11 +171,8 @@ def _trained_on(model: Model, corpus: Corpus) -> np.ndarray:
     return np.concatenate([known(chunk) for chunk in buffers.chunks(corpus.table["text"])])
 
 
-def _against(new: Outcomes, old: Outcomes, fresh: np.ndarray, bundles: np.ndarray | None, name: str) -> Against:
-    if not fresh.any():
-        raise DataError(f"{name}: every row was in the training data of one of the models. Compare them on new rows.")
-    new, old = new.take(fresh), old.take(fresh)
-    difference = intervals.paired(new.row_scores, old.row_scores, None if bundles is None else bundles[fresh])
+def _against(new: Outcomes, old: Outcomes, bundles: np.ndarray | None, other: Model, name: str | None) -> Against:
+    difference = intervals.paired(new.row_scores, old.row_scores, bundles)
     before = {fold_label(label): score.f1 for label, score in old.per_label().items()}
     changes = [
         LabelChange(label, score.support, score.f1, before.get(fold_label(label), 0.0))
@@ -170,24 +191,17 @@ def _against(new: Outcomes, old: Outcomes, fresh: np.ndarray, bundles: np.ndarra
         better=difference.real and difference.change > 0,
         gained=tuple(change for change in changes if change.f1 > change.old_f1),
         lost=tuple(change for change in changes if change.f1 < change.old_f1),
+        model=other,
+        model_name=name,
     )
 
 
-def score(model: Model, read: Corpus, against: Model | None = None) -> Evaluation:
-    if against and against.multi_label != model.multi_label:
-        raise SettingError("One model gives several labels a text and the other gives one, so they cannot be compared.")
-    missing = task.unlabelled(read)
-    if missing.all():
-        raise DataError(f"{read.origin.name}: no row has a label. Check --label, or use predict.")
-    corpus = keep(read, ~missing)
-    outcomes, seen, groups = outcomes_of(model, corpus), _trained_on(model, corpus), group_numbers(corpus)
-    bundles = None if groups is None else np.where(groups >= 0, groups, groups.max() + 1 + np.arange(len(groups)))
-    fresh, per_label = outcomes.take(~seen) if seen.any() else outcomes, outcomes.per_label()
-    comparison = None
-    if against:
-        neither = ~seen & ~_trained_on(against, corpus)
-        comparison = _against(outcomes, outcomes_of(against, corpus), neither, bundles, corpus.origin.name)
-    return Evaluation(
+def _scores(model: Model, outcomes: Outcomes, rows: np.ndarray, bundles: np.ndarray | None) -> Scores:
+    """`outcomes` and `bundles` are of the whole corpus."""
+    if len(rows) < len(outcomes):
+        outcomes, bundles = outcomes.take(rows), None if bundles is None else bundles[rows]
+    per_label, lacking = outcomes.per_label(), outcomes.truth.labels[len(model.labels) :]
+    return Scores(
         n=len(outcomes),
         accuracy=outcomes.accuracy,
         interval=intervals.share_interval(outcomes.right, bundles),
@@ -196,17 +210,52 @@ def score(model: Model, read: Corpus, against: Model | None = None) -> Evaluatio
         micro_f1=outcomes.micro_f1,
         log_loss=outcomes.log_loss,
         ece=calibration.calibration_error(calibration.reliability(outcomes.confidence, outcomes.credit)),
-        multi_label=model.multi_label,
         per_label=per_label,
         confusions=outcomes.confusions(),
-        unseen_labels={label: per_label[label].support for label in outcomes.truth.labels[len(model.labels) :]},
+        unseen_labels={label: per_label[label].support for label in lacking if label in per_label},
+        rows=rows,
+        outcomes=outcomes,
+    )
+
+
+def score(
+    model: Model, read: Corpus, against: Model | None = None, names: tuple[str | None, str | None] = (None, None)
+) -> Evaluation:
+    """`names` are what to call the two models."""
+    if against and against.multi_label != model.multi_label:
+        raise SettingError("One model gives several labels a text and the other gives one, so they cannot be compared.")
+    missing = task.unlabelled(read)
+    if missing.all():
+        raise DataError(f"{read.origin.name}: no row has a label. Check --label, or use predict.")
+    corpus = keep(read, ~missing)
+    outcomes, seen, groups = outcomes_of(model, corpus), _trained_on(model, corpus), group_numbers(corpus)
+    bundles = None if groups is None else np.where(groups >= 0, groups, groups.max() + 1 + np.arange(len(groups)))
+    new_rows = np.flatnonzero(~(seen | _trained_on(against, corpus)) if against else ~seen)
+    every_row = _scores(model, outcomes, np.arange(len(outcomes)), bundles)
+    without_overlap = None
+    if len(new_rows):
+        without_overlap = every_row if len(new_rows) == len(outcomes) else _scores(model, outcomes, new_rows, bundles)
+    comparison = None
+    if against:
+        if without_overlap is None:
+            raise DataError(
+                f"{corpus.origin.name}: every row was in the training data of one of the models. "
+                "Compare them on new rows."
+            )
+        old, groups = outcomes_of(against, corpus).take(new_rows), None if bundles is None else bundles[new_rows]
+        comparison = _against(without_overlap.outcomes, old, groups, against, names[1])
+    rest = outcomes.take(~seen) if seen.any() else outcomes
+    return Evaluation(
+        **vars(every_row),
+        multi_label=model.multi_label,
         unlabelled=int(missing.sum()),
-        overlap=Overlap(int(seen.sum()), *((fresh.accuracy, fresh.micro_f1) if len(fresh) else (None, None))),
+        overlap=Overlap(int(seen.sum()), *((rest.accuracy, rest.micro_f1) if len(rest) else (None, None))),
+        without_overlap=without_overlap,
         against=comparison,
         notes=corpus.origin.notes,
         corpus=corpus,
-        outcomes=outcomes,
         model=model,
+        model_name=names[0],
     )
 
 
@@ -221,7 +270,7 @@ def evaluate(
     **reading: Any,
 ) -> Evaluation:
     """Score a model on anything that `wordprint.read` takes, with its keywords. `against` is a model or its file."""
-    other = against if against is None or isinstance(against, Model) else load(against)
+    other, name = (against, None) if isinstance(against, Model | None) else (load(against), Path(against).name)
     with limits(threads, memory):
         options = replace(read_options(**reading), labelled=True, like=model.origin)
-        return score(model, take_in(data, options, labels, reading.get("group")), other)
+        return score(model, take_in(data, options, labels, reading.get("group")), other, (None, name))

@@ -2,7 +2,9 @@
 
 import re
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Iterable
+from contextvars import ContextVar
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -12,7 +14,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from wordprint.report import charts, shares
+from wordprint.report import charts, names, shares
 from wordprint.report.highlights import excerpt
 from wordprint.runtime.wording import counted
 
@@ -23,10 +25,27 @@ def _printable(value: Any) -> Any:
     return type(value)(_UNPRINTABLE.sub(" ", value)) if type(value) in (str, Markup) else value
 
 
+class _ShortNames:
+    """The names that one page cuts, by the width that they are cut to."""
+
+    def __init__(self) -> None:
+        self._forms: dict[int, dict[str, str]] = defaultdict(dict)
+
+    def form(self, name: str, width: int) -> str:
+        return self._forms[width].setdefault(name, names.cut(name, width))
+
+    def tell_apart(self) -> bool:
+        """Change the forms that two names share, and say whether there were any."""
+        before = dict(self._forms)
+        self._forms |= {width: names.shortened(forms, width) for width, forms in before.items()}
+        return self._forms != before
+
+
+_short_names: ContextVar[_ShortNames] = ContextVar("short_names")
+
+
 def _clip(text: object, width: int = 60) -> str:
-    """Cut in the middle: names often differ only at the end."""
-    line = " ".join(str(text).split())
-    return line if len(line) <= width else f"{line[: width // 2]}…{line[1 - width // 2 :]}"
+    return _short_names.get().form(str(text), width)
 
 
 def _name(text: object, width: int = 60) -> Markup:
@@ -81,5 +100,15 @@ def _environment() -> Environment:
 
 def render(template: str, layout: str, quotes: bool, **values: Any) -> str:
     """`layout` is page, for a whole document, or notebook, for only the verdict and the overview."""
-    shared = {"layout": f"{layout}.html", "quotes": quotes, "contents": []}
-    return _environment().get_template(f"{template}.html").render(shared | values)
+
+    def fill() -> str:
+        shared = {"layout": f"{layout}.html", "quotes": quotes, "contents": []}
+        return _environment().get_template(f"{template}.html").render(shared | values)
+
+    # Only a first pass shows which names are on the page. If two of them were cut to the same form, it takes another.
+    token = _short_names.set(short_names := _ShortNames())
+    try:
+        page = fill()
+        return fill() if short_names.tell_apart() else page
+    finally:
+        _short_names.reset(token)

@@ -1,10 +1,14 @@
-"""What `audit` returns. A row is a position in the input, from 1. Several labels of one row are joined by `|`."""
+"""What `audit` returns. Several labels of one row are joined by `|`.
+
+A `row` is a position among the input's data rows, from 1. A `sheet_row` is the number that a spreadsheet shows.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
 import pyarrow as pa
 
+from wordprint.analysis.locations import Location
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
 
@@ -17,6 +21,7 @@ class Suspect:
 
     row: int
     id: str
+    sheet_row: int | None
     label: str
     suggested: str
     score: float
@@ -31,6 +36,8 @@ class Conflict:
     """Equal or nearly equal texts with different labels."""
 
     rows: tuple[int, ...]
+    locations: tuple[Location, ...]
+    """The id and the spreadsheet's row of each of `rows`."""
     labels: dict[str, int]
     """How many of the rows have each label, commonest first."""
     identical: bool
@@ -76,6 +83,8 @@ class GiveAway:
     """The same for the other labels."""
     examples: tuple[int, ...]
     """A few rows that have it."""
+    locations: tuple[Location, ...]
+    """The id and the spreadsheet's row of each of `examples`."""
     advice: str
 
 
@@ -102,7 +111,10 @@ class Audit(Displayed):
     give_aways: tuple[GiveAway, ...]
     notes: tuple[str, ...]
     table: pa.Table = field(metadata=DETAIL)
-    """`row`, `label`, `suggested` and `score` of each scored row, most suspect first. Documents also have `id`."""
+    """`row`, `label`, `suggested` and `score` of each scored row, most suspect first.
+
+    `id` follows where it is not just the row's number, and `sheet_row` where the input has such rows.
+    """
 
     @property
     def verdict(self) -> str:

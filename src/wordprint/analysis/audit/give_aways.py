@@ -89,6 +89,10 @@ def give_aways(task: Task, recipe: Recipe) -> tuple[GiveAway, ...]:
     """Words first, then typography."""
     rows = _sample(task)
     texts, targets = shown.texts(task, rows, _SAMPLE_CHARACTERS // (2 * len(rows)) + 500), task.targets.take(rows)
+
+    def examples(link: Link) -> np.ndarray:
+        return np.sort(rows[link.rows])[:_EXAMPLES]
+
     return tuple(
         GiveAway(
             kind=kind,
@@ -96,7 +100,8 @@ def give_aways(task: Task, recipe: Recipe) -> tuple[GiveAway, ...]:
             labels=tuple(targets.labels[label] for label in link.labels),
             share=link.share,
             elsewhere=link.elsewhere,
-            examples=shown.numbers(task, np.sort(rows[link.rows])[:_EXAMPLES]),
+            examples=shown.numbers(task, examples(link)),
+            locations=shown.locations(task, examples(link)),
             advice=advice,
         )
         for kind, what, link, advice in (*_wording(texts, targets), *_typography(texts, targets, recipe))

@@ -38,7 +38,8 @@ def conflicts(task: Task) -> tuple[Conflict, ...]:
             advice = f"Unless the small difference between them matters, {advice[0].lower()}{advice[1:]}"
         examples = members[[labels.index(label) for label, _ in counts[:_QUOTED]]]
         texts = tuple(dict.fromkeys(shown.excerpts(task, examples)))
-        found.append(Conflict(shown.numbers(task, members), dict(counts), identical, texts, advice))
+        rows_cited = shown.numbers(task, members), shown.locations(task, members)
+        found.append(Conflict(*rows_cited, dict(counts), identical, texts, advice))
     return tuple(sorted(found, key=lambda each: (not each.identical, -len(each.rows), each.rows)))
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wordprint.analysis.locations import Location, locate
 from wordprint.corpus.targets import Targets
 from wordprint.model.task import Task
 
@@ -23,6 +24,10 @@ def excerpts(task: Task, rows: np.ndarray) -> list[str]:
 def numbers(task: Task, rows: np.ndarray) -> tuple[int, ...]:
     """Positions in the input, from 1."""
     return tuple((task.positions[rows] + 1).tolist())
+
+
+def locations(task: Task, rows: np.ndarray) -> tuple[Location, ...]:
+    return tuple(locate(task.corpus, row) for row in rows.tolist())
 
 
 def names(targets: Targets) -> list[str]:

@@ -36,18 +36,22 @@ def _table(task: Task, ranking: Ranking) -> pa.Table:
         "suggested": arrays.strings(shown.names(suggested), pa.string()),
         "score": arrays.numbers(ranking.scores.round(6)),
     }
-    if task.corpus.origin.documents or task.corpus.origin.unit:  # A row number would not lead to the text.
+    origin = task.corpus.origin
+    if origin.id or origin.documents or origin.unit:  # Otherwise an id only repeats `row`.
         columns["id"] = task.corpus.table["id"].take(arrays.numbers(ranking.rows))
+    if (sheet_rows := task.corpus.sheet_rows_at(ranking.rows)) is not None:
+        columns["sheet_row"] = arrays.numbers(sheet_rows)
     return arrays.table(columns)
 
 
 def _suspects(task: Task, ranking: Ranking, table: pa.Table) -> tuple[Suspect, ...]:
     places = np.flatnonzero(ranking.likely_wrong)[:_SUSPECTS]
-    rows, ids = ranking.rows[places], task.corpus.table["id"]
+    rows = ranking.rows[places]
     lines = table.select(["row", "label", "suggested", "score"]).take(arrays.numbers(places)).to_pylist()
+    cited = zip(places, lines, shown.locations(task, rows), shown.excerpts(task, rows), strict=True)
     return tuple(
-        Suspect(id=ids[row].as_py(), confidence=float(ranking.confidence[place]), text=text, **line)
-        for place, row, line, text in zip(places, rows.tolist(), lines, shown.excerpts(task, rows), strict=True)
+        Suspect(id=at.id, sheet_row=at.sheet_row, confidence=float(ranking.confidence[place]), text=text, **line)
+        for place, line, at, text in cited
     )
 
 

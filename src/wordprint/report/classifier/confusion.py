@@ -1,6 +1,8 @@
 """The confusion matrix, with the rows behind each cell."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,6 +30,15 @@ class Matrix:
     left_out: int
     """Labels for which there was no room."""
 
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {label: place for place, label in enumerate(self.labels)}
+
+    def find(self, label: str, predicted: str) -> tuple[int, int] | None:
+        """The key of the cell for this mistake, if the matrix has it."""
+        key = self._places.get(label, -1), self._places.get(predicted, -1)
+        return key if key in self.cells else None
+
     @property
     def gravest(self) -> float:
         """The largest share off the diagonal, among cells with more than one text if there are any."""
@@ -40,14 +51,15 @@ class Matrix:
         return max(self.cells, key=lambda pair: (pair[0] != pair[1], self.cells[pair].count), default=None)
 
 
-def _most_mistaken(outcomes: Outcomes) -> np.ndarray:
+def _most_mistaken(outcomes: Outcomes, cited: set[str]) -> np.ndarray:
     truth, chosen = outcomes.truth, outcomes.chosen
     if truth.multi_label:
         mistakes = (truth.values != chosen.values).sum(axis=0)
     else:
         mistakes = truth.take(~outcomes.right).counts() + chosen.take(~outcomes.right).counts()
     occurring = np.flatnonzero(truth.counts() + chosen.counts())
-    return np.sort(occurring[np.argsort(-mistakes[occurring], kind="stable")[:MOST_LABELS]])
+    optional = [truth.labels[label] not in cited for label in occurring]
+    return np.sort(occurring[np.lexsort((-mistakes[occurring], optional))[:MOST_LABELS]])
 
 
 def _entries(outcomes: Outcomes, shown: np.ndarray) -> np.ndarray:
@@ -79,8 +91,9 @@ def _neighbourly(counts: np.ndarray) -> list[int]:
     return list(dict.fromkeys(label for run in sorted(runs.values(), key=len, reverse=True) for label in run))
 
 
-def matrix_of(outcomes: Outcomes) -> Matrix:
-    shown = _most_mistaken(outcomes)
+def matrix_of(outcomes: Outcomes, cited: Iterable[str] = ()) -> Matrix:
+    """The `cited` labels are those that the page links to. They get a place before any other."""
+    shown = _most_mistaken(outcomes, set(cited))
     rows, true, given = _entries(outcomes, shown)
     size, support = len(shown), outcomes.truth.counts()
     keys = true * size + given

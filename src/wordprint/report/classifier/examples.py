@@ -1,38 +1,41 @@
 """The rows that a classifier's page quotes: those behind the matrix, and the most confident mistakes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from wordprint.analysis.explain import explain
+from wordprint.analysis.fold_model import fold_model
+from wordprint.analysis.locations import Location, locate
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.targets import Targets
 from wordprint.metrics.outcomes import Outcomes
-from wordprint.model.evaluation import Evaluation
 from wordprint.model.model import Model
 from wordprint.model.training import Training
-from wordprint.report.classifier.confusion import Matrix
-from wordprint.report.classifier.refits import fold_model, is_quick
 from wordprint.report.highlights import Stretch, excerpt, highlighted
 from wordprint.runtime import progress
 
 _MISTAKES, _WORDS = 12, 90
 _LONGEST_EXPLAINED = 100_000  # Characters.
 _LONGEST_PASSAGE = 3000  # A "word" can be any length.
-_MATRIX_BYTES, _EXCERPT_BYTES = 800_000, 400
+_ALL_EXCERPTS_BYTES, _EXCERPT_BYTES = 800_000, 400
+_QUICK_FIT = 3_000_000  # Bytes of text times labels. Up to this, a fit takes a second or less.
 _SLOW_REFITS = 2
 
 
 @dataclass(frozen=True)
 class Example:
-    id: str
+    location: Location
     text: str
+    labels: tuple[str, ...]
+    answers: tuple[str, ...]
     confidence: float
 
 
 @dataclass(frozen=True)
 class Mistake:
-    id: str
+    location: Location
     labels: tuple[str, ...]
     answers: tuple[str, ...]
     confidence: float
@@ -58,15 +61,22 @@ class Answered:
     rows: np.ndarray
     """Each answer's row in the corpus."""
 
-    def _cell(self, column: str, place: int) -> str:
-        return self.corpus.table[column][int(self.rows[place])].as_py()
+    def _text(self, place: int) -> str:
+        return self.corpus.table["text"][int(self.rows[place])].as_py()
 
-    def examples(self, matrix: Matrix) -> dict[int, Example]:
-        """By place in the outcomes. The more there are, the shorter each is."""
-        places = {place for cell in matrix.cells.values() for place in cell.rows}
-        size = min(_MATRIX_BYTES // max(sum(len(cell.rows) for cell in matrix.cells.values()), 1), _EXCERPT_BYTES)
-        sure = self.outcomes.confidence
-        return {at: Example(self._cell("id", at), excerpt(self._cell("text", at), size), sure[at]) for at in places}
+    def _location(self, place: int) -> Location:
+        return locate(self.corpus, int(self.rows[place]))
+
+    def examples(self, places: Sequence[int]) -> dict[int, Example]:
+        """By place in the outcomes. The more that a page quotes, the shorter each is."""
+        size = min(_ALL_EXCERPTS_BYTES // max(len(places), 1), _EXCERPT_BYTES)
+        truth, chosen, sure = self.outcomes.truth, self.outcomes.chosen, self.outcomes.confidence
+        return {
+            at: Example(
+                self._location(at), excerpt(self._text(at), size), _names(truth, at), _names(chosen, at), sure[at]
+            )
+            for at in places
+        }
 
     def surest_mistakes(self, among: int) -> list[int]:
         """Places among the first so many, with no text twice. An answer that is only incomplete comes last."""
@@ -74,14 +84,14 @@ class Answered:
         misplaced = (self.outcomes.confidence * (1 - self.outcomes.credit))[wrong]
         by_text: dict[str, int] = {}
         for place in wrong[np.argsort(-misplaced, kind="stable")[: 10 * _MISTAKES]].tolist():
-            by_text.setdefault(excerpt(self._cell("text", place)), place)
+            by_text.setdefault(excerpt(self._text(place)), place)
         return list(by_text.values())[:_MISTAKES]
 
     def mistake(self, place: int, model: Model) -> Mistake:
-        text, outcomes = self._cell("text", place), self.outcomes
+        text, outcomes = self._text(place), self.outcomes
         labels, answers = _names(outcomes.truth, place), _names(outcomes.chosen, place)
         at_fault = [it for it in (*answers, *labels) if (it in answers) != (it in labels) and it in model.labels]
-        row = self._cell("id", place), labels, answers, float(outcomes.confidence[place])
+        row = self._location(place), labels, answers, float(outcomes.confidence[place])
         if at_fault and len(text) <= _LONGEST_EXPLAINED:
             explanation = explain(model, text, at_fault[0])
             stretches = highlighted(explanation, _WORDS)
@@ -98,7 +108,7 @@ def _names(targets: Targets, row: int) -> tuple[str, ...]:
 def held_out_mistakes(training: Training, answered: Answered) -> Mistakes:
     """The final model has learnt these rows, so each is explained by its own fold's. On large data, two folds serve."""
     task, splits = training.validation.task, training.validation.plan.splits
-    if not is_quick(task):
+    if int(task.sizes.sum()) * len(task.targets.labels) > _QUICK_FIT:
         splits = splits[:_SLOW_REFITS]
     ends = np.cumsum([len(split.held) for split in splits])
     places = answered.surest_mistakes(int(ends[-1]))
@@ -112,6 +122,6 @@ def held_out_mistakes(training: Training, answered: Answered) -> Mistakes:
     return Mistakes(tuple(found[place] for place in places), int(ends[-1]))
 
 
-def tested_mistakes(evaluation: Evaluation, answered: Answered) -> Mistakes:
-    places = answered.surest_mistakes(evaluation.n)
-    return Mistakes(tuple(answered.mistake(place, evaluation.model) for place in places), evaluation.n)
+def tested_mistakes(model: Model, answered: Answered) -> Mistakes:
+    places = answered.surest_mistakes(len(answered.rows))
+    return Mistakes(tuple(answered.mistake(place, model) for place in places), len(answered.rows))

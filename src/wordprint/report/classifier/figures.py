@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordprint.analysis.learning_curve import LearningCurve
 from wordprint.learners.layers import History
 from wordprint.metrics import calibration, intervals
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.report.charts import Axis, Chart, Series
-from wordprint.report.classifier.refits import LearningCurve
+from wordprint.report.shares import percent
 
 _BINS, _ROWS_A_BIN = 10, 15
 _MOST_EPOCHS_DRAWN = 200
@@ -31,20 +32,20 @@ class Confidence:
 
 
 def _histogram(outcomes: Outcomes) -> Chart:
-    series = []
-    for name, rows, shift in (("Right", outcomes.right, 0.008), ("Wrong", ~outcomes.right, 0.052)):
-        counts = np.histogram(np.clip(outcomes.confidence[rows], 0, 1), _BINS, (0, 1))[0]
-        lefts = np.arange(_BINS) / _BINS + shift
-        series.append(
-            Series.of(f"{name} ({rows.sum():,})", "bars", lefts, counts / max(rows.sum(), 1), name == "Wrong")
-        )
+    """With several labels a text, an answer counts as right by the share of its labels that the text has."""
+    series, credit = [], outcomes.credit
+    for name, weights, shift in (("Right", credit, 0.008), ("Wrong", 1 - credit, 0.052)):
+        counts = np.histogram(np.clip(outcomes.confidence, 0, 1), _BINS, (0, 1), weights=weights)[0]
+        lefts, total = np.arange(_BINS) / _BINS + shift, float(weights.sum())
+        amount = percent(total / len(outcomes), 0) if outcomes.truth.multi_label else f"{total:,.0f}"
+        series.append(Series.of(f"{name} ({amount})", "bars", lefts, counts / (total or 1), name == "Wrong"))
     heights = [y for each in series for _, y in each.points]
     return Chart(Axis.shares("Confidence"), Axis.shares("Share of such answers", [0, *heights]), tuple(series), 0.04)
 
 
 def confidence(outcomes: Outcomes) -> Confidence:
-    sure, right = outcomes.confidence, outcomes.right
-    bins = calibration.reliability(sure, outcomes.credit, int(np.clip(len(outcomes) // _ROWS_A_BIN, 1, _BINS)))
+    sure, credit = outcomes.confidence, outcomes.credit
+    bins = calibration.reliability(sure, credit, int(np.clip(len(outcomes) // _ROWS_A_BIN, 1, _BINS)))
     x, y = [each.confidence for each in bins], [each.accuracy for each in bins]
     lows, highs = zip(*(intervals.wilson(each.accuracy, each.n) for each in bins), strict=True)
     across, up = (Axis.shares(title, [*x, *lows, 1]) for title in ("Confidence", "Answers that were right"))
@@ -56,10 +57,10 @@ def confidence(outcomes: Outcomes) -> Confidence:
     gap = calibration.calibration_error(bins)
     chance = float(np.mean([(each.confidence * (1 - each.confidence) / each.n) ** 0.5 for each in bins]))
     return Confidence(
-        when_right=float(sure[right].mean()) if right.any() else None,
-        when_wrong=None if right.all() else float(sure[~right].mean()),
+        when_right=float(np.average(sure, weights=credit)) if credit.any() else None,
+        when_wrong=float(np.average(sure, weights=1 - credit)) if (credit < 1).any() else None,
         mean=float(sure.mean()),
-        credit=float(outcomes.credit.mean()),
+        credit=float(credit.mean()),
         honest=gap <= max(0.03, 1.5 * chance),
         gap=gap,
         histogram=_histogram(outcomes),
@@ -105,7 +106,7 @@ def epochs(history: History) -> dict[str, Chart]:
 
     return {
         "Loss": chart("Mean loss", False, history.loss, history.held_loss),
-        "Accuracy": chart("Rows right", True, history.accuracy, history.held_accuracy),
+        "Accuracy": chart("Accuracy", True, history.accuracy, history.held_accuracy),
         "Gradient": chart("Mean length", False, history.gradient),
         "Dead units": chart("Hidden units that no row switched on", True, history.dead),
     }

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
+from wordprint.analysis.learning_curve import LearningCurve, learning_curve
 from wordprint.learners.layers import History, Layers
-from wordprint.metrics.outcomes import LabelScore
+from wordprint.metrics.outcomes import ConfusedPair, LabelScore
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model.evaluation import Evaluation
 from wordprint.model.model import Model
@@ -16,7 +16,7 @@ from wordprint.report.charts import Chart
 from wordprint.report.classifier import figures
 from wordprint.report.classifier.confusion import Matrix, matrix_of
 from wordprint.report.classifier.examples import Answered, Example, Mistakes, held_out_mistakes, tested_mistakes
-from wordprint.report.classifier.refits import LearningCurve, learning_curve
+from wordprint.report.classifier.label_errors import LabelErrors, errors_by_label
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,17 @@ class Classifier:
     """Of each network, by the learner's name."""
     source: str | None = None
     matrix: Matrix | None = None
+    pairs: tuple[ConfusedPair, ...] = ()
+    errors: dict[str, LabelErrors] | None = None
     confidence: figures.Confidence | None = None
     curve: LearningCurve | None = None
     examples: dict[int, Example] | None = None
     mistakes: Mistakes | None = None
+
+    @cached_property
+    def label_numbers(self) -> dict[str, int]:
+        """The place of each label in `labels`, by which the page links to it."""
+        return {row.label: number for number, row in enumerate(self.labels)}
 
     @property
     def commonest(self) -> str:
@@ -70,9 +77,15 @@ def of_model(model: Model) -> Classifier:
 
 
 def _with_answers(view: Classifier, answered: Answered, quotes: bool) -> Classifier:
-    matrix = matrix_of(answered.outcomes)
-    examples = answered.examples(matrix) if quotes else None
-    return replace(view, matrix=matrix, confidence=figures.confidence(answered.outcomes), examples=examples)
+    outcomes = answered.outcomes
+    pairs, errors = outcomes.confused_pairs(), errors_by_label(outcomes)
+    cited = [(it.label, it.other) for it in pairs] + [(it.label, it.predicted) for it in outcomes.confusions(1)]
+    matrix = matrix_of(outcomes, (label for pair in cited for label in pair))
+    quoted = [row for cell in matrix.cells.values() for row in cell.rows]
+    quoted += [row for each in errors.values() for row in (*each.missed.rows, *each.wrongly_given.rows)]
+    examples = answered.examples(quoted) if quotes else None
+    confidence = figures.confidence(outcomes)
+    return replace(view, matrix=matrix, pairs=pairs, errors=errors, confidence=confidence, examples=examples)
 
 
 def of_training(training: Training, quotes: bool) -> Classifier:
@@ -82,19 +95,17 @@ def of_training(training: Training, quotes: bool) -> Classifier:
         return view
     answered = Answered(validation.judged, validation.task.corpus, validation.plan.judged)
     mistakes = held_out_mistakes(training, answered) if quotes else None
-    return replace(_with_answers(view, answered, quotes), curve=learning_curve(validation), mistakes=mistakes)
+    return replace(_with_answers(view, answered, quotes), curve=learning_curve(training), mistakes=mistakes)
 
 
 def of_scores(evaluation: Evaluation) -> Classifier:
     """Only what is at hand."""
-    outcomes, model = evaluation.outcomes, evaluation.model
-    precision = figures.precision(PrecisionCurve.of(outcomes.confidence, outcomes.credit))
-    return Classifier(
-        model, _labels(model, evaluation.per_label), precision, {}, Path(evaluation.corpus.origin.name).name
-    )
+    scores, model = evaluation.headline, evaluation.model
+    precision = figures.precision(PrecisionCurve.of(scores.outcomes.confidence, scores.outcomes.credit))
+    return Classifier(model, _labels(model, scores.per_label), precision, {}, Path(evaluation.corpus.origin.name).name)
 
 
 def of_evaluation(evaluation: Evaluation, quotes: bool) -> Classifier:
-    answered = Answered(evaluation.outcomes, evaluation.corpus, np.arange(evaluation.n))
-    mistakes = tested_mistakes(evaluation, answered) if quotes else None
+    answered = Answered(evaluation.headline.outcomes, evaluation.corpus, evaluation.headline.rows)
+    mistakes = tested_mistakes(evaluation.model, answered) if quotes else None
     return replace(_with_answers(of_scores(evaluation), answered, quotes), mistakes=mistakes)

@@ -60,6 +60,23 @@ for (const box of document.querySelectorAll(".confusion")) {
     chosen.scrollIntoView({ block: "nearest", inline: "nearest" });
   });
 
+  // A link to a cell opens it, whether it is followed on the page or the page is loaded with it.
+  const follow = (hash) => {
+    const button = buttons.find((each) => `#${each.id}` === hash);
+    if (!button) return;
+    open(button);
+    button.focus({ preventScroll: true });
+    button.scrollIntoView({ block: "center", inline: "nearest" });
+  };
+  addEventListener("hashchange", () => follow(location.hash));
+  addEventListener("load", () => follow(location.hash));
+  // Following the same link twice changes no address.
+  addEventListener("click", (event) => {
+    if (event.target.closest("a")?.hash !== location.hash || !location.hash.startsWith("#cell-")) return;
+    event.preventDefault();
+    follow(location.hash);
+  });
+
   if (box.classList.contains("few")) {
     if (chosen) open(chosen);
   } else {
@@ -70,6 +87,26 @@ for (const box of document.querySelectorAll(".confusion")) {
     panel.querySelector(".shut").addEventListener("click", shut);
     box.addEventListener("keydown", (event) => event.key === "Escape" && shut());
   }
+}
+
+// The finder leads to the card of the label that was typed or, failing that, of the shortest that contains it.
+const finder = document.getElementById("find-label");
+if (finder) {
+  const cards = [...document.querySelectorAll(".label-card")].map((card) => [card.firstChild.textContent, card.id]);
+  const folded = (name) => name.toLowerCase().replace(/[\s_-]+/g, " ").trim();
+  finder.list.append(...cards.map(([name]) => name).sort().map((name) => new Option(name)));
+  cards.sort(([one], [other]) => one.length - other.length);
+  const find = () => {
+    const typed = folded(finder.value);
+    if (!typed) return;
+    const found = cards.find(([name]) => name === finder.value) ?? cards.find(([name]) => folded(name).includes(typed));
+    finder.nextElementSibling.textContent = found ? "" : "No label has that in its name.";
+    location.hash = found ? found[1] : "labels";
+    finder.focus({ preventScroll: true });
+  };
+  finder.addEventListener("keydown", (event) => event.key === "Enter" && find());
+  // Choosing from the list replaces the text, where typing inserts it.
+  finder.addEventListener("input", (event) => (event.inputType ?? "insertReplacementText") === "insertReplacementText" && find());
 }
 
 // Paper cannot be unfolded.

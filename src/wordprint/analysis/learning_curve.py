@@ -1,0 +1,112 @@
+"""How the estimate grows with the number of training rows.
+
+Every point is scored on all the held-out rows of the estimate, by the same validation, and the last point is the
+estimate itself. The smaller fits reuse the features and the regularisation that training chose.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wordprint.corpus import folds
+from wordprint.corpus.folds import Split
+from wordprint.metrics import intervals
+from wordprint.metrics.outcomes import Outcomes
+from wordprint.model import members
+from wordprint.model.blend import calibrate
+from wordprint.model.training import Training
+from wordprint.model.validation import Validation, validate
+from wordprint.runtime import threads
+from wordprint.runtime.limits import serial_blas
+
+_PARTS = [1.0, 1.0, 2.0, 4.0]  # Added up in turn, these are an eighth, a quarter, a half and all of the rows.
+_FEWEST_HELD_OUT, _FEWEST_TRAINED = 30, 10  # With fewer rows, the intervals span most of the scale.
+
+
+@dataclass(frozen=True)
+class Step:
+    rows: int
+    """The mean number of training rows in a fold."""
+    score: float
+    """Accuracy or, with several labels a text, micro-F1."""
+    interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class LearningCurve:
+    steps: tuple[Step, ...]
+    """From the fewest training rows to the most."""
+    n: int
+    """The number of held-out rows, which are the same at every step."""
+    rising: bool
+    """Whether the last step gained more than chance explains."""
+
+    @property
+    def gain(self) -> float:
+        """What the last step added to the score."""
+        return self.steps[-1].score - self.steps[-2].score
+
+
+def _subsets(validation: Validation, train: np.ndarray) -> list[np.ndarray]:
+    """Each lies in the next. Where groups were held out, more data means more groups."""
+    task, plan = validation.task, validation.plan
+    bundles = task.duplicates.sets if plan.groups_ignored else task.bundles
+    parts = folds.deal(bundles[train], task.targets.strata()[train], _PARTS, task.seed)
+    by_size = {len(rows): rows for rows in (train[parts <= part] for part in range(len(_PARTS) - 1))}
+    return [
+        rows
+        for size, rows in by_size.items()
+        if _FEWEST_TRAINED <= size < len(train) and np.count_nonzero(task.targets.take(rows).counts()) > 1
+    ]
+
+
+def _outcomes_after_training_on(validation: Validation, subsets: tuple[np.ndarray, ...]) -> Outcomes:
+    """Validate again, with each fold's learners fitted on its subset of the training rows."""
+    task, plan = validation.task, validation.plan
+    splits = [Split(rows, split.held) for rows, split in zip(subsets, plan.splits, strict=True)]
+    trials, truth, weights = list(validation.trials.values()), task.targets.take(plan.rows), task.worth(plan.rows)
+
+    def held_out_scores(job: tuple[members.Trial, Split]) -> np.ndarray:
+        trial, split = job
+        return members.held_out_scores(task, trial.entrant, split, [trial.choice])[0]
+
+    smaller = {}
+    with serial_blas():
+        done = iter(threads.run(held_out_scores, [(it, split) for it in trials for split in splits], "Learning curve"))
+        for trial in trials:
+            scores = np.concatenate([next(done) for _ in splits])
+            calibration = calibrate(scores, truth, weights)
+            smaller[plan, trial.entrant] = replace(trial, calibration=calibration, logits=calibration(scores))
+    # `validate` takes each learner's held-out scores from the task's cache, so it fits only the blend and thresholds.
+    return validate(replace(task, memo=task.memo | smaller), validation.recipe).judged
+
+
+def _step(rows: int, outcomes: Outcomes, bundles: np.ndarray) -> Step:
+    if outcomes.truth.multi_label:
+        low, high = intervals.ratio_interval(*outcomes.f1_terms(), bundles)
+    else:
+        low, high = intervals.share_interval(outcomes.right, bundles)
+    return Step(rows, outcomes.micro_f1, (max(low, 0.0), high))
+
+
+def learning_curve(training: Training) -> LearningCurve | None:
+    """The held-out score after training on an eighth, a quarter, a half and all of each fold's training rows.
+
+    `training` is the result of `wordprint.fit`. The answer is None if there are too few rows to show anything.
+    """
+    validation, estimate = training.validation, training.model.summary.estimate
+    plan, bundles = validation.plan, validation.plan.judged_bundles
+    if estimate is None or len(plan.rows) < _FEWEST_HELD_OUT:
+        return None
+    by_split = [_subsets(validation, split.train)[::-1] for split in plan.splits]
+    by_size = list(zip(*by_split, strict=False))[::-1]
+    if not by_size:
+        return None
+    steps = []
+    for subsets in by_size:
+        outcomes = _outcomes_after_training_on(validation, subsets)
+        steps.append(_step(sum(map(len, subsets)) // len(subsets), outcomes, bundles))
+    trained = sum(len(split.train) for split in plan.splits) // len(plan.splits)
+    steps.append(Step(trained, estimate.micro_f1, estimate.micro_f1_interval))
+    last = intervals.paired(validation.judged.row_scores, outcomes.row_scores, bundles)
+    return LearningCurve(tuple(steps), estimate.n, last.real and last.change > 0 and steps[-1].score > steps[-2].score)
