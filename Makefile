@@ -5,7 +5,7 @@ BIN := .venv/bin
 # Compiling every module of the extras takes pip most of a minute. Python compiles the few that are used, once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo check bench floors
+.PHONY: demo check check-all bench floors
 
 demo: .venv/.installed
 	mkdir -p build
@@ -17,7 +17,11 @@ check: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --ignore-glob '*/test_in_firefox.py'
+
+# Firefox takes some seconds to start for each page, so `check` leaves these tests out.
+check-all: check
+	$(BIN)/pytest -q tests/*/test_in_firefox.py
 
 # DATA is the folder that docs/benchmarks/README.md describes. ONLY="speed accuracy" runs some of the pages.
 bench: .venv/.installed-bench

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from ..browser import browser  # noqa: F401
+from ..browser import accessibility_faults, browser  # noqa: F401
 from .clients import TOKEN
 
 expect.set_options(timeout=30_000)
@@ -68,6 +68,42 @@ def test_a_refusal_replaces_the_last_answer(page, server):
     submit(page, "a " * 50_001)
     expect(page.get_by_role("alert")).to_contain_text("the limit is 100,000")
     expect(page.locator("#result")).to_be_hidden()
+
+
+def test_the_last_answer_is_gone_while_the_next_is_awaited(page, server):
+    page.goto(server.url)
+    submit(page, "I was charged twice")
+    expect(page.locator("#answer")).to_contain_text("billing")
+    page.fill("#text", "my parcel never arrived")
+    # One script sends the text and reads the page, so no answer can come between the two.
+    waiting = page.evaluate("() => (form.requestSubmit(), document.querySelector('main').innerText)")
+    assert "Working" in waiting and "billing" not in waiting and "charged" not in waiting
+    expect(page.locator("#answer")).to_contain_text("shipping")
+
+
+def test_a_guess_is_called_one_in_the_answer_s_place(page, server):
+    page.goto(server.url)
+    submit(page, "щщщ ыыы")
+    answer = page.locator("#answer")
+    expect(answer).to_contain_text("The model cannot tell")
+    expect(answer).to_have_css("font-weight", "400")
+    assert "guess" in page.text_content("#notes")
+    assert page.locator("#notes").bounding_box()["y"] < page.locator("#result").bounding_box()["y"]
+    submit(page, "I was charged twice")
+    expect(answer).to_contain_text("billing")
+    expect(answer).to_have_css("font-weight", "700")
+
+
+@pytest.mark.parametrize("scheme", ["dark", "light"])
+def test_axe_finds_no_fault(page, locked_server, scheme):
+    page.emulate_media(color_scheme=scheme)
+    page.goto(locked_server.url)
+    submit(page, "apple note water")
+    expect(page.locator("#token")).to_be_focused()
+    assert accessibility_faults(page) == []
+    page.keyboard.type(f"{TOKEN}\n")
+    expect(page.locator("#result")).to_be_visible()
+    assert accessibility_faults(page) == []
 
 
 def test_a_token_several_labels_and_right_to_left_text(page, locked_server):
