@@ -67,9 +67,10 @@ def _joint_schema(shards: Sequence[RawTable]) -> tuple[pa.Schema, list[dict[str,
     kinds: dict[str, pa.DataType] = {}
     spellings = []
     for shard in shards:
-        earlier, spelling = [x for x in kinds if x not in shard.schema.names], {}
+        own, spelling = set(shard.schema.names), {}
+        earlier = names.Index(x for x in kinds if x not in own)
         for field in shard.schema:
-            joint = field.name if field.name in kinds else names.match(field.name, earlier) or field.name
+            joint = field.name if field.name in kinds else earlier.match(field.name) or field.name
             if kinds.get(joint) != arrays.TEXT_LIST:
                 kinds[joint] = field.type
             spelling[joint] = field.name

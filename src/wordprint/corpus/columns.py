@@ -76,7 +76,8 @@ class _Finder:
         return Roles(replace(origin, date_columns=self._dates()), several, document)
 
     def _take(self, *columns: str) -> tuple[str, ...]:
-        self.free = [column for column in self.free if column not in columns]
+        taken = set(columns)
+        self.free = [column for column in self.free if column not in taken]
         return columns
 
     def _named(self, keys: frozenset[str] | set[str]) -> list[str]:
@@ -93,7 +94,8 @@ class _Finder:
     def _given_labels(self) -> tuple[str, ...]:
         wanted = self.options.label
         if wanted and "," in wanted and names.match(wanted, self.columns) is None:
-            columns = tuple(dict.fromkeys(self._given(part, "--label") for part in wanted.split(",")))
+            index = names.Index(self.columns)
+            columns = self._take(*dict.fromkeys(index.match(x) or self._given(x, "--label") for x in wanted.split(",")))
             if len(columns) > 1:
                 self._check_indicators(columns)
             return columns
@@ -114,7 +116,8 @@ class _Finder:
 
     def _as_before(self, *wanted: str | None) -> list[str]:
         """Those of the columns in the model's training data that this input has too."""
-        return [found for column in wanted if column and (found := names.match(column, self.free))]
+        index = names.Index(self.free)
+        return [found for column in wanted if column and (found := index.match(column))]
 
     def _text(self) -> list[str]:
         before, literal = self._as_before(*self.like.text), self._named({"text"})
@@ -136,7 +139,8 @@ class _Finder:
             named = [
                 x for x in named if self.profile(x).prose or (self.profile(x).wordy and not self.profile(x).categorical)
             ] or named
-        found = literal or [x for x in open_ if x in named or self.profile(x).prose]
+        by_name = set(named)
+        found = literal or [x for x in open_ if x in by_name or self.profile(x).prose]
         found = found or [x for x in open_ if self.profile(x).wordy and not self.profile(x).categorical]
         found = found or [x for x in open_ if self.profile(x).wordy]
         if len(found) == 1:
@@ -211,8 +215,8 @@ class _Finder:
         open_ = [x for x in self.free if not names.is_index(x) or self.profile(x).categorical]
         if self.sample.num_rows:
             open_ = [x for x in open_ if self.profile(x).filled and not self.profile(x).dates]
-        synonyms = [x for x in open_ if names.base(x) in names.LABEL_SYNONYMS or names.last_word(x) == "label"]
-        subjects = [x for x in open_ if names.base(x) in names.LABEL_SUBJECTS]
+        synonyms = {x for x in open_ if names.base(x) in names.LABEL_SYNONYMS or names.last_word(x) == "label"}
+        subjects = {x for x in open_ if names.base(x) in names.LABEL_SUBJECTS}
         if synonyms:
             return [x for x in open_ if x in synonyms or x in subjects]
         open_ = [x for x in open_ if names.base(x) not in names.BOOKKEEPING]

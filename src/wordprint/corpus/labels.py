@@ -57,7 +57,9 @@ def from_indicators(batch: pa.Table, columns: Sequence[str], place: Callable[[in
                         f"{place(at)}: {column} holds {cell[:40]!r}, but was read as a label's column "
                         "of 0 and 1. Mend the cell, or name the label's columns with --label."
                     )
-                rows[at] = [*(rows[at] or ()), column] if TRUTH[value] else rows[at] or []
+                rows[at] = found = rows[at] or []
+                if TRUTH[value]:
+                    found.append(column)
     return arrays.string_lists(rows)
 
 

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
 from wordprint.errors import SettingError
 
@@ -60,13 +62,29 @@ def distinct(header: Iterable[str]) -> list[str]:
     return list(names)
 
 
+class Index:
+    """`match` for many look-ups among the same columns."""
+
+    def __init__(self, columns: Iterable[str]) -> None:
+        self._exact = dict.fromkeys(columns)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for column in self._exact:
+            found[key(column)].append(column)
+        return found
+
+    def match(self, wanted: str) -> str | None:
+        if wanted in self._exact:
+            return wanted
+        near = self._by_key.get(key(wanted), [])
+        return near[0] if len(near) == 1 else None
+
+
 def match(wanted: str, columns: Iterable[str]) -> str | None:
     """The column of exactly this name, else the only one that differs from it by case, spaces or punctuation."""
-    columns = list(columns)
-    if wanted in columns:
-        return wanted
-    near = [column for column in columns if key(column) == key(wanted)]
-    return near[0] if len(near) == 1 else None
+    return Index(columns).match(wanted)
 
 
 def require(wanted: str, columns: Iterable[str], source: str, flag: str) -> str:
@@ -85,8 +103,8 @@ def listed(names: Iterable[str], most: int = 20) -> str:
 
 def attribute(name: str, taken: Iterable[str]) -> str:
     """The name under which a column with no role is kept: `input_label` for a second `label`."""
-    taken = {*taken, *RESERVED}
     if name in RESERVED:
+        taken = {*taken, *RESERVED}
         while name in taken:
             name = f"input_{name}"
     return name
