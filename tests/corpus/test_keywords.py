@@ -84,6 +84,8 @@ def test_keywords_for_files_are_refused_elsewhere(path, keywords):
     for data in ([wordprint.read(path)], [["one", "two"]], [["one", "two"], ["a", "b"]], [{"text": ["one"]}]):
         with pytest.raises(SettingError, match="says how to read files"):
             wordprint.read(*data, **keywords)
+        with pytest.raises(SettingError, match="says how to read files"):
+            wordprint.train(*data, **keywords)
 
 
 @pytest.mark.parametrize(

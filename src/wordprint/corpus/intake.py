@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import gather, load, scan
+from wordprint.corpus.read import check_suited, gather, load, scan
 from wordprint.corpus.tables.raw import in_batches
 from wordprint.runtime import progress, spill
 from wordprint.text import buffers
@@ -49,6 +49,7 @@ class _Shelf:
 
 def take_in(data: Any, options: ReadOptions, labels: Any = None, groups: Any = None) -> Corpus:
     """`labels` and `groups` are sequences that go with texts in memory."""
+    check_suited(data, options)
     groups = None if options.group else groups
     if labels is not None or groups is not None or isinstance(data, Corpus):
         return load(data, options, labels=labels, groups=groups)

@@ -23,7 +23,7 @@ from wordprint.corpus.tables.read import FORMATS, Format, find_format, open_tabl
 from wordprint.corpus.tables.source import Source
 from wordprint.errors import DataError, SettingError
 
-__all__ = ["gather", "load", "read", "read_options", "scan", "shards"]
+__all__ = ["check_suited", "gather", "load", "read", "read_options", "scan", "shards"]
 
 _MOST_NOTES = 20
 _NO_SEQUENCE = "Here group must name a column. For a sequence, pass wordprint.read(texts, group=...)."
@@ -40,6 +40,7 @@ def read(data: Any, labels: Any = None, **reading: Any) -> Corpus:
     ['cards', 'shipping']
     """
     options = read_options(**reading)
+    check_suited(data, options)
     return load(data, options, labels=labels, groups=None if options.group else reading.get("group"))
 
 
@@ -83,9 +84,13 @@ def read_options(
 
 
 def load(data: Any, options: ReadOptions | None = None, *, labels: Any = None, groups: Any = None) -> Corpus:
-    """The whole input. `labels` and `groups` are sequences that go with data in memory."""
+    """The whole input. `labels` and `groups` are sequences that go with data in memory.
+
+    An `encoding` may be meant for another input of the same call. A call with one input uses `check_suited` first.
+    """
     options = replace(options or ReadOptions(), group_sequence=False)
-    _check_suited(data, options)
+    options = options if names_files(data) else replace(options, encoding=None)
+    check_suited(data, options)
     if labels is None and groups is None:
         return (
             _reassigned(data, options) if isinstance(data, Corpus) and not options.unit else gather(scan(data, options))
@@ -103,7 +108,9 @@ def load(data: Any, options: ReadOptions | None = None, *, labels: Any = None, g
 def scan(data: Any, options: ReadOptions | None = None) -> Iterator[Corpus]:
     """The input in order, as one or more batches of a few MB with one schema. Labels are as typed until `gather`."""
     options = options or ReadOptions()
-    _check_suited(data, options)
+    if options.group_sequence:
+        raise SettingError(_NO_SEQUENCE)
+    check_suited(data, options)
     if isinstance(data, Corpus):
         data = _reassigned(data, options)
         batches = [Corpus(x.table, data.origin, x.rows) for x in batches_of(data.table, data.sheet_rows())] or [data]
@@ -137,10 +144,8 @@ def _reassigned(corpus: Corpus, options: ReadOptions) -> Corpus:
     return reassign(corpus, options)
 
 
-def _check_suited(data: Any, options: ReadOptions) -> None:
+def check_suited(data: Any, options: ReadOptions) -> None:
     """Refuse the keywords that this kind of input could only ignore."""
-    if options.group_sequence:
-        raise SettingError(_NO_SEQUENCE)
     for keyword in () if names_files(data) else ("encoding", "names", "metadata"):
         if getattr(options, keyword):
             kind = "a Corpus that is already read" if isinstance(data, Corpus) else "data in memory"
