@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -155,6 +156,45 @@ def test_a_stray_cell_in_the_far_corner_of_a_sheet(tmp_path):
         sheet.write(20_000, 16_000, "x")
     with pytest.raises(DataError, match="limit of 50,000,000 cells"):
         read(tmp_path / "a.xlsx")
+
+
+def test_a_stray_cell_far_below_a_small_table(tmp_path):
+    for name, row in (("near.xlsx", 2_000), ("far.xlsx", 1_000_000)):
+        with xlsxwriter.Workbook(tmp_path / name) as book:
+            sheet = book.add_worksheet()
+            sheet.write_column(0, 0, ["text", "one"])
+            sheet.write(row - 1, 48, 0)
+    assert read(tmp_path / "near.xlsx").sheet_rows().tolist() == [2, 2_000]
+    with pytest.raises(DataError, match=r"row 1,000,000 and column 49 is past the limit of 5,000,000 cells"):
+        read(tmp_path / "far.xlsx")
+
+
+def open_document(path, *rows):
+    """Each row is a count and its cells, and each cell a count and its text."""
+    value = ' office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    cell = '<table:table-cell table:number-columns-repeated="{}"{}'
+    body = "".join(
+        f'<table:table-row table:number-rows-repeated="{repeats}">'
+        + "".join(cell.format(count, value.format(text) if text else "/>") for count, text in cells)
+        + "</table:table-row>"
+        for repeats, *cells in rows
+    )
+    with zipfile.ZipFile(path, "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest/>")
+        file.writestr("content.xml", f'<office:body><table:table table:name="s">{body}</table:table></office:body>')
+    return path
+
+
+def test_repeated_cells_of_an_opendocument_sheet(tmp_path):
+    path, header = tmp_path / "a.ods", (1, (1, "text"), (1, "label"), (16_382, ""))
+    corpus = read(open_document(path, header, (1, (16_384, "")), (2, (2, "yes")), (1_048_000, (16_384, ""))))
+    assert (corpus.texts, corpus.labels, corpus.sheet_rows().tolist()) == (["yes"] * 2, ["yes"] * 2, [3, 4])
+    for rows in ([(1_000_000, (90, "hello"))], [(5_000, (1, "long " * 6_000))]):
+        with pytest.raises(DataError, match="repeated cells is past the limit of 64 MB"):
+            read(open_document(path, header, *rows))
+    with pytest.raises(DataError, match="row 1,000,002 and column 41"):
+        read(open_document(path, header, (1_000_000, (1, "")), (1, (40, ""), (1, "stray"))))
 
 
 def test_parquet_types(tmp_path):

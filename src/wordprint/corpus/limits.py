@@ -13,6 +13,11 @@ DEPTH = 100
 WHOLE_BYTES = 1024 * MB
 """For formats that cannot be streamed: a JSON document, or the unpacked parts of a workbook."""
 SHEET_CELLS = 50_000_000
+SPARSE_CELLS = 5_000_000
+SPARSE_RATIO = 200
+"""A workbook may span SPARSE_CELLS, or this many cells for each value if that is more. A cell takes 40 bytes."""
+REPEATED_BYTES = 64 * MB
+"""Of the cells that an OpenDocument file gives once with a count."""
 UNPACKED_BYTES = 512 * MB
 UNPACKED_RATIO = 200
 """A compressed file may unpack to UNPACKED_BYTES, or to this many times its size if that is more."""

@@ -1,18 +1,19 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Sequence
 from itertools import dropwhile
+from typing import Any
 
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from wordprint.corpus import limits, names
+from wordprint.corpus import names
 from wordprint.corpus.tables.header import SAMPLE_ROWS, filled, find_header, names_roles
 from wordprint.corpus.tables.raw import RawTable, cell, in_memory
+from wordprint.corpus.tables.sheet_size import check_size
 from wordprint.corpus.tables.source import Source
 from wordprint.errors import DataError
 
@@ -51,7 +52,7 @@ def _sheets(source: Source) -> dict[str, tuple[int, list[list[str]]]]:
         return {}
     try:
         if data.startswith(b"PK"):
-            _check_size(source.name, data)
+            check_size(source.name, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         merges = source.extension != ".ods"  # The library cannot give those of an OpenDocument file.
         sheets = {
@@ -66,7 +67,10 @@ def _sheets(source: Source) -> dict[str, tuple[int, list[list[str]]]]:
 
 def _rows(sheet: CalamineSheet, merges: bool) -> tuple[int, list[list[str]]]:
     """The first row with a value, and the rows from there on. A cell merged down gives its value to each row."""
-    rows = [[(cell(value) or "").replace("\r\n", "\n") for value in row] for row in sheet.to_python()]
+    rows: list[list[Any]] = sheet.to_python()
+    empty = [""] * sheet.width
+    for at, row in enumerate(rows):
+        rows[at] = empty if row == empty else [(cell(value) or "").replace("\r\n", "\n") for value in row]
     top, left = sheet.start or (0, 0)
     for (first, column), (last, _) in sheet.merged_cell_ranges if merges else ():
         if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
@@ -74,24 +78,3 @@ def _rows(sheet: CalamineSheet, merges: bool) -> tuple[int, list[list[str]]]:
                 row[column - left] = rows[first - top][column - left]
     kept = list(dropwhile(lambda row: not filled(row), rows))
     return top + 1 + len(rows) - len(kept), kept
-
-
-def _check_size(name: str, data: bytes) -> None:
-    """A sheet is held as a full rectangle, so one value in a far corner could ask for any amount of memory."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        unpacked = sum(part.file_size for part in archive.infolist())
-        limits.check_unpacked(name, unpacked, len(data))
-        limits.check_whole(name, unpacked)
-        for part in archive.namelist():
-            if "worksheets/" in part and part.endswith(".xml"):
-                width = height = 0
-                for found in re.finditer(rb'\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>', archive.read(part)):
-                    column = 0
-                    for letter in found[1]:
-                        column = 26 * column + letter - 64
-                    width, height = max(width, column), max(height, int(found[2]))
-                if width * height > limits.SHEET_CELLS:
-                    limit = f"{limits.SHEET_CELLS:,} cells"
-                    raise limits.past(
-                        name, "a sheet", limit, "Delete stray cells far from the table, or save it as CSV."
-                    )

@@ -2,7 +2,7 @@
 
 import datetime
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -47,7 +47,7 @@ def from_columns(columns: Iterable[Sequence[Any]], schema: pa.Schema) -> pa.Tabl
 
 
 def in_memory(
-    name: str, columns: dict[str, Sequence[Any]], notes: Iterable[str] = (), rows: np.ndarray | None = None
+    name: str, columns: Mapping[str, Sequence[Any]], notes: Iterable[str] = (), rows: np.ndarray | None = None
 ) -> RawTable:
     """Columns of Python values, all of one length, as a table."""
     if len({len(values) for values in columns.values()}) > 1:
