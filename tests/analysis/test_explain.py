@@ -92,6 +92,18 @@ def cosine():
     return wordprint.train(*corpus(), recipe=recipe(learners={"cosine": Cosine()}))
 
 
+@pytest.mark.parametrize("name", ["ngrams", "stems", "pieces"])
+def test_a_text_taken_in_windows_has_the_same_weights(models, name, monkeypatch):
+    text = " ".join([FUSSY, *corpus(rows=6)[0]])
+    whole = explain(models[name], text)
+    monkeypatch.setattr("wordprint.features.vocabulary._LONG_BYTES", 100)
+    monkeypatch.setattr("wordprint.features.vocabulary._WINDOW_BYTES", 50)
+    monkeypatch.setattr("wordprint.analysis.explain.exact._KEPT_BYTES", 100)
+    in_windows = explain(models[name], text)
+    assert in_windows.probability == whole.probability
+    assert [word.weight for word in in_windows.words] == pytest.approx([word.weight for word in whole.words], abs=1e-8)
+
+
 def top(result):
     return max(result.words, key=lambda word: word.weight)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import median
 from typing import Literal
 
@@ -32,6 +32,9 @@ Cue = Literal[
     "first-name",
 ]
 
+_LONG = 1 << 20
+"""In a text of more characters, equal words share one string. That is slower, but takes a tenth of the memory."""
+
 
 class Reading:
     """One text, with its words and tags found when a cue first asks for them."""
@@ -41,11 +44,14 @@ class Reading:
 
     @cached_property
     def typed(self) -> list[str]:
-        return tokens.word_pattern().findall(self.text, concurrent=False)
+        if len(self.text) <= _LONG:
+            return tokens.word_pattern().findall(self.text, concurrent=False)
+        shared = cache(str)
+        return [shared(found[0]) for found in tokens.word_pattern().finditer(self.text, concurrent=False)]
 
     @cached_property
     def words(self) -> list[str]:
-        return [word.lower() for word in self.typed]
+        return list(map(cache(str.lower) if len(self.text) > _LONG else str.lower, self.typed))
 
     @cached_property
     def heads(self) -> list[str]:

@@ -1,7 +1,9 @@
 """Choosing which n-grams become columns, counting them, and finding their text again."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -20,6 +22,9 @@ _Numbered = tuple[np.ndarray, np.ndarray]
 MAX_ORDER = 10
 _SURVEYED_KEYS = 6_000_000
 _REMEMBERED_BYTES = 160_000_000
+_LONG_BYTES = 1 << 20
+"""Finding n-grams takes up to 60 bytes for each of text, so more than this is taken in parts."""
+_WINDOW_BYTES = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +65,47 @@ class Ngrams:
         counting.ngram_keys(offsets, data, unicode.table(), shape, *work, keys, starts, places)
         return Found(keys[: starts[-1]], starts, places[: starts[-1]])
 
+    def windows(self, text: pa.Array) -> Iterator[Found]:
+        """`find` with spans for one text, a window at a time. The rows of each result are the orders, least first.
+
+        Windows overlap, since the last unit of one may be cut short, but each n-gram is given once.
+        """
+        data, units = buffers.buffers(text)[1], Ngrams(self.unit, (1, 1), self.lower)
+        padded, start, size = UNITS.index(self.unit) >= CHAR, 0, _WINDOW_BYTES
+        while start < len(data):
+            stop = min(start + size, len(data))
+            while stop < len(data) and data[stop] & 0xC0 == 0x80:
+                stop += 1
+            window = buffers.from_buffers(np.array([0, stop - start], np.int64), data[start:stop])
+            step = stop - start + 1
+            if stop < len(data):
+                single = units.find(window, spans=True)
+                resume = len(single.keys) - self.orders[1] - 2
+                if padded and resume > 0 and single.keys[resume] == single.keys[0]:
+                    resume -= 1  # At the start of a window, a space could not be told from the one that is added.
+                if resume < 2:
+                    size *= 2
+                    continue
+                step = int(single.spans[resume, 0])
+            found = self.find(window, spans=True)
+            firsts = found.spans[:, 0]
+            bounds = [0, *(np.flatnonzero(firsts[1:] <= firsts[:-1]) + 1).tolist(), len(firsts)]
+            wanted = np.array([0 if start else -1, step], np.int32)
+            kept = [slice(*(low + np.searchsorted(firsts[low:high], wanted))) for low, high in pairwise(bounds)]
+            keys, spans = (np.concatenate([each[part] for part in kept]) for each in (found.keys, found.spans))
+            yield Found(keys, np.cumsum([0, *(part.stop - part.start for part in kept)]), spans + start)
+            start, size = start + step, _WINDOW_BYTES
+
+    def occurrences(self, texts: pa.Array) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """The text, key and span of every n-gram, in parts that take little memory."""
+        for first, run in buffers.runs(texts, _WINDOW_BYTES):
+            if len(run) == 1:
+                for found in self.windows(run):
+                    yield np.full(len(found.keys), first), found.keys, found.spans
+            else:
+                found = self.find(run, spans=True)
+                yield np.repeat(first + np.arange(len(run)), np.diff(found.starts)), found.keys, found.spans
+
     def spell(self, text: bytes, start: int, stop: int) -> str:
         """The readable form of the n-gram at a span."""
         piece = " " * (start < 0) + text[max(start, 0) : stop].decode() + " " * (stop > len(text))
@@ -92,8 +138,32 @@ class Vocabulary(Extractor):
 
     def count(self, texts: pa.Array, common: int | None = None) -> tuple[Sparse, np.ndarray]:
         """Counts, and the share of each text's n-grams that are among the first `common` columns (by default, all)."""
-        found = self.ngrams.find(texts)
-        return self.tally(self.columns(found.keys), found.starts, common)
+        if buffers.size(texts) <= _LONG_BYTES:
+            found = self.ngrams.find(texts)
+            return self.tally(self.columns(found.keys), found.starts, common)
+        if len(texts) == 1:
+            return self._count_long(texts, common)
+        counts, known = zip(*(self.count(run, common) for _, run in buffers.runs(texts, _LONG_BYTES)), strict=True)
+        return stack(counts, len(self.keys)), np.concatenate(known)
+
+    def _count_long(self, text: pa.Array, common: int | None) -> tuple[Sparse, np.ndarray]:
+        """`count` for one text, in memory that does not grow with it.
+
+        The columns come in the same order too, since the order of a sum decides its last digits.
+        """
+        totals, ngrams = np.zeros(len(self.keys), np.int64), 0
+        by_order: list[list[np.ndarray]] = [[] for _ in range(MAX_ORDER + 1)]
+        for found in self.ngrams.windows(text):
+            counts = self.tally(self.columns(found.keys), found.starts, None)[0]
+            for order in range(len(counts)):
+                _, columns, values = counts.block(order, order + 1).arrays
+                by_order[order].append(columns[totals[columns] == 0])
+                totals[columns] += values.astype(np.int64)
+            ngrams += len(found.keys)
+        columns = np.concatenate([part for parts in by_order for part in parts])
+        values = np.minimum(totals[columns], 1 << 24).astype(np.float32)  # Where adding 1 in float32 stops.
+        known = np.array([totals[:common].sum() / max(ngrams, 1)], np.float32)
+        return Sparse(np.array([0, len(columns)], np.int64), columns, values, len(totals)), known
 
     def tally(self, columns: np.ndarray, starts: np.ndarray, common: int | None) -> tuple[Sparse, np.ndarray]:
         """`count`, from the column of every n-gram."""

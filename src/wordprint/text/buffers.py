@@ -41,6 +41,23 @@ def lengths(texts: pa.ChunkedArray) -> np.ndarray:
     return np.concatenate([np.zeros(0, np.int64), *(np.diff(buffers(chunk)[0]) for chunk in texts.chunks)])
 
 
+def size(texts: pa.Array) -> int:
+    """The bytes of all the texts."""
+    if not len(texts):
+        return 0
+    offsets = memoryview(texts.buffers()[1]).cast("B")[8 * texts.offset : 8 * (texts.offset + len(texts) + 1)].cast("q")
+    return offsets[-1] - offsets[0]
+
+
+def runs(texts: pa.Array, most: int) -> Iterator[tuple[int, pa.Array]]:
+    """Runs of whole texts of up to `most` bytes, each with its first row. A longer text is a run by itself."""
+    offsets, start = buffers(texts)[0], 0
+    while start < len(texts):
+        stop = max(start + 1, int(np.searchsorted(offsets, offsets[start] + most, "right")) - 1)
+        yield start, texts.slice(start, stop - start)
+        start = stop
+
+
 def chunks(texts: pa.ChunkedArray) -> Iterator[pa.Array]:
     """Runs of whole texts of about equal size. The cuts depend on the texts alone, not on how they were read."""
     ends = np.cumsum(lengths(texts) + _ROW_BYTES)

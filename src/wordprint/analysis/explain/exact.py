@@ -4,6 +4,7 @@ A feature adds value * weight to the score. That is divided equally among its oc
 n-gram is divided equally among its words, and one of a character n-gram among its characters, spaces aside.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,8 @@ from wordprint.features.vocabulary import Vocabulary
 from wordprint.learners.linear import Linear, both_sides
 from wordprint.model.scoring import Ensemble, Member
 from wordprint.text import buffers, cleaning
+
+_KEPT_BYTES = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,38 +62,52 @@ def _onto_words(
     vocabulary: Vocabulary, texts: pa.Array, words: Words, terms: list[tuple[float, Sparse]]
 ) -> tuple[np.ndarray, float]:
     """Each word's share of the terms, and the sum of those that lie in no word."""
-    found = vocabulary.ngrams.find(texts, spans=True)
-    columns, width = vocabulary.columns(found.keys), len(vocabulary.keys)
-    known = columns >= 0
-    rows, spans = _rows(found.starts)[known], found.spans[known]
-
     # A cell is one n-gram in one piece.
+    width = len(vocabulary.keys)
     cells = np.concatenate([_rows(part.indptr) * width + part.indices for _, part in terms])
     cells, places = np.unique(cells, return_inverse=True)
     totals = np.bincount(places, np.concatenate([weight * part.values for weight, part in terms]), len(cells))
     if not len(cells) or not len(words):
         return np.zeros(len(words)), float(totals.sum())
-    wanted = rows * width + columns[known]
+    cell_of_column = np.zeros(width if len(texts) == 1 else 0, np.int32)
     if len(texts) == 1:
-        cell_of_column = np.zeros(width, np.int32)
         cell_of_column[cells] = np.arange(len(cells))
-        cell = cell_of_column[wanted]
-    else:
-        cell = np.minimum(np.searchsorted(cells, wanted), len(cells) - 1)
 
     offsets, data = buffers.buffers(texts)
-    characters = np.append(0, np.cumsum(data & 0xC0 != 0x80))
-    first, last = (characters[np.clip(offsets[rows] + end, offsets[rows], offsets[rows + 1])] + rows for end in spans.T)
+    characters = np.zeros(len(data) + 1, np.int32)
+    np.cumsum(data & 0xC0 != 0x80, out=characters[1:])
     mass = _mass(words, vocabulary.ngrams.unit)
     before = np.append(0, np.cumsum(mass))
-    covered = before[last] - before[first]
-    used = (cells[cell] == wanted) & (covered > 0)
-    cell, first, last = cell[used], first[used], last[used]
-    occurrences = np.bincount(cell, minlength=len(cells))
-    density = totals[cell] / occurrences[cell] / covered[used]
-    steps = np.bincount(first, density, len(before)) - np.bincount(last, density, len(before))
-    shares = np.add.reduceat(np.cumsum(steps)[:-1] * mass, words.starts)
-    return shares, float(totals[occurrences == 0].sum())
+
+    def located() -> Iterator[tuple[np.ndarray, ...]]:
+        """For some of the occurrences at a time: the cell, the first and last-plus-one character, and their mass."""
+        for rows, keys, spans in vocabulary.ngrams.occurrences(texts):
+            columns = vocabulary.columns(keys)
+            known = columns >= 0
+            rows, spans = rows[known], spans[known]
+            wanted = rows * width + columns[known]
+            if len(texts) == 1:
+                cell = cell_of_column[wanted]
+            else:
+                cell = np.minimum(np.searchsorted(cells, wanted), len(cells) - 1)
+            low, high = offsets[rows], offsets[rows + 1]
+            first, last = (characters[np.clip(low + end, low, high)] + rows for end in spans.T)
+            covered = before[last] - before[first]
+            if (used := (cells[cell] == wanted) & (covered > 0)).any():
+                yield cell[used], first[used], last[used], covered[used]
+
+    # A long text's occurrences are found twice, since they would take hundreds of times its size to keep.
+    kept = list(located()) if len(data) <= _KEPT_BYTES else None
+    occurrences, steps = np.zeros(len(cells), np.int64), np.zeros(len(before))
+    for cell, *_ in kept or located():
+        np.add.at(occurrences, cell, 1)
+    for cell, first, last, covered in kept or located():
+        density = totals[cell] / occurrences[cell] / covered
+        np.add.at(steps, first, density)
+        np.subtract.at(steps, last, density)
+    by_character = np.cumsum(steps, out=steps)[:-1]
+    by_character *= mass
+    return np.add.reduceat(by_character, words.starts), float(totals[occurrences == 0].sum())
 
 
 def _mass(words: Words, unit: str) -> np.ndarray:

@@ -136,6 +136,6 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
         trust=trust,
         pieces=len(pieces),
         notes=(*_notes(len(original), trust, unit, len(pieces), learners, rest.passage), *[_VOTE] * vote),
-        words=tuple(Word(text[start:end], start, end, weight, part) for start, end, weight, part in spans),
+        words=tuple(Word(spelling, *fields) for spelling, fields in zip(original.spellings, spans, strict=True)),
         text=text,
     )

@@ -1,5 +1,6 @@
 """Words as a reader sees them, and the way back to them from a text that was cut or cleaned."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -40,10 +41,14 @@ class Words:
     @staticmethod
     def of(pieces: Sequence[str]) -> "Words":
         text = "\n".join(pieces)
-        spans = [match.span() for match in _word().finditer(text)]
-        starts, ends = np.array(spans, np.int64).reshape(-1, 2).T
+        places, spellings = array("q"), []
+        shared: dict[str, str] = {}  # One string for all of a word's occurrences, which saves memory on a long text.
+        for match in _word().finditer(text):
+            places.extend(match.span())
+            spellings.append(shared.setdefault(word := match[0], word))
+        starts, ends = np.array(places, np.int64).reshape(-1, 2).T
         firsts = np.cumsum([0, *(len(piece) + 1 for piece in pieces)])
-        return Words(text, firsts, starts, ends, [text[start:end] for start, end in spans])
+        return Words(text, firsts, starts, ends, spellings)
 
     def __len__(self) -> int:
         return len(self.spellings)
@@ -65,7 +70,7 @@ class Words:
         owners = np.repeat(np.arange(len(self)), [len(becomes[word]) for word in self.spellings])
         if not expected:
             expected, owners = list(map(_key, self.spellings)), np.arange(len(self))
-        return np.bincount(owners[line_up(expected, list(map(_key, other.spellings)))], weights, len(self))
+        return np.bincount(owners[line_up(expected, list(map(cache(_key), other.spellings)))], weights, len(self))
 
 
 def _key(word: str) -> str:
