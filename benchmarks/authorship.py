@@ -14,14 +14,13 @@ import numpy as np
 
 from benchmarks.measure import WORDPRINT, process
 from benchmarks.pages import fill
-from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.read import read
+from wordprint import Corpus, read
 from wordprint.style.attribution import AttributionSettings, attribute, error_rate
-from wordprint.style.attribution.known import gather
-from wordprint.style.attribution.methods.method import NOTHING
+from wordprint.style.attribution.known import prepare_known
+from wordprint.style.attribution.methods.method import NO_WORK
 from wordprint.style.distances import DISTANCES
 from wordprint.style.mapping import StyleMap, map_texts
-from wordprint.style.passages import evened, passages
+from wordprint.style.passages import normalised_texts, passages
 
 TOLERANCE = 1e-6
 DEVELOPMENT = {"pan18": {1, 4, 5, 8, 9}, "pan19": {1, 5, 9, 13, 17}}
@@ -86,9 +85,9 @@ def _refitted(corpus: Corpus, settings: AttributionSettings) -> int:
     right = 0
     for fold in np.unique(nth):
         asked = corpus.take(np.flatnonzero(nth == fold))
-        known = gather(corpus.take(np.flatnonzero(nth != fold))).known
+        known = prepare_known(corpus.take(np.flatnonzero(nth != fold))).known
         # The method alone: `attribute` would add a self-test at each novel's length, which changes no answer.
-        scores = settings.fit(known).score(passages(evened(asked)), np.full(len(asked), NOTHING)).overall
+        scores = settings.fit(known).score(passages(normalised_texts(asked)), np.full(len(asked), NO_WORK)).overall
         right += int((np.array(known.candidates)[scores.argmax(axis=1)] == asked.labels).sum())
     return right
 
@@ -141,8 +140,8 @@ def speed(data: Path) -> Table:
         ["attribute", "federalist/primary_set", "federalist/secondary_set"],
     ):
         command = [*WORDPRINT, *(data / each if (data / each).is_dir() else each for each in arguments)]
-        runs = [process(command) for _ in range(4)][1:]  # The first may compile.
-        seconds, peak = statistics.median(run.seconds for run in runs), max(run.peak_bytes for run in runs)
+        shingles = [process(command) for _ in range(4)][1:]  # The first may compile.
+        seconds, peak = statistics.median(run.seconds for run in shingles), max(run.peak_bytes for run in shingles)
         rows.append([f"`{' '.join(arguments)}`", f"{seconds:.1f} s", f"{peak / 1e6:,.0f} MB"])
     return ["Command", "Whole process", "Peak memory"], rows
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.pages import fill
-from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.read import read
+from wordprint import Corpus, read
+from wordprint.metrics.roc import roc_auc
 from wordprint.style.verification import Verification, verify
-from wordprint.style.verification.calibration import auc, cllr
+from wordprint.style.verification.calibration import cllr
 
 PAN14 = {
     "du_essays": "Dutch essays",
@@ -21,6 +21,10 @@ PAN14 = {
 METHODS = ("impostors", "residual", "grammar")
 ROUNDS = 50
 DECLINED = ("too little text", "shared text", "unlike the reference")
+
+
+def auc(scores: np.ndarray, same: np.ndarray) -> float:
+    return roc_auc(scores[same], scores[~same])
 
 
 def alone(result: Verification, method: str, same: np.ndarray) -> float:

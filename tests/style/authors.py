@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wordprint.corpus.read import read
+from wordprint import read
 
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprst" for vowel in "aeiou"]
 COMMON = [*SYLLABLES, ",", ".", ";"]

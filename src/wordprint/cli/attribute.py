@@ -1,5 +1,4 @@
 import sys
-from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -125,12 +124,10 @@ def _row(finding: "AttributedText") -> list[str]:
 
 
 def _summary(result: "Attribution") -> list[str]:
-    answers = Counter(finding.label or finding.verdict for finding in result.findings)
+    answers, unstable = result.answer_counts, len(result.unstable)
     line = ", ".join(f"{terminal.clip(answer)} {count:,}" for answer, count in answers.most_common(10))
-    unstable = sum(bool(x.label and x.stability and not x.stability.stable) for x in result.findings)
     line += (" and others." if len(answers) > 10 else ".") + (f" Not stable: {unstable:,}." if unstable else "")
-    errors = Counter(x.rolling.error if x.rolling else x.error for x in result.findings)
-    common = [error for error, _ in errors.most_common() if error][:_MOST_RATES]
+    common = result.error_rates[:_MOST_RATES]
     return [line, *(f"Error rate {_error(error)}" for error in sorted(common, key=lambda error: error.words))]
 
 
@@ -148,11 +145,10 @@ def _show_finding(finding: "AttributedText", top: int) -> None:
         ranked = finding.ranking[: max(top, _RANKS)]
         terminal.field("Ranking", ", ".join(f"{each.label} {chance(each.probability)}" for each in ranked))
         votes, first = finding.stability, finding.ranking[0].label
-        others = Counter(vote.label for vote in votes.votes if vote.label != first).most_common(3)
         terminal.field(
             "Stable" if votes.stable else "Not stable",
             f"{votes.agreeing} of {votes.total} methods and word counts put {first} first"
-            + "".join(f", {count} {label}" for label, count in others),
+            + "".join(f", {count} {label}" for label, count in finding.dissent.most_common(3)),
         )
     if finding.error:
         terminal.field("Error rate", _error(finding.error))

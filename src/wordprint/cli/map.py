@@ -118,11 +118,9 @@ def _write(result: "StyleMap", path: str, plot: str) -> None:
 
 def _show(result: "StyleMap", in_full: bool) -> None:
     terminal.field("Texts", f"{len(result.texts):,}, by {result.distance} distance on {result.features}")
-    labels = [label for label in result.labels if label]
-    paired = [text for text in result.texts if labels.count(text.label or "") > 1]
-    if paired:
-        agreeing = sum(text.label == text.nearest_label for text in paired)
-        terminal.field("Nearest", f"for {agreeing:,} of {len(paired):,} texts, the nearest has the same label")
+    if paired := len(result.paired):
+        agreeing = paired - len(result.strays)
+        terminal.field("Nearest", f"for {agreeing:,} of {paired:,} texts, the nearest has the same label")
     if not in_full:
         return
     rows = [
@@ -133,7 +131,7 @@ def _show(result: "StyleMap", in_full: bool) -> None:
             f"{text.distance:.4f}",
             "other label" if text.label and text.nearest_label not in (None, text.label) else "",
         ]
-        for text in (result.texts[row] for row in result.tree.order[:_MOST_LISTED])
+        for text in result.in_tree_order[:_MOST_LISTED]
     ]
     terminal.say()
     terminal.table(["Text, in the tree's order", "Label", "Nearest", "Distance", ""], rows)

@@ -1,5 +1,4 @@
 import sys
-from collections import Counter
 from typing import TYPE_CHECKING
 
 import click
@@ -154,14 +153,10 @@ def _show_cases(result: "Verification", rows: bool) -> None:
             ],
         )
         terminal.say()
-    verdicts = Counter(case.verdict for case in result.cases)
-    terminal.field("Cases", ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common()))
-    calibrations = [case.calibration for case in result.cases if case.calibration]
-    if calibrations:
-        uses = Counter(map(id, calibrations))
-        commonest = max(calibrations, key=lambda each: uses[id(each)])
-        _show_calibration(commonest, result)
-        if others := len(calibrations) - uses[id(commonest)]:
+    terminal.field("Cases", ", ".join(f"{n:,} {verdict}" for verdict, n in result.verdict_counts.most_common()))
+    if calibrations := result.calibration_counts:
+        _show_calibration(calibrations[0][0], result)
+        if others := sum(count for _, count in calibrations[1:]):
             terminal.field(
                 "Others", f"{others:,} of the cases had other calibrations, for their length or authors: see --json."
             )

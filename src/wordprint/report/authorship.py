@@ -101,19 +101,16 @@ def tippett(calibration: CalibrationSummary, log10_lr: float | None) -> Chart:
 
 def of_verification(result: Verification, quotes: bool) -> dict[str, Any]:
     result = result if quotes else anonymous.verification(result)
-    verdicts = Counter(case.verdict for case in result.cases)
-    return {"result": result, "verdicts": verdicts, "tippett": tippett, "most": MOST_IN_FULL}
+    return {"result": result, "verdicts": result.verdict_counts, "tippett": tippett, "most": MOST_IN_FULL}
 
 
 def of_map(result: StyleMap, quotes: bool, in_full: bool) -> dict[str, Any]:
     result = result if quotes else anonymous.style_map(result)
-    sizes = Counter(filter(None, result.labels))
-    paired = [text for text in result.texts if text.label and sizes[text.label] > 1] if len(sizes) > 1 else []
     values: dict[str, Any] = {
         "result": result,
-        "paired": paired,
-        "strays": [text for text in paired if text.label != text.nearest_label],
-        "ordered": [result.texts[row] for row in result.tree.order],
+        "paired": result.paired,
+        "strays": result.strays,
+        "ordered": result.in_tree_order,
     }
     if in_full:
         from wordprint.report.plots import plane, trees

@@ -1,1 +1,1 @@
-"""Authorship cases: distances, attribution, verification, maps and contrasts."""
+"""Stylometry. Each job has a package: attribution, verification, mapping and contrast. The modules here are shared."""

@@ -6,7 +6,7 @@ from wordprint.corpus import names
 
 
 class Caution(str):
-    """A note. `nameless` is its wording with no file or row named, and is the same unless another is given."""
+    """The text of a note, with a second wording in `nameless` that names no file or row."""
 
     nameless: str
 
@@ -17,6 +17,6 @@ class Caution(str):
 
     @staticmethod
     def listing(what: str, texts: Sequence[str], most: int, upshot: str = "") -> "Caution":
-        """Names up to `most` of the texts, or only counts them."""
+        """A note that names up to `most` of the texts. Its nameless wording only counts them."""
         count = f"{len(texts):,} text{'s' * (len(texts) != 1)}"
         return Caution(*(f"{what}: {which}. {upshot}".rstrip() for which in (names.listed(texts, most), count)))

@@ -38,7 +38,7 @@ class Distance:
     """The percentages, texts by words, that set the scale and that distances are measured to."""
 
     def table(self, percent: np.ndarray) -> np.ndarray:
-        """From each of these texts to each reference text."""
+        """The distance from each of these texts to each reference text."""
         left, right = self._points(percent)
         if self.name in _ANGLES:
             return np.maximum(1 - left @ right.T, 0)
@@ -73,7 +73,7 @@ class Distance:
         return np.split(points, [len(percent)])
 
 
-def among(percent: np.ndarray, name: str) -> np.ndarray:
+def pairwise_distances(percent: np.ndarray, name: str) -> np.ndarray:
     """The symmetric table of distances among texts that set their own scale."""
     upper = np.triu(Distance(name, percent).table(percent), 1)
     return upper + upper.T

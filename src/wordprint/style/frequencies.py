@@ -1,29 +1,29 @@
 """Tables of the most frequent words or character n-grams, counted as stylo counts them."""
 
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from wordprint.errors import DataError, SettingError
-from wordprint.features.vocabulary import MAX_ORDER, Census, Ngrams, Vocabulary
+from wordprint.features.counting import MAX_KEYS
+from wordprint.features.matrix import Sparse
+from wordprint.features.vocabulary import MAX_ORDER, Census, Counter, Counts, Ngrams, Vocabulary
 from wordprint.runtime import threads
 from wordprint.style.passages import WORDS
 from wordprint.text import buffers
 
 MOST_WORDS = 20_000
 _SNIPPET_BYTES, _LEAST_STEP, _MOST_SNIPPETS = 1000, 32_000, 2000
+"""Words are spelled from a kilobyte in every 32 or more, which spares reading 29 of 75 novels a second time."""
 
 
 @dataclass(frozen=True)
 class WordList:
-    """How the list of features is chosen. Character n-grams are called words too."""
+    """How the list of features is chosen. As in stylo, character n-grams are called words too."""
 
     words: int = 500
-    """How many of the most frequent."""
+    """How many of the most frequent words to keep."""
     chars: int | None = None
     """Count runs of so many characters in place of words."""
     culling: float = 0
@@ -43,7 +43,7 @@ class WordList:
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class FrequencyTable:
     """Texts by words, the most frequent word first. Words that are equally frequent are in code point order."""
 
     names: tuple[str, ...]
@@ -56,68 +56,65 @@ class Tally:
     def percent(self) -> np.ndarray:
         return 100 * self.counts / np.maximum(self.totals, 1)[:, None]
 
-    def of(self, texts: pa.ChunkedArray) -> "Tally":
-        """The same words in other texts."""
-        return Tally(self.names, self.vocabulary, *count(self.vocabulary, texts))
+    def transform(self, texts: pa.ChunkedArray) -> "FrequencyTable":
+        """The table of the same words in other texts."""
+        return FrequencyTable(self.names, self.vocabulary, *count(self.vocabulary, texts))
 
 
-def tally(texts: pa.ChunkedArray, chosen: WordList) -> Tally:
-    """The texts are read once, which for whole books takes half the time of choosing a vocabulary and then counting."""
+def fit_counts(counter: Counter, texts: pa.ChunkedArray) -> tuple[Vocabulary, Sparse, Counts]:
+    """`counter.fit(texts)`, with its vocabulary and its matrix taken out."""
+    counted = counter.fit(texts)
+    assert isinstance(counted.extractor, Vocabulary) and isinstance(counted.features.matrix, Sparse)
+    return counted.extractor, counted.features.matrix, counted
 
-    def of_chunk(chunk: pa.Array) -> list[Any]:
-        found = chosen.ngrams.find(chunk)
-        return [np.unique(found.keys[start:stop], return_counts=True) for start, stop in pairwise(found.starts)]
 
-    distinct, times = zip(*chain.from_iterable(threads.run(of_chunk, buffers.chunks(texts), "Counting")), strict=True)
-    sizes, counts = np.array([len(each) for each in distinct]), np.concatenate(times)
-    rows = np.repeat(np.arange(len(texts)), sizes)
-    keys, columns, having = np.unique(np.concatenate(distinct), return_inverse=True, return_counts=True)
-    overall = np.bincount(columns, counts)
-    kept = np.flatnonzero(100 * having >= chosen.culling * len(texts))
+def row_numbers(matrix: Sparse) -> np.ndarray:
+    """The row of each stored entry."""
+    return np.repeat(np.arange(len(matrix)), np.diff(matrix.indptr))
+
+
+def most_frequent(texts: pa.ChunkedArray, word_list: WordList) -> FrequencyTable:
+    every, matrix, counted = fit_counts(Counter(word_list.ngrams), texts)
+    overall = np.bincount(matrix.indices, matrix.values, matrix.width)
+    kept = np.flatnonzero(100 * np.bincount(matrix.indices, None, matrix.width) >= word_list.culling * len(texts))
     if len(kept) < 2:
-        cure = "Lower --culling." if len(keys) > 1 else "Check that the right column or folder was read."
+        cure = "Lower --culling." if matrix.width > 1 else "Check that the right column or folder was read."
         raise DataError(f"Fewer than two words are left to compare the texts by. {cure}")
-    kept = kept[overall[kept] >= np.sort(overall[kept])[-min(chosen.words, len(kept))]]
-    # Spelling a word means reading a text again. Take it from the snippets, or else from the richest text that has it.
-    richest = np.zeros(len(keys), int)
-    np.maximum.at(richest, columns, sizes[rows] * len(texts) + rows)
-    snippets = _snippets(texts)
-    vocabulary, examples = Vocabulary(chosen.ngrams, keys[kept]), richest[kept] % len(texts)
-    seen = vocabulary.columns(chosen.ngrams.find(snippets).keys)
-    examples[seen[seen >= 0]] = len(texts)
-    census = Census(vocabulary, having[kept], len(texts), examples)
-    by_text = [np.flatnonzero(census.examples == row) for row in np.unique(census.examples)]
-    sources = pa.chunked_array([*texts.chunks, snippets])
-    spellings = chain.from_iterable(threads.run(partial(census.names, sources), by_text))
-    kept = kept[np.concatenate(by_text)]
-    ranked = sorted(zip((-overall[kept]).tolist(), spellings, kept.tolist(), strict=True))[: chosen.words]
-    listed = np.array([column for _, _, column in ranked])
-    place = np.full(len(keys), len(listed))
-    place[listed] = np.arange(len(listed))
-    table = np.zeros((len(texts), len(listed) + 1))
-    table[rows, place[columns]] = counts
-    names, totals = tuple(name for _, name, _ in ranked), np.bincount(rows, counts, len(texts))
-    return Tally(names, Vocabulary(chosen.ngrams, keys[listed]), table[:, :-1], totals)
+    # Spelling a word means reading a text again, so only those that may make the list are spelled.
+    kept = kept[overall[kept] >= np.sort(overall[kept])[-min(word_list.words, len(kept))]]
+    ranked = sorted(zip((-overall[kept]).tolist(), _spell(counted, every, kept, texts), kept.tolist(), strict=True))
+    _, names, listed = zip(*ranked[: word_list.words], strict=True)
+    vocabulary = Vocabulary(word_list.ngrams, every.keys[list(listed)])
+    if counted.surveyed < len(texts) or matrix.width == MAX_KEYS:  # The matrix lacks rare n-grams that the totals need.
+        return FrequencyTable(names, vocabulary, *count(vocabulary, texts))
+    rows, places = row_numbers(matrix), vocabulary.columns(every.keys)[matrix.indices]
+    table = np.zeros((len(texts), len(listed) + 1))  # The last column takes the words that are not listed.
+    table[rows, places] = matrix.values
+    return FrequencyTable(names, vocabulary, table[:, :-1], np.bincount(rows, matrix.values, len(texts)))
 
 
-def _snippets(texts: pa.ChunkedArray) -> pa.Array:
-    """One text of short stretches from all through these. In a large corpus it has nearly every frequent word."""
-    stretches = []
+def _spell(counted: Counts, every: Vocabulary, columns: np.ndarray, texts: pa.ChunkedArray) -> list[str]:
+    """In a large corpus, snippets from all through it have nearly every frequent word. The rest are looked up."""
     step = max(_LEAST_STEP, int(buffers.lengths(texts).sum()) // _MOST_SNIPPETS)
-    for chunk in texts.chunks:
-        data = buffers.buffers(chunk)[1].data
-        stretches += [str(data[end - _SNIPPET_BYTES : end], "utf-8", "ignore") for end in range(step, len(data), step)]
-    return buffers.from_strings(["\n".join(stretches)])
+    chunks = [buffers.buffers(chunk)[1].data for chunk in texts.chunks]
+    cuts = (data[end - _SNIPPET_BYTES : end] for data in chunks for end in range(step, len(data), step))
+    snippets, zeros = buffers.from_strings([str(b"\n".join(cuts), "utf-8", "ignore")]), np.zeros(len(every.keys), int)
+    seen = np.isin(columns, every.columns(every.ngrams.find(snippets).keys))
+    names = np.empty(len(columns), object)
+    names[seen] = Census(every, zeros, 1, zeros).names(pa.chunked_array([snippets]), columns[seen])
+    names[~seen] = counted.names(columns[~seen])
+    return names.tolist()
 
 
 def count(vocabulary: Vocabulary, texts: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
-    """Texts by the vocabulary's columns, and each text's number of tokens."""
-    width = len(vocabulary.keys) + 1
+    """A dense table of texts by the vocabulary's columns, and each text's number of tokens."""
 
     def of_chunk(chunk: pa.Array) -> np.ndarray:
         found = vocabulary.ngrams.find(chunk)
-        cells = vocabulary.columns(found.keys) + np.repeat(np.arange(len(chunk)) * width + 1, np.diff(found.starts))
-        return np.bincount(cells, minlength=len(chunk) * width).reshape(-1, width)
+        matrix, _ = vocabulary.tally(vocabulary.columns(found.keys), found.starts, None)
+        table = np.zeros(matrix.shape)
+        table[row_numbers(matrix), matrix.indices] = matrix.values
+        return np.column_stack([table, np.diff(found.starts)])
 
-    counts = np.vstack([np.zeros((0, width)), *threads.run(of_chunk, buffers.chunks(texts))])
-    return counts[:, 1:], counts.sum(axis=1)
+    table = np.vstack([np.zeros((0, len(vocabulary.keys) + 1)), *threads.run(of_chunk, buffers.chunks(texts))])
+    return table[:, :-1], table[:, -1]

@@ -23,7 +23,7 @@ class Input:
     """What the input was to the case, such as known or questioned."""
     name: str
     sha256: str
-    """Of a file's bytes, as `sha256sum` gives it. For data with no file, see `hash_texts`."""
+    """The hash of a file's bytes, as `sha256sum` gives it. For data with no file, see `hash_texts`."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _hashes(role: str, data: Any, corpus: Corpus) -> list[Input]:
 
 
 def _hash_files(role: str, path: Path) -> Iterator[Input]:
-    """Nothing for a pipe, which cannot be read twice, or for a file that could not be read at all."""
+    """Yields nothing for a pipe, which cannot be read twice, or for a file that could not be read at all."""
     if path.is_file():
         with path.open("rb") as opened:
             yield Input(role, path.as_posix(), hashlib.file_digest(opened, "sha256").hexdigest())

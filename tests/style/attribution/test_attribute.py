@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from wordprint.corpus.read import read
+from wordprint import read
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime import threads
 from wordprint.runtime.plain import plain
@@ -217,8 +217,13 @@ def test_wrong_settings(settings, message):
 
 
 def test_a_text_in_another_language_gets_no_name():
-    foreign, own = attribute(KNOWN, ["совсем другой язык " * 200, QUESTIONED[0]], method="delta").findings
-    assert (foreign.verdict, foreign.label, foreign.ranking, foreign.error) == (
+    in_another_language, own = attribute(KNOWN, ["совсем другой язык " * 200, QUESTIONED[0]], method="delta").findings
+    assert (
+        in_another_language.verdict,
+        in_another_language.label,
+        in_another_language.ranking,
+        in_another_language.error,
+    ) == (
         "unlike the known texts",
         None,
         (),

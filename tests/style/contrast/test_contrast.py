@@ -1,8 +1,7 @@
 import pytest
 
-from wordprint.corpus.read import read
+from wordprint import contrast, read
 from wordprint.errors import DataError, SettingError
-from wordprint.style.contrast import contrast
 
 ANN = ["“Upon the hill", "upon the rare", "upon upon rare", "while the hill"]
 BEN = ["while the hill", "upon the while", "while the sea", "on the sea"]

@@ -6,15 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.cluster import hierarchy
-from scipy.spatial.distance import pdist, squareform
 
-from wordprint.corpus.read import read
+from wordprint import map_texts, read
 from wordprint.errors import DataError, SettingError
 from wordprint.style.distances import DISTANCES
-from wordprint.style.mapping import map_texts
-from wordprint.style.mapping.projection import scaling
-from wordprint.style.mapping.trees import LINKAGES, Branch, Tree, consensus, dendrogram
+from wordprint.style.mapping.projection import classical_mds
+from wordprint.style.mapping.trees import LINKAGES, Branch, Tree, consensus
 
 from ..authors import known
 
@@ -59,40 +56,37 @@ def test_frequencies_are_percentages_of_all_runs_of_letters(texts, culling):
     )
 
 
+def test_words_of_long_texts_are_spelled_whether_they_are_frequent_or_rare():
+    mapped = map_texts(["Édition " + "žluť мир " * 9000, "мир žluť " * 9000 + "Ωμέγα ωμέγα"], words=10)
+    assert mapped.words == ("žluť", "мир", "ωμέγα", "édition")
+    counts = mapped.frequencies * [[text.tokens / 100] for text in mapped.texts]
+    assert counts == pytest.approx(np.array([[9000, 9000, 0, 1], [9000, 9000, 2, 0]]))
+
+
 def test_character_ngrams():
     assert map_texts(["abab", "abc"], chars=2, words=2).words == ("ab", " a")
 
 
-def test_ward_d_updates_the_distances_as_they_are():
-    table = map_texts(CORPUS).distances
-    sizes, apart = dict.fromkeys(range(9), 1), {frozenset(pair): table[pair] for pair in combinations(range(9), 2)}
-    for node, branch in enumerate(dendrogram(table, "abcdefghi").branches, 9):
-        pair = min(map(frozenset, combinations(sizes, 2)), key=apart.get)
-        assert (set(branch.children), branch.height) == (pair, pytest.approx(apart[pair]))
-        joined = {each: sizes.pop(each) for each in pair}
-        for other, size in sizes.items():
-            both = sum((own + size) * apart[frozenset((each, other))] for each, own in joined.items())
-            apart[frozenset((node, other))] = (both - size * apart[pair]) / (sum(joined.values()) + size)
-        sizes[node] = sum(joined.values())
-
-
 @pytest.mark.parametrize("linkage", LINKAGES)
-@settings(derandomize=True, max_examples=15, deadline=None)
-@given(st.integers(2, 30), st.integers(0, 1000), st.booleans())
-def test_trees_are_scipys(linkage, size, seed, twins):
-    points = np.random.default_rng(seed).normal(size=(size, 3))
-    if twins:
-        points[-1] = points[0]
-    power = 2 if linkage == "ward.D" else 1
-    expected = hierarchy.linkage(pdist(points) ** (1 / power), linkage.partition(".")[0])
-    found = dendrogram(squareform(pdist(points)), ["text"] * size, linkage).branches
-    assert [branch.height for branch in found] == pytest.approx(expected[:, 2] ** power)
-    assert twins or [list(branch.children) for branch in found] == expected[:, :2].tolist()
+def test_linkages_follow_the_formulas_of_lance_and_williams(linkage):
+    mapped, power = map_texts(CORPUS, linkage=linkage), 2 if linkage == "ward.D2" else 1
+    sizes = dict.fromkeys(range(9), 1)
+    apart = {frozenset(pair): mapped.distances[pair] ** power for pair in combinations(sizes, 2)}
+    for node, branch in enumerate(mapped.tree.branches, 9):
+        pair = min(map(frozenset, combinations(sizes, 2)), key=apart.get)
+        assert (set(branch.children), branch.height**power) == (pair, pytest.approx(apart[pair]))
+        joined = np.array([sizes.pop(each) for each in pair])
+        for other, size in sizes.items():
+            both = np.array([apart[frozenset((each, other))] for each in pair])
+            ward = ((joined + size) @ both - size * apart[pair]) / (joined.sum() + size)
+            others = {"single": both.min(), "complete": both.max(), "average": np.average(both, weights=joined)}
+            apart[frozenset((node, other))] = others.get(linkage, ward)
+        sizes[node] = joined.sum()
 
 
 @pytest.mark.parametrize("linkage", LINKAGES)
 def test_equal_distances_give_a_whole_tree(linkage):
-    tree = dendrogram(0.1 - 0.1 * np.eye(9), "abcdefghi", linkage)
+    tree = map_texts(list("abcdefghi"), linkage=linkage).tree
     assert sorted(tree.order) == list(range(9)) and tree.heights == sorted(tree.heights)
 
 
@@ -113,7 +107,7 @@ def test_newick_quotes_what_needs_it():
 def test_projections_keep_what_a_plane_can():
     points = np.random.default_rng(0).normal(size=(6, 2))
     apart = np.linalg.norm(points[:, None] - points, axis=2)
-    found = scaling(apart).points
+    found = classical_mds(apart).points
     assert np.linalg.norm(found[:, None] - found, axis=2) == pytest.approx(apart)
     mapped = map_texts(CORPUS, words=30)
     variances = np.linalg.eigvalsh(np.corrcoef(mapped.frequencies.T))[::-1][:2]

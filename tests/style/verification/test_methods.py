@@ -7,17 +7,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordprint.style.verification import sides as passages
-from wordprint.style.verification.calibration import Scored, auc, calibrate, cllr
-from wordprint.style.verification.masking import common_words
+from wordprint.style.passages import Passage
+from wordprint.style.tokens import ngram_keys
+from wordprint.style.verification.calibration import ScoredCase, calibrate, cllr
 from wordprint.style.verification.results import strength
 from wordprint.style.verification.scores import grammar
-from wordprint.style.verification.scores.impostors import Lineup
-from wordprint.style.verification.scores.profiles import Index, profile
+from wordprint.style.verification.scores.impostors import Impostors
+from wordprint.style.verification.scores.profiles import ProfileIndex, profile
 from wordprint.style.verification.scores.reference import SCORES
-from wordprint.style.verification.shapes import Size, count_works, rungs
-from wordprint.style.verification.sides import Passage
-from wordprint.style.verification.sources.built_cases import Sample, build
+from wordprint.style.verification.shapes import SideSize, count_works, round_lengths
+from wordprint.style.verification.sides import excerpt, prepare
+from wordprint.style.verification.sources.built_cases import Work, build_cases
 
 from .writers import work
 
@@ -30,19 +30,19 @@ def kneser_ney(training, context, token):
     counts = Counter(tuple(training[max(at - 2, 0) : at + 1]) for at in range(len(training)))
     for order in (3, 2):
         counts.update([gram[1:] for gram in counts if len(gram) == order])
-    chance = 1 / 256
+    probability = 1 / 256
     for back in range(len(context) + 1):
         before = tuple(context[len(context) - back :])
         if seen := [count for gram, count in counts.items() if gram[:-1] == before]:
-            chance = (max(counts[(*before, token)] - 0.75, 0) + 0.75 * len(seen) * chance) / sum(seen)
-    return chance
+            probability = (max(counts[(*before, token)] - 0.75, 0) + 0.75 * len(seen) * probability) / sum(seen)
+    return probability
 
 
 @quick
 @given(tokens, tokens)
 def test_language_model(training, text):
     expected = [kneser_ney(training, text[max(at - 2, 0) : at], token) for at, token in enumerate(text)]
-    found = grammar.log_chances(np.array(training, np.uint64), np.array(text, np.uint64))
+    found = grammar.log_probabilities(np.array(training, np.uint64), np.array(text, np.uint64))
     assert 10**found == pytest.approx(expected)
 
 
@@ -52,51 +52,41 @@ def test_similarities(indexed, asked):
     def roots(keys):
         return np.sqrt(np.bincount(keys, minlength=6) / len(keys))
 
-    index = Index([profile(np.array(keys, np.uint64)) for keys in indexed])
+    index = ProfileIndex([profile(np.array(keys, np.uint64)) for keys in indexed])
     found = index.similarities([profile(np.array(asked, np.uint64))])[0]
     assert found == pytest.approx([roots(keys) @ roots(asked) for keys in indexed], abs=1e-6)
 
 
-def test_impostors_that_stand_down_might_never_have_been_there():
-    pieces = [passages.tokenize(work(author, 0)) for author in range(12)]
-    sides, usable = ([passages.tokenize(work(0, number))] for number in (1, 2)), np.arange(12) % 4 > 0
+def test_excluding_impostors_equals_fitting_without_them():
+    pieces = [excerpt(work(author, 0)) for author in range(12)]
+    sides, usable = ([excerpt(work(0, number))] for number in (1, 2)), np.arange(12) % 4 > 0
     known, questioned = sides
 
     def view(piece):
-        return profile(passages.run_keys(piece.keys, 2))
+        return profile(ngram_keys(piece.tokens.keys, 2))
 
-    barred = Lineup(pieces, view).compare(known, questioned, usable)
-    absent = Lineup([pieces[at] for at in np.flatnonzero(usable)], view).compare(known, questioned, np.ones(9, bool))
-    assert vars(barred) == pytest.approx(vars(absent))
+    excluded = Impostors(pieces, view).compare(known, questioned, usable)
+    absent = Impostors([pieces[at] for at in np.flatnonzero(usable)], view).compare(known, questioned, np.ones(9, bool))
+    assert vars(excluded) == pytest.approx(vars(absent))
 
 
 @quick
 @given(st.text(max_size=80), st.integers(1, 20))
-def test_cutting_and_joining_keep_words_whole(text, words):
-    passage = passages.tokenize(text)
-    assert passages.count_words(passages.shorten([passage, passage], words)) == min(2 * passage.words, words)
-    assert passages.count_words(passages.pieces([passage, passage])) == 2 * passage.words
-    both = passages.join([passage, passage])
-    assert both.tokens(len(passage), len(both)).text() == passage.text()
+def test_a_side_is_shortened_to_exactly_its_limit(text, words):
+    passage = excerpt(text)
+    assert prepare([passage, passage], [excerpt("other")], (words, 1)).words == (min(2 * len(passage), words), 1)
 
 
 def test_a_long_text_is_sampled_from_end_to_end():
-    side = passages.shorten([passages.tokenize("early words " * 20_000 + "later words " * 20_000)], passages.MOST_WORDS)
-    pieces = passages.pieces(side)
-    assert [piece.words for piece in pieces] == [1000] * 10
-    assert "early" in pieces[0].text() and "later" in pieces[-1].text()
-
-
-def test_masking_keeps_common_words_and_punctuation():
-    mask = common_words([passages.tokenize("the cat of the town")])
-    passage = passages.tokenize("The 3 dogs of Émile, barking!")
-    assert mask.spell(passage, 0, len(passage)) == "the # * of Name , * !"
+    pieces = prepare([excerpt("early words " * 20_000 + "later words " * 20_000)], [excerpt("other")]).known
+    assert [*map(len, pieces)] == [1000] * 10
+    assert b"early" in bytes(pieces[0].utf8) and b"later" in bytes(pieces[-1].utf8)
 
 
 def scored(gap, authors, cases=400):
     random = np.random.default_rng(0)
     return [
-        Scored(
+        ScoredCase(
             str(at),
             same,
             (author, author if same else 1000 + at),
@@ -128,21 +118,20 @@ def test_measures():
     same = np.array([True, True, False, False])
     assert cllr(np.zeros(4), same) == pytest.approx(1)
     assert cllr(np.log10([3, 3, 1 / 7, 1 / 7]), same) == pytest.approx(np.log2(4 / 3 * 8 / 7) / 2)
-    assert auc(np.array([2.0, 1, 1, 0]), same) == 0.875
     assert [strength(x) for x in (0.2, -0.5, 1.5, -2.1)] == ["none", "weak", "moderate", "moderately strong"]
 
 
 @quick
 @given(
     st.lists(st.lists(st.integers(50, 900), min_size=2, max_size=6), min_size=5, max_size=25),
-    st.tuples(*[st.builds(Size, st.integers(50, 3000), st.sampled_from([1, 2, 8]))] * 2),
+    st.tuples(*[st.builds(SideSize, st.integers(50, 3000), st.sampled_from([1, 2, 8]))] * 2),
 )
 def test_built_cases_keep_works_apart_and_within_the_shape(lengths, shape):
     def sample(words):
-        return Sample("", Passage(np.zeros(words, np.uint64), np.zeros(words, np.uint8), np.zeros(words + 1), b""))
+        return Work("", Passage(memoryview(b""), np.zeros(words + 1, int)))
 
     samples = {author: [*map(sample, own)] for author, own in enumerate(lengths)}
-    built = build(samples, shape, 0)
+    built = build_cases(samples, shape, 0)
     assert len({case.authors[0] for case in built}) >= min(len(lengths), 10)
     for case in built:
         assert case.same == (case.authors[0] == case.authors[1]) and set(case.known).isdisjoint(case.questioned)
@@ -153,7 +142,7 @@ def test_built_cases_keep_works_apart_and_within_the_shape(lengths, shape):
 @quick
 @given(st.tuples(st.integers(50, 10_000), st.integers(50, 10_000)))
 def test_rounded_lengths_keep_their_product(words):
-    assert 0.68 < np.prod(rungs(words)) / np.prod(words) < 1.42
+    assert 0.68 < np.prod(round_lengths(words)) / np.prod(words) < 1.42
 
 
 def test_works_count_by_their_share_of_the_side():

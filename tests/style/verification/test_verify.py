@@ -3,10 +3,9 @@ import unicodedata
 import numpy as np
 import pytest
 
-from wordprint.corpus.read import read
+from wordprint import read, verify
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.plain import plain
-from wordprint.style.verification import verify
 
 from .writers import SMALL, background, solved, table, word, work
 

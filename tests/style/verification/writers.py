@@ -18,8 +18,8 @@ def work(author, number, words=300):
     following = habits.dirichlet(np.ones(len(SMALL)) * 0.4, len(SMALL)).cumsum(axis=1)
     random = np.random.default_rng([2, author, number])
     topic, tokens, state = random.integers(5000, size=60), [], 0
-    for chance, content in random.random((words, 2)):
-        state = min(int(np.searchsorted(following[state], chance)), len(SMALL) - 1)
+    for probability, content in random.random((words, 2)):
+        state = min(int(np.searchsorted(following[state], probability)), len(SMALL) - 1)
         tokens += [SMALL[state], word(random.choice(topic))] if content < 0.2 else [SMALL[state]]
     return " ".join(tokens)
 

@@ -27,7 +27,9 @@ def dendrogram(result: StyleMap) -> Figure:
 def consensus_tree(result: StyleMap) -> Figure:
     figure, axes = _draw(result.consensus, result.labels)
     counts = result.consensus_words
-    title = f"Consensus of {len(counts)} {result.distance} trees, on {counts[0]:,} to {counts[-1]:,} {result.unit}"
+    title = (
+        f"Consensus of {len(counts)} {result.distance} trees, on {counts[0]:,} to {counts[-1]:,} {result.feature_type}"
+    )
     axes.set_title(title, loc="left", fontsize=11)
     axes.set_xlabel("Numbers give the percentage of the trees that have a group, where not all do", fontsize=9)
     axes.set_xticks([])

@@ -7,34 +7,35 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wordprint.style.attribution.known import Known
+from wordprint.style.attribution.known import KnownTexts
 from wordprint.style.attribution.methods.nearest import KnownFrequencies
 from wordprint.style.distances import Distance
 from wordprint.style.frequencies import WordList
 from wordprint.style.passages import Passage
 
-_LIST = WordList(300)
+_WORD_LIST = WordList(300)
+"""This measure was chosen on small cases from novels and the Federalist Papers (docs/benchmarks/authorship.md)."""
 _MOST_SAMPLES = 10
 
 
 class Closeness:
-    def __init__(self, known: Known) -> None:
-        self._reference = KnownFrequencies(known.joined(), _LIST)
+    def __init__(self, known: KnownTexts) -> None:
+        self._reference = KnownFrequencies(known.joined(), _WORD_LIST)
 
     def of(self, texts: Sequence[Passage], works: np.ndarray, words: int) -> np.ndarray:
         """Texts by candidates: minus the log of the distance to all of a candidate's text outside the text's work.
 
-        Distances shrink as texts grow, so each is measured on samples of so many words.
+        Distances shrink as texts grow, so each is measured on samples of `words` words.
         """
-        known, counted = self._reference.known, self._reference.tally
+        known, counted = self._reference.known, self._reference.table
         samples = [text.samples(words, _MOST_SAMPLES) for text in texts]
         sizes = np.array([len(each) for each in samples])
         percent = self._reference.percent([sample for each in samples for sample in each])
-        apart, owners = np.empty((len(percent), len(known.candidates))), np.repeat(works, sizes)
+        distances, owners = np.empty((len(percent), len(known.candidates))), np.repeat(works, sizes)
         for work in np.unique(works):
             kept = known.works != work
-            columns = self._reference.ranked(kept)[: _LIST.words]
+            columns = self._reference.ranked(kept)[: _WORD_LIST.words]
             own = kept & (known.authors == np.arange(len(known.candidates))[:, None])
             profiles = 100 * (own @ counted.counts[:, columns]) / (own @ counted.totals)[:, None]
-            apart[owners == work] = Distance("simple", profiles).table(percent[np.ix_(owners == work, columns)])
-        return -np.log(np.add.reduceat(apart, np.cumsum(sizes) - sizes) / sizes[:, None] + 1e-9)
+            distances[owners == work] = Distance("simple", profiles).table(percent[np.ix_(owners == work, columns)])
+        return -np.log(np.add.reduceat(distances, np.cumsum(sizes) - sizes) / sizes[:, None] + 1e-9)

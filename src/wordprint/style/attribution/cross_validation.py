@@ -1,4 +1,4 @@
-"""Trying the method on the known texts, one work left out at a time, to learn its error rate and its probabilities."""
+"""Leave-one-work-out cross-validation on the known texts, which gives a method's error rate and its calibration."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,18 +8,20 @@ import numpy as np
 
 from wordprint.metrics.intervals import share_interval
 from wordprint.style.attribution import calibration
-from wordprint.style.attribution.calibration import AttributionCalibrator, evidence, named
+from wordprint.style.attribution.calibration import AttributionCalibrator, is_named, open_set_features
 from wordprint.style.attribution.closeness import Closeness
-from wordprint.style.attribution.known import Known
-from wordprint.style.attribution.methods.method import AttributionMethod, Scores
+from wordprint.style.attribution.known import KnownTexts
+from wordprint.style.attribution.methods.method import AttributionMethod, CandidateScores
 from wordprint.style.attribution.results import CandidateErrors, ErrorRate, Misattribution
 from wordprint.style.passages import Passage
 
-_SAMPLES, _WORDS = 500, 1_000_000
-"""About the most that one length's trials use, though every work gives a sample."""
+_MOST_SAMPLES, _MOST_WORDS = 500, 1_000_000
+"""About the most that is scored at one length, though every work gives a sample."""
 _PARTS = 4
-_ANOTHER_WORK = 0.4
-"""The evidence that an author's other work gives, as a share of the way from a stranger's to the same work's."""
+"""If too few works can be left out, each is cut into this many parts, and those are left out."""
+_OTHER_WORK_SHARE = 0.4
+"""Parts of one work are more alike than an author's works are. When calibrating an open set on parts, their lead over
+strangers is cut to this share."""
 _STEPS = (10, 15, 20, 30, 40, 50, 75)
 _LENGTHS = np.array(
     [step * 10**power for power in range(3) for step in _STEPS]
@@ -33,8 +35,10 @@ def trial_length(words: int) -> int:
 
 
 @dataclass(frozen=True)
-class Tested:
-    calibration: AttributionCalibrator
+class Validated:
+    """What cross-validation found at one length of sample."""
+
+    calibrator: AttributionCalibrator
     words: int
     """The length of the median sample."""
     error: ErrorRate | None
@@ -43,9 +47,11 @@ class Tested:
 
 
 @dataclass(frozen=True, eq=False)
-class _Trials:
-    samples: Known
-    scores: Scores
+class _OutOfFold:
+    """Samples of the known works, each scored with its own work left out."""
+
+    samples: KnownTexts
+    scores: CandidateScores
     closeness: np.ndarray
 
     @property
@@ -57,48 +63,55 @@ class _Trials:
         return self.scores.overall.argmax(axis=1) != self.samples.authors
 
     @cached_property
-    def weights(self) -> np.ndarray:
+    def sample_weight(self) -> np.ndarray:
         """Every author weighs the same, and so does each of an author's works."""
         authors, works = self.samples.authors, self.samples.works
         by_work = 1 / np.bincount(works)[works]
-        weights = by_work / np.bincount(authors, by_work)[authors]
-        return weights / weights.sum()
+        sample_weight = by_work / np.bincount(authors, by_work)[authors]
+        return sample_weight / sample_weight.sum()
 
 
-class _Fitted:
-    def __init__(self, known: Known, method: AttributionMethod, open_set: bool) -> None:
+class _FittedMethod:
+    def __init__(self, known: KnownTexts, method: AttributionMethod, open_set: bool) -> None:
         self.known, self.method = known.joined(), method
-        self.spare = [known.spare(work) for work in self.known.works]
+        self.can_leave_out = [known.can_leave_out(work) for work in self.known.works]
         self._closeness = Closeness(known) if open_set else None
 
     def closeness(self, texts: Sequence[Passage], works: np.ndarray, words: int) -> np.ndarray:
-        """It plays no part in a closed set."""
+        """Zeros in a closed set, where closeness plays no part."""
         if self._closeness is None:
             return np.zeros((len(texts), len(self.known.candidates)))
         return self._closeness.of(texts, works, words)
 
-    def trials(self, words: int) -> _Trials:
-        most = max(min(_SAMPLES, _WORDS // words) // sum(self.spare), 1)
-        texts = zip(self.known.texts, self.spare, strict=True)
-        samples = self.known.split([text.samples(words, most) if spare else [] for text, spare in texts])
-        strangers = samples.authors if self._closeness and len(self.known.candidates) > 2 else None
-        scores = self.method.score(samples.texts, samples.works, strangers)
-        return _Trials(samples, scores, self.closeness(samples.texts, samples.works, words))
+    def trials(self, words: int) -> _OutOfFold:
+        most = max(min(_MOST_SAMPLES, _MOST_WORDS // words) // sum(self.can_leave_out), 1)
+        texts = zip(self.known.texts, self.can_leave_out, strict=True)
+        samples = self.known.split(
+            [text.samples(words, most) if can_leave_out else [] for text, can_leave_out in texts]
+        )
+        without_author = samples.authors if self._closeness and len(self.known.candidates) > 2 else None
+        scores = self.method.score(samples.texts, samples.works, without_author)
+        return _OutOfFold(samples, scores, self.closeness(samples.texts, samples.works, words))
 
 
-class SelfTest:
+class CrossValidation:
+    """Fits a method to the known texts, and validates it at each length that is asked for.
+
+    `names` gives the id by which to report each work.
+    """
+
     def __init__(
-        self, known: Known, fit: Callable[[Known], AttributionMethod], names: dict[int, str], open_set: bool
+        self, known: KnownTexts, fit: Callable[[KnownTexts], AttributionMethod], names: dict[int, str], open_set: bool
     ) -> None:
         self.method = fit(known)
-        self._whole = _Fitted(known, self.method, open_set)
-        self._known, self._fit, self._names, self._open_set = self._whole.known, fit, names, open_set
-        self._tested: dict[int, Tested] = {}
+        self._on_works = _FittedMethod(known, self.method, open_set)
+        self._known, self._fit, self._names, self._open_set = self._on_works.known, fit, names, open_set
+        self._validated: dict[int, Validated] = {}
 
     @property
     def untested(self) -> list[str]:
-        """The candidates whose every work is needed to know them by."""
-        tested = set(self._known.authors[self._whole.spare].tolist())
+        """The candidates with no work that can be left out."""
+        tested = set(self._known.authors[self._on_works.can_leave_out].tolist())
         return [candidate for number, candidate in enumerate(self._known.candidates) if number not in tested]
 
     @property
@@ -108,54 +121,61 @@ class SelfTest:
         return count - len(self.untested) < max(count / 2, 2)
 
     @cached_property
-    def _parted(self) -> _Fitted:
-        parts = self._known.parted(_PARTS)
-        return _Fitted(parts, self._fit(parts), self._open_set)
+    def _on_parts(self) -> _FittedMethod:
+        parts = self._known.parts_as_works(_PARTS)
+        return _FittedMethod(parts, self._fit(parts), self._open_set)
 
     def probabilities(self, texts: Sequence[Passage], works: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """Texts by candidates, each text by the trials at its own length."""
+        """Texts by candidates. Each text gets the calibration for its own length."""
         lengths, found = np.array([trial_length(len(text)) for text in texts]), np.empty(scores.shape)
         for length in np.unique(lengths).tolist():
-            rows, tested = np.flatnonzero(lengths == length), self.at(length)
-            closeness = self._whole.closeness([texts[row] for row in rows.tolist()], works[rows], tested.words)
-            found[rows] = tested.calibration.probabilities(scores[rows], closeness)
+            rows, validated = np.flatnonzero(lengths == length), self.at(length)
+            closeness = self._on_works.closeness([texts[row] for row in rows.tolist()], works[rows], validated.words)
+            found[rows] = validated.calibrator.probabilities(scores[rows], closeness)
         return found
 
-    def at(self, words: int) -> Tested:
-        """With samples of so many words."""
+    def at(self, words: int) -> Validated:
+        """The result with samples of `words` words."""
         words = min(words, max(map(len, self._known.texts)))
-        if words not in self._tested:
-            self._tested[words] = self._test(words)
-        return self._tested[words]
+        if words not in self._validated:
+            self._validated[words] = self._validate(words)
+        return self._validated[words]
 
-    def _test(self, words: int) -> Tested:
-        fair = self._whole.trials(words) if any(self._whole.spare) else None
-        trials = self._parted.trials(words) if fair is None or self.within_works else fair
-        fitted = self._calibrate(trials)
-        skill = 1 - float(trials.weights @ trials.wrong) / (1 - 1 / len(self._known.candidates))
-        return Tested(fitted, trials.words, self._error(fair, fitted) if fair else None, skill)
+    def _validate(self, words: int) -> Validated:
+        on_works = self._on_works.trials(words) if any(self._on_works.can_leave_out) else None
+        trials = self._on_parts.trials(words) if on_works is None or self.within_works else on_works
+        calibrator = self._calibrate(trials)
+        skill = 1 - float(trials.sample_weight @ trials.wrong) / (1 - 1 / len(self._known.candidates))
+        return Validated(calibrator, trials.words, self._error(on_works, calibrator) if on_works else None, skill)
 
-    def _calibrate(self, trials: _Trials) -> AttributionCalibrator:
+    def _calibrate(self, trials: _OutOfFold) -> AttributionCalibrator:
         scores, authors = trials.scores.overall, trials.samples.authors
         works = len(np.unique((self._known if self.within_works else trials.samples).works))
-        fitted = calibration.closed(scores, authors, trials.weights, works)
+        calibrator = calibration.fit_closed_set(scores, authors, trials.sample_weight, works)
         if not self._open_set:
-            return fitted
+            return calibrator
         if scores.shape[1] > 2:
-            strange = evidence(trials.scores.strangers, trials.closeness)
+            without_author = open_set_features(trials.scores.without_author, trials.closeness)
         else:
-            # With one of two left out there is no contest. Stand in a stranger who is as like the one as the other.
+            # Leaving out one of two authors leaves no choice. Simulate a stranger who is equally like both.
             means = np.stack([scores[authors == author].mean(axis=0) for author in range(2)])
             to_other = trials.closeness[np.arange(len(authors)), 1 - authors]
-            strange = evidence(scores - means[authors], np.stack([to_other, to_other], axis=1))
-        own = evidence(scores, trials.closeness)
+            without_author = open_set_features(scores - means[authors], np.stack([to_other, to_other], axis=1))
+        with_author = open_set_features(scores, trials.closeness)
         if self.within_works:
-            own = own - (1 - _ANOTHER_WORK) * np.maximum(trials.weights @ (own - strange), 0)
-        return calibration.opened(
-            fitted, own, strange, trials.weights, works, calibration.stranger_prior(scores.shape[1])
+            with_author = with_author - (1 - _OTHER_WORK_SHARE) * np.maximum(
+                trials.sample_weight @ (with_author - without_author), 0
+            )
+        return calibration.fit_open_set(
+            calibrator,
+            with_author,
+            without_author,
+            trials.sample_weight,
+            works,
+            calibration.stranger_prior(scores.shape[1]),
         )
 
-    def _error(self, trials: _Trials, fitted: AttributionCalibrator) -> ErrorRate:
+    def _error(self, trials: _OutOfFold, calibrator: AttributionCalibrator) -> ErrorRate:
         samples, wrong, candidates = trials.samples, trials.wrong, self._known.candidates
         answers = trials.scores.overall.argmax(axis=1)
         by_candidate = tuple(
@@ -165,7 +185,7 @@ class SelfTest:
         has_strangers = self._open_set and len(candidates) > 2
 
         def share_named(scores: np.ndarray) -> float:
-            return float(named(fitted.probabilities(scores, trials.closeness)).mean())
+            return float(is_named(calibrator.probabilities(scores, trials.closeness)).mean())
 
         return ErrorRate(
             words=trials.words,
@@ -184,5 +204,5 @@ class SelfTest:
                 for row in np.flatnonzero(wrong)
             ),
             refused=1 - share_named(trials.scores.overall) if self._open_set else None,
-            strangers_accepted=share_named(trials.scores.strangers) if has_strangers else None,
+            strangers_accepted=share_named(trials.scores.without_author) if has_strangers else None,
         )

@@ -5,28 +5,31 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordprint.features.vocabulary import Vocabulary
-from wordprint.style.attribution.known import Known
+from wordprint.style.attribution.known import KnownTexts
 from wordprint.style.attribution.methods.method import AttributionMethod
 from wordprint.style.attribution.results import DecidingWord
 from wordprint.style.frequencies import count
 from wordprint.style.passages import Passage, as_texts
 
-_MOST = 12
+_MOST_WORDS = 12
 
 
-def deciding(
-    known: Known, method: AttributionMethod, texts: Sequence[Passage], works: np.ndarray, scores: np.ndarray
+def deciding_words(
+    known: KnownTexts, method: AttributionMethod, texts: Sequence[Passage], works: np.ndarray, scores: np.ndarray
 ) -> list[tuple[DecidingWord, ...]]:
     pairs = np.argsort(-scores, axis=1, kind="stable")[:, :2]
-    pulls = method.pulls(texts, works, pairs, _MOST)
-    used = Vocabulary(pulls[0].vocabulary.ngrams, np.unique(np.concatenate([pull.vocabulary.keys for pull in pulls])))
+    contributions = method.contributions(texts, works, pairs, _MOST_WORDS)
+    used = Vocabulary(
+        contributions[0].vocabulary.ngrams,
+        np.unique(np.concatenate([contribution.vocabulary.keys for contribution in contributions])),
+    )
     whole = known.joined()
     counts, sizes = count(used, as_texts(whole.texts))[0], np.array([len(text) for text in whole.texts])
     found = []
-    for text, work, pair, pull in zip(texts, works, pairs, pulls, strict=True):
+    for text, work, pair, contribution in zip(texts, works, pairs, contributions, strict=True):
         sides = (whole.authors == pair[:, None]) & (whole.works != work)
-        theirs = sides @ counts[:, used.columns(pull.vocabulary.keys)] / (sides @ sizes)[:, None]
-        rates = 1000 * np.vstack([count(pull.vocabulary, as_texts([text]))[0] / len(text), theirs])
-        rows = zip(pull.names, pull.weights.tolist(), *rates.tolist(), strict=True)
+        theirs = sides @ counts[:, used.columns(contribution.vocabulary.keys)] / (sides @ sizes)[:, None]
+        rates = 1000 * np.vstack([count(contribution.vocabulary, as_texts([text]))[0] / len(text), theirs])
+        rows = zip(contribution.names, contribution.weights.tolist(), *rates.tolist(), strict=True)
         found.append(tuple(DecidingWord(*row) for row in rows))
     return found

@@ -11,18 +11,19 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
 from wordprint.style import passages
 from wordprint.style.cautions import Caution
-from wordprint.style.overlap import Runs
+from wordprint.style.overlap import Shingles
 from wordprint.style.passages import Passage
 from wordprint.style.titles import work_titles
 
 MOST_CANDIDATES = 500
 MOST_WORKS = 500
-"""Beyond this, an author's works are left out a bundle at a time."""
+"""With more works than this, each author's are joined into bundles, and a bundle is left out whole."""
 FEWEST_WORDS = 20
+"""A candidate needs this much known text."""
 
 
 @dataclass(frozen=True, eq=False)
-class Known:
+class KnownTexts:
     candidates: tuple[str, ...]
     texts: list[Passage]
     authors: np.ndarray
@@ -30,22 +31,22 @@ class Known:
     works: np.ndarray
     """A number for each text. Texts with one number are only ever left out together."""
 
-    def joined(self) -> "Known":
+    def joined(self) -> "KnownTexts":
         """One text for each work, or for each author's share of it."""
         rows = defaultdict(list)
         for text, author, work in zip(self.texts, self.authors.tolist(), self.works.tolist(), strict=True):
             rows[author, work].append(text)
         authors, works = np.array(list(rows)).T
-        return Known(self.candidates, [passages.joined(parts) for parts in rows.values()], authors, works)
+        return KnownTexts(self.candidates, [passages.joined(parts) for parts in rows.values()], authors, works)
 
-    def split(self, parts: Sequence[list[Passage]]) -> "Known":
-        """With each text replaced by its parts."""
+    def split(self, parts: Sequence[list[Passage]]) -> "KnownTexts":
+        """The same authors and works, with each text replaced by its parts."""
         counts = [len(each) for each in parts]
         texts = [part for each in parts for part in each]
-        return Known(self.candidates, texts, np.repeat(self.authors, counts), np.repeat(self.works, counts))
+        return KnownTexts(self.candidates, texts, np.repeat(self.authors, counts), np.repeat(self.works, counts))
 
-    def parted(self, count: int) -> "Known":
-        """With each work cut into parts that pass for works. Scores from this are too good to be an error rate."""
+    def parts_as_works(self, count: int) -> "KnownTexts":
+        """Cut each work into parts that count as works. They share a subject, so they give no fair error rate."""
         whole = self.joined()
         parts = whole.split([text.parts(min(count, len(text))) for text in whole.texts])
         return replace(parts, works=np.arange(len(parts.texts)))
@@ -59,20 +60,22 @@ class Known:
     def work_counts(self) -> np.ndarray:
         return np.bincount(np.unique(np.stack([self.authors, self.works]), axis=1)[0])
 
-    def spare(self, work: int) -> bool:
+    def can_leave_out(self, work: int) -> bool:
         """Whether every candidate has some text outside this work."""
         return len(np.unique(self.authors[self.works != work])) == len(self.candidates)
 
 
 @dataclass(frozen=True, eq=False)
-class Gathered:
-    known: Known
+class KnownCorpus:
+    """The known texts, with what is needed to name them and to find their copies."""
+
+    known: KnownTexts
     ids: list[str]
-    runs: Runs
+    shingles: Shingles
     notes: list[str]
 
 
-def gather(corpus: Corpus, typography: bool = False) -> Gathered:
+def prepare_known(corpus: Corpus, typography: bool = False) -> KnownCorpus:
     name = corpus.origin.name
     if not corpus.has("label"):
         raise DataError(
@@ -81,7 +84,7 @@ def gather(corpus: Corpus, typography: bool = False) -> Gathered:
         )
     if corpus.multi_label:
         raise DataError(f"{name}: a known text must have one author. Leave out the texts that have several.")
-    texts = passages.passages(passages.evened(corpus, typography))
+    texts = passages.passages(passages.normalised_texts(corpus, typography))
     usable = np.array([bool(label and len(text)) for label, text in zip(corpus.labels, texts, strict=True)], bool)
     notes: list[str] = []
     if not usable.all():
@@ -92,14 +95,14 @@ def gather(corpus: Corpus, typography: bool = False) -> Gathered:
     _check_candidates(name, candidates)
     place = {candidate: number for number, candidate in enumerate(candidates)}
     authors = np.array([place[label] for label in corpus.labels])
-    runs = Runs.of(passages.as_texts(texts))
-    known = Known(candidates, texts, authors, _bundled(_works(corpus, runs, notes), authors, notes))
+    shingles = Shingles.of(passages.as_texts(texts))
+    known = KnownTexts(candidates, texts, authors, _bundle_works(_works(corpus, shingles, notes), authors, notes))
     if thin := [candidate for candidate, words in zip(candidates, known.words, strict=True) if words < FEWEST_WORDS]:
         raise DataError(
             f"{name}: too little known text, under {FEWEST_WORDS} words, by {names.listed(thin, 5)}. "
             "Add text, or leave the candidate out."
         )
-    return Gathered(known, corpus.ids, runs, notes)
+    return KnownCorpus(known, corpus.ids, shingles, notes)
 
 
 def _check_candidates(name: str, candidates: tuple[str, ...]) -> None:
@@ -112,16 +115,16 @@ def _check_candidates(name: str, candidates: tuple[str, ...]) -> None:
         )
 
 
-def _works(corpus: Corpus, runs: Runs, notes: list[str]) -> np.ndarray:
+def _works(corpus: Corpus, shingles: Shingles, notes: list[str]) -> np.ndarray:
     """Texts are one work if they share a group, if their file names say so, or if one copies the other."""
-    links = _links(corpus.groups)
+    links = _link_to_first(corpus.groups)
     if corpus.origin.unit and corpus.has("document"):
-        links = np.hstack([links, _links(corpus.table["document"].to_pylist())])
+        links = np.hstack([links, _link_to_first(corpus.table["document"].to_pylist())])
     stated = duplicates.components(len(corpus), *links)
     if corpus.origin.documents and corpus.origin.group == "document":
-        links = np.hstack([links, _links(work_titles(corpus))])
+        links = np.hstack([links, _link_to_first(work_titles(corpus))])
     named = duplicates.components(len(corpus), *links)
-    works = duplicates.components(len(corpus), *np.hstack([links, runs.copies(runs)]))
+    works = duplicates.components(len(corpus), *np.hstack([links, shingles.copies(shingles)]))
     ids = corpus.ids
     for before, after, reason in (
         (stated, named, "by their names (--group none turns this off)"),
@@ -133,14 +136,14 @@ def _works(corpus: Corpus, runs: Runs, notes: list[str]) -> np.ndarray:
     return np.unique(works, return_inverse=True)[1]
 
 
-def _links(keys: Sequence[Hashable]) -> np.ndarray:
-    """Each row over the first row that has its key."""
+def _link_to_first(keys: Sequence[Hashable]) -> np.ndarray:
+    """Pairs of each row and the first row that has its key, with shape (2, rows)."""
     first: dict[Hashable, int] = {}
     firsts = [row if key is None else first.setdefault(key, row) for row, key in enumerate(keys)]
     return np.array([range(len(keys)), firsts])
 
 
-def _bundled(works: np.ndarray, authors: np.ndarray, notes: list[str]) -> np.ndarray:
+def _bundle_works(works: np.ndarray, authors: np.ndarray, notes: list[str]) -> np.ndarray:
     count = int(works.max()) + 1
     if count <= MOST_WORKS:
         return works

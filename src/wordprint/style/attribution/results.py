@@ -1,5 +1,6 @@
 """What `attribute` returns."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,7 +14,6 @@ from wordprint.runtime.plain import DETAIL
 from wordprint.style.record import CaseRecord
 
 Verdict = Literal["attributed", "none of these", "too little text", "unlike the known texts"]
-STABLE_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,13 @@ class ErrorRate:
     wrong: int
     rate: float
     interval: tuple[float, float]
-    """95%, with the samples of one work resampled together."""
+    """The 95% interval of the rate, with the samples of one work resampled together."""
     balanced: float
     """The mean of the tested candidates' own rates."""
     guessing: float
     """The balanced rate of blind guesses."""
     by_candidate: tuple[CandidateErrors, ...]
-    """Of the candidates with two works or more. The others cannot be tested."""
+    """Only candidates with two works or more are here. The others cannot be tested."""
     mistakes: tuple[Misattribution, ...] = field(metadata=DETAIL)
     refused: float | None = None
     """In an open set, the share of samples that got "none of these" though their author was a candidate."""
@@ -69,7 +69,7 @@ class Ranked:
     probability: float
     score: float
     distance: float | None = None
-    """For a plain distance: to the candidate's nearest text."""
+    """With a plain distance as the method, the distance to the candidate's nearest text."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Window:
     label: str | None
     confidence: float
     probabilities: tuple[float, ...]
-    """In the order of the case's candidates. In an open set, what they lack of 1 is for none of them."""
+    """One for each candidate, in order. In an open set, what they lack of 1 is the probability of a stranger."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class AttributedSpan:
     end: int
     label: str | None
     confidence: float
-    """The mean of its windows'."""
+    """The mean confidence of its windows."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ class Rolling:
     stretches: tuple[AttributedSpan, ...]
     """Runs of windows with one answer. A word belongs to the window whose middle is nearest."""
     error: ErrorRate | None
-    """On samples as long as a window."""
+    """The error rate on samples as long as a window."""
 
 
 @dataclass(frozen=True)
@@ -145,10 +145,16 @@ class AttributedText:
     """In an open set, the probability that no candidate wrote it."""
     ranking: tuple[Ranked, ...] = ()
     error: ErrorRate | None = None
-    """On samples about as long as this text. None if no candidate has a second work to test on."""
+    """The error rate on samples about as long as this text, if any candidate has a second work to test on."""
     stability: Stability | None = None
     deciding: tuple[DecidingWord, ...] = ()
     rolling: Rolling | None = None
+
+    @property
+    def dissent(self) -> Counter[str]:
+        """The votes for each candidate other than the first in the ranking."""
+        votes = self.stability.votes if self.stability else ()
+        return Counter(vote.label for vote in votes if vote.label != self.ranking[0].label)
 
 
 @dataclass(frozen=True)
@@ -170,6 +176,22 @@ class Attribution(Displayed):
     @property
     def confidence(self) -> np.ndarray:
         return np.array([finding.confidence for finding in self.findings])
+
+    @property
+    def answer_counts(self) -> Counter[str]:
+        """How many texts went to each candidate, or got each other verdict."""
+        return Counter(finding.label or finding.verdict for finding in self.findings)
+
+    @property
+    def unstable(self) -> list[AttributedText]:
+        """The findings that name an author on whom the votes do not agree."""
+        return [each for each in self.findings if each.label and each.stability and not each.stability.stable]
+
+    @property
+    def error_rates(self) -> list[ErrorRate]:
+        """The distinct error rates of the findings, or of their rolling windows, the commonest first."""
+        errors = Counter(each.rolling.error if each.rolling else each.error for each in self.findings)
+        return [error for error, _ in errors.most_common() if error]
 
     def table(self, top: int = 1) -> pa.Table:
         """`id`, `label` and `confidence` for each questioned text, then `label_2`, `confidence_2` and so on."""

@@ -1,27 +1,29 @@
-"""Attributing overlapping windows of one text, to find where one hand gives way to another."""
+"""Attributing overlapping windows of one text, to find where one author gives way to another."""
 
 from itertools import groupby, pairwise
 
 import numpy as np
 
 from wordprint.errors import SettingError
-from wordprint.style.attribution.calibration import named
-from wordprint.style.attribution.cross_validation import SelfTest, trial_length
+from wordprint.style.attribution.calibration import is_named
+from wordprint.style.attribution.cross_validation import CrossValidation, trial_length
 from wordprint.style.attribution.results import AttributedSpan, Rolling, Window
 from wordprint.style.passages import Passage
 
 MOST_WINDOWS = 20_000
 _NARROWEST, _WIDEST = 500, 5000
 _WORDS_AT_ONCE = 2_000_000
-_WINDOWS_ABREAST, _STEPS_A_WINDOW = 6, 5
+_WINDOWS_A_TEXT, _STEPS_A_WINDOW = 6, 5
 
 
 def window_for(words: int, asked: int | None) -> int:
-    """By default about a sixth of the text, from 500 to 5,000 words."""
-    return min(asked or trial_length(min(max(words // _WINDOWS_ABREAST, _NARROWEST), _WIDEST)), words)
+    """The length of a window, which by default is about a sixth of the text, from 500 to 5,000 words."""
+    return min(asked or trial_length(min(max(words // _WINDOWS_A_TEXT, _NARROWEST), _WIDEST)), words)
 
 
-def roll(test: SelfTest, candidates: tuple[str, ...], text: Passage, work: int, size: int, step: int | None) -> Rolling:
+def roll(
+    validation: CrossValidation, candidates: tuple[str, ...], text: Passage, work: int, size: int, step: int | None
+) -> Rolling:
     step = step or max(size // _STEPS_A_WINDOW, 1)
     last = len(text) - size
     if min(step, last) > size:
@@ -32,12 +34,14 @@ def roll(test: SelfTest, candidates: tuple[str, ...], text: Passage, work: int, 
     texts, works = [text.cut(start, start + size) for start in starts], np.full(len(starts), work)
     each = max(_WORDS_AT_ONCE // size, 1)
     batches = [(texts[first : first + each], works[first : first + each]) for first in range(0, len(texts), each)]
-    probabilities = np.vstack([test.probabilities(*batch, test.method.score(*batch).overall) for batch in batches])
-    windows = tuple(
-        Window(start + 1, start + size, candidates[row.argmax()] if sure else None, row.max().item(), (*row.tolist(),))
-        for start, row, sure in zip(starts, probabilities, named(probabilities), strict=True)
+    probabilities = np.vstack(
+        [validation.probabilities(*batch, validation.method.score(*batch).overall) for batch in batches]
     )
-    return Rolling(size, step, windows, _stretches(windows), test.at(trial_length(size)).error)
+    windows = tuple(
+        Window(start + 1, start + size, candidates[row.argmax()] if named else None, row.max().item(), (*row.tolist(),))
+        for start, row, named in zip(starts, probabilities, is_named(probabilities), strict=True)
+    )
+    return Rolling(size, step, windows, _stretches(windows), validation.at(trial_length(size)).error)
 
 
 def _stretches(windows: tuple[Window, ...]) -> tuple[AttributedSpan, ...]:

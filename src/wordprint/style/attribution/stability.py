@@ -5,21 +5,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordprint.style.attribution.known import Known
-from wordprint.style.attribution.methods.method import Scores
+from wordprint.style.attribution.known import KnownTexts
+from wordprint.style.attribution.methods.method import CandidateScores
 from wordprint.style.attribution.methods.nearest import KnownFrequencies
-from wordprint.style.attribution.results import STABLE_SHARE, MethodVote, Stability
+from wordprint.style.attribution.results import MethodVote, Stability
 from wordprint.style.frequencies import WordList
 from wordprint.style.passages import Passage
 
 DISTANCES = ("delta", "eder", "wurzburg", "minmax")
 WORD_COUNTS = (100, 200, 300, 500, 1000)
+STABLE_SHARE = 0.8
+"""An answer is stable if this share of the votes agree with it."""
 
 
 def stability(
-    known: Known, chosen: WordList, texts: Sequence[Passage], works: np.ndarray, views: Sequence[str], scores: Scores
+    known: KnownTexts,
+    word_list: WordList,
+    texts: Sequence[Passage],
+    works: np.ndarray,
+    views: Sequence[str],
+    scores: CandidateScores,
 ) -> list[Stability]:
-    reference = KnownFrequencies(known, replace(chosen, words=WORD_COUNTS[-1]))
+    reference = KnownFrequencies(known, replace(word_list, words=WORD_COUNTS[-1]))
     percent = reference.percent(texts)
     votes: list[list[MethodVote]] = [[] for _ in texts]
     for work in np.unique(works):

@@ -18,12 +18,12 @@ class Projection:
 
 
 def principal_components(percent: np.ndarray) -> Projection:
-    """Of the correlation matrix, so that every word weighs the same."""
+    """The components are those of the correlation matrix, so that every word weighs the same."""
     scores = z_scores(percent, percent)
     return Projection("pca", *_plane(scores @ scores.T))
 
 
-def scaling(distances: np.ndarray) -> Projection:
+def classical_mds(distances: np.ndarray) -> Projection:
     """Torgerson's method, R's cmdscale: the inner products are -d^2 / 2, centred by rows and by columns."""
     products = -(distances**2) / 2
     products -= products.mean(axis=0)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,7 @@ LINKAGES = ("ward.D", "ward.D2", "average", "complete", "single")
 @dataclass(frozen=True)
 class Branch:
     children: tuple[int, ...]
-    """Nodes. The texts are numbered first, and then the branches."""
+    """The numbers of its child nodes. The texts are numbered first, and then the branches."""
     height: float
     support: float | None = None
     """In a consensus, the share of the trees that have this branch."""
@@ -62,51 +62,12 @@ def check_linkage(name: str) -> None:
 
 
 def dendrogram(distances: np.ndarray, names: Sequence[str], linkage: str = "ward.D") -> Tree:
-    """R's ward.D applies Ward's update to the distances as they are. ward.D2 and SciPy apply it to their squares."""
-    power = 2 if linkage == "ward.D2" else 1
-    nodes, branches = list(range(len(names))), []
-    for gone, kept, height in sorted(_merges(distances**power, linkage), key=lambda merge: merge[2]):
-        branches.append(Branch(tuple(sorted((nodes[gone], nodes[kept]))), height ** (1 / power)))
-        nodes[kept] = len(names) + len(branches) - 1
-    return Tree(tuple(names), tuple(branches))
+    """SciPy's Ward linkage squares the distances, as R's ward.D2 does. ward.D does not, so it is given their roots."""
+    from scipy.cluster import hierarchy
 
-
-def _merges(distances: np.ndarray, linkage: str) -> Iterator[tuple[int, int, float]]:
-    """Follow nearest neighbours until two groups are each other's, and join the first into the second's row.
-
-    This is the nearest-neighbour chain. SciPy has it too, but takes longer to import than a map takes to cluster.
-    """
-    apart, sizes, heights = distances.astype(float), np.ones(len(distances)), np.zeros(len(distances))
-    np.fill_diagonal(apart, np.inf)
-    chain: list[int] = []
-    for _ in range(len(apart) - 1):
-        chain = chain or [int(sizes.nonzero()[0][0])]
-        while True:
-            row = apart[chain[-1]]
-            nearest = int(row.argmin())
-            if len(chain) > 1 and row[chain[-2]] <= row[nearest]:
-                break
-            chain.append(nearest)
-        gone, kept = sorted((chain.pop(), chain.pop()))
-        heights[kept] = max(apart[gone, kept], heights[gone], heights[kept])  # Rounding must not sink a parent.
-        joined = _joined(apart, sizes, gone, kept, linkage)
-        joined[kept] = np.inf
-        apart[kept] = apart[:, kept] = joined
-        apart[gone] = apart[:, gone] = np.inf
-        sizes[kept], sizes[gone] = sizes[kept] + sizes[gone], 0
-        yield gone, kept, float(heights[kept])
-
-
-def _joined(apart: np.ndarray, sizes: np.ndarray, a: int, b: int, linkage: str) -> np.ndarray:
-    """Every group's distance from the union of a and b, by the formulas of Lance and Williams."""
-    if linkage == "single":
-        return np.minimum(apart[a], apart[b])
-    if linkage == "complete":
-        return np.maximum(apart[a], apart[b])
-    if linkage == "average":
-        return (sizes[a] * apart[a] + sizes[b] * apart[b]) / (sizes[a] + sizes[b])
-    both = (sizes[a] + sizes) * apart[a] + (sizes[b] + sizes) * apart[b]
-    return (both - sizes * apart[a, b]) / (sizes[a] + sizes[b] + sizes)
+    power = 2 if linkage == "ward.D" else 1
+    merges = hierarchy.linkage(distances[np.triu_indices(len(names), 1)] ** (1 / power), linkage.partition(".")[0])
+    return Tree(tuple(names), tuple(Branch((int(a), int(b)), height**power) for a, b, height, _ in merges.tolist()))
 
 
 def consensus(trees: Sequence[Tree], strength: float = 0.5) -> Tree:

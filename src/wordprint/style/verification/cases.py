@@ -33,19 +33,19 @@ class Case:
     """The work that each known text is a part of. A text with none is a work of its own."""
 
 
-def _suited(data: Any, options: ReadOptions) -> ReadOptions:
+def _options_for(data: Any, options: ReadOptions) -> ReadOptions:
     """One call may mix tables and documents, and documents have no text column to name."""
     return options if all(extension(path.name) in FORMATS for path in shards(data)) else replace(options, text=())
 
 
 def read_background(data: Any, options: ReadOptions) -> Corpus:
-    return load(data, _suited(data, options))
+    return load(data, _options_for(data, options))
 
 
 def read_side(data: Any, options: ReadOptions, labelled: bool | None, id_: str | None = None) -> Corpus:
-    """Each file whole."""
+    """Read the known or the questioned texts, with each file as one text."""
     own = ReadOptions(text=options.text, id=id_, encoding=options.encoding, unit="document", labelled=labelled)
-    corpus = load(data, _suited(data, own))
+    corpus = load(data, _options_for(data, own))
     if not len(corpus):
         raise DataError(f"{corpus.origin.name} has no texts.")
     return corpus
@@ -90,7 +90,7 @@ def read_table(data: Any, options: ReadOptions, solved: bool) -> tuple[list[Case
     if not rows:
         raise DataError(f"{name} has no cases.")
     texts, roles = corpus.texts, corpus.table[role].to_pylist()
-    known = [_meaning(cell, _IS_KNOWN, name, row, "role", "known or unknown") for row, cell in enumerate(roles)]
+    known = [_parse_cell(cell, _IS_KNOWN, name, row, "role", "known or unknown") for row, cell in enumerate(roles)]
     answers = corpus.labels if solved else []
     cases = []
     for group, members in rows.items():
@@ -103,7 +103,7 @@ def read_table(data: Any, options: ReadOptions, solved: bool) -> tuple[list[Case
     return cases, corpus
 
 
-def _meaning(cell: Any, meanings: dict[str, bool], name: str, row: int, column: str, wanted: str) -> bool:
+def _parse_cell(cell: Any, meanings: dict[str, bool], name: str, row: int, column: str, wanted: str) -> bool:
     spelling = str(cell or "").strip()
     if spelling.lower() not in meanings:
         raise DataError(f"{name}, row {row + 1:,}: the {column} is {spelling[:40]!r}. It must be {wanted}.")
@@ -111,9 +111,9 @@ def _meaning(cell: Any, meanings: dict[str, bool], name: str, row: int, column: 
 
 
 def _answer(labels: Sequence[Any], rows: list[int], name: str, group: str) -> bool:
-    """One labelled row is enough."""
+    """Whether a solved case has one author. It is enough for one of its rows to be labelled."""
     wanted = "Y (one author) or N (two)"
-    given = {_meaning(labels[row], _IS_SAME, name, row, "label", wanted) for row in rows if labels[row]}
+    given = {_parse_cell(labels[row], _IS_SAME, name, row, "label", wanted) for row in rows if labels[row]}
     if len(given) != 1:
         raise DataError(f"{name}: case {group} has {'both labels' if given else 'no label'}. It must be {wanted}.")
     return given.pop()

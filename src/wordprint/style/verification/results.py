@@ -1,5 +1,6 @@
 """What a verification returns."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -31,7 +32,7 @@ class HeldOutCase:
     same_author: bool
     log10_lr: float
     scores: tuple[float, ...]
-    """In the order of `CalibrationSummary.weights`."""
+    """The raw scores, in the order of `CalibrationSummary.weights`."""
     known_words: int
     questioned_words: int
 
@@ -47,7 +48,7 @@ class CalibrationSummary:
     """How many known authors the same-author cases have. One author's cases are not independent evidence."""
     different_authors: int
     known_words: int
-    """The median over the cases."""
+    """The median length of the known side over the cases."""
     questioned_words: int
     within_works: bool
     """Whether the same-author cases had to be two halves of one work, which makes the figures below too good."""
@@ -79,7 +80,7 @@ class Construction:
     """How often the known side has it."""
     questioned: int
     example: str
-    """From the questioned text."""
+    """One use of it in the questioned text, with its context."""
 
 
 @dataclass(frozen=True)
@@ -104,12 +105,12 @@ class Finding:
     id: str
     verdict: Verdict
     known_words: int
-    """How many were compared."""
+    """How many words of the known side were compared."""
     questioned_words: int
     log10_lr: float = 0.0
     """log10 of how much likelier the evidence is with one author than with two."""
     probability: float = 0.5
-    """Of one author, for someone who thought it an even chance beforehand."""
+    """The probability of one author, for someone who thought it an even chance beforehand."""
     strength: str = "none"
     reason: str | None = None
     notes: tuple[str, ...] = ()
@@ -122,13 +123,24 @@ class Verification(Displayed):
     cases: tuple[Finding, ...]
     reference_authors: int
     reference_words: int
-    """In all. Each case is judged without its own authors."""
+    """The size of the whole reference. Each case is judged without the part that is by its own authors."""
     notes: tuple[str, ...]
     record: CaseRecord
 
     @property
     def log10_lr(self) -> np.ndarray:
         return np.array([case.log10_lr for case in self.cases], np.float64)
+
+    @property
+    def verdict_counts(self) -> Counter[str]:
+        return Counter(case.verdict for case in self.cases)
+
+    @property
+    def calibration_counts(self) -> list[tuple[CalibrationSummary, int]]:
+        """Each calibration with the number of cases that share it, the commonest first."""
+        used = {id(case.calibration): case.calibration for case in self.cases if case.calibration}
+        counts = Counter(id(case.calibration) for case in self.cases if case.calibration)
+        return [(used[key], count) for key, count in counts.most_common()]
 
     @property
     def table(self) -> pa.Table:

@@ -1,4 +1,4 @@
-"""Did one author write both? The entry point."""
+"""The entry point: read the cases and what to calibrate on, and judge each case."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,20 +9,20 @@ from wordprint.corpus.read import take_reading
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.style.cautions import Caution
+from wordprint.style.passages import total_words
 from wordprint.style.record import case_record
-from wordprint.style.verification import masking
-from wordprint.style.verification import sides as passages
 from wordprint.style.verification.cases import candidates, pair_up, read_background, read_side, read_table
 from wordprint.style.verification.results import Verification
-from wordprint.style.verification.scores import grammar, impostors
+from wordprint.style.verification.scores import grammar, impostors, reference
+from wordprint.style.verification.sides import MOST_WORDS
 from wordprint.style.verification.sources.background import Background
 from wordprint.style.verification.sources.solved import Solved
 from wordprint.style.verification.sources.source import CalibrationSource
-from wordprint.style.verification.verifier import Examiner
+from wordprint.style.verification.verifier import Verifier
 
-_METHOD = {
-    "most_words": passages.MOST_WORDS,
-    "unmasked_words": masking.KEPT_WORDS,
+_METHOD_SETTINGS = {
+    "most_words": MOST_WORDS,
+    "unmasked_words": reference.UNMASKED_WORDS,
     "impostors": impostors.IMPOSTORS,
     "grammar_order": grammar.ORDER,
     "grammar_models": grammar.MODELS,
@@ -42,8 +42,21 @@ def verify(
 ) -> Verification:
     """Weigh the evidence that the `known` texts' writer wrote each `questioned` text, or judge a table of `cases`.
 
-    The ratio is calibrated on `solved` cases, or on cases built from a `background` of other authors' works.
-    Each input is a Corpus or anything that `read` takes, with its keywords.
+    Give either `known` and `questioned`, or `cases`. Give either `background` or `solved`, to calibrate on. Each input
+    is a Corpus or anything that `read` takes.
+
+    Args:
+        known: Texts by one author.
+        questioned: Texts that are each compared with all of `known`.
+        cases: A table with the columns `text`, `group` (the case) and `role` (known or unknown).
+        background: Other authors' works of the same language, genre and period, labelled by author.
+        solved: A table as for `cases`, with a `label` of Y (one author) or N.
+        seed: Decides which texts are drawn for the reference, the calibration cases and the grammar models.
+        threads: The most threads to use. It does not change the answer.
+        **reading: The keywords of `read`, such as `text` and `label`.
+
+    Returns:
+        A `Finding` for each case in `.cases`, with its likelihood ratio, verdict and error rates.
     """
     if (known is None) != (questioned is None) or (known is None) == (cases is None):
         raise SettingError("Give either KNOWN and QUESTIONED, or a table of cases with --cases.")
@@ -80,18 +93,21 @@ def verify(
         notes = [note for _, corpus in inputs.values() for note in corpus.origin.notes] + source.notes
         if cases is None:
             notes += _check_known(inputs["known"][1], source)
-        findings = Examiner(source).judge(asked)
+        findings = Verifier(source).judge(asked)
     return Verification(
         cases=tuple(findings),
         reference_authors=len(set(source.reference.authors.tolist())),
-        reference_words=passages.count_words(source.reference.pieces),
+        reference_words=total_words(source.reference.pieces),
         notes=tuple(dict.fromkeys(notes)),
-        record=case_record(inputs, {"calibration": source.kind, **_METHOD}, seed, options),
+        record=case_record(inputs, {"calibration": source.kind, **_METHOD_SETTINGS}, seed, options),
     )
 
 
 def _check_known(known: Corpus, source: CalibrationSource) -> list[str]:
-    """Files named letter_1 and diary_2 get labels too. Those count only if the background has such authors."""
+    """Refuse known texts that are by several authors.
+
+    Files named letter_1 and diary_2 get labels too. Those are taken for authors only if the background has them.
+    """
     labels = candidates(known)
     if len(labels) < 2:
         return []

@@ -6,38 +6,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordprint.style.verification.sides import MOST_WORDS
+from wordprint.style.verification.sides import LEAST_WORDS, MOST_WORDS
 
-LEAST_WORDS = 50
-"""Of each side of a case."""
-
-NEARLY = 0.8
-"""The share of a side's words that will serve for all of them."""
+LENGTH_TOLERANCE = 0.8
+"""A calibration case counts as long enough if each side has this share of the real side's words."""
 
 Lengths = tuple[int, int]
-"""The most words on the known side, and on the questioned."""
+"""The words on the known side, and on the questioned."""
 
 
 @dataclass(frozen=True)
-class Size:
-    """Of one side."""
-
+class SideSize:
     words: int
     works: int = 1
 
     @property
-    def each(self) -> float:
+    def words_per_work(self) -> float:
         return self.words / self.works
 
 
-Shape = tuple[Size, Size]
+Shape = tuple[SideSize, SideSize]
 """The known side, and the questioned."""
 
 
 def count_works(texts: Iterable[tuple[Hashable, int]]) -> int:
-    """From each text's work and words, (sum n)^2 / sum n^2 over the works, as a power of two and seldom rounded up.
+    """The effective number of works, from each text's work and number of words: a novel and a postcard count as one.
 
-    That is the number of equal works that would show as much range: a novel and a postcard count as one.
+    It is (sum n)^2 / sum n^2 over the works' lengths n. That is rounded to a power of two, and downwards three times
+    in four, because calibrating on too many works would flatter the case.
     """
     words: Counter[Hashable] = Counter()
     for work, count in texts:
@@ -46,12 +42,12 @@ def count_works(texts: Iterable[tuple[Hashable, int]]) -> int:
     return 1 << int(np.log2(effective) + 0.25)
 
 
-def rung(words: int) -> int:
+def round_length(words: int) -> int:
     """The nearest of MOST_WORDS, its half, its quarter and so on."""
     return _halved(round(np.log2(MOST_WORDS / words)))
 
 
-def rungs(words: Lengths) -> Lengths:
+def round_lengths(words: Lengths) -> Lengths:
     """Round the product of the lengths and their ratio, each to a power of two.
 
     How hard a case is follows the product. Rounding each length apart could double it, and flatter the error rates.

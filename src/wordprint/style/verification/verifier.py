@@ -6,35 +6,46 @@ from functools import cache, lru_cache
 
 from wordprint.runtime import progress, threads
 from wordprint.style.cautions import Caution
-from wordprint.style.overlap import Overlaps
-from wordprint.style.verification import sides as passages
-from wordprint.style.verification.calibration import Calibrator, Scored, calibrate, enough, norm_of
+from wordprint.style.overlap import OverlapIndex
+from wordprint.style.passages import Passage, total_words
+from wordprint.style.verification.calibration import (
+    RatioCalibrator,
+    ScoredCase,
+    calibrate,
+    enough_cases,
+    fit_genre_check,
+)
 from wordprint.style.verification.cases import Case
+from wordprint.style.verification.genre_check import UNUSUAL_Z
 from wordprint.style.verification.results import CalibrationSummary, Evidence, Finding, Verdict, strength
-from wordprint.style.verification.scores.constructions import weightiest
-from wordprint.style.verification.scores.reference import LEAST_PIECES, SCORES, PairScores, Sides, prepare
-from wordprint.style.verification.shapes import LEAST_WORDS, NEARLY, Lengths, Shape, Size, count_works
+from wordprint.style.verification.scores.constructions import top_constructions
+from wordprint.style.verification.scores.reference import LEAST_PIECES, SCORES, PairScores
+from wordprint.style.verification.shapes import LENGTH_TOLERANCE, Lengths, Shape, SideSize, count_works
+from wordprint.style.verification.sides import LEAST_WORDS, Sides, excerpt, prepare
 from wordprint.style.verification.sources.source import CalibrationSource
 
-USELESS_CLLR = 0.95
-_SHORT = 1000
-_FOREIGN = 0.5
-_UNUSUAL = 2
-_MISMATCH = 3
-_BATCH = 64
+_USELESS_CLLR = 0.95
+"""A calibration with this Cllr or more is hardly better than no answer, whose Cllr is 1."""
+_SHORT_WORDS = 1000
+"""If a side is shorter than this, a useless calibration is put down to too little text."""
+_LEAST_COMMON_SHARE = 0.5
+"""A side in the reference's language uses its commonest words at least this much, relative to the reference."""
+_LENGTH_MISMATCH = 3
+"""A case gets a note if a side is this many times as long as in the calibration cases."""
+_CASES_AT_ONCE = 64
 
 
 @dataclass(frozen=True, eq=False)
-class _Examined:
+class _Compared:
     finding: Finding
-    """Final, if there is no comparison."""
-    barred: frozenset[int] = frozenset()
+    """It is final if the case was declined before its sides were compared."""
+    excluded: frozenset[int] = frozenset()
     comparison: PairScores | None = None
     evidence: Evidence | None = None
     works: tuple[int, int] = (1, 1)
 
 
-class Examiner:
+class Verifier:
     def __init__(self, source: CalibrationSource) -> None:
         self._source = source
         self._scored = cache(source.scored)
@@ -45,51 +56,52 @@ class Examiner:
 
     def judge(self, cases: Sequence[Case]) -> list[Finding]:
         findings: list[Finding] = []
-        for first in range(0, len(cases), _BATCH):
+        for first in range(0, len(cases), _CASES_AT_ONCE):
             progress.advance("Comparing", first, len(cases))
-            findings += map(self._weigh, threads.run(self._examine, cases[first : first + _BATCH]))
+            findings += map(self._conclude, threads.run(self._compare, cases[first : first + _CASES_AT_ONCE]))
         return findings
 
-    def _common_share(self, pieces: Sequence[passages.Passage]) -> float:
+    def _common_share(self, pieces: Sequence[Passage]) -> float:
         """The share of words that are among the reference's commonest. It is low in another language."""
-        kept = sum(int(self._source.reference.mask.keeps(piece).sum()) for piece in pieces)
-        return kept / passages.count_words(pieces)
+        kept = sum(int(self._source.reference.mask.keeps(piece.tokens.keys).sum()) for piece in pieces)
+        return kept / total_words(pieces)
 
-    def _read_known(self, texts: tuple[str, ...]) -> tuple[list[passages.Passage], Overlaps, frozenset[int]]:
+    def _read_known(self, texts: tuple[str, ...]) -> tuple[list[Passage], OverlapIndex, frozenset[int]]:
         distinct = list(dict.fromkeys(texts))
-        return [*map(passages.tokenize, distinct)], Overlaps(distinct), self._source.authors_of(distinct)
+        return [*map(excerpt, distinct)], OverlapIndex(distinct), self._source.authors_of(distinct)
 
-    def _examine(self, case: Case) -> _Examined:
+    def _compare(self, case: Case) -> _Compared:
+        """Score the two sides against the reference, less any of its authors whose texts are in the case."""
         source, notes = self._source, []
-        known, overlaps, barred = self._read(case.known)
-        questioned = [*map(passages.tokenize, dict.fromkeys(case.questioned))]
+        known, overlaps, excluded = self._read(case.known)
+        questioned = [*map(excerpt, dict.fromkeys(case.questioned))]
         copies = set(overlaps.find(case.questioned).tolist())
         sides = prepare([passage for at, passage in enumerate(known) if at not in copies], questioned)
         if copies and sides.known:
             notes.append(Caution(f"Left out {len(copies)} of the known texts, for repeating the questioned text."))
-        barred = barred | source.authors_of(case.questioned) | source.authors_named(case.candidate)
-        if barred:
+        excluded = excluded | source.authors_of(case.questioned) | source.authors_named(case.candidate)
+        if excluded:
             notes.append(
-                source.caution(f"Left out {len(barred)} of the authors in {{source}}, whose texts are in this case.")
+                source.caution(f"Left out {len(excluded)} of the authors in {{source}}, whose texts are in this case.")
             )
         finding = Finding(case.id, "inconclusive", *sides.words, notes=tuple(notes))
-        given = passages.count_words(known), passages.count_words(questioned)
-        if obstacle := self._obstacle(sides, given, barred):
-            return _Examined(replace(finding, verdict=obstacle[0], reason=obstacle[1]))
-        reference = self._reference(barred)
-        found = reference.compare(sides, barred)
+        given = total_words(known), total_words(questioned)
+        if declined := self._reason_to_decline(sides, given, excluded):
+            return _Compared(replace(finding, verdict=declined[0], reason=declined[1]))
+        reference = self._reference(excluded)
+        found = reference.compare(sides, excluded)
         scores = dict(zip(SCORES, found.scores.tolist(), strict=True))
-        weighty = weightiest(sides, reference.mask, found.token_ratios)
+        weighty = top_constructions(sides, reference.mask, found.token_ratios)
         evidence = Evidence(found.wins, float(found.token_ratios.sum()), scores, {}, *weighty)
         titles = dict(zip(case.known, case.works, strict=False))
-        parts = [(titles.get(text) or text, x.words) for text, x in zip(dict.fromkeys(case.known), known, strict=True)]
+        parts = [(titles.get(text) or text, len(x)) for text, x in zip(dict.fromkeys(case.known), known, strict=True)]
         works = (
             count_works(part for at, part in enumerate(parts) if at not in copies),
-            count_works(enumerate(passage.words for passage in questioned)),
+            count_works(enumerate(len(passage) for passage in questioned)),
         )
-        return _Examined(finding, barred, found, evidence, works)
+        return _Compared(finding, excluded, found, evidence, works)
 
-    def _obstacle(self, sides: Sides, given: Lengths, barred: frozenset[int]) -> tuple[Verdict, str] | None:
+    def _reason_to_decline(self, sides: Sides, given: Lengths, excluded: frozenset[int]) -> tuple[Verdict, str] | None:
         for side, words in zip(("known", "questioned"), given, strict=True):
             if words < LEAST_WORDS:
                 return "too little text", Caution(f"A side needs {LEAST_WORDS} words, and the {side} side has {words}.")
@@ -99,12 +111,12 @@ class Examiner:
                 Caution("Much of one side is in the other word for word, which shows copying. Remove that part."),
             )
         for side, pieces in (("known", sides.known), ("questioned", sides.questioned)):
-            if (share := self._common_share(pieces)) < _FOREIGN * self._usual_share:
+            if (share := self._common_share(pieces)) < _LEAST_COMMON_SHARE * self._usual_share:
                 return "unlike the reference", self._source.caution(
                     f"The commonest words of {{source}} make up {self._usual_share:.0%} of it, but {share:.0%} of the "
                     f"{side} side. Use texts of the case's own language and kind."
                 )
-        if self._source.reference.usable(barred).sum() < LEAST_PIECES:
+        if self._source.reference.usable(excluded).sum() < LEAST_PIECES:
             return "inconclusive", self._too_few()
         return None
 
@@ -114,48 +126,51 @@ class Examiner:
             "Add texts by more authors."
         )
 
-    def _cases(self, shape: Shape, barred: frozenset[int]) -> list[Scored]:
-        return [case for case in self._scored(shape) if barred.isdisjoint(case.authors)]
+    def _cases(self, shape: Shape, excluded: frozenset[int]) -> list[ScoredCase]:
+        return [case for case in self._scored(shape) if excluded.isdisjoint(case.authors)]
 
-    def _calibrate(self, shape: Shape, barred: frozenset[int]) -> Calibrator | None:
-        source, cases = self._source, self._cases(shape, barred)
-        if not enough(cases):
+    def _calibrate(self, shape: Shape, excluded: frozenset[int]) -> RatioCalibrator | None:
+        source, cases = self._source, self._cases(shape, excluded)
+        if not enough_cases(cases):
             return None
         calibrator = calibrate(cases, source.kind, source.within_works)
         summary = calibrator.summary
-        # Short sides stray far from the reference by chance, so a norm made of them would admit a whole other genre.
-        short = min(summary.known_words / shape[0].words, summary.questioned_words / shape[1].words) < NEARLY
-        if short and enough(full := self._cases(source.pooled(shape), barred)):
-            return replace(calibrator, norm=norm_of(full, source.kind))
+        # Short sides stray far from the reference by chance, so a check fitted to them would admit another genre.
+        short = min(summary.known_words / shape[0].words, summary.questioned_words / shape[1].words) < LENGTH_TOLERANCE
+        if short and enough_cases(full := self._cases(source.pooled(shape), excluded)):
+            return replace(calibrator, genre_check=fit_genre_check(full, source.kind))
         return calibrator
 
-    def _weigh(self, examined: _Examined) -> Finding:
-        finding, found = examined.finding, examined.comparison
-        if found is None or examined.evidence is None:
+    def _conclude(self, compared: _Compared) -> Finding:
+        """Turn the raw scores into a likelihood ratio and a verdict, unless the calibration cannot bear one."""
+        finding, found = compared.finding, compared.comparison
+        if found is None or compared.evidence is None:
             return finding
         words = finding.known_words, finding.questioned_words
-        known, questioned = map(Size, words, examined.works)
-        calibrator = self._calibrator(self._source.shape((known, questioned)), examined.barred)
+        known, questioned = map(SideSize, words, compared.works)
+        calibrator = self._calibrator(self._source.shape((known, questioned)), compared.excluded)
         if calibrator is None:
             return replace(finding, reason=self._too_few())
-        summary, terms = calibrator.summary, calibrator.line.terms(found.scores).tolist()
-        evidence = replace(examined.evidence, contributions=dict(zip(SCORES, terms, strict=True)))
+        summary, terms = calibrator.summary, calibrator.fusion.terms(found.scores).tolist()
+        evidence = replace(compared.evidence, contributions=dict(zip(SCORES, terms, strict=True)))
         finding = replace(
             finding, calibration=summary, evidence=evidence, notes=finding.notes + _mismatch(words, summary)
         )
-        if summary.cllr >= USELESS_CLLR:
+        if summary.cllr >= _USELESS_CLLR:
             reason = Caution(
                 f"On the calibration cases the method does little better than chance (Cllr {summary.cllr:.2f})."
             )
-            return replace(finding, verdict="too little text" if min(words) < _SHORT else "inconclusive", reason=reason)
+            return replace(
+                finding, verdict="too little text" if min(words) < _SHORT_WORDS else "inconclusive", reason=reason
+            )
         ratio = calibrator.log10_lr(found.scores)
-        if ratio > 0 and calibrator.norm.excludes(found.strangeness, found.wording):
+        if ratio > 0 and calibrator.genre_check.rejects(found.atypicality, found.wording_gap):
             reason = self._source.caution(
                 "The two sides are unlike the texts of {source}, so what they share may be their genre or "
                 "period. Use texts of the case's own kind."
             )
             return replace(finding, verdict="unlike the reference", reason=reason)
-        if ratio > 0 and calibrator.norm.oddness(found.strangeness) > _UNUSUAL:
+        if ratio > 0 and calibrator.genre_check.z_score(found.atypicality) > UNUSUAL_Z:
             note = self._source.caution(
                 "Both sides are unusual for {source}. Check that it has texts of their genre and period."
             )
@@ -171,7 +186,7 @@ class Examiner:
 
 
 def _mismatch(words: Lengths, summary: CalibrationSummary) -> tuple[str, ...]:
-    if words[0] > _MISMATCH * summary.known_words or words[1] > _MISMATCH * summary.questioned_words:
+    if words[0] > _LENGTH_MISMATCH * summary.known_words or words[1] > _LENGTH_MISMATCH * summary.questioned_words:
         note = "The calibration cases are much shorter than this one, so its error rates may differ."
         if summary.source == "background":
             note += " Add longer works to the background or, if a text of the case joins several works, part them."

@@ -9,17 +9,17 @@ import numpy as np
 from wordprint.features.vocabulary import Vocabulary
 from wordprint.style.passages import Passage
 
-NOTHING = -1
-"""In place of a work or an author to leave out."""
+NO_WORK = -1
+"""In place of a work's number, this says that no work is to be left out."""
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
-    """Higher is more like the candidate, and about 0 is no more than like the others."""
+class CandidateScores:
+    """A higher score means more like the candidate. About 0 means no more like them than like the others."""
 
     members: np.ndarray
-    """Members of the method by texts by candidates."""
-    strangers: np.ndarray
+    """Shape (members of the method, texts, candidates)."""
+    without_author: np.ndarray
     """Texts by candidates, with all of the text's author left out. That author gets minus infinity."""
     distances: np.ndarray | None = None
 
@@ -29,28 +29,34 @@ class Scores:
 
 
 @dataclass(frozen=True, eq=False)
-class Pull:
+class WordContributions:
     """The words that did most to put one candidate before another, strongest first."""
 
     names: list[str]
     vocabulary: Vocabulary
-    """Of just these words."""
+    """The vocabulary of just these words, in the same order."""
     weights: np.ndarray
 
 
 class AttributionMethod(ABC):
     members: tuple[str, ...]
+    """The names of the parts whose scores are averaged."""
 
     @abstractmethod
-    def score(self, texts: Sequence[Passage], works: np.ndarray, authors: np.ndarray | None = None) -> Scores:
-        """Score each text with its entry in `works` left out of the known texts. `authors` asks for `strangers`."""
+    def score(self, texts: Sequence[Passage], works: np.ndarray, authors: np.ndarray | None = None) -> CandidateScores:
+        """Score each text with its entry in `works` left out of the known texts.
+
+        Given the true `authors`, also score each text with its author left out.
+        """
 
     @abstractmethod
-    def pulls(self, texts: Sequence[Passage], works: np.ndarray, pairs: np.ndarray, most: int) -> list[Pull]:
-        """For each text, what favours the first of its pair of candidates over the second."""
+    def contributions(
+        self, texts: Sequence[Passage], works: np.ndarray, pairs: np.ndarray, most: int
+    ) -> list[WordContributions]:
+        """For each text, up to `most` words that favour the first of its pair of candidates over the second."""
 
 
-def strongest(weights: np.ndarray, most: int) -> np.ndarray:
+def top_positive(weights: np.ndarray, most: int) -> np.ndarray:
     """The places of the largest weights above 0, largest first."""
     top = np.argpartition(-weights, most)[:most] if len(weights) > most else np.arange(len(weights))
     top = top[np.argsort(-weights[top], kind="stable")]

@@ -9,23 +9,24 @@ import pyarrow as pa
 
 from wordprint.features.vocabulary import Found, Ngrams, Vocabulary
 from wordprint.runtime import threads
-from wordprint.style.attribution.known import Known
+from wordprint.style.attribution.known import KnownTexts
 from wordprint.style.passages import WORDS, Passage, as_texts
 from wordprint.text import buffers
 
-STAND_IN = "X"
+PLACEHOLDER = "X"
 _AS_TYPED = Ngrams("letters", (1, 1), lower=False)
 
 
 @dataclass(frozen=True, eq=False)
-class Lexicon:
-    """The ordinary words: those that the known texts have in small letters, or in over half of their works."""
+class NameMask:
+    """A name is a word with a capital that is not among the ordinary words."""
 
     ordinary: Vocabulary
+    """The words that the known texts have in small letters, or in over half of their works."""
 
     @staticmethod
-    def of(known: Known) -> "Lexicon":
-        """From one text a work."""
+    def fit(known: KnownTexts) -> "NameMask":
+        """`known` must have one text for each work."""
 
         def of_chunk(texts: pa.Array) -> list[tuple[np.ndarray, np.ndarray]]:
             found, capital = _words(texts)
@@ -35,12 +36,12 @@ class Lexicon:
         each = chain.from_iterable(threads.stream(of_chunk, buffers.chunks(as_texts(known.texts))))
         small, capitals = map(np.concatenate, zip(*each, strict=True))
         keys, works = np.unique(capitals, return_counts=True)
-        return Lexicon(Vocabulary(WORDS, _distinct(np.append(small, keys[2 * works > len(known.texts)]))))
+        return NameMask(Vocabulary(WORDS, _distinct(np.append(small, keys[2 * works > len(known.texts)]))))
 
-    def mask(self, texts: Sequence[Passage]) -> list[Passage]:
-        return list(chain.from_iterable(threads.stream(self._mask, buffers.chunks(as_texts(texts)))))
+    def apply(self, texts: Sequence[Passage]) -> list[Passage]:
+        return list(chain.from_iterable(threads.stream(self._apply, buffers.chunks(as_texts(texts)))))
 
-    def _mask(self, texts: pa.Array) -> list[Passage]:
+    def _apply(self, texts: pa.Array) -> list[Passage]:
         found, capital = _words(texts, spans=True)
         is_name = capital & (self.ordinary.columns(found.keys) < 0)
         offsets, data = buffers.buffers(texts)
@@ -49,7 +50,7 @@ class Lexicon:
             text, (starts, stops) = data[offsets[row] : offsets[row + 1]].copy(), found.spans[first:last].T
             lost = np.where(is_name[first:last], stops - starts - 1, 0)
             before = np.append(0, np.cumsum(lost))
-            text[starts[is_name[first:last]]] = ord(STAND_IN)
+            text[starts[is_name[first:last]]] = ord(PLACEHOLDER)
             text = np.delete(text, np.repeat(starts + 1 - before[:-1], lost) + np.arange(before[-1]))
             bounds = np.append(starts - before[:-1], len(text)).astype(np.int32)
             bounds[0] = 0

@@ -1,6 +1,6 @@
 """Kernel ridge regression on who wrote each row, from which any rows can be taken out exactly with no new fit.
 
-With far more features than rows nearly every row is a support vector, so this is all but the linear SVM.
+With far more features than rows nearly every row is a support vector, so this is close to a linear SVM.
 For A = (K + penalty I)^-1 the dual weights are A Y. Without the rows g, A becomes A - A[:, g] A[g, g]^-1 A[g, :].
 """
 
@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 _INTERCEPT = 100.0
-"""Added to the kernel, which is at most 1, this makes an intercept that is all but free."""
+"""Adding this to the kernel, which is at most 1, gives an intercept that is hardly penalised."""
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class DualSolution:
     dual: np.ndarray
     """Rows by candidates."""
     offsets: np.ndarray
@@ -28,22 +28,23 @@ class LeaveOutRidge:
         self._inverse = np.linalg.inv(kernel.astype(float) + _INTERCEPT + penalty * np.eye(len(kernel)))
         self._dual = self._inverse @ self._targets
 
-    def without(self, gone: np.ndarray) -> Solution:
+    def without(self, left_out_rows: np.ndarray) -> DualSolution:
         """The fit to all rows but those marked."""
-        cross = self._inverse[gone]
-        solved = np.linalg.solve(cross[:, gone], cross)
-        dual = self._dual - solved.T @ self._dual[gone]
-        dual[gone] = 0
+        cross = self._inverse[left_out_rows]
+        solved = np.linalg.solve(cross[:, left_out_rows], cross)
+        dual = self._dual - solved.T @ self._dual[left_out_rows]
+        dual[left_out_rows] = 0
         diagonal = np.diag(self._inverse) - (cross * solved).sum(axis=0)
-        targets = self._targets[~gone]
-        return Solution(dual, _offsets(targets, targets - dual[~gone] / diagonal[~gone, None]))
+        targets = self._targets[~left_out_rows]
+        return DualSolution(dual, _offsets(targets, targets - dual[~left_out_rows] / diagonal[~left_out_rows, None]))
 
 
 def _offsets(targets: np.ndarray, left_out: np.ndarray) -> np.ndarray:
     """A new text scores higher for whoever has more known text. Each row's score when left out shows by how much.
 
     The offset is a candidate's mean such score, with all authors weighing the same. Leaving out an author's only row
-    shows nothing, so with such an author the mean is over other authors' rows alone.
+    shows nothing, so with such an author the mean is over other authors' rows alone. Leaving out the known
+    Federalist Papers in turn showed the need for it.
     """
     rows = targets.sum(axis=0)
     present = rows > 0

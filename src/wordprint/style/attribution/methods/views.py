@@ -2,6 +2,9 @@
 
 A text is cut into pieces of about 500 words. A piece is z = sqrt(frequency) / scale, less its component along the
 typical piece, at length 1. A text is the mean of its pieces.
+
+The views, their scaling, their weights and the length of a piece were chosen on half of the problems of PAN 2018 and
+2019 (docs/benchmarks/authorship.md).
 """
 
 from collections.abc import Sequence
@@ -12,32 +15,36 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.features.block import Namer
-from wordprint.features.matrix import Sparse
 from wordprint.features.vocabulary import Counter, Found, Ngrams, Vocabulary
 from wordprint.runtime import threads
 from wordprint.runtime.kernels import kernel
-from wordprint.style.attribution.known import Known
+from wordprint.style.attribution.known import KnownTexts
+from wordprint.style.frequencies import fit_counts, row_numbers
+from wordprint.style.masking import Mask
 from wordprint.style.passages import Passage, as_texts
+from wordprint.style.tokens import TOKENS, ngram_keys
 
 PIECE_WORDS = 500
-_SURVEYED_PIECES = 700
+_SAMPLED_PIECES = 700
+"""About how many pieces the features and their scales are fitted to."""
 _MOST_FEATURES = 50_000
-_FRAME_WORDS = 160
-_WORDS_AT_ONCE = 40_000
-_TOKENS, _CASED_TOKENS = Ngrams("word", (1, 1)), Ngrams("word", (1, 1), lower=False)
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+_UNMASKED_TOKENS, _MASK_POWER = 160, 0.25
+"""Sentence frames keep this many tokens: those with the greatest sum of count ** power over the pieces."""
+_WORDS_AT_ONCE, _PIECES_AT_ONCE = 40_000, 200
+_CASED_TOKENS = Ngrams("word", (1, 1), lower=False)
 
 
 @dataclass(frozen=True)
 class FeatureView:
     name: str
     ngrams: Ngrams | None
-    """None for `Frames`, which depend on the known texts."""
+    """None stands for `SentenceFrames`, which depend on the known texts."""
     scale: Literal["max", "spread", "none"]
-    """A feature's largest value, the square root of its standard deviation, or 1."""
+    """What a feature is divided by: its largest value, the square root of its standard deviation, or 1."""
     penalty: float
+    """The penalty of the view's ridge regression."""
     weight: float
-    """Views with few effective features score more widely, and get less, so that none drowns the others."""
+    """Its weight in the ensemble. Views with few effective features give a wider range of scores, and so get less."""
 
 
 VIEWS = (
@@ -49,24 +56,19 @@ VIEWS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Frames(Ngrams):
-    """Runs of one to three tokens in which all but the most widespread are alike, save for a capital letter.
+class SentenceFrames(Ngrams):
+    """Runs of one to three masked tokens. Every token, masked or not, shows whether it has a capital letter."""
 
-    What is left is grammar and punctuation: "Of the x, which" (Stamatatos's text distortion, on words).
-    """
-
-    common: Vocabulary | None = None
+    mask: Mask | None = None
 
     def find(self, texts: pa.Array, spans: bool = False) -> Found:
-        assert self.common is not None and not spans
-        found = _TOKENS.find(texts)
-        tokens = 2 * self.common.columns(found.keys) + 3 + (found.keys != _CASED_TOKENS.find(texts).keys)
-        ends = np.repeat(found.starts[1:], np.diff(found.starts))
-        runs, run = np.empty((len(tokens), 3), np.uint64), np.zeros(len(tokens), np.uint64)
-        for order in range(3):
-            following = np.where(np.arange(len(tokens)) + order < ends, np.roll(tokens, -order), 0)
-            run = (run + following.astype(np.uint64)) * _ODD
-            runs[:, order] = run = run ^ run >> np.uint64(29)
+        assert self.mask is not None and not spans
+        found = TOKENS.find(texts)
+        tokens = self.mask.apply(found.keys, np.uint64(1)) + (found.keys != _CASED_TOKENS.find(texts).keys)
+        # Two zeros after each text keep a run from reaching into the next one.
+        padded = np.insert(tokens, np.repeat(found.starts[1:], 2), 0)
+        places = np.flatnonzero(padded)
+        runs = np.stack([ngram_keys(padded, order)[places] for order in (1, 2, 3)], axis=1)
         return Found(runs.ravel(), 3 * found.starts, found.spans)
 
 
@@ -97,12 +99,14 @@ def _add_pieces(
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
-    """A view, with features and scale taken from the known texts. It knows nothing of who wrote them."""
+class Vectorizer:
+    """A view whose features and scales are fitted to the known texts, with no regard to who wrote them."""
 
     vocabulary: Vocabulary
     factors: np.ndarray
+    """One over each feature's scale."""
     typical: np.ndarray
+    """The direction of the mean piece, at length 1."""
     names: Namer
 
     def vectors(self, texts: Sequence[Passage]) -> np.ndarray:
@@ -112,8 +116,8 @@ class Space:
 
         def fill(rows: np.ndarray) -> None:
             pieces = [(row, piece) for row in rows for piece in texts[row].pieces(PIECE_WORDS)]
-            for start in range(0, len(pieces), 200):
-                some = pieces[start : start + 200]
+            for start in range(0, len(pieces), _PIECES_AT_ONCE):
+                some = pieces[start : start + _PIECES_AT_ONCE]
                 counts, _ = self.vocabulary.count(as_texts(piece for _, piece in some).chunk(0))
                 shares = np.array([len(piece) / max(len(texts[row]), 1) for row, piece in some])
                 _add_pieces(*counts.arrays, self.factors, self.typical, np.array([row for row, _ in some]), shares, out)
@@ -124,20 +128,18 @@ class Space:
         return out
 
 
-def survey(known: Known) -> Known:
+def sample_pieces(known: KnownTexts) -> KnownTexts:
     """Pieces from all over every work, to choose and scale the features by."""
-    most = max(_SURVEYED_PIECES // len(known.texts), 1)
+    most = max(_SAMPLED_PIECES // len(known.texts), 1)
     pieces = [text.pieces(PIECE_WORDS) for text in known.texts]
     return known.split([each[:: -(-len(each) // most)] for each in pieces])
 
 
-def fit_space(view: FeatureView, pieces: Known) -> Space:
+def fit_vectorizer(view: FeatureView, pieces: KnownTexts) -> Vectorizer:
     texts = as_texts(pieces.texts)
-    ngrams = view.ngrams or Frames(common=_widespread(texts))
-    counted = Counter(ngrams, 2, 2 * _MOST_FEATURES).fit(texts)
-    matrix = counted.features.matrix
-    assert isinstance(matrix, Sparse) and isinstance(counted.extractor, Vocabulary)
-    rows = np.repeat(np.arange(len(matrix)), np.diff(matrix.indptr))
+    ngrams = view.ngrams or _fit_frames(texts)
+    every, matrix, counted = fit_counts(Counter(ngrams, 2, 2 * _MOST_FEATURES), texts)
+    rows = row_numbers(matrix)
     columns = matrix.indices.astype(np.intp)
     values = np.sqrt(matrix.values / np.bincount(rows, matrix.values)[rows])
     # What only one work has is its subject or its characters' names, not its author's habit.
@@ -154,16 +156,11 @@ def fit_space(view: FeatureView, pieces: Known) -> Space:
         scale = np.maximum(variance, 0.01 * mean**2) ** 0.25
     typical = (mean / scale)[kept]
     typical /= np.linalg.norm(typical) + 1e-300
-    vocabulary = Vocabulary(ngrams, counted.extractor.keys[kept])
+    vocabulary = Vocabulary(ngrams, every.keys[kept])
     factors = (1 / scale[kept]).astype(np.float32)
-    return Space(vocabulary, factors, typical.astype(np.float32), lambda some: counted.names(kept[some]))
+    return Vectorizer(vocabulary, factors, typical.astype(np.float32), lambda some: counted.names(kept[some]))
 
 
-def _widespread(texts: pa.ChunkedArray) -> Vocabulary:
-    """The tokens with the greatest sum of count^(1/4) over the pieces: frequent, and not in a few pieces only."""
-    counted = Counter(_TOKENS).fit(texts)
-    matrix = counted.features.matrix
-    assert isinstance(matrix, Sparse) and isinstance(counted.extractor, Vocabulary)
-    spread = np.bincount(matrix.indices, matrix.values**0.25, matrix.width)
-    keys = counted.extractor.keys
-    return Vocabulary(_TOKENS, keys[np.lexsort((keys, -spread))[:_FRAME_WORDS]])
+def _fit_frames(texts: pa.ChunkedArray) -> SentenceFrames:
+    found = TOKENS.find(texts.chunk(0))
+    return SentenceFrames(mask=Mask.fit(np.split(found.keys, found.starts[1:-1]), _UNMASKED_TOKENS, _MASK_POWER))

@@ -10,11 +10,17 @@ from wordprint.runtime.kernels import inline, kernel
 from wordprint.text.units import mix
 
 ORDER = 3
+"""The language models are of trigrams."""
 MODELS = 12
+"""How many models are drawn from the reference for each comparison."""
 _DISCOUNT = 0.75
+"""The customary discount of Kneser-Ney smoothing."""
 _UNSEEN = 1 / 256
+"""The base probability of a token: uniform over about as many types as masked text has."""
 _SNIPPET = 50
+"""A sample of the reference is made of runs of this many tokens."""
 _ROOT, _TAKEN = np.uint64(0x243F6A8885A308D3), np.uint64(1 << 63)
+"""The hash of the empty context, and the bit that marks a slot of the table as in use."""
 
 
 @inline
@@ -36,7 +42,7 @@ def _claim(slots: np.ndarray, key: np.uint64) -> np.uint64:
 
 @kernel
 def _learn(tokens: np.ndarray, slots: np.ndarray, counts: np.ndarray, contexts: np.ndarray) -> None:
-    """Count each n-gram, and each context's tokens and types. A shorter n-gram counts once for each longer one."""
+    """Count each n-gram, and each context's tokens and types. Lower orders get Kneser-Ney's continuation counts."""
     contexts[0] = _ROOT
     for at in range(len(tokens)):
         longest = min(ORDER - 1, at)
@@ -55,7 +61,7 @@ def _learn(tokens: np.ndarray, slots: np.ndarray, counts: np.ndarray, contexts: 
 def _predict(tokens: np.ndarray, slots: np.ndarray, counts: np.ndarray, out: np.ndarray) -> None:
     """Interpolated Kneser-Ney: P(w | c) = (max(n(c w) - D, 0) + D types(c) P(w | c less its first token)) / n(c)."""
     for at in range(len(tokens)):
-        chance, key = _UNSEEN, _ROOT
+        probability, key = _UNSEEN, _ROOT
         for back in range(min(ORDER - 1, at) + 1):
             if back:
                 key = mix(key, tokens[at - back])
@@ -63,11 +69,13 @@ def _predict(tokens: np.ndarray, slots: np.ndarray, counts: np.ndarray, out: np.
             if not slots[context]:
                 break
             seen = counts[_place(slots, mix(~key, tokens[at])), 0]
-            chance = (max(seen - _DISCOUNT, 0.0) + _DISCOUNT * counts[context, 1] * chance) / counts[context, 0]
-        out[at] = chance
+            probability = (max(seen - _DISCOUNT, 0.0) + _DISCOUNT * counts[context, 1] * probability) / counts[
+                context, 0
+            ]
+        out[at] = probability
 
 
-def log_chances(training: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+def log_probabilities(training: np.ndarray, tokens: np.ndarray) -> np.ndarray:
     """log10 of each token's probability under a model of `training`."""
     room = 1 << (2 * ORDER * len(training)).bit_length()
     slots, counts, out = np.zeros(room, np.uint64), np.zeros((room, 2), np.int32), np.empty(len(tokens))
@@ -84,7 +92,7 @@ class Population:
         self._firsts = np.cumsum(self._sizes) - self._sizes
 
     def _draw(self, size: int, usable: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        """Snippets, so that no sentence boundaries are needed. One that runs off its piece wraps round."""
+        """Draw snippets, so that no sentence boundaries are needed. One that runs off its piece wraps round."""
         pieces = random.choice(np.flatnonzero(usable), (-(-size // _SNIPPET), 1))
         places = (random.integers(self._sizes[pieces]) + np.arange(_SNIPPET)) % self._sizes[pieces]
         return self._tokens[self._firsts[pieces] + places].ravel()[:size]
@@ -92,5 +100,5 @@ class Population:
     def log_ratios(self, training: np.ndarray, tokens: np.ndarray, usable: np.ndarray, seed: int) -> np.ndarray:
         """For each token, log10 P(token | training) less the mean of log10 P(token | a sample of the reference)."""
         random = np.random.default_rng(seed)
-        rivals = [log_chances(self._draw(len(training), usable, random), tokens) for _ in range(MODELS)]
-        return log_chances(training, tokens) - np.mean(rivals, axis=0)
+        rivals = [log_probabilities(self._draw(len(training), usable, random), tokens) for _ in range(MODELS)]
+        return log_probabilities(training, tokens) - np.mean(rivals, axis=0)

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordprint.style.verification.scores.profiles import Index, NgramProfile
-from wordprint.style.verification.sides import Passage
+from wordprint.style.passages import Passage
+from wordprint.style.verification.scores.profiles import NgramProfile, ProfileIndex
 
 IMPOSTORS = 30
+"""Each side is compared with this many of the reference pieces, the nearest to it."""
 _RIDGE = 0.5
+"""The penalty of the regression on the impostors. A piece's similarity to itself is 1."""
 _TINY = 1e-9
 
 
 @dataclass(frozen=True)
-class Likeness:
+class ViewScores:
     margin: float
     """By how many standard deviations each side is closer to the other than to its nearest impostors."""
     residual: float
@@ -25,29 +27,37 @@ class Likeness:
     """-ln of a piece's mean similarity to the impostors, averaged over each side and then over the two."""
 
 
-class Lineup:
-    """The reference pieces as impostors. A case may have any of them stand down, at little cost."""
+@dataclass(frozen=True)
+class Atypicality:
+    cohesion: float
+    """The mean residual cosine among the parts of one side. It is high if they share what the reference lacks."""
+    remoteness: float
+    """-ln of the parts' mean similarity to the impostors."""
+
+
+class Impostors:
+    """The reference pieces as impostors, in one view. A case may exclude any of them, with no new fit."""
 
     def __init__(self, pieces: Sequence[Passage], view: Callable[[Passage], NgramProfile]) -> None:
         self._view, profiles = view, [view(piece) for piece in pieces]
-        self._index = Index(profiles)
+        self._index = ProfileIndex(profiles)
         self._among = self._index.similarities(profiles)
         self._inverse = np.linalg.inv(self._among + _RIDGE * np.eye(len(profiles)))
 
-    def compare(self, known: Sequence[Passage], questioned: Sequence[Passage], usable: np.ndarray) -> Likeness:
+    def compare(self, known: Sequence[Passage], questioned: Sequence[Passage], usable: np.ndarray) -> ViewScores:
         both, split = [self._view(piece) for piece in (*known, *questioned)], len(known)
-        within, across = Index(both).similarities(both), self._index.similarities(both)
+        within, across = ProfileIndex(both).similarities(both), self._index.similarities(both)
         margin, wins = _margin(*self._centred(within, across, usable), split)
         residual = float(self._residuals(within, across, usable)[:split, split:].mean())
         remote = -np.log(across[:, usable].mean(axis=1) + _TINY)
-        return Likeness(margin, residual, wins, float(remote[:split].mean() + remote[split:].mean()) / 2)
+        return ViewScores(margin, residual, wins, float(remote[:split].mean() + remote[split:].mean()) / 2)
 
-    def strangeness(self, parts: Sequence[Passage], usable: np.ndarray) -> tuple[float, float]:
-        """Of the parts of one side: the mean residual cosine among them, and -ln of their similarity to impostors."""
+    def atypicality(self, parts: Sequence[Passage], usable: np.ndarray) -> Atypicality:
         profiles = [self._view(part) for part in parts]
         across = self._index.similarities(profiles)
-        cosines = self._residuals(Index(profiles).similarities(profiles), across, usable)
-        return float(cosines[np.triu_indices(len(parts), 1)].mean()), float(-np.log(across[:, usable].mean() + _TINY))
+        cosines = self._residuals(ProfileIndex(profiles).similarities(profiles), across, usable)
+        cohesion = float(cosines[np.triu_indices(len(parts), 1)].mean())
+        return Atypicality(cohesion, float(-np.log(across[:, usable].mean() + _TINY)))
 
     def _residuals(self, within: np.ndarray, across: np.ndarray, usable: np.ndarray) -> np.ndarray:
         left = within - self._explained(across, usable)
@@ -68,7 +78,7 @@ class Lineup:
     def _explained(self, across: np.ndarray, usable: np.ndarray) -> np.ndarray:
         """B (G + ridge I)^-1 B' over the usable impostors: the part of each product that ridge regression predicts.
 
-        With H the inverse over all of them and e those that stand down, that is B H B' - (B H)_e H_ee^-1 (B H)_e'.
+        With H the inverse over all of them and e the excluded ones, that is B H B' - (B H)_e H_ee^-1 (B H)_e'.
         """
         solved, out = across @ self._inverse, ~usable
         return solved @ across.T - solved[:, out] @ np.linalg.solve(self._inverse[np.ix_(out, out)], solved[:, out].T)

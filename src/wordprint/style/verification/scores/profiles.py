@@ -33,7 +33,7 @@ def _add_products(
             out[owners[entry]] += weights[at] * roots[entry]
 
 
-class Index:
+class ProfileIndex:
     """For each n-gram, the pieces that have it."""
 
     def __init__(self, profiles: Sequence[NgramProfile]) -> None:

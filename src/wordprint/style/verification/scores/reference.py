@@ -9,114 +9,115 @@ import numpy as np
 
 from wordprint.features.vocabulary import Ngrams
 from wordprint.runtime import threads
-from wordprint.style.verification import sides as passages
-from wordprint.style.verification.masking import Mask, common_words
+from wordprint.style.masking import Mask
+from wordprint.style.passages import Passage, joined
+from wordprint.style.tokens import NUMBER, ngram_keys
 from wordprint.style.verification.scores.grammar import Population
-from wordprint.style.verification.scores.impostors import Lineup
+from wordprint.style.verification.scores.impostors import Impostors
 from wordprint.style.verification.scores.profiles import NgramProfile, profile
-from wordprint.style.verification.sides import Passage
-from wordprint.text import buffers
+from wordprint.style.verification.sides import Sides, as_pieces
 
-MOST_PIECES = 800
-LEAST_PIECES = 3
-_LEAST_PIECE_WORDS = 25
 _VIEWS = ("masked word pairs", "word pairs", "character 4-grams")
 SCORES = (*(f"impostors, {view}" for view in _VIEWS), *(f"residual, {view}" for view in _VIEWS), "grammar")
+"""These scores were chosen on the training cases of PAN 2014 (docs/benchmarks/verification.md)."""
 
-
-@dataclass(frozen=True, eq=False)
-class Sides:
-    """What is compared: each side as pieces."""
-
-    known: list[Passage]
-    questioned: list[Passage]
-
-    @property
-    def words(self) -> tuple[int, int]:
-        return passages.count_words(self.known), passages.count_words(self.questioned)
-
-
-def prepare(
-    known: Sequence[Passage], questioned: Sequence[Passage], most: tuple[int, int] = (passages.MOST_WORDS,) * 2
-) -> Sides:
-    """Real cases and calibration cases all pass through here, so that they are treated alike."""
-    questioned = passages.without_shared(questioned, known)
-    return Sides(*(passages.pieces(passages.shorten(*each)) for each in zip((known, questioned), most, strict=True)))
+UNMASKED_WORDS = 200
+"""The mask keeps punctuation, and this many of the words that most pieces have."""
+LEAST_PIECES, _MOST_PIECES = 3, 800
+"""The size of a reference. Each view inverts a square matrix with a row for each piece."""
+_LEAST_PIECE_WORDS = 25
+_PROBE_WORDS, _MOST_PROBES = 200, 6
+"""Atypicality is measured on a few stretches of one size, so that it does not grow with the length of a side."""
+_CHARACTERS = Ngrams("char", (4, 4), lower=False)
 
 
 @dataclass(frozen=True, eq=False)
 class PairScores:
     scores: np.ndarray
-    """One for each of SCORES. Higher speaks for one author."""
+    """One for each of SCORES. Higher values speak for one author."""
     wins: float
-    strangeness: np.ndarray
+    """The share of the nearest impostors that the other side beats."""
+    atypicality: np.ndarray
     """A row for each side, of several measures of how unlike the reference it is."""
-    wording: float
+    wording_gap: float
     """How much further the sides lie from the reference in word pairs than in characters, as a natural logarithm."""
     token_ratios: np.ndarray
     """The grammar model's log10 ratio for each token of the questioned side."""
 
 
+class Reference:
+    """Pieces of text, each with the number of its author. A comparison may exclude some of the authors."""
+
+    def __init__(self, by_author: dict[int, list[Passage]], seed: int) -> None:
+        chosen = _choose_pieces(by_author, np.random.default_rng(seed))
+        self.pieces, self.authors = [piece for piece, _ in chosen], np.array([author for _, author in chosen])
+        self._seed = seed
+        self._unmasked = threads.run(lambda view: Impostors(self.pieces, view), (_word_pairs, _characters))
+        self._set_mask(_fit_mask(self.pieces))
+
+    def _set_mask(self, mask: Mask) -> None:
+        self.mask = mask
+        self._population = Population([masked(mask, [piece]) for piece in self.pieces])
+        self._masked = Impostors(self.pieces, lambda piece: profile(ngram_keys(masked(mask, [piece]), 2)))
+
+    def usable(self, excluded: Collection[int]) -> np.ndarray:
+        """Which pieces are by none of these authors."""
+        return ~np.isin(self.authors, list(excluded))
+
+    def masked_without(self, excluded: Collection[int]) -> "Reference":
+        """The same pieces, with the mask fitted to those that are by none of these authors."""
+        if not excluded:
+            return self
+        other = copy(self)
+        mask = _fit_mask(list(compress(self.pieces, self.usable(excluded))))
+        if not np.array_equal(mask.kept.keys, self.mask.kept.keys):
+            other._set_mask(mask)
+        return other
+
+    def compare(self, sides: Sides, excluded: Collection[int]) -> PairScores:
+        """No piece by an excluded author serves as an impostor or in a grammar model."""
+        usable = self.usable(excluded)
+        views = [each.compare(sides.known, sides.questioned, usable) for each in (self._masked, *self._unmasked)]
+        known, questioned = masked(self.mask, sides.known), masked(self.mask, sides.questioned)
+        forward = self._population.log_ratios(known, questioned, usable, self._seed)
+        backward = self._population.log_ratios(questioned, known, usable, self._seed)
+        scores = [*(x.margin for x in views), *(x.residual for x in views), (forward.mean() + backward.mean()) / 2]
+        atypicality = np.array([self._atypicality(side, usable) for side in (sides.known, sides.questioned)])
+        wins, (_, words, characters) = float(np.mean([x.wins for x in views])), views
+        return PairScores(np.array(scores), wins, atypicality, words.remoteness - characters.remoteness, forward)
+
+    def _atypicality(self, side: Sequence[Passage], usable: np.ndarray) -> list[float]:
+        whole = joined(side)
+        size = min(_PROBE_WORDS, len(whole) // 2)
+        starts = np.linspace(0, len(whole) - size, min(len(whole) // size, _MOST_PROBES)).astype(int)
+        probes = [whole.cut(start, start + size) for start in starts]
+        grammar, words, characters = (each.atypicality(probes, usable) for each in (self._masked, *self._unmasked))
+        return [grammar.cohesion, words.remoteness, characters.cohesion, characters.remoteness]
+
+
+def masked(mask: Mask, pieces: Sequence[Passage]) -> np.ndarray:
+    """The keys of the pieces' tokens, end to end, after masking."""
+    return np.concatenate([mask.apply(piece.tokens.keys, piece.tokens.shapes) for piece in pieces])
+
+
+def _fit_mask(pieces: Sequence[Passage]) -> Mask:
+    """Punctuation is its own shape and so is never hidden. It takes up no room among the kept words."""
+    return Mask.fit([piece.tokens.keys[piece.tokens.shapes <= NUMBER] for piece in pieces], UNMASKED_WORDS)
+
+
 def _word_pairs(piece: Passage) -> NgramProfile:
-    return profile(passages.run_keys(piece.keys, 2))
+    return profile(ngram_keys(piece.tokens.keys, 2))
 
 
 def _characters(piece: Passage) -> NgramProfile:
-    text = buffers.from_buffers(np.array([0, len(piece.raw)]), np.frombuffer(piece.raw, np.uint8))
-    return profile(Ngrams("char", (4, 4), lower=False).find(text).keys)
+    return profile(_CHARACTERS.find(piece.as_array()).keys)
 
 
-class Reference:
-    """Pieces of text, each with the number of its author. A comparison may bar some of the authors."""
-
-    def __init__(self, pieces: Sequence[Passage], authors: np.ndarray, seed: int) -> None:
-        self.pieces, self.authors, self._seed = pieces, authors, seed
-        self._plain = threads.run(lambda view: Lineup(pieces, view), (_word_pairs, _characters))
-        self._use(common_words(pieces))
-
-    def _use(self, mask: Mask) -> None:
-        self.mask = mask
-        self._population = Population([mask.apply(piece) for piece in self.pieces])
-        self._masked = Lineup(self.pieces, lambda piece: profile(passages.run_keys(mask.apply(piece), 2)))
-
-    def usable(self, barred: Collection[int]) -> np.ndarray:
-        return ~np.isin(self.authors, list(barred))
-
-    def masked_without(self, barred: Collection[int]) -> "Reference":
-        """The same pieces, with these authors given no say in which words are masked."""
-        if not barred:
-            return self
-        other = copy(self)
-        mask = common_words(list(compress(self.pieces, self.usable(barred))))
-        if not np.array_equal(mask.kept, self.mask.kept):
-            other._use(mask)
-        return other
-
-    def compare(self, sides: Sides, barred: Collection[int]) -> PairScores:
-        """No piece by a barred author serves as an impostor or in a grammar model."""
-        usable = self.usable(barred)
-        found = [lineup.compare(sides.known, sides.questioned, usable) for lineup in (self._masked, *self._plain)]
-        known, questioned = (self.mask.apply(passages.join(side)) for side in (sides.known, sides.questioned))
-        forward = self._population.log_ratios(known, questioned, usable, self._seed)
-        backward = self._population.log_ratios(questioned, known, usable, self._seed)
-        scores = [*(x.margin for x in found), *(x.residual for x in found), (forward.mean() + backward.mean()) / 2]
-        strangeness = np.array([self._strangeness(side, usable) for side in (sides.known, sides.questioned)])
-        wins, (_, words, characters) = float(np.mean([x.wins for x in found])), found
-        return PairScores(np.array(scores), wins, strangeness, words.remoteness - characters.remoteness, forward)
-
-    def _strangeness(self, side: Sequence[Passage], usable: np.ndarray) -> list[float]:
-        parts = passages.probes(passages.join(side))
-        masked, words, characters = (lineup.strangeness(parts, usable) for lineup in (self._masked, *self._plain))
-        return [masked[0], words[1], *characters]
-
-
-def gather(by_author: dict[int, list[Passage]], seed: int) -> Reference:
-    """If there is more than enough text, the authors take turns to give a piece."""
-    random = np.random.default_rng(seed)
-    hands = []
+def _choose_pieces(by_author: dict[int, list[Passage]], random: np.random.Generator) -> list[tuple[Passage, int]]:
+    """Pieces with their authors. If there is more than enough text, the authors take turns to give a piece."""
+    shuffled = []
     for author, texts in by_author.items():
-        pieces = [piece for piece in passages.pieces(texts) if piece.words >= _LEAST_PIECE_WORDS]
-        hands.append([(pieces[at], author) for at in random.permutation(len(pieces))])
-    turns = zip_longest(*(hands[at] for at in random.permutation(len(hands))))
-    chosen = list(islice((each for turn in turns for each in turn if each), MOST_PIECES))
-    return Reference([piece for piece, _ in chosen], np.array([author for _, author in chosen]), seed)
+        pieces = [piece for piece in as_pieces(texts) if len(piece) >= _LEAST_PIECE_WORDS]
+        shuffled.append([(pieces[at], author) for at in random.permutation(len(pieces))])
+    turns = zip_longest(*(shuffled[at] for at in random.permutation(len(shuffled))))
+    return list(islice((each for turn in turns for each in turn if each), _MOST_PIECES))

@@ -8,26 +8,27 @@ import numpy as np
 from wordprint.corpus import names
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
-from wordprint.features.vocabulary import Ngrams
 from wordprint.runtime import threads
-from wordprint.style.overlap import Overlaps
-from wordprint.style.verification import sides as passages
+from wordprint.style.overlap import OverlapIndex
+from wordprint.style.passages import WORDS
 from wordprint.style.verification.cases import named_works
-from wordprint.style.verification.scores.reference import gather
-from wordprint.style.verification.shapes import LEAST_WORDS, Shape, Size, rungs
-from wordprint.style.verification.sources import built_cases as rounds
-from wordprint.style.verification.sources.built_cases import Sample
-from wordprint.style.verification.sources.source import CalibrationSource, Exercise
+from wordprint.style.verification.scores.reference import Reference
+from wordprint.style.verification.shapes import Shape, SideSize, round_lengths
+from wordprint.style.verification.sides import LEAST_WORDS, excerpt
+from wordprint.style.verification.sources.built_cases import Work, build_cases
+from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource
 from wordprint.text import buffers
 
 LEAST_AUTHORS = 5
 MOST_AUTHORS = 200
 _WORDS_IN_ALL, _WORDS_AN_AUTHOR = 1_000_000, 25_000
+"""The words that are read from a background: the first shared among its authors, but the second for each at least."""
 _BUNDLE_WORDS = 200
+"""Rows that are too short to be a side are joined into works of about this many words."""
 
 
 @dataclass
-class _Work:
+class _RawWork:
     author: int
     name: str
     rows: list[str] = field(default_factory=list)
@@ -50,7 +51,7 @@ class Background(CalibrationSource):
         if not works:
             raise DataError(f"{self.name} has no texts.")
         texts = ["\n".join(work.rows) for work in works]
-        self._overlaps, self._owners = Overlaps(texts), np.array([work.author for work in works], np.int64)
+        self._overlaps, self._text_authors = OverlapIndex(texts), np.array([work.author for work in works], np.int64)
         repeats = set(self._overlaps.pairs()[:, 0].tolist())
         if repeats:
             self.notes.append(
@@ -60,14 +61,14 @@ class Background(CalibrationSource):
         for at, work in enumerate(works):
             if at not in repeats:
                 by_author.setdefault(work.author, []).append((work.name, texts[at]))
-        self._samples = self._sample(by_author)
-        if len(self._samples) < LEAST_AUTHORS:
+        self._excerpts = self._read_excerpts(by_author)
+        if len(self._excerpts) < LEAST_AUTHORS:
             raise DataError(self._too_few(corpus))
-        by_passage = {author: [each.passage for each in samples] for author, samples in self._samples.items()}
-        self.reference = gather(by_passage, seed)
-        self.within_works = sum(len(samples) > 1 for samples in self._samples.values()) < LEAST_AUTHORS
+        by_passage = {author: [each.passage for each in excerpts] for author, excerpts in self._excerpts.items()}
+        self.reference = Reference(by_passage, seed)
+        self.within_works = sum(len(excerpts) > 1 for excerpts in self._excerpts.values()) < LEAST_AUTHORS
         if self.within_works:
-            self._samples = {author: _halves(samples[0]) for author, samples in self._samples.items()}
+            self._excerpts = {author: _halves(excerpts[0]) for author, excerpts in self._excerpts.items()}
             self.notes.append(
                 self.caution(
                     f"Fewer than {LEAST_AUTHORS} authors in {{source}} have two works, so each same-author case is two "
@@ -75,16 +76,16 @@ class Background(CalibrationSource):
                     "To rule an author out, use a background labelled by author, with several works each."
                 )
             )
-        self._usual_words = np.median([each.passage.words for own in self._samples.values() for each in own])
+        self._usual_words = np.median([len(each.passage) for own in self._excerpts.values() for each in own])
 
-    def _works(self, corpus: Corpus) -> list[_Work]:
+    def _works(self, corpus: Corpus) -> list[_RawWork]:
         """Rows that are too short to be a side, and are in no group, are bundled with their author's next rows."""
         if corpus.multi_label:
             raise DataError(f"{self.name} has several labels a text. A background needs one: the author.")
         labelled, by_row = any(corpus.labels), corpus.origin.unit == "post"
         titles, sizes = named_works(corpus), _count_words(corpus)
-        works: list[_Work] = []
-        named: dict[tuple[int, Hashable], _Work] = {}
+        works: list[_RawWork] = []
+        named: dict[tuple[int, Hashable], _RawWork] = {}
         unlabelled = bundled = 0
         for row, (text, id_, label, group) in enumerate(
             zip(corpus.texts, corpus.ids, corpus.labels, corpus.groups, strict=True)
@@ -95,7 +96,7 @@ class Background(CalibrationSource):
             author = self._labels.setdefault(label or f"\0{titles[row] or group or row}", len(self._labels))
             key = author, None if by_row else titles[row] or group
             if key not in named or (key[1] is None and not named[key].has_room(sizes[row])):
-                works.append(_Work(author, id_ if by_row else group or id_))
+                works.append(_RawWork(author, id_ if by_row else group or id_))
                 named[key] = works[-1]
             bundled += key[1] is None and named[key].words > 0
             named[key].rows.append(text)
@@ -118,26 +119,26 @@ class Background(CalibrationSource):
             )
         return works
 
-    def _sample(self, by_author: dict[int, list[tuple[str, str]]]) -> dict[int, list[Sample]]:
-        """As much as the reference and the built cases can use. Authors with several works come first."""
+    def _read_excerpts(self, by_author: dict[int, list[tuple[str, str]]]) -> dict[int, list[Work]]:
+        """Read as much as the reference and the built cases can use. Authors with several works come first."""
         authors = np.random.default_rng(self._seed).permutation(list(by_author)).tolist()
         authors = sorted(sorted(authors, key=lambda author: len(by_author[author]) < 2)[:MOST_AUTHORS])
         budget = max(_WORDS_IN_ALL // max(len(authors), 1), _WORDS_AN_AUTHOR)
 
-        def sample(author: int) -> list[Sample]:
-            samples, words = [], 0
+        def of_author(author: int) -> list[Work]:
+            excerpts, words = [], 0
             for at in np.random.default_rng([self._seed, author]).permutation(len(by_author[author])):
                 name, text = by_author[author][at]
-                passage = passages.tokenize(text)
-                if passage.words >= LEAST_WORDS:
-                    samples.append(Sample(name, passage))
-                    words += passage.words
-                if words >= budget and len(samples) > 1:
+                passage = excerpt(text)
+                if len(passage) >= LEAST_WORDS:
+                    excerpts.append(Work(name, passage))
+                    words += len(passage)
+                if words >= budget and len(excerpts) > 1:
                     break
-            return samples
+            return excerpts
 
-        found = zip(authors, threads.run(sample, authors, "Reading the background"), strict=True)
-        return {author: samples for author, samples in found if samples}
+        found = zip(authors, threads.run(of_author, authors, "Reading the background"), strict=True)
+        return {author: excerpts for author, excerpts in found if excerpts}
 
     def _too_few(self, corpus: Corpus) -> str:
         labels = [label for label in self._labels if not label.startswith("\0")]
@@ -154,30 +155,28 @@ class Background(CalibrationSource):
         )
 
     def shape(self, case: Shape) -> Shape:
-        known, questioned = map(self._size, case, rungs((case[0].words, case[1].words)))
+        known, questioned = map(self._size, case, round_lengths((case[0].words, case[1].words)))
         return known, questioned
 
     def pooled(self, shape: Shape) -> Shape:
         return self._filled(shape[0].words), self._filled(shape[1].words)
 
-    def _filled(self, words: int) -> Size:
-        return Size(words, int(np.ceil(words / self._usual_words)))
+    def _filled(self, words: int) -> SideSize:
+        return SideSize(words, int(np.ceil(words / self._usual_words)))
 
-    def _size(self, side: Size, words: int) -> Size:
-        if self._in_bundles:  # They are no real works, so a side has as many as its length takes.
+    def _size(self, side: SideSize, words: int) -> SideSize:
+        if self._in_bundles:  # Bundles are not real works, so a side has as many as its length takes.
             return self._filled(words)
-        return Size(words, min(side.works, words // LEAST_WORDS))
+        return SideSize(words, min(side.works, words // LEAST_WORDS))
 
-    def exercises(self, shape: Shape) -> Sequence[Exercise]:
-        return rounds.build(self._samples, shape, self._seed)
+    def calibration_cases(self, shape: Shape) -> Sequence[CalibrationCase]:
+        return build_cases(self._excerpts, shape, self._seed)
 
 
 def _count_words(corpus: Corpus) -> list[int]:
-    found = threads.stream(Ngrams("letters", (1, 1)).find, buffers.chunks(corpus.table["text"]))
+    found = threads.stream(WORDS.find, buffers.chunks(corpus.table["text"]))
     return [words for each in found for words in np.diff(each.starts).tolist()]
 
 
-def _halves(sample: Sample) -> list[Sample]:
-    whole = sample.passage
-    halves = whole.stretch(0, whole.words // 2), whole.stretch(whole.words // 2, whole.words)
-    return [Sample(f"{sample.name}, half {number}", half) for number, half in enumerate(halves, 1)]
+def _halves(work: Work) -> list[Work]:
+    return [Work(f"{work.name}, half {number}", half) for number, half in enumerate(work.passage.parts(2), 1)]

@@ -3,6 +3,7 @@
 A side pooled from several works shows more of its author's range than one work of the same length does. A calibration
 on pooled sides takes an ordinary change of subject for a change of author. So a built side never has more works than
 the real one. Where the works are too short for that, the side is short too, which errs towards caution.
+This rule was chosen on cases from blogs, news and science fiction (docs/benchmarks/verification.md).
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,92 +12,99 @@ from itertools import chain, islice, zip_longest
 
 import numpy as np
 
-from wordprint.style.verification.shapes import NEARLY, Shape, Size
-from wordprint.style.verification.sides import Passage
-from wordprint.style.verification.sources.source import Exercise
+from wordprint.style.passages import Passage
+from wordprint.style.verification.shapes import LENGTH_TOLERANCE, Shape, SideSize
+from wordprint.style.verification.sources.source import CalibrationCase
 
-_ROUNDS = 100
+_PAIRS = 100
+"""How many cases of each kind are built. With more authors than this, each of them gives one."""
 _FEW_AUTHORS, _AMPLE_AUTHORS = 10, 20
+"""The sides are short enough for half of the authors to fill them, with that number kept within these limits."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Work:
     """A work, or as much of it as a comparison can use."""
 
     name: str
     passage: Passage
 
 
-_Side = list[Sample]
+_Side = list[Work]
 
 
-def build(samples: dict[int, list[Sample]], shape: Shape, seed: int) -> list[Exercise]:
-    """Each round sets one known side against other works of its author, and against someone else's.
+def build_cases(works: dict[int, list[Work]], shape: Shape, seed: int) -> list[CalibrationCase]:
+    """Each known side gives two cases: against other works of its author, and against someone else's.
 
-    Both cases bar both authors, so that the size of the reference cannot give the answer away.
+    Both cases exclude both authors, so that the size of the reference cannot give the answer away.
     """
     random = np.random.default_rng(seed)
-    several = {author: own for author, own in samples.items() if len(own) > 1}
-    least = _least(list(several.values()), shape)
-    others = [author for author, own in samples.items() if _words(_take(own, least[1])) >= least[1].words]
-    hands = [_rounds(author, own, shape, least) for author, own in several.items()]
-    turns = filter(None, chain.from_iterable(zip_longest(*hands)))
+    several = {author: own for author, own in works.items() if len(own) > 1}
+    least = _smallest_shape(list(several.values()), shape)
+    others = [author for author, own in works.items() if _words(_choose(own, least[1])) >= least[1].words]
+    by_author = [_same_author_pairs(author, own, shape, least) for author, own in several.items()]
+    turns = filter(None, chain.from_iterable(zip_longest(*by_author)))
     built = []
-    for author, known, questioned in islice(turns, max(_ROUNDS, len(hands))):
+    for author, known, questioned in islice(turns, max(_PAIRS, len(by_author))):
         other = int(random.choice([each for each in others if each != author]))
-        theirs = [samples[other][at] for at in random.permutation(len(samples[other]))]
-        for writer, side in ((author, questioned), (other, _take(theirs, Size(least[1].words, len(questioned))))):
+        theirs = [works[other][at] for at in random.permutation(len(works[other]))]
+        for writer, side in ((author, questioned), (other, _choose(theirs, SideSize(least[1].words, len(questioned))))):
             sides = [each.passage for each in known], [each.passage for each in side]
             id_ = f"{known[0].name} / {side[0].name}"
-            built.append(Exercise(id_, writer == author, *sides, (author, writer), frozenset((author, other))))
+            built.append(CalibrationCase(id_, writer == author, *sides, (author, writer), frozenset((author, other))))
     return built
 
 
-def _least(hands: Sequence[list[Sample]], shape: Shape) -> Shape:
-    """The smallest sides that will serve: nearly the real ones, or nearly what enough of the authors can give."""
-    words = np.array([[*map(_words, _divide(own, shape))] for own in hands]).clip(max=[size.words for size in shape])
-    enough = np.clip(len(hands) // 2, _FEW_AUTHORS, _AMPLE_AUTHORS)
-    known, questioned = NEARLY * words[np.argsort(-words.prod(axis=1), kind="stable")[:enough]].min(axis=0)
-    return Size(int(known), shape[0].works), Size(int(questioned), shape[1].works)
+def _smallest_shape(by_author: Sequence[list[Work]], shape: Shape) -> Shape:
+    """The least size of each side: nearly that of the real one, or nearly what enough of the authors can fill."""
+    words = np.array([[*map(_words, _divide(own, shape))] for own in by_author]).clip(
+        max=[size.words for size in shape]
+    )
+    enough = np.clip(len(by_author) // 2, _FEW_AUTHORS, _AMPLE_AUTHORS)
+    known, questioned = LENGTH_TOLERANCE * words[np.argsort(-words.prod(axis=1), kind="stable")[:enough]].min(axis=0)
+    return SideSize(int(known), shape[0].works), SideSize(int(questioned), shape[1].works)
 
 
-def _rounds(author: int, own: list[Sample], shape: Shape, least: Shape) -> Iterator[tuple[int, _Side, _Side]]:
-    """Every work that is long enough goes first once. Failing that, the works are divided as `_least` had them."""
+def _same_author_pairs(author: int, own: list[Work], shape: Shape, least: Shape) -> Iterator[tuple[int, _Side, _Side]]:
+    """Known and questioned sides by one author, from each rotation of their works that gives a new pair.
 
-    def serve(known: _Side, questioned: _Side) -> bool:
+    If no rotation is long enough, the one pair is the division that `_smallest_shape` measured.
+    """
+
+    def long_enough(known: _Side, questioned: _Side) -> bool:
         return _words(known) >= least[0].words and _words(questioned) >= least[1].words
 
     needed = {*chain.from_iterable(_divide(own, least))}
-    shortest = min(size.each for size in least)
-    usable = [each for each in own if each.passage.words >= shortest or each in needed]
+    shortest = min(size.words_per_work for size in least)
+    usable = [each for each in own if len(each.passage) >= shortest or each in needed]
     seen = set()
     for first in range(len(usable)):
         known, questioned = _divide(usable[first:] + usable[:first], least)
         pairing = frozenset(known), frozenset(questioned)
-        if pairing not in seen and serve(known, questioned):
+        if pairing not in seen and long_enough(known, questioned):
             seen.add(pairing)
             yield author, known, questioned
-    if not seen and serve(*(sides := _divide(own, shape))):
+    if not seen and long_enough(*(sides := _divide(own, shape))):
         yield author, *sides
 
 
-def _divide(own: list[Sample], shape: Shape) -> tuple[_Side, _Side]:
+def _divide(own: list[Work], shape: Shape) -> tuple[_Side, _Side]:
     """Two sides with no work in common. The side that needs the longer works chooses first."""
     spare = max(len(own) // 2, len(own) - shape[0].works)
-    questioned = Size(shape[1].words, min(shape[1].works, spare))
-    known = Size(shape[0].words, min(shape[0].works, len(own) - questioned.works))
-    if known.each > questioned.each:
-        first = _take(own, known)
-        return first, _take([each for each in own if each not in first], questioned)
-    first = _take(own, questioned)
-    return _take([each for each in own if each not in first], known), first
+    questioned = SideSize(shape[1].words, min(shape[1].works, spare))
+    known = SideSize(shape[0].words, min(shape[0].works, len(own) - questioned.works))
+    if known.words_per_work > questioned.words_per_work:
+        first = _choose(own, known)
+        return first, _choose([each for each in own if each not in first], questioned)
+    first = _choose(own, questioned)
+    return _choose([each for each in own if each not in first], known), first
 
 
-def _take(own: list[Sample], size: Size) -> _Side:
-    """The first works that are long enough, and after them the longest."""
-    enough = size.each
-    return sorted(own, key=lambda each: -min(each.passage.words, enough))[: size.works]
+def _choose(own: list[Work], size: SideSize) -> _Side:
+    """The works for one side: the first that are long enough and, if those are too few, the longest of the rest."""
+    enough = size.words_per_work
+    return sorted(own, key=lambda each: -min(len(each.passage), enough))[: size.works]
 
 
 def _words(side: _Side) -> int:
-    return sum(each.passage.words for each in side)
+    return sum(len(each.passage) for each in side)

@@ -7,17 +7,18 @@ import numpy as np
 from wordprint.corpus.duplicates import components
 from wordprint.errors import DataError
 from wordprint.runtime import threads
-from wordprint.style.overlap import Overlaps
-from wordprint.style.verification import sides as passages
+from wordprint.style.overlap import OverlapIndex
+from wordprint.style.passages import Passage
 from wordprint.style.verification.calibration import LEAST_CASES
 from wordprint.style.verification.cases import Case
-from wordprint.style.verification.scores.reference import gather, prepare
-from wordprint.style.verification.shapes import LEAST_WORDS, Shape, Size, rung
-from wordprint.style.verification.sides import MOST_WORDS, Passage
-from wordprint.style.verification.sources.source import CalibrationSource, Exercise
+from wordprint.style.verification.scores.reference import Reference
+from wordprint.style.verification.shapes import Shape, SideSize, round_length
+from wordprint.style.verification.sides import LEAST_WORDS, MOST_WORDS, excerpt, prepare
+from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource
 
 MOST_CASES = 2000
 _SHORTER = 0.7
+"""The solved cases are cut down for a side that is under this share of the 10th percentile of their lengths."""
 
 
 class Solved(CalibrationSource):
@@ -31,7 +32,7 @@ class Solved(CalibrationSource):
         self._numbers = {text: number for number, text in enumerate(texts)}
         if not texts:
             raise DataError(f"{name}: every text is empty. Choose the text column with --text.")
-        self._overlaps = Overlaps(texts)
+        self._overlaps = OverlapIndex(texts)
         repeats = self._overlaps.pairs()
         self._copies = set(map(tuple, repeats.tolist()))
         sides = [(self._number(case.known), self._number(case.questioned)) for case in cases]
@@ -42,41 +43,41 @@ class Solved(CalibrationSource):
             for other in known + (questioned if case.same else [])
         ]
         links += [(questioned[0], other) for _, questioned in sides for other in questioned]
-        self._owners = components(len(texts), *np.vstack([repeats, np.array(links, np.int64).reshape(-1, 2)]).T)
+        self._text_authors = components(len(texts), *np.vstack([repeats, np.array(links, np.int64).reshape(-1, 2)]).T)
 
         chosen = np.sort(np.random.default_rng(seed).permutation(len(cases))[:MOST_CASES]).tolist()
         wanted = sorted({number for at in chosen for side in sides[at] for number in side})
-        tokens = dict(zip(wanted, threads.run(passages.tokenize, [texts[at] for at in wanted]), strict=True))
-        self._exercises, sizes = [], []
+        excerpts = dict(zip(wanted, threads.run(excerpt, [texts[at] for at in wanted]), strict=True))
+        self._cases, sizes = [], []
         for at in chosen:
-            exercise = self._exercise(cases[at], sides[at][0], sides[at][1], tokens)
-            if exercise and min(words := prepare(exercise.known, exercise.questioned).words) >= LEAST_WORDS:
-                self._exercises.append(exercise)
+            built = self._calibration_case(cases[at], sides[at][0], sides[at][1], excerpts)
+            if built and min(words := prepare(built.known, built.questioned).words) >= LEAST_WORDS:
+                self._cases.append(built)
                 sizes.append(words)
         self._check(len(cases), len(chosen))
         self._short = np.percentile(sizes, 10, axis=0)
 
         by_author: dict[int, list[Passage]] = {}
         for number in np.setdiff1d(wanted, repeats[:, 0]).tolist():
-            by_author.setdefault(int(self._owners[number]), []).append(tokens[number])
-        self.reference = gather(by_author, seed)
+            by_author.setdefault(int(self._text_authors[number]), []).append(excerpts[number])
+        self.reference = Reference(by_author, seed)
 
     def _number(self, texts: Sequence[str]) -> list[int]:
         return list(dict.fromkeys(self._numbers[text] for text in texts if text in self._numbers))
 
-    def _exercise(
-        self, case: Case, known: list[int], questioned: list[int], tokens: dict[int, Passage]
-    ) -> Exercise | None:
+    def _calibration_case(
+        self, case: Case, known: list[int], questioned: list[int], excerpts: dict[int, Passage]
+    ) -> CalibrationCase | None:
         known = [at for at in known if not any((max(at, x), min(at, x)) in self._copies or at == x for x in questioned)]
         if not known or not questioned:
             return None
-        authors = int(self._owners[known[0]]), int(self._owners[questioned[0]])
-        sides = [tokens[at] for at in known], [tokens[at] for at in questioned]
-        return Exercise(case.id, bool(case.same), *sides, authors, frozenset(authors))
+        authors = int(self._text_authors[known[0]]), int(self._text_authors[questioned[0]])
+        sides = [excerpts[at] for at in known], [excerpts[at] for at in questioned]
+        return CalibrationCase(case.id, bool(case.same), *sides, authors, frozenset(authors))
 
     def _check(self, given: int, chosen: int) -> None:
-        same = sum(exercise.same for exercise in self._exercises)
-        different = len(self._exercises) - same
+        same = sum(built.same for built in self._cases)
+        different = len(self._cases) - same
         if min(same, different) < LEAST_CASES:
             raise DataError(
                 f"{self.name} has {same} usable cases labelled Y and {different} labelled N. Calibration needs "
@@ -94,10 +95,10 @@ class Solved(CalibrationSource):
     def shape(self, case: Shape) -> Shape:
         """The solved cases serve as they are, unless this one is shorter than nearly all of them."""
         known, questioned = (
-            Size(rung(size.words) if size.words < _SHORTER * short else MOST_WORDS)
+            SideSize(round_length(size.words) if size.words < _SHORTER * short else MOST_WORDS)
             for size, short in zip(case, self._short, strict=True)
         )
         return known, questioned
 
-    def exercises(self, shape: Shape) -> Sequence[Exercise]:
-        return self._exercises
+    def calibration_cases(self, shape: Shape) -> Sequence[CalibrationCase]:
+        return self._cases

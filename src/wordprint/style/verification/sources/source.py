@@ -9,15 +9,16 @@ import numpy as np
 
 from wordprint.runtime import threads
 from wordprint.style.cautions import Caution
-from wordprint.style.overlap import Overlaps
-from wordprint.style.verification.calibration import Scored
-from wordprint.style.verification.scores.reference import LEAST_PIECES, Reference, prepare
-from wordprint.style.verification.shapes import LEAST_WORDS, Shape
-from wordprint.style.verification.sides import Passage
+from wordprint.style.overlap import OverlapIndex
+from wordprint.style.passages import Passage
+from wordprint.style.verification.calibration import ScoredCase
+from wordprint.style.verification.scores.reference import LEAST_PIECES, Reference
+from wordprint.style.verification.shapes import Shape
+from wordprint.style.verification.sides import LEAST_WORDS, prepare
 
 
 @dataclass(frozen=True, eq=False)
-class Exercise:
+class CalibrationCase:
     """A case whose answer is known."""
 
     id: str
@@ -25,9 +26,9 @@ class Exercise:
     known: Sequence[Passage]
     questioned: Sequence[Passage]
     authors: tuple[int, int]
-    """Of the known and of the questioned side."""
-    barred: frozenset[int]
-    """Who must stay out of the reference."""
+    """The authors of the known and of the questioned side."""
+    excluded: frozenset[int]
+    """The authors who must stay out of the reference when this case is scored."""
 
 
 class CalibrationSource(ABC):
@@ -36,8 +37,9 @@ class CalibrationSource(ABC):
     reference: Reference
     notes: list[str]
     within_works = False
-    _overlaps: Overlaps
-    _owners: np.ndarray
+    """Whether each same-author case has to be two halves of one work."""
+    _overlaps: OverlapIndex
+    _text_authors: np.ndarray
     """The author of each text in `_overlaps`."""
 
     @abstractmethod
@@ -45,14 +47,14 @@ class CalibrationSource(ABC):
         """The shape of the calibration cases, for a case of this one."""
 
     def pooled(self, shape: Shape) -> Shape:
-        """The same lengths, from as many works as it takes to fill them."""
+        """A shape with the same lengths, and as many works as it takes to fill them."""
         return shape
 
     @abstractmethod
-    def exercises(self, shape: Shape) -> Sequence[Exercise]: ...
+    def calibration_cases(self, shape: Shape) -> Sequence[CalibrationCase]: ...
 
     def caution(self, text: str) -> Caution:
-        """With this source's name in place of `{source}`."""
+        """A note with this source's name in place of `{source}`."""
         unnamed = "the background" if self.kind == "background" else "the table of solved cases"
         return Caution(text.replace("{source}", self.name), text.replace("{source}", unnamed))
 
@@ -60,16 +62,16 @@ class CalibrationSource(ABC):
         return frozenset()
 
     def authors_of(self, texts: Sequence[str]) -> frozenset[int]:
-        """Those who have here a copy or an excerpt of any of these texts."""
-        return frozenset(self._owners[self._overlaps.find(texts)].tolist())
+        """The source's authors who have a copy or an excerpt of any of these texts."""
+        return frozenset(self._text_authors[self._overlaps.find(texts)].tolist())
 
-    def scored(self, shape: Shape) -> list[Scored]:
-        def score(exercise: Exercise) -> Scored | None:
-            sides = prepare(exercise.known, exercise.questioned, (shape[0].words, shape[1].words))
-            if min(sides.words) < LEAST_WORDS or self.reference.usable(exercise.barred).sum() < LEAST_PIECES:
+    def scored(self, shape: Shape) -> list[ScoredCase]:
+        def score(case: CalibrationCase) -> ScoredCase | None:
+            sides = prepare(case.known, case.questioned, (shape[0].words, shape[1].words))
+            if min(sides.words) < LEAST_WORDS or self.reference.usable(case.excluded).sum() < LEAST_PIECES:
                 return None
-            found = self.reference.compare(sides, exercise.barred)
-            measures = found.scores, found.strangeness, found.wording
-            return Scored(exercise.id, exercise.same, exercise.authors, sides.words, *measures)
+            found = self.reference.compare(sides, case.excluded)
+            measures = found.scores, found.atypicality, found.wording_gap
+            return ScoredCase(case.id, case.same, case.authors, sides.words, *measures)
 
-        return [each for each in threads.run(score, self.exercises(shape), "Calibrating") if each]
+        return [each for each in threads.run(score, self.calibration_cases(shape), "Calibrating") if each]
