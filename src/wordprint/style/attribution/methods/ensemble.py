@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -74,14 +75,12 @@ class ViewEnsemble(AttributionMethod):
     def contributions(
         self, texts: Sequence[Passage], works: np.ndarray, pairs: np.ndarray, most: int
     ) -> list[WordContributions]:
-        """The terms of the difference between the two scores. They come from the view of words, which people can read."""
+        """The terms of the difference between the two scores, in the view of words, which people can read."""
         member = self._members[0]
         duals = {work: member.ridge.without(self._rows.works == work).dual for work in {NO_WORK, *works.tolist()}}
         weights = duals[NO_WORK].T.astype(np.float32) @ member.rows
         found = []
-        for row, vector in enumerate(
-            vector for block in member.blocks(self._name_mask.apply(texts)) for vector in block
-        ):
+        for row, vector in enumerate(chain.from_iterable(member.blocks(self._name_mask.apply(texts)))):
             first, second = pairs[row]
             if works[row] == NO_WORK:
                 terms = vector * (weights[first] - weights[second])
@@ -95,9 +94,8 @@ class ViewEnsemble(AttributionMethod):
         contributions = []
         for columns, terms in found:
             # The placeholder of a name is not in the user's text, so it is not shown.
-            shown = np.flatnonzero([PLACEHOLDER.lower() not in re.split(r"\W", names[x]) for x in columns.tolist()])[
-                :most
-            ]
+            is_real = [PLACEHOLDER.lower() not in re.split(r"\W", names[column]) for column in columns.tolist()]
+            shown = np.flatnonzero(is_real)[:most]
             spelled = [names[column] for column in columns[shown].tolist()]
             contributions.append(WordContributions(spelled, Vocabulary(ngrams, keys[columns[shown]]), terms[shown]))
         return contributions

@@ -144,7 +144,7 @@ class Background(CalibrationSource):
         labels = [label for label in self._labels if not label.startswith("\0")]
         which = f" Its labels are {names.listed(labels, 6)}; --label names the author's column." if labels else ""
         return (
-            f"{self.name} has texts of {LEAST_WORDS} words or more by only {len(self._samples)} of the "
+            f"{self.name} has texts of {LEAST_WORDS} words or more by only {len(self._excerpts)} of the "
             f"{LEAST_AUTHORS} or more authors that a background needs.{which} To choose among a few candidates, "
             "use attribute."
         )
