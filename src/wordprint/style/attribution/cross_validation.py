@@ -7,8 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from wordprint.metrics.intervals import share_interval
-from wordprint.style.attribution import calibration
-from wordprint.style.attribution.calibration import AttributionCalibrator, is_named, open_set_features
+from wordprint.style.attribution.calibration import (
+    AttributionCalibrator,
+    fit_closed_set,
+    fit_open_set,
+    is_named,
+    open_set_features,
+    stranger_prior,
+)
 from wordprint.style.attribution.closeness import Closeness
 from wordprint.style.attribution.known import KnownTexts
 from wordprint.style.attribution.methods.method import AttributionMethod, CandidateScores
@@ -86,11 +92,9 @@ class _FittedMethod:
     def trials(self, words: int) -> _OutOfFold:
         most = max(min(_MOST_SAMPLES, _MOST_WORDS // words) // sum(self.can_leave_out), 1)
         texts = zip(self.known.texts, self.can_leave_out, strict=True)
-        samples = self.known.split(
-            [text.samples(words, most) if can_leave_out else [] for text, can_leave_out in texts]
-        )
-        without_author = samples.authors if self._closeness and len(self.known.candidates) > 2 else None
-        scores = self.method.score(samples.texts, samples.works, without_author)
+        samples = self.known.split([text.samples(words, most) if used else [] for text, used in texts])
+        authors = samples.authors if self._closeness and len(self.known.candidates) > 2 else None
+        scores = self.method.score(samples.texts, samples.works, authors)
         return _OutOfFold(samples, scores, self.closeness(samples.texts, samples.works, words))
 
 
@@ -151,7 +155,7 @@ class CrossValidation:
     def _calibrate(self, trials: _OutOfFold) -> AttributionCalibrator:
         scores, authors = trials.scores.overall, trials.samples.authors
         works = len(np.unique((self._known if self.within_works else trials.samples).works))
-        calibrator = calibration.fit_closed_set(scores, authors, trials.sample_weight, works)
+        calibrator = fit_closed_set(scores, authors, trials.sample_weight, works)
         if not self._open_set:
             return calibrator
         if scores.shape[1] > 2:
@@ -163,17 +167,10 @@ class CrossValidation:
             without_author = open_set_features(scores - means[authors], np.stack([to_other, to_other], axis=1))
         with_author = open_set_features(scores, trials.closeness)
         if self.within_works:
-            with_author = with_author - (1 - _OTHER_WORK_SHARE) * np.maximum(
-                trials.sample_weight @ (with_author - without_author), 0
-            )
-        return calibration.fit_open_set(
-            calibrator,
-            with_author,
-            without_author,
-            trials.sample_weight,
-            works,
-            calibration.stranger_prior(scores.shape[1]),
-        )
+            lead = np.maximum(trials.sample_weight @ (with_author - without_author), 0)
+            with_author = with_author - (1 - _OTHER_WORK_SHARE) * lead
+        prior = stranger_prior(scores.shape[1])
+        return fit_open_set(calibrator, with_author, without_author, trials.sample_weight, works, prior)
 
     def _error(self, trials: _OutOfFold, calibrator: AttributionCalibrator) -> ErrorRate:
         samples, wrong, candidates = trials.samples, trials.wrong, self._known.candidates
@@ -198,10 +195,9 @@ class CrossValidation:
             guessing=1 - 1 / len(candidates),
             by_candidate=by_candidate,
             mistakes=tuple(
-                Misattribution(
-                    self._names[samples.works[row]], candidates[samples.authors[row]], candidates[answers[row]]
-                )
-                for row in np.flatnonzero(wrong)
+                Misattribution(self._names[work], candidates[author], candidates[answer])
+                for work, author, answer in zip(samples.works, samples.authors, answers, strict=True)
+                if answer != author
             ),
             refused=1 - share_named(trials.scores.overall) if self._open_set else None,
             strangers_accepted=share_named(trials.scores.without_author) if has_strangers else None,

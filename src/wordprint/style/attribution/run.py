@@ -9,7 +9,7 @@ import numpy as np
 from wordprint.corpus import duplicates, names
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import load, take_reading
+from wordprint.corpus.read import take_reading
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.style import passages
@@ -22,6 +22,7 @@ from wordprint.style.attribution.settings import AttributionSettings
 from wordprint.style.cautions import Caution
 from wordprint.style.overlap import Shingles
 from wordprint.style.passages import Passage
+from wordprint.style.reading import load_input
 from wordprint.style.record import case_record
 
 
@@ -50,7 +51,7 @@ def attribute(
 def _attribute(
     known: Any, questioned: Any, options: ReadOptions, settings: AttributionSettings, seed: int
 ) -> Attribution:
-    corpus = load(known, replace(options, labelled=True))
+    corpus = load_input(known, replace(options, labelled=True))
     asked = _read_questioned(questioned, corpus, options)
     prepared = prepare_known(corpus, settings.typography)
     texts = passages.passages(passages.normalised_texts(asked, settings.typography))
@@ -81,7 +82,7 @@ def error_rate(known: Any, length: int | None = None, **keywords: Any) -> ErrorR
     """
     if length is not None and length < 1:
         raise SettingError(f"length must be 1 or more, not {length}.")
-    settings, corpus = AttributionSettings(**keywords), load(known, ReadOptions(labelled=True))
+    settings, corpus = AttributionSettings(**keywords), load_input(known, ReadOptions(labelled=True))
     prepared = prepare_known(corpus, settings.typography)
     with serial_blas():
         error = _cross_validation(prepared, settings).at(length or int(prepared.known.words.sum())).error
@@ -93,7 +94,8 @@ def error_rate(known: Any, length: int | None = None, **keywords: Any) -> ErrorR
 def _read_questioned(data: Any, known: Corpus, options: ReadOptions) -> Corpus:
     """Only the known texts have labels and groups, and only they are cut into units."""
     own = ReadOptions(text=options.text, id=options.id, encoding=options.encoding, labelled=False, like=known.origin)
-    asked = data if isinstance(data, Corpus) else load(data, replace(own, unit="document"))  # Not a text a line
+    # A questioned file is one text, however many lines it has.
+    asked = data if isinstance(data, Corpus) else load_input(data, replace(own, unit="document"))
     if not len(asked):
         raise DataError(f"{asked.origin.name}: there is no questioned text.")
     return asked
@@ -112,9 +114,8 @@ def _works_to_leave_out(
     Several works that repeat one text become one work, so the known texts are returned too.
     """
     known, copied = prepared.known, defaultdict(list)
-    for row, source in prepared.shingles.copies(
-        Shingles.of(passages.as_texts(texts), prepared.shingles.step)
-    ).T.tolist():
+    theirs = Shingles.of(passages.as_texts(texts), prepared.shingles.step)
+    for row, source in prepared.shingles.copies(theirs).T.tolist():
         copied[row].append(source)
     aside, needed = {}, []
     for row, sources in copied.items():

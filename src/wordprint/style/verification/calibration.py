@@ -106,7 +106,7 @@ def _upper_bound(should_be_high: np.ndarray, should_be_low: np.ndarray, authors:
 
 
 def _bounds(ratios: np.ndarray, same: np.ndarray, authors: np.ndarray, within_works: bool) -> tuple[float, float]:
-    """Halves of one work do not show how far an author's works can differ, so they cannot rule an author out."""
+    """The least and the greatest log10 ratio. Cases made of halves of one work cannot rule an author out."""
     same_authors, different_authors = _count_authors(same, authors)
     floor = 0.0 if within_works else _upper_bound(-ratios[~same], -ratios[same], same_authors)
     return 0.0 - floor, _upper_bound(ratios[same], ratios[~same], different_authors)
@@ -124,17 +124,14 @@ def enough_cases(cases: Sequence[ScoredCase]) -> bool:
 
 
 def fit_genre_check(cases: Sequence[ScoredCase], source: str) -> GenreCheck:
-    atypicality, wording_gap = (
-        np.array([case.atypicality for case in cases]),
-        np.array([case.wording_gap for case in cases]),
-    )
-    return GenreCheck(atypicality, wording_gap, by_wording=source == "background")
+    atypicality = np.array([case.atypicality for case in cases])
+    return GenreCheck(atypicality, np.array([case.wording_gap for case in cases]), by_wording=source == "background")
 
 
 def calibrate(
     cases: Sequence[ScoredCase], source: Literal["solved", "background"], within_works: bool
 ) -> RatioCalibrator:
-    """Fit the fusion to all the cases, and measure it by cross-validation in which no fold shares a known author."""
+    """Fit the fusion to all the cases, and measure it by cross-validation with the folds grouped by known author."""
     scores, same = np.array([case.scores for case in cases]), np.array([case.same for case in cases])
     known, questioned = np.array([case.authors for case in cases]).T
     authors = np.unique(known)

@@ -8,10 +8,10 @@ from wordprint.corpus import names
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.inputs import shards
 from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import load
 from wordprint.corpus.tables.read import FORMATS
 from wordprint.corpus.tables.source import extension
 from wordprint.errors import DataError
+from wordprint.style.reading import load_input
 from wordprint.style.titles import work_titles
 
 _IS_KNOWN = {"known": True, "unknown": False, "questioned": False}
@@ -39,13 +39,13 @@ def _options_for(data: Any, options: ReadOptions) -> ReadOptions:
 
 
 def read_background(data: Any, options: ReadOptions) -> Corpus:
-    return load(data, _options_for(data, options))
+    return load_input(data, _options_for(data, options))
 
 
 def read_side(data: Any, options: ReadOptions, labelled: bool | None, id_: str | None = None) -> Corpus:
     """Read the known or the questioned texts, with each file as one text."""
     own = ReadOptions(text=options.text, id=id_, encoding=options.encoding, unit="document", labelled=labelled)
-    corpus = load(data, _options_for(data, own))
+    corpus = load_input(data, _options_for(data, own))
     if not len(corpus):
         raise DataError(f"{corpus.origin.name} has no texts.")
     return corpus
@@ -75,7 +75,7 @@ def candidates(known: Corpus) -> list[str]:
 def read_table(data: Any, options: ReadOptions, solved: bool) -> tuple[list[Case], Corpus]:
     """The cases in order of first appearance. Unless they are `solved`, no label is looked at."""
     own = ReadOptions(text=options.text, group=options.group or "group", encoding=options.encoding, labelled=False)
-    corpus = load(data, replace(own, label=options.label or "label", labelled=True) if solved else own)
+    corpus = load_input(data, replace(own, label=options.label or "label", labelled=True) if solved else own)
     name, role = corpus.origin.name, names.match("role", corpus.table.column_names)
     if role is None or not corpus.has("group"):
         raise DataError(

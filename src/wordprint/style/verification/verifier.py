@@ -91,13 +91,13 @@ class Verifier:
         reference = self._reference(excluded)
         found = reference.compare(sides, excluded)
         scores = dict(zip(SCORES, found.scores.tolist(), strict=True))
-        weighty = top_constructions(sides, reference.mask, found.token_ratios)
-        evidence = Evidence(found.wins, float(found.token_ratios.sum()), scores, {}, *weighty)
+        constructions = top_constructions(sides, reference.mask, found.token_ratios)
+        evidence = Evidence(found.wins, float(found.token_ratios.sum()), scores, {}, *constructions)
         titles = dict(zip(case.known, case.works, strict=False))
         parts = [(titles.get(text) or text, len(x)) for text, x in zip(dict.fromkeys(case.known), known, strict=True)]
         works = (
             count_works(part for at, part in enumerate(parts) if at not in copies),
-            count_works(enumerate(len(passage) for passage in questioned)),
+            count_works(enumerate(map(len, questioned))),
         )
         return _Compared(finding, excluded, found, evidence, works)
 

@@ -19,10 +19,10 @@ from wordprint.style.verification.sources.built_cases import Work, build_cases
 from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource
 from wordprint.text import buffers
 
-LEAST_AUTHORS = 5
-MOST_AUTHORS = 200
+LEAST_AUTHORS, MOST_AUTHORS = 5, 200
+"""A background with fewer authors is refused. From one with more, this many are drawn."""
 _WORDS_IN_ALL, _WORDS_AN_AUTHOR = 1_000_000, 25_000
-"""The words that are read from a background: the first shared among its authors, but the second for each at least."""
+"""The authors of a background share a budget of a million words, but each gets 25,000 at least."""
 _BUNDLE_WORDS = 200
 """Rows that are too short to be a side are joined into works of about this many words."""
 

@@ -57,9 +57,7 @@ def build_cases(works: dict[int, list[Work]], shape: Shape, seed: int) -> list[C
 
 def _smallest_shape(by_author: Sequence[list[Work]], shape: Shape) -> Shape:
     """The least size of each side: nearly that of the real one, or nearly what enough of the authors can fill."""
-    words = np.array([[*map(_words, _divide(own, shape))] for own in by_author]).clip(
-        max=[size.words for size in shape]
-    )
+    words = np.minimum([[*map(_words, _divide(own, shape))] for own in by_author], [size.words for size in shape])
     enough = np.clip(len(by_author) // 2, _FEW_AUTHORS, _AMPLE_AUTHORS)
     known, questioned = LENGTH_TOLERANCE * words[np.argsort(-words.prod(axis=1), kind="stable")[:enough]].min(axis=0)
     return SideSize(int(known), shape[0].works), SideSize(int(questioned), shape[1].works)

@@ -1,0 +1,14 @@
+"""Reading one of a case's several inputs, which share one set of reading options."""
+
+from dataclasses import replace
+from typing import Any
+
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.inputs import names_files
+from wordprint.corpus.options import ReadOptions
+from wordprint.corpus.read import load
+
+
+def load_input(data: Any, options: ReadOptions) -> Corpus:
+    """A case may mix files with data in memory, and the encoding is for the files."""
+    return load(data, options if names_files(data) else replace(options, encoding=None))
