@@ -13,6 +13,7 @@ NAMES = (
     "accuracy",
     "speed",
     "default",
+    "intervals",
     "authors",
     "classic",
     "authorship",

@@ -53,6 +53,22 @@ def test_grouped_intervals_cover_the_truth_where_row_intervals_do_not():
     assert covered(None) < 60
 
 
+def test_one_mistake_does_not_narrow_the_interval_of_a_few_letters():
+    letters, right = np.repeat(np.arange(12), 40), np.ones(480, bool)
+    flawless = intervals.share_interval(right, letters)[0]
+    right[0] = False
+    assert intervals.share_interval(right, letters)[0] <= flawless == pytest.approx(intervals.wilson(1, 12)[0])
+    assert intervals.score_interval(2.0 * right, np.full(480, 2.0), letters)[0] <= flawless
+
+
+def test_inflation_counts_as_fewer_rows():
+    old, new = np.repeat([1.0, 0, 1], [400, 480, 1120]), np.repeat([0.0, 1, 1], [400, 480, 1120])
+    assert intervals.share_interval(old > 0, None, 2) == pytest.approx(intervals.share_interval(old[::2] > 0))
+    inflated, halved = intervals.paired(new, old, None, 2), intervals.paired(new[::2], old[::2])
+    assert inflated.p_value == pytest.approx(halved.p_value)
+    assert inflated.interval == pytest.approx(halved.interval, abs=0.005)
+
+
 def test_the_paired_test_is_mcnemars():
     old, new = np.repeat([1.0, 0, 1], [5, 16, 79]), np.repeat([0.0, 1, 1], [5, 16, 79])
     difference = intervals.paired(new, old)

@@ -52,6 +52,14 @@ def test_the_estimate_does_not_flatter_random_labels():
     assert np.mean(accuracies) < 0.56
 
 
+def test_the_interval_holds_the_truth_of_coin_flips():
+    random, held = np.random.default_rng(0), 0
+    for _ in range(60):
+        model = wordprint.train([noise(random) for _ in range(40)], random.choice(list("ab"), 40), recipe="words")
+        held += model.summary.estimate.interval[0] <= 0.5 <= model.summary.estimate.interval[1]
+    assert held >= 57
+
+
 def test_repeated_texts_do_not_flatter():
     random = np.random.default_rng(0)
     texts, labels = [noise(random) for _ in range(100)], list("ab") * 50

@@ -17,10 +17,11 @@ from wordprint.corpus.intake import keep, take_in
 from wordprint.corpus.options import ReadOptions
 from wordprint.corpus.read import read_options
 from wordprint.errors import DataError, WordprintError
+from wordprint.metrics.intervals import PAIRED_INSTABILITY
 from wordprint.metrics.outcomes import majority_score
 from wordprint.model.plan import plan_for
 from wordprint.model.recipe import Recipe
-from wordprint.model.summarise import baseline
+from wordprint.model.summarise import baseline, inflation
 from wordprint.model.task import Task, prepare, unlabelled
 from wordprint.runtime import progress
 from wordprint.runtime.files import PathLike
@@ -34,7 +35,8 @@ def _fresh_rows(task: Task, test: Corpus) -> tuple[Corpus, np.ndarray, list[str]
 
     A row that is also in training would favour whichever recipe memorises best.
     """
-    name, missing, found = test.origin.name, unlabelled(test), duplicates.find(test.table["text"])
+    name, missing = test.origin.name, unlabelled(test)
+    found = duplicates.find(test.table["text"], folds.strata(test))
     seen = np.isin(found.fingerprints, task.duplicates.fingerprints) & ~missing
     wanted = ~(seen | missing)
     if not wanted.any():
@@ -93,8 +95,12 @@ def run(task: Task, contest: Contest, test: Corpus | None = None) -> Comparison:
                 runs[recipe.name] = bench.run(recipe)
         except WordprintError as error:
             raise type(error)(f"{recipe.name}: {error}") from error
-    gaps, tests = find_gaps(runs, {recipe.name: whole for recipe, whole in entries if whole}, bundles)
-    standings = [standing_of(each, gaps.get(name), bundles) for name, each in runs.items()]
+    wholes = {recipe.name: whole for recipe, whole in entries if whole}
+    gaps, tests = find_gaps(runs, wholes, bundles, plan.inflation(PAIRED_INSTABILITY) if test is None else 1.0)
+    standings = [
+        standing_of(each, gaps.get(name), bundles, inflation(task, plan, each.outcomes) if test is None else 1.0)
+        for name, each in runs.items()
+    ]
     truth = standings[0].outcomes.truth
     return Comparison(
         ranking=tuple(sorted(standings, key=lambda standing: -standing.score)),

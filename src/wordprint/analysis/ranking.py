@@ -86,14 +86,16 @@ def holm(p_values: Sequence[float], tests: int) -> list[float]:
     return np.minimum(corrected, 1).tolist()
 
 
-def find_gaps(runs: dict[str, Run], wholes: dict[str, str], bundles: np.ndarray | None) -> tuple[dict[str, Gap], int]:
+def find_gaps(
+    runs: dict[str, Run], wholes: dict[str, str], bundles: np.ndarray | None, inflation: float
+) -> tuple[dict[str, Gap], int]:
     """The best is picked after the fact, so every pair of whole recipes counts as a test."""
     scores = {name: run.outcomes.row_scores for name, run in runs.items()}
     complete = [name for name in runs if name not in wholes]
     best = max(complete, key=lambda name: scores[name].mean())
     pairs = {name: wholes.get(name, best) for name in runs if name != best}
     tests = len(complete) * (len(complete) - 1) // 2 + len(wholes)
-    found = [intervals.paired(scores[name], scores[other], bundles) for name, other in pairs.items()]
+    found = [intervals.paired(scores[name], scores[other], bundles, inflation) for name, other in pairs.items()]
     corrected = holm([difference.p_value for difference in found], tests)
     return {
         name: Gap(other, name in wholes, difference.change, difference.interval, p, replace(difference, p_value=p).real)
@@ -101,16 +103,16 @@ def find_gaps(runs: dict[str, Run], wholes: dict[str, str], bundles: np.ndarray 
     }, tests
 
 
-def standing_of(run: Run, gap: Gap | None, bundles: np.ndarray | None) -> Standing:
+def standing_of(run: Run, gap: Gap | None, bundles: np.ndarray | None, inflation: float) -> Standing:
     outcomes, scores = run.outcomes, run.outcomes.row_scores
     if outcomes.truth.multi_label:
-        low, high = intervals.ratio_interval(scores, np.ones(len(scores)), bundles)
+        interval = intervals.score_interval(scores, np.ones(len(scores)), bundles, inflation)
     else:
-        low, high = intervals.share_interval(outcomes.right, bundles)
+        interval = intervals.share_interval(outcomes.right, bundles, inflation)
     return Standing(
         name=run.recipe.name,
         score=float(scores.mean()),
-        interval=(max(low, 0.0), high),
+        interval=interval,
         accuracy=outcomes.accuracy,
         training_accuracy=run.on_training.accuracy,
         macro_f1=run.macro_f1,

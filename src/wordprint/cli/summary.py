@@ -63,7 +63,7 @@ def _cautions(summary: Summary, origin: Origin) -> list[str]:
     estimate, cautions = summary.estimate, []
     if estimate and estimate.groups_ignored:
         cause = (
-            "the same groups run through the whole period"
+            "the same groups or form letters run through the whole period"
             if estimate.split == "time"
             else "a label needs two groups for one to be held out"
         )
@@ -132,7 +132,8 @@ def show_summary(model: Model) -> None:
     else:
         terminal.field(
             "Accuracy",
-            "Cannot be estimated, nor confidence calibrated: that takes two labels with two different texts each.",
+            "Cannot be estimated, nor confidence calibrated: that takes two labels with two different texts each. "
+            "Variants of one text count as one.",
         )
     for caution in _cautions(summary, model.origin):
         terminal.field("Note", caution)

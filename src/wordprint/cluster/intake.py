@@ -1,5 +1,6 @@
 """A task whose texts stay on the workers. The client gets what folds are made from: labels, groups and hashes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -7,17 +8,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordprint.cluster.connection import Cluster
+from wordprint.cluster.connection import Cluster, Future
 from wordprint.cluster.shards import Piece, pieces_of, start_reading, survey
 from wordprint.cluster.store import ClusterStore, Texts
-from wordprint.corpus import arrays, duplicates
+from wordprint.corpus import arrays, duplicates, signatures
 from wordprint.corpus.corpus import Corpus, Origin
 from wordprint.corpus.options import ReadOptions
 from wordprint.corpus.read import gather
 from wordprint.corpus.times import TimeColumn
 from wordprint.errors import DataError
 from wordprint.model.task import Task, blank, check_labels, task_of, unlabelled, usable_rows
-from wordprint.runtime import progress, spill
+from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers
 
 CLIENT_BYTES_A_ROW = 300
@@ -45,7 +46,22 @@ def _usable_texts(piece: Piece) -> Texts:
 def _outline(piece: Piece, timed: bool) -> _Outline:
     table, texts = piece.corpus.table, _usable_texts(piece).column
     corpus = replace(piece.corpus, table=table.drop_columns(["text"] if timed else ["text", "id"]))
-    return _Outline(corpus, blank(table["text"]), buffers.lengths(texts), duplicates.sketch(texts))
+    sketches = threads.run(signatures.sketch, buffers.chunks(texts))
+    return _Outline(corpus, blank(table["text"]), buffers.lengths(texts), sketches)
+
+
+def _on_chunks(texts: Texts, function: Callable[[pa.Array], Any], rows: np.ndarray) -> list[Any]:
+    return list(duplicates.on_chunks(texts.column, function, rows))
+
+
+def _visit(
+    cluster: Cluster, pieces: list[tuple[Future, int]], function: Callable[[pa.Array], Any], rows: np.ndarray
+) -> list[Any]:
+    """A `duplicates.Visit` of the texts on the workers."""
+    starts, shared = np.cumsum([0, *(count for _, count in pieces)]), cluster.share(function)
+    runs = zip(pieces, np.split(rows, np.searchsorted(rows, starts[1:-1])), starts, strict=False)
+    parts = [cluster.submit(_on_chunks, texts, shared, run - start) for (texts, _), run, start in runs if len(run)]
+    return [result for part in cluster.results(parts, "Finding duplicates") for result in part]
 
 
 def _joined(outlines: list[_Outline], origin: Origin) -> Corpus:
@@ -94,8 +110,9 @@ def prepare(cluster: Cluster, data: Any, options: ReadOptions, seed: int) -> Tas
     if not usable.all():
         corpus = replace(corpus, table=corpus.table.take(arrays.numbers(np.flatnonzero(usable))))
     check_labels(corpus)
-    repeats = duplicates.link([sketch for each in outlines for sketch in each.sketches])
     sizes = np.concatenate([each.sizes for each in outlines])
     filled = [(text, len(each.sizes)) for text, each in zip(texts, outlines, strict=True) if len(each.sizes)]
     store = partial(ClusterStore, cluster, filled, int(sizes.sum()))
-    return task_of(corpus, usable, left_out, sizes, repeats, seed, store)
+    sketches = [sketch for each in outlines for sketch in each.sketches]
+    link = partial(duplicates.link, sketches, visit=partial(_visit, cluster, filled))
+    return task_of(corpus, usable, left_out, sizes, link, seed, store)

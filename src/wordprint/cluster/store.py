@@ -1,4 +1,4 @@
-"""The feature store of texts that are on workers. The client sees the vocabulary, and never a text or a row."""
+"""The feature store of texts that are on workers. The client sees the vocabulary and a few rows, never a text."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from wordprint.corpus import arrays
 from wordprint.corpus.targets import Examples
 from wordprint.errors import DataError
 from wordprint.features.block import Block, Extraction, Features, Transform
-from wordprint.features.matrix import Matrix, side_by_side, sparse, stack
+from wordprint.features.matrix import Matrix, Sparse, side_by_side, sparse, stack
 from wordprint.features.store import FeatureStore, View
 from wordprint.features.vocabulary import Census, Counter, Counts, Vocabulary
 from wordprint.runtime import progress
@@ -75,10 +75,20 @@ def _on_rows(block: Rows, rows: np.ndarray, function: Callable[[Matrix], np.ndar
     return function(block.x.take(rows))
 
 
+def _take(block: Rows, rows: np.ndarray) -> Sparse:
+    return block.x.take(rows)
+
+
 @dataclass(frozen=True, eq=False)
 class _ClusterView(View):
     matrix: Any
     """A `Spread`."""
+
+    def take(self, rows: np.ndarray) -> Matrix:
+        x = self.matrix
+        runs = zip(x.blocks, np.split(rows, np.searchsorted(rows, x.starts[1:-1])), x.starts, strict=False)
+        parts = [x.cluster.submit(_take, block, run - start) for block, run, start in runs]
+        return stack(x.cluster.results(parts, "Sampling rows"), x.width)
 
     def on_rows(self, rows: np.ndarray, functions: Iterable[Callable[[Matrix], np.ndarray]]) -> list[np.ndarray]:
         x, results = self.matrix, []

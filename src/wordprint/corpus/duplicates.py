@@ -1,33 +1,35 @@
 """Finding equal and nearly equal texts, in time close to linear.
 
-Near-duplicates share about 70% or more of their three-word runs, whatever their case, digits and punctuation. That
-share is estimated by one-permutation MinHash with borrowing for empty bins (Shrivastava and Li, 2014), and only texts
-that agree on a whole band of bins are compared.
+Two texts are near-duplicates if they share about 70% of their three-word runs. Names in a short letter spoil more runs
+than that, so five or more texts are also variants of one letter if about 40% of the runs of each, and a sentence at
+least, are wording that most of them have. Only texts whose signatures agree on a whole band of bins are compared.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from wordprint.corpus import arrays, signatures, templates
+from wordprint.corpus.signatures import BINS, OWN, Sketch
+from wordprint.corpus.signatures import fingerprints as fingerprints
 from wordprint.runtime import spill, threads
-from wordprint.runtime.kernels import inline, kernel
-from wordprint.text import buffers, cleaning, unicode
-from wordprint.text.units import LETTERS, mix, words
+from wordprint.runtime.kernels import kernel
+from wordprint.text import buffers
 
-_BINS, _BAND = 32, 4
-_BANDS = _BINS // _BAND
+_BAND = 4
+_BANDS = BINS // _BAND
 _AGREEING_BINS = 23
-_EMPTY = np.uint64(2**64 - 1)
-_TEMPLATE_ROWS, _TEMPLATE_SHARE = 20, 0.05
+_FEWEST_VARIANTS, _WORDING_BINS, _WORDING_RUNS = 5, 12, 7
 _SKETCHES_AT_ONCE = 32
 _SORTING_BYTES_A_ROW = 40  # For each band that is being worked on.
 
-Sketch = tuple[np.ndarray, np.ndarray]
-"""The fingerprints and the signatures of some texts."""
+Visit = Callable[[Callable[[pa.Array], Any], np.ndarray], Iterable[Any]]
+"""Gives a function's result for each chunk of the texts of some ascending rows, wherever those texts are."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,66 +38,6 @@ class Duplicates:
     """A 64-bit hash of each text, without the white space around it."""
     sets: np.ndarray
     """A number for each row, from 0, shared by the rows that are equal or nearly equal to it."""
-
-
-@kernel
-def _fingerprint(offsets: np.ndarray, data: np.ndarray, out: np.ndarray) -> None:
-    for row in range(len(out)):
-        start, stop = offsets[row], offsets[row + 1]
-        while start < stop and data[start] <= 32:
-            start += 1
-        while start < stop and data[stop - 1] <= 32:
-            stop -= 1
-        state = np.uint64(stop - start)
-        for first in range(start, stop, 8):
-            eight = np.uint64(0)
-            for at in range(np.uint64(first), np.uint64(min(first + 8, stop))):
-                eight = eight << np.uint64(8) | np.uint64(max(data[at], 32))
-            state = mix(state, eight)
-        out[row] = state
-
-
-@inline
-def _lowest_in_bins(hashes: np.ndarray, count: int, lowest: np.ndarray) -> None:
-    for place in range(_BINS):
-        lowest[place] = _EMPTY
-    for first in range(max(count - 2, 1)):
-        run = mix(mix(hashes[first], hashes[min(first + 1, count - 1)]), hashes[min(first + 2, count - 1)])
-        lowest[run % np.uint64(_BINS)] = min(lowest[run % np.uint64(_BINS)], run)
-
-
-@kernel
-def _sign(
-    offsets: np.ndarray, data: np.ndarray, table: np.ndarray, hashes: np.ndarray, spans: np.ndarray, out: np.ndarray
-) -> None:
-    """A text with no letters keeps a signature of zeros."""
-    lowest = hashes[-_BINS:]
-    for row in range(len(out)):
-        count = words(data[offsets[row] : offsets[row + 1]], table, np.int64(LETTERS), np.bool_(True), hashes, spans)
-        if count:
-            _lowest_in_bins(hashes, count, lowest)
-            for place in range(_BINS):
-                source = place
-                while lowest[source] == _EMPTY:
-                    source = (source + 2 * place + 1) % _BINS  # An odd stride visits every bin.
-                out[row, place] = lowest[source] >> np.uint64(8) | np.uint64(1)
-
-
-def fingerprints(texts: pa.Array) -> np.ndarray:
-    """Of normalised texts. Saved models hold these, so they must never change."""
-    out = np.empty(len(texts), np.uint64)
-    _fingerprint(*buffers.buffers(texts), out)
-    return out
-
-
-def _sketch(chunk: pa.Array) -> Sketch:
-    chunk = cleaning.normalize(chunk)
-    offsets, data = buffers.buffers(chunk)
-    room = int(np.diff(offsets).max()) + 2 + _BINS
-    signatures = np.zeros((len(chunk), _BINS), np.uint16)
-    _sign(offsets, data, unicode.table(), np.empty(room, np.uint64), np.empty((room, 2), np.int32), signatures)
-    spill.release()
-    return fingerprints(chunk), signatures
 
 
 @kernel
@@ -145,37 +87,105 @@ def _near_pairs(bands: list[np.ndarray], band: int) -> np.ndarray:
     return pairs[:, agreeing >= _AGREEING_BINS]
 
 
-def sketch(texts: pa.ChunkedArray) -> list[Sketch]:
-    """Chunk by chunk, all that `link` needs of the texts."""
-    return threads.run(_sketch, buffers.chunks(texts))
+@kernel
+def _count_wording(starts: np.ndarray, bins: np.ndarray, agreeing: np.ndarray, runs: np.ndarray) -> None:
+    """Count the bins in which each row has the value of most rows of its bucket, by Boyer and Moore's majority vote."""
+    for bucket in range(len(starts) - 1):
+        rows = range(starts[bucket], starts[bucket + 1])
+        for place in range(_BAND):
+            value, lead, votes = 0, 0, 0
+            for row in rows:
+                value = bins[row, place] if lead == 0 else value
+                lead += 1 if bins[row, place] == value else -1
+            for row in rows:
+                votes += bins[row, place] == value
+            if 2 * votes > len(rows):
+                for row in rows:
+                    agreeing[row] += bins[row, place] == value
+                    runs[row] += bins[row, place] == value and value & OWN != 0
 
 
-def find(texts: pa.ChunkedArray) -> Duplicates:
-    return link(threads.stream(_sketch, list(buffers.chunks(texts))))
+def _crowded(keys: np.ndarray) -> np.ndarray:
+    """Whether each of these ascending keys occurs often enough for a form letter."""
+    sizes = np.diff(_starts(keys))
+    return np.repeat(sizes >= _FEWEST_VARIANTS, sizes)
+
+
+def _starts(keys: np.ndarray) -> np.ndarray:
+    """Where each stretch of equal keys starts, and where the last ends."""
+    return np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))[: len(keys) + 1]
+
+
+def _variant_pairs(bands: list[np.ndarray], originals: np.ndarray, half: int) -> np.ndarray:
+    """Rows that agree on half a band form a bucket, and are compared with the wording that most of the bucket has."""
+    keys = bands[half // 2].view(np.uint32)[half % 2 :: 2]
+    # With the row number in the low half, one plain sort both orders the rows and says which they are.
+    packed = np.flatnonzero(originals & (keys != 0)).view(np.uint64)
+    packed |= keys[packed.view(np.int64)].astype(np.uint64) << np.uint64(32)
+    packed.sort()
+    rows, keys = packed.view(np.uint32).reshape(-1, 2).T
+    crowded = _crowded(keys)
+    rows, keys = rows[crowded].astype(np.int64), keys[crowded]
+    del packed
+    starts, (agreeing, runs) = _starts(keys), np.zeros((2, len(rows)), np.uint8)
+    for each in bands:
+        _count_wording(starts, each[rows].view(np.uint16).reshape(-1, _BAND), agreeing, runs)
+        spill.release()
+    alike = np.flatnonzero((agreeing >= _WORDING_BINS) & (runs >= _WORDING_RUNS))
+    alike = alike[_crowded(keys[alike])]
+    return np.stack([rows[alike[:-1]], rows[alike[1:]]])[:, keys[alike[1:]] == keys[alike[:-1]]]
 
 
 def _gathered(sketches: Iterator[Sketch]) -> tuple[np.ndarray, list[np.ndarray]]:
     """The fingerprints, and each band of the signatures."""
     prints, bands = [], [spill.Column(np.uint64, abreast=_BANDS) for _ in range(_BANDS)]
     while some := list(islice(sketches, _SKETCHES_AT_ONCE)):
-        own, signatures = (np.concatenate(part) for part in zip(*some, strict=True))
+        own, bins = (np.concatenate(part) for part in zip(*some, strict=True))
         prints.append(own)
-        for band, keys in zip(bands, signatures.view(np.uint64).T, strict=True):
+        for band, keys in zip(bands, bins.view(np.uint64).T, strict=True):
             band.append(keys)
     return np.concatenate(prints), [band.finish() for band in bands]
 
 
-def link(sketches: Iterable[Sketch]) -> Duplicates:
+def _linked(sketches: Iterable[Sketch]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each row: its fingerprint, the lowest row that equals it, and the lowest row of its set."""
     prints, bands = _gathered(iter(sketches))
     rows = len(prints)
     equal = components(rows, *_equal_pairs(prints))
     sets = equal.copy()
+    searches = [partial(_near_pairs, bands, band) for band in range(_BANDS)]
+    originals = equal == np.arange(rows)
+    searches += [partial(_variant_pairs, bands, originals, half) for half in range(2 * _BANDS)]
     with spill.threads_that_fit(_SORTING_BYTES_A_ROW * rows):
-        for pairs in threads.stream(partial(_near_pairs, bands), range(_BANDS)):
+        for pairs in threads.stream(lambda search: search(), searches):
             _join(sets, *np.ascontiguousarray(pairs))
-    del bands
-    # A large share of the corpus that is all alike is a form letter: new texts will follow it too.
-    template = np.bincount(sets, minlength=rows)[sets] > max(_TEMPLATE_ROWS, _TEMPLATE_SHARE * rows)
-    sets = np.where(template, equal, sets)
+    return prints, equal, sets
+
+
+def link(sketches: Iterable[Sketch], strata: np.ndarray | None, visit: Visit) -> Duplicates:
+    """`strata` has a label number for each row. The rows of a template are compared again without its wording."""
+    prints, equal, sets = _linked(sketches)
+    rows = np.flatnonzero(templates.in_templates(sets, strata))
+    if len(rows):
+        sample = rows[templates.sample(sets[rows])]
+        runs = [own for chunk in visit(signatures.distinct_runs, sample) for own in chunk]
+        without = partial(signatures.sketch_without, templates.wording(sets[sample], runs))
+        sets[rows] = rows[_linked(visit(without, rows))[2]]
+        # What still mixes labels is a chain of texts that each resemble the next.
+        sets = np.where(templates.in_templates(sets, strata), equal, sets)
     # Each set is named by its lowest row, so counting those rows numbers the sets with no sort.
-    return Duplicates(prints, (np.cumsum(sets == np.arange(rows)) - 1)[sets])
+    return Duplicates(prints, (np.cumsum(sets == np.arange(len(sets))) - 1)[sets])
+
+
+def on_chunks(texts: pa.ChunkedArray, function: Callable[[pa.Array], Any], rows: np.ndarray) -> Iterator[Any]:
+    """The `Visit` of texts that are at hand."""
+    start = 0
+    for chunk in buffers.chunks(texts):
+        first, last = np.searchsorted(rows, [start, start + len(chunk)])
+        if last > first:
+            yield function(chunk.take(arrays.numbers(rows[first:last] - start)))
+        start += len(chunk)
+
+
+def find(texts: pa.ChunkedArray, strata: np.ndarray | None = None) -> Duplicates:
+    return link(threads.stream(signatures.sketch, list(buffers.chunks(texts))), strata, partial(on_chunks, texts))

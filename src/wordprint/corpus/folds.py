@@ -9,7 +9,7 @@ import numpy as np
 
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.duplicates import components
-from wordprint.corpus.targets import codes
+from wordprint.corpus.targets import Targets, codes
 from wordprint.runtime.kernels import kernel
 
 _SHARED_TEXT = 0.2
@@ -30,6 +30,13 @@ def group_numbers(corpus: Corpus) -> np.ndarray | None:
         return None
     numbers, names = codes(corpus.table["group"])
     return numbers if len(names) < (numbers >= 0).sum() else None
+
+
+def strata(corpus: Corpus) -> np.ndarray:
+    """A label number for each row, of a corpus in which rows may have no label."""
+    if not corpus.has("label") or corpus.table["label"].null_count == len(corpus):
+        return np.zeros(len(corpus), int)
+    return Targets.of(corpus.table["label"]).strata() if corpus.multi_label else codes(corpus.table["label"])[0] + 1
 
 
 def bundles(duplicates: np.ndarray, groups: np.ndarray | None = None, sizes: np.ndarray | None = None) -> np.ndarray:

@@ -28,9 +28,13 @@ class View:
     widths: tuple[int, ...]
     matrix: Matrix
 
+    def take(self, rows: np.ndarray) -> Matrix:
+        """These ascending rows, in this process."""
+        return take_rows(self.matrix, rows)
+
     def on_rows(self, rows: np.ndarray, functions: Iterable[Callable[[Matrix], np.ndarray]]) -> list[np.ndarray]:
         """Each function of these ascending rows, computed where the matrix is."""
-        taken = take_rows(self.matrix, rows)
+        taken = self.take(rows)
         return [function(taken) for function in functions]
 
 

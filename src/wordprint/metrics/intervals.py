@@ -1,4 +1,7 @@
-"""How sure a score is. Rows that belong together are resampled together."""
+"""How sure a score is. Rows that belong together are resampled together.
+
+`inflation` multiplies the variance. It is 1 on a test set, and more where the scored rows were also learnt from.
+"""
 
 from dataclasses import dataclass
 from math import erfc, sqrt
@@ -9,6 +12,24 @@ _Z = 1.959964
 _DRAWS = 2000
 _MOST_BUNDLES = 1000
 _EXACT_UP_TO = 300
+
+PAIRED_INSTABILITY = 0.5
+"""For the difference between two recipes on the same folds. It was chosen on small samples of five corpora."""
+
+
+def instability(score: float, baseline: float) -> float:
+    """How much a learner's answers depend on which rows it learnt from: 1 if it is no better than the baseline, and 0
+    if it is never wrong. The root was chosen on samples of 20 to 3,000 rows of five corpora, and on random labels.
+    """
+    return sqrt(min((1 - score) / max(1 - baseline, 1e-9), 1.0))
+
+
+def overlap_inflation(scored: int, trained: float, instability: float) -> float:
+    """Nadeau and Bengio's (2003) correction for splits that share training rows: 1 + rows scored / rows in one fit.
+
+    Their term is for a learner whose answers turn on every training row, so a steadier learner gets a part of it.
+    """
+    return 1 + instability * scored / trained
 
 
 def wilson(share: float, n: float) -> tuple[float, float]:
@@ -24,7 +45,9 @@ def _bundle_sums(columns: np.ndarray, bundles: np.ndarray | None) -> np.ndarray:
     return np.stack([np.bincount(pools[numbers], column) for column in columns.T], axis=1)
 
 
-def ratio_interval(tops: np.ndarray, bottoms: np.ndarray, bundles: np.ndarray | None) -> tuple[float, float]:
+def ratio_interval(
+    tops: np.ndarray, bottoms: np.ndarray, bundles: np.ndarray | None, inflation: float = 1.0
+) -> tuple[float, float]:
     """The 95% bootstrap interval for sum(tops) / sum(bottoms), stretched from normal to Student's t for few bundles."""
     from scipy.special import stdtrit
 
@@ -34,21 +57,34 @@ def ratio_interval(tops: np.ndarray, bottoms: np.ndarray, bundles: np.ndarray | 
         return -1.0, 1.0
     draws = np.random.default_rng(0).integers(count, size=(_DRAWS, count), dtype=np.int16)
     top, bottom = (column[draws].sum(axis=1) for column in sums.T)
-    stretch = stdtrit(count - 1, 0.975) / _Z * sqrt(count / (count - 1))
+    stretch = stdtrit(count - 1, 0.975) / _Z * sqrt(inflation * count / (count - 1))
     low, high = centre + stretch * (np.quantile(top / np.maximum(bottom, 1e-12), [0.025, 0.975]) - centre)
     return max(float(low), -1.0), min(float(high), 1.0)
 
 
-def share_interval(right: np.ndarray, bundles: np.ndarray | None = None) -> tuple[float, float]:
-    """The 95% interval for a share of rows. Never narrower than Wilson's, which holds where every row is right."""
-    share = float(right.mean())
-    count = len(right) if bundles is None else len(np.unique(bundles))
-    # If every bundle is wholly right or wholly wrong, a bundle is all that one observation is.
-    low, high = wilson(share, count if share in (0, 1) else len(right))
-    if count == len(right):
-        return low, high
-    resampled = ratio_interval(right, np.ones(len(right)), bundles)
-    return max(min(low, resampled[0]), 0.0), max(high, resampled[1])
+def score_interval(
+    tops: np.ndarray, bottoms: np.ndarray, bundles: np.ndarray | None, inflation: float = 1.0
+) -> tuple[float, float]:
+    """`ratio_interval` for a score from 0 to 1, such as micro-F1.
+
+    A bootstrap cannot draw a kind of bundle that it has not seen. So the interval claims no more than Wilson's would
+    if every bundle were wholly right, or wholly wrong. Bundles of unequal size count as fewer (Kish).
+    """
+    sizes = np.ones(len(tops)) if bundles is None else np.unique(bundles, return_counts=True)[1].astype(float)
+    count = float(sizes.sum() ** 2 / (sizes**2).sum()) / inflation
+    low, high = ratio_interval(tops, bottoms, bundles, inflation)
+    return max(min(low, wilson(1, count)[0]), 0.0), max(high, wilson(0, count)[1])
+
+
+def share_interval(right: np.ndarray, bundles: np.ndarray | None = None, inflation: float = 1.0) -> tuple[float, float]:
+    """The 95% interval for a share of rows: Wilson's for as many independent rows, widened to the bootstrap's."""
+    share, rows = float(right.mean()), len(right) / inflation
+    names, numbers = np.unique(np.arange(len(right)) if bundles is None else bundles, return_inverse=True)
+    if len(names) == len(right):
+        return wilson(share, rows)
+    low, high = wilson(share, rows / design_effect(right, numbers))
+    resampled = score_interval(right, np.ones(len(right)), numbers, inflation)
+    return min(low, resampled[0]), max(high, resampled[1])
 
 
 def design_effect(right: np.ndarray, bundles: np.ndarray) -> float:
@@ -69,14 +105,16 @@ class Difference:
         return self.p_value < 0.05
 
 
-def paired(new: np.ndarray, old: np.ndarray, bundles: np.ndarray | None = None) -> Difference:
+def paired(new: np.ndarray, old: np.ndarray, bundles: np.ndarray | None = None, inflation: float = 1.0) -> Difference:
     """The mean of `new - old`, two scores of the same rows."""
     changes = new.astype(float) - old
     sums = changes if bundles is None else np.bincount(bundles, changes)
     sums = sums[np.abs(sums) > 1e-9]
+    observed = abs(sums.sum()) / sqrt(inflation)
     if len(sums) > _EXACT_UP_TO:
-        p_value = erfc(abs(sums.sum()) / sqrt(2 * (sums**2).sum()))
+        p_value = erfc(observed / sqrt(2 * (sums**2).sum()))
     else:
         flipped = np.random.default_rng(0).choice([-1.0, 1.0], (10 * _DRAWS, len(sums))) @ sums
-        p_value = (1 + (np.abs(flipped) >= abs(sums.sum()) - 1e-9).sum()) / (1 + len(flipped))
-    return Difference(float(changes.mean()), ratio_interval(changes, np.ones(len(changes)), bundles), float(p_value))
+        p_value = (1 + (np.abs(flipped) >= observed - 1e-9).sum()) / (1 + len(flipped))
+    interval = ratio_interval(changes, np.ones(len(changes)), bundles, inflation)
+    return Difference(float(changes.mean()), interval, float(p_value))

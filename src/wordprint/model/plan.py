@@ -8,6 +8,7 @@ import pyarrow as pa
 from wordprint.corpus import folds
 from wordprint.corpus.folds import Split
 from wordprint.errors import DataError
+from wordprint.metrics import intervals
 from wordprint.model.summary import Kind
 from wordprint.model.task import Task
 
@@ -40,6 +41,11 @@ class Plan:
     def judged(self) -> np.ndarray:
         """The rows behind the estimate: `rows`, then the unseen."""
         return np.concatenate([self.rows, *self.unseen])
+
+    def inflation(self, instability: float) -> float:
+        """What to multiply the variance of a score by, since the rows behind it were also learnt from."""
+        trained = sum(len(split.train) for split in self.splits) / len(self.splits)
+        return intervals.overlap_inflation(len(self.judged_bundles), trained, instability)
 
 
 def _sampled(task: Task, split: Split, splits: int = 1) -> Split:
@@ -116,9 +122,11 @@ def _by_time(task: Task) -> Plan:
             "times are empty or all the same. Choose another column, or leave out --time."
         )
     # Where every group runs through the whole period, the texts to come are from known groups too.
-    for bundles in (task.bundles, sets):
-        plan = _plan(task, "time", [folds.latest(times, bundles, sets)], bundles, bundles is not task.bundles)
-        if plan and len(plan.rows) >= max(_FEWEST_LATEST, len(task) // 20 if bundles is not sets else 0):
+    # The same goes for form letters, and then only exact copies are left out.
+    copies = np.unique(task.duplicates.fingerprints, return_inverse=True)[1]
+    for bundles, repeats in ((task.bundles, sets), (sets, sets), (copies, copies)):
+        plan = _plan(task, "time", [folds.latest(times, bundles, repeats)], bundles, bundles is not task.bundles)
+        if plan and len(plan.rows) >= max(_FEWEST_LATEST, len(task) // 20 if bundles is not repeats else 0):
             return plan
     raise DataError(
         f"{task.corpus.origin.name}: the latest fifth of the rows by {task.corpus.origin.time} has under "

@@ -40,13 +40,20 @@ def baseline(task: Task, plan: Plan) -> float:
     return majority_score(task.targets.take(plan.judged), known.counts())
 
 
+def inflation(task: Task, plan: Plan, judged: Outcomes) -> float:
+    """For the intervals of scores on the plan's rows."""
+    return plan.inflation(intervals.instability(judged.micro_f1, baseline(task, plan)))
+
+
 def estimate(validation: Validation, random_split: float | None = None) -> Estimate | None:
     curve, outcomes, plan = precision_curve(validation), validation.judged, validation.plan
     if curve is None:
         return None
     truth = outcomes.truth
-    interval = intervals.share_interval(outcomes.right, plan.judged_bundles)
-    f1_interval = intervals.ratio_interval(*outcomes.f1_terms(), plan.judged_bundles) if truth.multi_label else interval
+    inflated = inflation(validation.task, plan, outcomes)
+    f1_interval = interval = intervals.share_interval(outcomes.right, plan.judged_bundles, inflated)
+    if truth.multi_label:
+        f1_interval = intervals.score_interval(*outcomes.f1_terms(), plan.judged_bundles, inflated)
     per_label = outcomes.per_label()
     f1s = [per_label[truth.labels[label]].f1 for label in np.flatnonzero(_assessed(validation))]
     return Estimate(
@@ -59,7 +66,7 @@ def estimate(validation: Validation, random_split: float | None = None) -> Estim
         n=len(outcomes),
         macro_f1=float(np.mean(f1s or [0])),
         micro_f1=outcomes.micro_f1,
-        micro_f1_interval=(max(f1_interval[0], 0.0), f1_interval[1]),
+        micro_f1_interval=f1_interval,
         log_loss=outcomes.log_loss or 0.0,
         ece=calibration.calibration_error(calibration.reliability(outcomes.confidence, outcomes.credit)),
         per_label=per_label,

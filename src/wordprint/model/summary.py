@@ -72,7 +72,7 @@ class Summary:
     choices: tuple[str, ...] = ()
     """What `auto` decided, and what it had to do without."""
     strongest: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """Each label's strongest features, among those that three rows or more have."""
+    """Each label's strongest features, among those that three or more groups and different texts have."""
     notes: tuple[str, ...] = field(default=(), metadata=DETAIL, compare=False)
     """From the reader. They can name files, so they are not saved."""
     costs: tuple[str, ...] = field(default=(), metadata=DETAIL, compare=False)

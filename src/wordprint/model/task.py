@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from wordprint.text import buffers
 MAX_LABELS = 5000
 _LEAST_BYTES_A_ROW = 150  # Well under what the lightest recipe takes, so that no job that could finish is refused.
 _MOSTLY_UNIQUE, _ENOUGH_TO_TELL = 0.8, 10
+_LETTER_ROWS, _LETTER_SHARE = 5, 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +52,20 @@ class Task:
         weights[slice(None) if rows is None else rows] = 1
         return Examples(self.targets, weights, self.seed, self.bundles)
 
+    @cached_property
+    def few_letters(self) -> bool:
+        """Whether most rows are copies or variants of up to 200 texts, which is little evidence to fit a blend to."""
+        sizes = np.bincount(self.duplicates.sets)
+        return bool(sizes[sizes >= max(_LETTER_ROWS, _LETTER_SHARE * len(self))].sum() > len(self) / 2)
+
     def worth(self, rows: np.ndarray) -> np.ndarray:
         """What each of these rows counts for. A group of m rows counts as the root of m, or one prolific writer would
         pass for a kind of writer. Labels keep the shares that they have in the corpus, which whole groups would upset.
+        A corpus of a few form letters counts each letter as a group.
         """
-        if self.groups is None:
+        if self.groups is None and not self.few_letters:
             return np.ones(len(rows), np.float32)
-        groups = self.groups[rows] + 1
+        groups = (self.bundles if self.groups is None else self.groups)[rows] + 1
         worth = np.where(groups, np.bincount(groups)[groups], 1) ** -0.5
         if not self.targets.multi_label and len(rows):
             some = self.targets.take(rows)
@@ -135,7 +143,7 @@ def prepare(corpus: Corpus, seed: int = 0) -> Task:
     progress.advance("Finding duplicates")
     texts = corpus.table["text"]
     store = partial(FeatureStore, texts)
-    return task_of(corpus, usable, left_out, buffers.lengths(texts), duplicates.find(texts), seed, store)
+    return task_of(corpus, usable, left_out, buffers.lengths(texts), partial(duplicates.find, texts), seed, store)
 
 
 def task_of(
@@ -143,12 +151,16 @@ def task_of(
     usable: np.ndarray,
     left_out: dict[str, int],
     sizes: np.ndarray,
-    repeats: duplicates.Duplicates,
+    find_duplicates: Callable[[np.ndarray], duplicates.Duplicates],
     seed: int,
     store: Callable[[tuple[str, ...]], FeatureStore],
 ) -> Task:
-    """The steps that need no text. `corpus` has only the usable rows, and `store` is given the labels."""
+    """The steps that need no text. `corpus` has only the usable rows.
+
+    `find_duplicates` is given a label number for each row, and `store` the names of the labels.
+    """
     groups, targets = folds.group_numbers(corpus), Targets.of(corpus.table["label"])
+    repeats = find_duplicates(targets.strata())
     return Task(
         corpus=corpus,
         positions=np.flatnonzero(usable),
