@@ -68,6 +68,8 @@ def _named(corpus: Corpus, role: str) -> tuple[str, ...]:
         return origin.text
     if role == "label" and origin.indicators:
         return origin.indicators
+    if role == "group" and origin.documents and origin.group == "document":  # Each file was a group, by no attribute.
+        return ()
     return (name,) if (name := getattr(origin, role)) else ()
 
 
