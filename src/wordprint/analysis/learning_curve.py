@@ -21,6 +21,7 @@ from wordprint.runtime.limits import serial_blas
 
 _PARTS = [1.0, 1.0, 2.0, 4.0]  # Added up in turn, these are an eighth, a quarter, a half and all of the rows.
 _FEWEST_HELD_OUT, _FEWEST_TRAINED = 30, 10  # With fewer rows, the intervals span most of the scale.
+_MANY_HELD_OUT = 5000  # Past this the eighth is left out: on 10,000 rows, three sizes took as long as training did.
 
 
 @dataclass(frozen=True)
@@ -92,13 +93,15 @@ def _step(rows: int, outcomes: Outcomes, bundles: np.ndarray) -> Step:
 def learning_curve(training: Training) -> LearningCurve | None:
     """The held-out score after training on an eighth, a quarter, a half and all of each fold's training rows.
 
-    `training` is the result of `wordprint.fit`. The answer is None if there are too few rows to show anything.
+    On large data the eighth is left out. `training` is the result of `wordprint.fit`.
+    The answer is None if there are too few rows to show anything.
     """
     validation, estimate = training.validation, training.model.summary.estimate
     plan, bundles = validation.plan, validation.plan.judged_bundles
     if estimate is None or len(plan.rows) < _FEWEST_HELD_OUT:
         return None
-    by_split = [_subsets(validation, split.train)[::-1] for split in plan.splits]
+    sizes = 2 if len(plan.rows) > _MANY_HELD_OUT else 3
+    by_split = [_subsets(validation, split.train)[::-1][:sizes] for split in plan.splits]
     by_size = list(zip(*by_split, strict=False))[::-1]
     if not by_size:
         return None
