@@ -1,7 +1,7 @@
 """How the estimate grows with the number of training rows.
 
 Every point is scored on all the held-out rows of the estimate, by the same validation, and the last point is the
-estimate itself. The smaller fits reuse the features and the regularisation that training chose.
+estimate itself. The smaller fits reuse the features, learners and regularisation that training chose.
 """
 
 from dataclasses import dataclass, replace
@@ -65,7 +65,10 @@ def _outcomes_after_training_on(validation: Validation, subsets: tuple[np.ndarra
     """Validate again, with each fold's learners fitted on its subset of the training rows."""
     task, plan = validation.task, validation.plan
     splits = [Split(rows, split.held) for rows, split in zip(subsets, plan.splits, strict=True)]
-    trials, truth, weights = list(validation.trials.values()), task.targets.take(plan.rows), task.worth(plan.rows)
+    used = [name for name, weight in zip(validation.trials, validation.blend.weights, strict=True) if weight > 0]
+    recipe = replace(validation.recipe, learners={name: validation.recipe.learners[name] for name in used})
+    trials = [validation.trials[name] for name in used]
+    truth, weights = task.targets.take(plan.rows), task.worth(plan.rows)
 
     def held_out_scores(job: tuple[members.Trial, Split]) -> np.ndarray:
         trial, split = job
@@ -79,7 +82,7 @@ def _outcomes_after_training_on(validation: Validation, subsets: tuple[np.ndarra
             calibration = calibrate(scores, truth, weights)
             smaller[plan, trial.entrant] = replace(trial, calibration=calibration, logits=calibration(scores))
     # `validate` takes each learner's held-out scores from the task's cache, so it fits only the blend and thresholds.
-    return validate(replace(task, memo=task.memo | smaller), validation.recipe).judged
+    return validate(replace(task, memo=task.memo | smaller), recipe).judged
 
 
 def _step(rows: int, outcomes: Outcomes, bundles: np.ndarray) -> Step:
