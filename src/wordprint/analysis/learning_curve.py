@@ -4,6 +4,7 @@ Every point is scored on all the held-out rows of the estimate, by the same vali
 estimate itself. The smaller fits reuse the features, learners and regularisation that training chose.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,8 +12,7 @@ import numpy as np
 from wordprint.corpus import folds
 from wordprint.corpus.folds import Split
 from wordprint.metrics import intervals
-from wordprint.metrics.outcomes import Outcomes
-from wordprint.model import members
+from wordprint.model import members, summarise
 from wordprint.model.blend import calibrate
 from wordprint.model.training import Training
 from wordprint.model.validation import Validation, validate
@@ -61,7 +61,7 @@ def _subsets(validation: Validation, train: np.ndarray) -> list[np.ndarray]:
     ]
 
 
-def _outcomes_after_training_on(validation: Validation, subsets: tuple[np.ndarray, ...]) -> Outcomes:
+def _validate_on(validation: Validation, subsets: tuple[np.ndarray, ...]) -> Validation:
     """Validate again, with each fold's learners fitted on its subset of the training rows."""
     task, plan = validation.task, validation.plan
     splits = [Split(rows, split.held) for rows, split in zip(subsets, plan.splits, strict=True)]
@@ -82,15 +82,13 @@ def _outcomes_after_training_on(validation: Validation, subsets: tuple[np.ndarra
             calibration = calibrate(scores, truth, weights)
             smaller[plan, trial.entrant] = replace(trial, calibration=calibration, logits=calibration(scores))
     # `validate` takes each learner's held-out scores from the task's cache, so it fits only the blend and thresholds.
-    return validate(replace(task, memo=task.memo | smaller), recipe).judged
+    return validate(replace(task, memo=task.memo | smaller), recipe)
 
 
-def _step(rows: int, outcomes: Outcomes, bundles: np.ndarray) -> Step:
-    if outcomes.truth.multi_label:
-        low, high = intervals.ratio_interval(*outcomes.f1_terms(), bundles)
-    else:
-        low, high = intervals.share_interval(outcomes.right, bundles)
-    return Step(rows, outcomes.micro_f1, (max(low, 0.0), high))
+def _step(subsets: Sequence[np.ndarray], validation: Validation) -> Step:
+    estimate = summarise.estimate(validation)
+    assert estimate
+    return Step(sum(map(len, subsets)) // len(subsets), estimate.micro_f1, estimate.micro_f1_interval)
 
 
 def learning_curve(training: Training) -> LearningCurve | None:
@@ -99,9 +97,8 @@ def learning_curve(training: Training) -> LearningCurve | None:
     On large data the eighth is left out. `training` is the result of `wordprint.fit`.
     The answer is None if there are too few rows to show anything.
     """
-    validation, estimate = training.validation, training.model.summary.estimate
-    plan, bundles = validation.plan, validation.plan.judged_bundles
-    if estimate is None or len(plan.rows) < _FEWEST_HELD_OUT:
+    validation, plan = training.validation, training.validation.plan
+    if len(plan.rows) < _FEWEST_HELD_OUT:
         return None
     sizes = 2 if len(plan.rows) > _MANY_HELD_OUT else 3
     by_split = [_subsets(validation, split.train)[::-1][:sizes] for split in plan.splits]
@@ -110,9 +107,10 @@ def learning_curve(training: Training) -> LearningCurve | None:
         return None
     steps = []
     for subsets in by_size:
-        outcomes = _outcomes_after_training_on(validation, subsets)
-        steps.append(_step(sum(map(len, subsets)) // len(subsets), outcomes, bundles))
-    trained = sum(len(split.train) for split in plan.splits) // len(plan.splits)
-    steps.append(Step(trained, estimate.micro_f1, estimate.micro_f1_interval))
-    last = intervals.paired(validation.judged.row_scores, outcomes.row_scores, bundles)
-    return LearningCurve(tuple(steps), estimate.n, last.real and last.change > 0 and steps[-1].score > steps[-2].score)
+        smaller = _validate_on(validation, subsets)
+        steps.append(_step(subsets, smaller))
+    steps.append(_step([split.train for split in plan.splits], validation))
+    inflation = plan.inflation(intervals.PAIRED_INSTABILITY)
+    last = intervals.paired(validation.judged.row_scores, smaller.judged.row_scores, plan.judged_bundles, inflation)
+    rising = last.real and last.change > 0 and steps[-1].score > steps[-2].score
+    return LearningCurve(tuple(steps), len(validation.judged), rising)
