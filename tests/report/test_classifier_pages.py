@@ -27,6 +27,7 @@ hidden = [8]
 epochs = 3
 patience = 2
 """
+LETTERS = str.maketrans("0123456789", "abcdefghij")  # Texts that differ only in their digits are duplicates.
 
 
 def test_a_training_page_opens_with_the_estimate_and_has_every_part(training, page_of):
@@ -79,7 +80,7 @@ def test_the_learning_curve_rises_to_the_estimate_and_is_flat_on_easy_data(train
     assert [step.rows for step in curve.steps] == pytest.approx([30, 60, 120, 240], abs=3)
     assert curve.steps[-1].score == training.model.summary.estimate.accuracy
     assert curve.rising
-    texts = [f"{'apple pear' if row % 2 else 'bolt nut'} w{row} v{7 * row}" for row in range(400)]
+    texts = [f"{'apple pear' if row % 2 else 'bolt nut'} w{row} v{7 * row}".translate(LETTERS) for row in range(400)]
     assert not learning_curve(trained(wordprint.read(texts, ["ab"[row % 2] for row in range(400)]))).rising
 
 
@@ -120,7 +121,7 @@ def test_a_thousand_labels_give_a_small_page(page_of):
     texts = [
         f"w{row % 1000 // 2} " + " ".join(f"n{each}" for each in random.integers(50, size=4)) for row in range(3000)
     ]
-    page = page_of(trained(wordprint.read(texts, labels)))
+    page = page_of(trained(wordprint.read([text.translate(LETTERS) for text in texts], labels)))
     assert len(page.source) < 1_000_000
     assert "the 80 labels with the most mistakes" in page.words("confusion")
     assert "Not shown: 700 more labels" in page.words("labels")
