@@ -20,21 +20,21 @@ _MOST_SAMPLES = 10
 
 class Closeness:
     def __init__(self, known: KnownTexts) -> None:
-        self._reference = KnownFrequencies(known.joined(), _WORD_LIST)
+        self._frequencies = KnownFrequencies(known.joined(), _WORD_LIST)
 
     def of(self, texts: Sequence[Passage], works: np.ndarray, words: int) -> np.ndarray:
         """Texts by candidates: minus the log of the distance to all of a candidate's text outside the text's work.
 
         Distances shrink as texts grow, so each is measured on samples of `words` words.
         """
-        known, counted = self._reference.known, self._reference.table
+        known, counted = self._frequencies.known, self._frequencies.table
         samples = [text.samples(words, _MOST_SAMPLES) for text in texts]
         sizes = np.array([len(each) for each in samples])
-        percent = self._reference.percent([sample for each in samples for sample in each])
+        percent = self._frequencies.percent([sample for each in samples for sample in each])
         distances, owners = np.empty((len(percent), len(known.candidates))), np.repeat(works, sizes)
         for work in np.unique(works):
             kept = known.works != work
-            columns = self._reference.ranked(kept)[: _WORD_LIST.words]
+            columns = self._frequencies.ranked(kept)[: _WORD_LIST.words]
             own = kept & (known.authors == np.arange(len(known.candidates))[:, None])
             profiles = 100 * (own @ counted.counts[:, columns]) / (own @ counted.totals)[:, None]
             distances[owners == work] = Distance("simple", profiles).table(percent[np.ix_(owners == work, columns)])

@@ -35,8 +35,8 @@ _LENGTHS = np.array(
 )
 
 
-def trial_length(words: int) -> int:
-    """The round length at or just below this. Texts of like length share their trials."""
+def sample_length(words: int) -> int:
+    """The round length at or just below this. Texts of like length are validated together."""
     return int(_LENGTHS[max(int(np.searchsorted(_LENGTHS, words, "right")) - 1, 0)])
 
 
@@ -49,7 +49,7 @@ class Validated:
     """The length of the median sample."""
     error: ErrorRate | None
     skill: float
-    """The share of a blind guesser's errors that the trials avoided."""
+    """The share of a blind guesser's errors that the method avoided."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ class _FittedMethod:
             return np.zeros((len(texts), len(self.known.candidates)))
         return self._closeness.of(texts, works, words)
 
-    def trials(self, words: int) -> _OutOfFold:
+    def out_of_fold(self, words: int) -> _OutOfFold:
         most = max(min(_MOST_SAMPLES, _MOST_WORDS // words) // sum(self.can_leave_out), 1)
         texts = zip(self.known.texts, self.can_leave_out, strict=True)
         samples = self.known.split([text.samples(words, most) if used else [] for text, used in texts])
@@ -131,7 +131,7 @@ class CrossValidation:
 
     def probabilities(self, texts: Sequence[Passage], works: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Texts by candidates. Each text gets the calibration for its own length."""
-        lengths, found = np.array([trial_length(len(text)) for text in texts]), np.empty(scores.shape)
+        lengths, found = np.array([sample_length(len(text)) for text in texts]), np.empty(scores.shape)
         for length in np.unique(lengths).tolist():
             rows, validated = np.flatnonzero(lengths == length), self.at(length)
             closeness = self._on_works.closeness([texts[row] for row in rows.tolist()], works[rows], validated.words)
@@ -146,35 +146,35 @@ class CrossValidation:
         return self._validated[words]
 
     def _validate(self, words: int) -> Validated:
-        on_works = self._on_works.trials(words) if any(self._on_works.can_leave_out) else None
-        trials = self._on_parts.trials(words) if on_works is None or self.within_works else on_works
-        calibrator = self._calibrate(trials)
-        skill = 1 - float(trials.sample_weight @ trials.wrong) / (1 - 1 / len(self._known.candidates))
-        return Validated(calibrator, trials.words, self._error(on_works, calibrator) if on_works else None, skill)
+        on_works = self._on_works.out_of_fold(words) if any(self._on_works.can_leave_out) else None
+        held_out = self._on_parts.out_of_fold(words) if on_works is None or self.within_works else on_works
+        calibrator = self._calibrate(held_out)
+        skill = 1 - float(held_out.sample_weight @ held_out.wrong) / (1 - 1 / len(self._known.candidates))
+        return Validated(calibrator, held_out.words, self._error(on_works, calibrator) if on_works else None, skill)
 
-    def _calibrate(self, trials: _OutOfFold) -> AttributionCalibrator:
-        scores, authors = trials.scores.overall, trials.samples.authors
-        works = len(np.unique((self._known if self.within_works else trials.samples).works))
-        calibrator = fit_closed_set(scores, authors, trials.sample_weight, works)
+    def _calibrate(self, held_out: _OutOfFold) -> AttributionCalibrator:
+        scores, authors = held_out.scores.overall, held_out.samples.authors
+        works = len(np.unique((self._known if self.within_works else held_out.samples).works))
+        calibrator = fit_closed_set(scores, authors, held_out.sample_weight, works)
         if not self._open_set:
             return calibrator
         if scores.shape[1] > 2:
-            without_author = open_set_features(trials.scores.without_author, trials.closeness)
+            without_author = open_set_features(held_out.scores.without_author, held_out.closeness)
         else:
             # Leaving out one of two authors leaves no choice. Simulate a stranger who is equally like both.
             means = np.stack([scores[authors == author].mean(axis=0) for author in range(2)])
-            to_other = trials.closeness[np.arange(len(authors)), 1 - authors]
+            to_other = held_out.closeness[np.arange(len(authors)), 1 - authors]
             without_author = open_set_features(scores - means[authors], np.stack([to_other, to_other], axis=1))
-        with_author = open_set_features(scores, trials.closeness)
+        with_author = open_set_features(scores, held_out.closeness)
         if self.within_works:
-            lead = np.maximum(trials.sample_weight @ (with_author - without_author), 0)
+            lead = np.maximum(held_out.sample_weight @ (with_author - without_author), 0)
             with_author = with_author - (1 - _OTHER_WORK_SHARE) * lead
         prior = stranger_prior(scores.shape[1])
-        return fit_open_set(calibrator, with_author, without_author, trials.sample_weight, works, prior)
+        return fit_open_set(calibrator, with_author, without_author, held_out.sample_weight, works, prior)
 
-    def _error(self, trials: _OutOfFold, calibrator: AttributionCalibrator) -> ErrorRate:
-        samples, wrong, candidates = trials.samples, trials.wrong, self._known.candidates
-        answers = trials.scores.overall.argmax(axis=1)
+    def _error(self, held_out: _OutOfFold, calibrator: AttributionCalibrator) -> ErrorRate:
+        samples, wrong, candidates = held_out.samples, held_out.wrong, self._known.candidates
+        answers = held_out.scores.overall.argmax(axis=1)
         by_candidate = tuple(
             CandidateErrors(candidates[author], int((own := samples.authors == author).sum()), int(wrong[own].sum()))
             for author in np.unique(samples.authors)
@@ -182,10 +182,10 @@ class CrossValidation:
         has_strangers = self._open_set and len(candidates) > 2
 
         def share_named(scores: np.ndarray) -> float:
-            return float(is_named(calibrator.probabilities(scores, trials.closeness)).mean())
+            return float(is_named(calibrator.probabilities(scores, held_out.closeness)).mean())
 
         return ErrorRate(
-            words=trials.words,
+            words=held_out.words,
             works=len(np.unique(samples.works)),
             samples=len(wrong),
             wrong=int(wrong.sum()),
@@ -199,6 +199,6 @@ class CrossValidation:
                 for work, author, answer in zip(samples.works, samples.authors, answers, strict=True)
                 if answer != author
             ),
-            refused=1 - share_named(trials.scores.overall) if self._open_set else None,
-            strangers_accepted=share_named(trials.scores.without_author) if has_strangers else None,
+            refused=1 - share_named(held_out.scores.overall) if self._open_set else None,
+            strangers_accepted=share_named(held_out.scores.without_author) if has_strangers else None,
         )

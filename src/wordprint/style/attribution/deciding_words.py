@@ -19,11 +19,8 @@ def deciding_words(
 ) -> list[tuple[DecidingWord, ...]]:
     pairs = np.argsort(-scores, axis=1, kind="stable")[:, :2]
     contributions = method.contributions(texts, works, pairs, _MOST_WORDS)
-    used = Vocabulary(
-        contributions[0].vocabulary.ngrams,
-        np.unique(np.concatenate([contribution.vocabulary.keys for contribution in contributions])),
-    )
-    whole = known.joined()
+    keys = np.unique(np.concatenate([each.vocabulary.keys for each in contributions]))
+    used, whole = Vocabulary(contributions[0].vocabulary.ngrams, keys), known.joined()
     counts, sizes = count(used, as_texts(whole.texts))[0], np.array([len(text) for text in whole.texts])
     found = []
     for text, work, pair, contribution in zip(texts, works, pairs, contributions, strict=True):

@@ -9,7 +9,7 @@ import numpy as np
 from wordprint.runtime import progress
 from wordprint.style.attribution import rolling
 from wordprint.style.attribution.calibration import is_named
-from wordprint.style.attribution.cross_validation import CrossValidation, trial_length
+from wordprint.style.attribution.cross_validation import CrossValidation, sample_length
 from wordprint.style.attribution.deciding_words import deciding_words
 from wordprint.style.attribution.known import KnownTexts
 from wordprint.style.attribution.language import in_another_language
@@ -25,9 +25,9 @@ _ENOUGH_WORDS, _LEAST_SKILL = 500, 0.5
 def _long_enough(validation: CrossValidation, words: int, settings: AttributionSettings) -> bool:
     if settings.min_words:
         return words >= settings.min_words
-    return words >= _ENOUGH_WORDS or (
-        words >= FEWEST_WORDS and validation.at(trial_length(words)).skill >= _LEAST_SKILL
-    )
+    if words >= _ENOUGH_WORDS:
+        return True
+    return words >= FEWEST_WORDS and validation.at(sample_length(words)).skill >= _LEAST_SKILL
 
 
 def find_authors(
@@ -39,7 +39,7 @@ def find_authors(
     ids: list[str],
 ) -> list[AttributedText]:
     """`works` has, for each text, the known work to leave out when attributing it."""
-    lengths = {trial_length(len(text)) for text in texts if len(text) >= settings.fewest_words}
+    lengths = {sample_length(len(text)) for text in texts if len(text) >= settings.fewest_words}
     for done, length in enumerate(sorted(lengths)):
         progress.advance("Trying the method on the known works", done, len(lengths))
         validation.at(length)
@@ -47,7 +47,7 @@ def find_authors(
     unlike = in_another_language(known.texts, texts)
     for id_, text, is_unlike in zip(ids, texts, unlike, strict=True):
         tried = len(text) >= settings.fewest_words and not is_unlike
-        error = validation.at(trial_length(len(text))).error if tried else None
+        error = validation.at(sample_length(len(text))).error if tried else None
         findings.append(
             AttributedText(id_, len(text), "unlike the known texts" if is_unlike else "too little text", error=error)
         )

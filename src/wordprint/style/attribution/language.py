@@ -11,8 +11,8 @@ from wordprint.style.passages import Passage
 _COMMONEST = WordList(100)
 _MOST_USUAL = 50
 """A cap on the percentage that those words make up. A short known text consists of little else, unlike any other."""
-_LEAST_SHARE = 0.25
-_FEWEST_WORDS = 50
+_LEAST_SHARE, _FEWEST_WORDS = 0.25, 50
+"""A text of this many words or more must use them at least this much, relative to the known texts."""
 _SAMPLE_WORDS = 5000
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordprint.errors import SettingError
 from wordprint.style.attribution.calibration import is_named
-from wordprint.style.attribution.cross_validation import CrossValidation, trial_length
+from wordprint.style.attribution.cross_validation import CrossValidation, sample_length
 from wordprint.style.attribution.results import AttributedSpan, Rolling, Window
 from wordprint.style.passages import Passage
 
@@ -18,7 +18,7 @@ _WINDOWS_A_TEXT, _STEPS_A_WINDOW = 6, 5
 
 def window_for(words: int, asked: int | None) -> int:
     """The length of a window, which by default is about a sixth of the text, from 500 to 5,000 words."""
-    return min(asked or trial_length(min(max(words // _WINDOWS_A_TEXT, _NARROWEST), _WIDEST)), words)
+    return min(asked or sample_length(min(max(words // _WINDOWS_A_TEXT, _NARROWEST), _WIDEST)), words)
 
 
 def roll(
@@ -41,7 +41,7 @@ def roll(
         Window(start + 1, start + size, candidates[row.argmax()] if named else None, row.max().item(), (*row.tolist(),))
         for start, row, named in zip(starts, probabilities, is_named(probabilities), strict=True)
     )
-    return Rolling(size, step, windows, _stretches(windows), validation.at(trial_length(size)).error)
+    return Rolling(size, step, windows, _stretches(windows), validation.at(sample_length(size)).error)
 
 
 def _stretches(windows: tuple[Window, ...]) -> tuple[AttributedSpan, ...]:

@@ -36,7 +36,7 @@ class AttributionSettings:
     min_words: int | None = None
     """Answer for every text this long, in place of the rule for "too little text"."""
     typography: bool = False
-    """Take the form of quotation marks and dashes for the writer's own."""
+    """Keep quotation marks and dashes as typed. By default they are normalised, since a publisher may choose them."""
 
     def __post_init__(self) -> None:
         check_distance(self.method, "--method", (ENSEMBLE,))

@@ -26,22 +26,20 @@ def stability(
     views: Sequence[str],
     scores: CandidateScores,
 ) -> list[Stability]:
-    reference = KnownFrequencies(known, replace(word_list, words=WORD_COUNTS[-1]))
-    percent = reference.percent(texts)
+    frequencies = KnownFrequencies(known, replace(word_list, words=WORD_COUNTS[-1]))
+    percent = frequencies.percent(texts)
     votes: list[list[MethodVote]] = [[] for _ in texts]
     for work in np.unique(works):
-        rows, kept = np.flatnonzero(works == work), reference.known.works != work
-        ranked = reference.ranked(kept)
+        rows, kept = np.flatnonzero(works == work), frequencies.known.works != work
+        ranked = frequencies.ranked(kept)
         for name in DISTANCES:
             for words in sorted({min(words, len(ranked)) for words in WORD_COUNTS}):
-                table = reference.distance(name, kept, ranked[:words]).table(percent[np.ix_(rows, ranked[:words])])
-                for row, author in zip(rows, reference.nearest(table, kept).argmin(axis=1), strict=True):
+                table = frequencies.distance(name, kept, ranked[:words]).table(percent[np.ix_(rows, ranked[:words])])
+                for row, author in zip(rows, frequencies.nearest(table, kept).argmin(axis=1), strict=True):
                     votes[row].append(MethodVote(name, words, known.candidates[author]))
     if len(views) > 1:
         for own, authors in zip(votes, scores.members.argmax(axis=2).T, strict=True):
-            own += [
-                MethodVote(view, None, known.candidates[author]) for view, author in zip(views, authors, strict=True)
-            ]
+            own += [MethodVote(view, None, known.candidates[at]) for view, at in zip(views, authors, strict=True)]
     found = []
     for own, first in zip(votes, scores.overall.argmax(axis=1), strict=True):
         agreeing = sum(vote.label == known.candidates[first] for vote in own)

@@ -22,7 +22,7 @@ from wordprint.style.record import case_record
 MEASURES = ("craig", "eder")
 MOST_LABELS = 200
 _LEAST_SHARE = 0.1
-"""A word must be in this share of one side's segments, and in two of them. Eder's Zeta is 1 for any stray word."""
+"""A listed word is in this share of one side's segments, and in two. Eder's Zeta would rank one-off words first."""
 
 
 @dataclass(frozen=True)

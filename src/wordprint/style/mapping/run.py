@@ -44,7 +44,7 @@ class MapSettings:
     strength: float = 0.5
     """The share of the trees that must have a branch for the consensus to keep it."""
     typography: bool = False
-    """Take the form of quotation marks and dashes for the writer's own."""
+    """Keep quotation marks and dashes as typed. By default they are normalised, since a publisher may choose them."""
 
     def __post_init__(self) -> None:
         distances.check_distance(self.distance)

@@ -14,7 +14,7 @@ from wordprint.style.attribution.methods.method import (
     top_positive,
 )
 from wordprint.style.distances import Distance
-from wordprint.style.frequencies import MOST_WORDS, FrequencyTable, WordList, most_frequent
+from wordprint.style.frequencies import MOST_WORDS, WordList, most_frequent
 from wordprint.style.passages import Passage, as_texts
 
 MOST_TEXTS = 4 * MOST_WORKS
@@ -28,9 +28,8 @@ class KnownFrequencies:
         self.known = known if len(known.texts) <= MOST_TEXTS else known.joined()
         self._culling = word_list.culling
         words = MOST_WORDS if word_list.culling else min(2 * word_list.words, MOST_WORDS)
-        self.table: FrequencyTable = most_frequent(
-            as_texts(self.known.texts), replace(word_list, words=words, culling=word_list.culling / 2)
-        )
+        wider = replace(word_list, words=words, culling=word_list.culling / 2)
+        self.table = most_frequent(as_texts(self.known.texts), wider)
         self._percent = self.table.percent
 
     def percent(self, texts: Sequence[Passage]) -> np.ndarray:
@@ -56,22 +55,22 @@ class KnownFrequencies:
 class Nearest(AttributionMethod):
     def __init__(self, known: KnownTexts, name: str, word_list: WordList) -> None:
         self.members = (name,)
-        self._reference, self._words = KnownFrequencies(known, word_list), word_list.words
+        self._frequencies, self._words = KnownFrequencies(known, word_list), word_list.words
 
     def _fit(self, kept: np.ndarray) -> tuple[Distance, np.ndarray]:
-        columns = self._reference.ranked(kept)[: self._words]
-        return self._reference.distance(self.members[0], kept, columns), columns
+        columns = self._frequencies.ranked(kept)[: self._words]
+        return self._frequencies.distance(self.members[0], kept, columns), columns
 
     def _distances(self, percent: np.ndarray, left_out: np.ndarray, groups: np.ndarray) -> np.ndarray:
-        nearest = np.empty((len(percent), len(self._reference.known.candidates)))
+        nearest = np.empty((len(percent), len(self._frequencies.known.candidates)))
         for each in np.unique(left_out):
             distance, columns = self._fit(groups != each)
             table = distance.table(percent[np.ix_(left_out == each, columns)])
-            nearest[left_out == each] = self._reference.nearest(table, groups != each)
+            nearest[left_out == each] = self._frequencies.nearest(table, groups != each)
         return nearest
 
     def score(self, texts: Sequence[Passage], works: np.ndarray, authors: np.ndarray | None = None) -> CandidateScores:
-        known, percent = self._reference.known, self._reference.percent(texts)
+        known, percent = self._frequencies.known, self._frequencies.percent(texts)
         nearest = self._distances(percent, works, known.works)
         without_author = nearest if authors is None else self._distances(percent, authors, known.authors)
         return CandidateScores(_relative(nearest)[None], _relative(without_author), nearest)
@@ -80,20 +79,19 @@ class Nearest(AttributionMethod):
         self, texts: Sequence[Passage], works: np.ndarray, pairs: np.ndarray, most: int
     ) -> list[WordContributions]:
         """How much more each word adds to the distance from the second candidate than to that from the first."""
-        known, counted, found = self._reference.known, self._reference.table, []
-        for percent, work, pair in zip(self._reference.percent(texts), works, pairs, strict=True):
+        known, counted, found = self._frequencies.known, self._frequencies.table, []
+        for percent, work, pair in zip(self._frequencies.percent(texts), works, pairs, strict=True):
             distance, columns = self._fit(known.works != work)
             terms, authors = distance.terms(percent[columns]), known.authors[known.works != work]
             first, second = (min(terms[authors == author], key=np.sum) for author in pair)
             top = top_positive(second - first, most)
             vocabulary = Vocabulary(counted.vocabulary.ngrams, counted.vocabulary.keys[columns[top]])
-            found.append(
-                WordContributions([counted.names[column] for column in columns[top]], vocabulary, (second - first)[top])
-            )
+            names = [counted.names[column] for column in columns[top]]
+            found.append(WordContributions(names, vocabulary, (second - first)[top]))
         return found
 
 
 def _relative(nearest: np.ndarray) -> np.ndarray:
-    """By what share each candidate is nearer than the mean one. It is relative as short texts are far from everyone."""
+    """By what share each candidate is nearer than the mean one. Unlike a distance, this hardly depends on length."""
     mean = np.mean(nearest, axis=1, where=np.isfinite(nearest), keepdims=True)
     return (mean - nearest) / np.maximum(mean, 1e-12)

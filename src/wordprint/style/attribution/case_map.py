@@ -1,0 +1,54 @@
+"""A map of an attribution's known and questioned texts, for the tree in its report."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.corpus import arrays
+from wordprint.corpus.corpus import Corpus
+from wordprint.errors import DataError
+from wordprint.style.attribution.results import Attribution
+from wordprint.style.mapping import StyleMap, map_texts
+
+_KNOWN_IN_TREE = 120
+
+
+def _known_leaves(known: Corpus) -> list[tuple[str, str | None, str]]:
+    """The id, label and text of each. Too many texts for a legible tree are joined into a few parts a candidate."""
+    rows = [row for row in zip(known.ids, known.labels, known.texts, strict=True) if row[1]]
+    if len(rows) <= _KNOWN_IN_TREE:
+        return rows
+    by_label: dict[str, list[str]] = {}
+    for _, label, text in rows:
+        by_label.setdefault(label, []).append(text)
+    parts = max(_KNOWN_IN_TREE // 2 // len(by_label), 1)
+    return [
+        (f"{label}, part {number}", label, "\n\n".join(texts[row] for row in some))
+        for label, texts in by_label.items()
+        for number, some in enumerate(np.array_split(np.arange(len(texts)), min(parts, len(texts))), 1)
+    ]
+
+
+def map_case(result: Attribution, most: int, named: bool = True) -> StyleMap | None:
+    """Map the known texts with the ranked ones among the first `most` questioned texts, if that can be done.
+
+    Unless `named`, known texts are numbered. The ensemble is not a distance, so cosine Delta stands in for it.
+    """
+    known, questioned = result.corpora
+    ranked = [(number, each) for number, each in enumerate(result.findings[:most]) if each.ranking]
+    if not ranked:
+        return None
+    leaves = _known_leaves(known)
+    if not named:
+        leaves = [(f"{label} {number}", label, text) for number, (_, label, text) in enumerate(leaves, 1)]
+    # With no label of their own, they leave the candidates the colours that the rolling plots give them.
+    leaves += [(f"◄ {each.id}", None, questioned.table["text"][number].as_py()) for number, each in ranked]
+    ids, labels, texts = map(list, zip(*leaves, strict=True))
+    columns = {"id": arrays.strings(ids, pa.string()), "label": arrays.strings(labels, pa.string())}
+    corpus = Corpus(arrays.table({"text": arrays.strings(texts, pa.large_string()), **columns}))
+    settings = {name: result.record.settings.get(name) for name in ("words", "chars", "culling", "typography")}
+    distance = "wurzburg" if result.method == "ensemble" else result.method
+    with suppress(DataError):  # There may be too many candidates, or too few words in common.
+        return map_texts(corpus, distance=distance, **{name: it for name, it in settings.items() if it})
+    return None
