@@ -26,7 +26,8 @@ class Mask:
         """
         keys, counts = map(np.concatenate, zip(*(np.unique(each, return_counts=True) for each in pieces), strict=True))
         keys, columns = np.unique(keys, return_inverse=True)
-        chosen = np.argsort(-np.bincount(columns, counts**power), kind="stable")[:size]
+        # Sums of float32 terms are exact in float64, so a tie stays a tie whatever the order of the pieces.
+        chosen = np.argsort(-np.bincount(columns, counts.astype(np.float32) ** power), kind="stable")[:size]
         return Mask(Vocabulary(TOKENS, keys[np.sort(chosen)]))
 
     def keeps(self, keys: np.ndarray) -> np.ndarray:
