@@ -39,6 +39,14 @@ def test_shards_sorted_by_label_give_the_model_and_summary_of_one_machine(worker
     assert difference(there, here, rows) < 0.03
 
 
+def test_workers_find_the_letters_under_a_shared_footer(workers, rows, write, tmp_path):
+    lines = [text for text, *_ in rows]
+    footer = " ".join(lines[100:115])
+    letters = [(f"{' '.join(lines[3 * (row % 12) :][:3])} {row} {footer}", "ab"[row % 2], "") for row in range(120)]
+    summary = cluster.train(write(tmp_path / "letters.csv", letters), workers, recipe=FIXED).summary
+    assert summary.rows - summary.duplicates == 12
+
+
 class Killer:
     """Kills a worker in the third round of training."""
 

@@ -1,5 +1,7 @@
 """Variants of one letter stay on one side, and texts that only share a template do not."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -34,6 +36,17 @@ def test_the_estimate_is_for_new_letters(count, variants, width):
 
 def test_three_letters_promise_nothing():
     assert wordprint.train(*letters(np.random.default_rng(0), 3, 40), recipe="fast").summary.estimate is None
+
+
+def test_where_each_label_is_one_letter_the_estimate_is_for_variants_of_those(cli, tmp_path):
+    texts, labels = letters(np.random.default_rng(0), 2, 60)
+    (tmp_path / "data.jsonl").write_text(
+        "\n".join(json.dumps({"text": a, "label": b}) for a, b in zip(texts, labels, strict=True))
+    )
+    assert "for known form letters only" in cli("train", "data.jsonl", "--recipe", "ngrams", "-o", "m.wordprint").words
+    model = wordprint.load("m.wordprint")
+    assert model.summary.estimate.interval[0] < 0.5
+    assert np.mean(np.array(model.predict(texts, min_precision=0.9).labels) == labels) > 0.8
 
 
 def test_a_shared_footer_and_some_wrong_labels_do_not_split_letters():

@@ -74,7 +74,8 @@ def run(task: Task, contest: Contest, test: Corpus | None = None) -> Comparison:
     elif plan.splits:
         bundles = plan.judged_bundles
         if plan.groups_ignored:
-            notes.append("Groups could not be held out, so these figures hold only for known groups.")
+            groups = "form letters" if task.groups is None else "groups"
+            notes.append(f"{groups.capitalize()} could not be held out, so these figures hold only for known {groups}.")
         if unseen := len(plan.judged) - len(plan.rows):
             notes.append(
                 f"Accuracy counts {counted(unseen, 'held-out row')} as wrong for having a label that no row on the "

@@ -44,7 +44,9 @@ def _method(summary: Summary, estimate: Estimate, origin: Origin) -> str:
             else f"A hold-out of {counted(estimate.n, 'row')}"
         )
     together = ["groups"] * (summary.groups > 0 and not estimate.groups_ignored)
-    together += [counted(summary.duplicates, "duplicate")] * (summary.duplicates > 0)
+    if summary.duplicates:
+        letters_split = estimate.groups_ignored and not summary.groups
+        together.append("exact copies" if letters_split else counted(summary.duplicates, "duplicate"))
     how += f", with {' and '.join(together)} kept to one side." if together else "."
     return how + (
         f" A random split would claim {estimate.random_split:.1%}." if estimate.random_split is not None else ""
@@ -62,12 +64,15 @@ def _unscored(summary: Summary) -> str:
 def _cautions(summary: Summary, origin: Origin) -> list[str]:
     estimate, cautions = summary.estimate, []
     if estimate and estimate.groups_ignored:
+        groups = "groups" if summary.groups else "form letters"
         cause = (
-            "the same groups or form letters run through the whole period"
+            f"the same {groups} run through the whole period"
             if estimate.split == "time"
-            else "a label needs two groups for one to be held out"
+            else f"a label needs two {groups} for one to be held out"
         )
-        cautions.append(f"Accuracy on new groups cannot be estimated: {cause}. The figure is for known groups only.")
+        cautions.append(
+            f"Accuracy on new {groups} cannot be estimated: {cause}. The figure is for known {groups} only."
+        )
     if estimate and summary.not_assessable:
         if estimate.split == "time":
             why = "not among both the earlier and the latest rows"

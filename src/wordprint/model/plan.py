@@ -1,6 +1,6 @@
 """Which rows are held out from which, so that the estimate holds on the texts to come."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -35,7 +35,7 @@ class Plan:
     judged_bundles: np.ndarray
     """As `bundles`, for `judged`."""
     groups_ignored: bool = False
-    """Whether groups exist but are too few to hold out."""
+    """Whether groups or form letters exist but could not be held out."""
 
     @property
     def judged(self) -> np.ndarray:
@@ -93,17 +93,17 @@ def _plan(task: Task, kind: Kind, splits: list[Split], bundles: np.ndarray, grou
     return Plan(kind, tuple(splits), rows, parts, bundles[rows], unseen, bundles[judged], groups_ignored)
 
 
-def _folded(task: Task, kind: Kind, count: int, groups_ignored: bool = False) -> Plan | None:
-    bundles = task.bundles if kind == "grouped" else task.duplicates.sets
+def _folded(task: Task, kind: Kind, count: int, repeats: np.ndarray, groups_ignored: bool = False) -> Plan | None:
+    bundles = task.bundles if kind == "grouped" else repeats
     total = _HOLD_OUT_PARTS if count == 1 else count
     parts = folds.deal(bundles, task.targets.strata(), [1.0] * total, task.seed)
-    splits = [folds.hold_out(parts == part, task.duplicates.sets) for part in range(count)]
+    splits = [folds.hold_out(parts == part, repeats) for part in range(count)]
     plan = _plan(task, kind, splits, bundles, groups_ignored)
     if count > 1:
         return plan
     # A fifth of very few bundles can miss labels that folds would reach, and would speak only for the others.
     if plan is None or np.count_nonzero(np.bincount(bundles)) < _FEW_BUNDLES:
-        folded = _folded(task, kind, total, groups_ignored)
+        folded = _folded(task, kind, total, repeats, groups_ignored)
         if _labels_reached(task, folded) > _labels_reached(task, plan):
             return folded
     return plan
@@ -111,6 +111,22 @@ def _folded(task: Task, kind: Kind, count: int, groups_ignored: bool = False) ->
 
 def _labels_reached(task: Task, plan: Plan | None) -> int:
     return int(np.count_nonzero(task.targets.take(plan.rows).counts())) if plan else 0
+
+
+def _copies(task: Task) -> np.ndarray:
+    """A number for each row, shared only by its exact copies."""
+    return np.unique(task.duplicates.fingerprints, return_inverse=True)[1]
+
+
+def _within_letters(task: Task, count: int) -> Plan | None:
+    """Where each label is one form letter, a new letter can have no known label. The texts to come are then variants
+    of these letters, and only exact copies stay together. The interval still counts letters.
+    """
+    sets, strata = task.duplicates.sets, task.targets.strata()
+    if len(np.unique(sets * np.int64(strata.max() + 1) + strata)) > len(np.unique(strata)):
+        return None
+    plan = _folded(task, "random", count, _copies(task), groups_ignored=True)
+    return plan and replace(plan, bundles=sets[plan.rows], judged_bundles=sets[plan.judged])
 
 
 def _by_time(task: Task) -> Plan:
@@ -123,7 +139,7 @@ def _by_time(task: Task) -> Plan:
         )
     # Where every group runs through the whole period, the texts to come are from known groups too.
     # The same goes for form letters, and then only exact copies are left out.
-    copies = np.unique(task.duplicates.fingerprints, return_inverse=True)[1]
+    copies = _copies(task)
     for bundles, repeats in ((task.bundles, sets), (sets, sets), (copies, copies)):
         plan = _plan(task, "time", [folds.latest(times, bundles, repeats)], bundles, bundles is not task.bundles)
         if plan and len(plan.rows) >= max(_FEWEST_LATEST, len(task) // 20 if bundles is not repeats else 0):
@@ -139,11 +155,11 @@ def plan_for(task: Task, count: int) -> Plan:
     timed = task.corpus.has("time")
     key = ("plan", 1 if timed else count)
     if key not in task.memo:
-        grouped = task.groups is not None
-        plan = _by_time(task) if timed else _folded(task, "grouped", count) if grouped else None
+        grouped, sets = task.groups is not None, task.duplicates.sets
+        plan = _by_time(task) if timed else _folded(task, "grouped", count, sets) if grouped else None
         nothing = np.zeros(0, int)
         none = Plan("none", (), nothing, nothing, nothing, (), nothing)
-        task.memo[key] = plan or _folded(task, "random", count, grouped) or none
+        task.memo[key] = plan or _folded(task, "random", count, sets, grouped) or _within_letters(task, count) or none
     return task.memo[key]
 
 

@@ -40,7 +40,7 @@ class Estimate:
     random_split: float | None = None
     """What a random split of rows claims, in accuracy or micro-F1, where groups or time were respected."""
     groups_ignored: bool = False
-    """Whether groups exist but could not be held out, so that the figures hold only for known groups."""
+    """Whether groups or form letters could not be held out, so that the figures hold only for known ones."""
     unseen: int = 0
     """Of the `n` rows, those whose label no row on the training side had. They count as wrong."""
 
