@@ -1,4 +1,4 @@
-"""The default recipe, declining, and the blend on small data: python -m benchmarks.default DATA_DIR"""
+"""The default recipe, unknown intents, and the blend on small data: python -m benchmarks.default DATA_DIR"""
 
 import sys
 from functools import partial
@@ -30,21 +30,11 @@ SETS = (
     "chnsenticorp/train.csv",
 )
 SMALL = (("questions", 5), ("questions", 20), ("banking77", 5), ("sst2", 5), ("sst2", 100), ("spooky", 50))
-PRECISION, STRANGE = 0.95, 500
 LEFT_OUT, DRAWS = 15, 3
 
 
-def _on_strange_texts(model: wordprint.Model, data: Path, test: Path) -> list[str]:
-    """The share answered, for each kind of text."""
-    random, letters = np.random.default_rng(0), list("abcdefghijklmnopqrstuvwxyz     ")
-    gibberish = ["".join(random.choice(letters, 60)) for _ in range(STRANGE)]
-    others = [rows(data / name / "test.csv").texts[:STRANGE] for name in ("chnsenticorp", "questions")]
-    answers = [model.predict(texts, min_precision=PRECISION).labels for texts in (rows(test).texts, gibberish, *others)]
-    return [percent(np.mean([bool(label) for label in labels])) for labels in answers]
-
-
 def default_recipe(data: Path) -> None:
-    table, declining, strange = [], [], []
+    table = []
     for name in SETS:
         train, test, multi = data / name, (data / name).with_name("test.csv"), name.startswith("goemotions")
         fit = partial(wordprint.train, train, multi_label=multi or None, threads=peers.THREADS)
@@ -63,19 +53,7 @@ def default_recipe(data: Path) -> None:
         if multi:
             theirs = map(percent, peers.scikit_learn_multi(rows(train), rows(test)))
             pages.fill("accuracy", "multi-peer", ["Set", "Micro-F1", "Macro-F1"], [[train.parent.name, *theirs]])
-        if name in ("banking77/train.csv", "spooky/train.csv"):
-            answered = result.outcomes.confidence >= model.threshold(PRECISION)
-            promised = next(each.answered for each in model.summary.estimate.coverage if each.precision == PRECISION)
-            declining.append(
-                [title, percent(promised), percent(answered.mean()), percent(result.outcomes.right[answered].mean())]
-            )
-        if name in ("banking77/train.csv", "sst2/train.csv", "spooky/train.csv"):
-            for each in (model, ngrams)[: 1 + kept]:
-                strange.append([title, each.recipe.name, *_on_strange_texts(each, data, test)])
-    kinds = ["Its test rows", "Gibberish", "Chinese", "Yahoo! questions"]
-    pages.fill("accuracy", "strange", ["Model", "Recipe", *kinds], strange)
     pages.fill("accuracy", "default", ["Set", "`ngrams`", "Default", "Encoder", "Training, s"], table)
-    pages.fill("accuracy", "declining", ["Set", "Share promised", "Share answered", "Precision"], declining)
 
 
 def unknown_intents(folder: Path) -> None:

@@ -28,7 +28,7 @@ def flipped(saved):
     [
         (lambda saved: saved[: len(saved) // 2], "damaged"),
         (flipped, "damaged"),
-        (lambda saved: saved.replace(b'format\\": 1', b'format\\": 9'), "Upgrade wordprint"),
+        (lambda saved: saved.replace(b'format\\": 2', b'format\\": 9'), "Upgrade wordprint"),
         (lambda saved: b"text,label\nhello,a\n" * 9, "not a wordprint model"),
         (lambda saved: b"", "not a wordprint model"),
     ],

@@ -31,14 +31,14 @@ class Gated:
     def __getattr__(self, name):
         return getattr(self.model, name)
 
-    def probabilities(self, texts):
+    def answer(self, ids, texts):
         self.batches.append(strings := texts.to_pylist())
         if "wait" in strings:
             self.reached.set()
             assert self.gate.wait(60)
         if "fail" in strings:
             raise RuntimeError(strings)
-        return self.model.probabilities(texts)
+        return self.model.answer(ids, texts)
 
     async def stopped_at(self, app, fields):
         request = asyncio.create_task(call(app, "/predict", fields))

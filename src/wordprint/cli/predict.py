@@ -1,4 +1,3 @@
-import math
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -7,12 +6,13 @@ import click
 
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, terminal
+from wordprint.runtime import progress
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from wordprint.corpus.options import ReadOptions
-    from wordprint.model.model import Model
+    from wordprint.model.prediction import Prediction
 
 _ALIGNED_ROWS = 1000
 
@@ -29,11 +29,11 @@ def _chosen_columns(wanted: str | None, available: list[str]) -> dict[str, str]:
     return chosen
 
 
-def _out_of_reach(model: "Model", precision: float) -> str:
-    lower = (points / 100 for points in range(math.ceil(100 * precision) - 1, 0, -1))
-    most = next((each for each in lower if math.isfinite(model.threshold(each))), None)
-    way_out = f"The most that they show is --min-precision {most:g}." if most else "Train on more rows."
-    return f"The held-out rows cannot show {100 * precision:g}% precision, so every text is declined. {way_out}"
+def _with_progress(predictions: Iterator["Prediction"]) -> Iterator["Prediction"]:
+    rows = 0
+    for prediction in predictions:
+        progress.advance("Labelling texts", rows := rows + len(prediction))
+        yield prediction
 
 
 def _show(table: "pa.Table") -> None:
@@ -76,32 +76,29 @@ def command(
 
     from wordprint.corpus import arrays
     from wordprint.model.file import load
-    from wordprint.runtime import progress
 
     model = load(model_path)
     outputs.check([output], data, model_path, options.metadata, json=as_json)
     chosen = _chosen_columns(columns, model.predict([]).table(top).column_names)
-    if min_precision is not None and math.isinf(model.threshold(min_precision)):
-        terminal.note(_out_of_reach(model, min_precision))
+    rule = None if min_precision is None else model.declining(min_precision)
     rows, declined, notes = 0, 0, set()
 
     def tables() -> Iterator["pa.Table"]:
         nonlocal rows, declined
         if cluster is None:
-            predictions = model.predict_batches(flags.source(data), options, min_precision)
+            predictions = model.predict_batches(flags.source(data), options)
         else:
             from wordprint.cluster.prediction import predict_batches
 
-            predictions = predict_batches(model, flags.source(data), cluster, options, min_precision)
+            predictions = predict_batches(model, flags.source(data), cluster, options)
             click.get_current_context().call_on_close(predictions.close)  # Stops local workers if the output fails.
-        for prediction in predictions:
+        counted = _with_progress(predictions) if output or rule or not sys.stdout.isatty() else predictions
+        for prediction in rule.apply_to_batches(counted) if rule else counted:
             for note in prediction.notes:
                 if note not in notes:
                     notes.add(note)
                     terminal.note(note)
             rows, declined = rows + len(prediction), declined + prediction.labels.count(None)
-            if output or not sys.stdout.isatty():
-                progress.advance("Labelling texts", rows)
             table = prediction.table(top)
             yield arrays.table({name: table[column] for name, column in chosen.items()})
 

@@ -27,9 +27,9 @@ def _ahead(items: Iterable[Item], count: int) -> Iterator[Item]:
         yield waiting.popleft()
 
 
-def _predict(model: Model, piece: Piece, start: int, size: int, threshold: float) -> Prediction:
+def _predict(model: Model, piece: Piece, start: int, size: int) -> Prediction:
     rows = replace(piece.corpus, table=piece.corpus.table.slice(start, size))
-    answers = model.answer(rows.ids, model.probabilities(rows.table["text"]), threshold)
+    answers = model.answer(rows.ids, rows.table["text"])
     return replace(answers, notes=rows.origin.notes)
 
 
@@ -40,7 +40,10 @@ def predict_batches(
 
     `cluster` is a scheduler's address, "local", or a `distributed.Client`.
     """
-    threshold, size = model.threshold(min_precision), max(_SCORES_A_TASK // len(model.labels), 1)
+    if min_precision is not None:
+        yield from model.declining(min_precision).apply_to_batches(predict_batches(model, data, cluster, options))
+        return
+    size = max(_SCORES_A_TASK // len(model.labels), 1)
     options = replace(options or ReadOptions(), labelled=False, like=model.origin)
     files_of(data, options)
     with connect(cluster) as workers:
@@ -53,7 +56,7 @@ def predict_batches(
             for reading in _ahead(start_reading(workers, found), hands):
                 for piece, rows in pieces_of(workers, reading):
                     for start in range(0, max(rows, 1), size):
-                        yield workers.submit(_predict, shared, piece, start, size, threshold)
+                        yield workers.submit(_predict, shared, piece, start, size)
 
         done = 0
         for task in _ahead(tasks(), 2 * hands):

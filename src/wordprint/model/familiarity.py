@@ -1,69 +1,117 @@
 """Lowering confidence on texts that are unlike any that the model learnt from.
 
 A classifier only weighs labels against each other, so gibberish or another language can get a sure answer. Each source
-of features says how familiar a text is: the share of its n-grams that are known, or how near its meaning lies to the
-training texts. The level is that of the least familiar 1% of training texts. Trust is whole down to 0.85 of it, which
-leaves room for a new book or a new month, and is gone at 0.45 of it. The most doubtful source decides.
+of features therefore measures how close a text is to the training texts: by the share of its n-grams that are known,
+or by the cosine of its embedding with the nearest centre. Two numbers follow from those measures.
 
-A text on a neighbouring topic uses known words, so only its meaning gives it away, and only by degrees. For that
-source trust also slopes, along a logistic curve, from 0.995 at the median to 0.9 at that level.
-And it falls to nothing at the closeness that unrelated texts have, if 95% of the training texts are closer than that.
+Familiarity runs from 0 to 1. It is 1 for the median training text, 0.5 at their 1st percentile, and 0 as far again
+below. It is a weighted mean over the sources, so that slight doubts from several of them add up. A source that finds a
+text far below its own 1st percentile, or no closer than texts on unrelated subjects are, overrules the others.
+
+Trust is the weight of the classifier's probabilities in their mean with equal chances. It follows from familiarity.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from wordprint.features.block import Features
 from wordprint.model.logistic import link
 
-_UNUSUAL, _RELATED = 0.01, 0.05
-_NO_TRUST, _WHOLE_TRUST = 0.45, 0.85
-_LOGIT_UNUSUAL, _LOGIT_TYPICAL = 2.2, 5.3
-_LEAST_SPREAD = 0.05
-_LEAST_TRUST = 0.01  # Enough to keep the labels in their order.
+LEAST_FAMILIAR = 0.45
+"""A text that is less familiar than this is declined at any precision. Under 1% of the training texts usually are."""
+
+# These were chosen on parts of the training files of 12 sets, with new books, new bloggers and texts of other sets as
+# the new texts. They halve the sure answers to off-topic texts, and cost the other texts 0.005 in log loss.
+_TRUST_BY_FAMILIARITY = (0.25, 0.65)  # Trust is 0 at the first familiarity, and 1 from the second.
+_OVERRULING = (0.45, 0.85)  # Likewise for one source's measure, as a multiple of its 1st percentile.
+_LOGIT_UNUSUAL, _LOGIT_TYPICAL = 2.2, 5.3  # By the embedding alone, trust is 0.9 at that percentile and 0.995 at best.
+_LEAST_TRUST = 0.01  # This is enough to keep the labels in their order.
+
+# Long texts hardly differ in how close they are, but a new book differs from them all. So the distance from the median
+# to the 1st percentile counts as at least this: a share of the median for n-grams, and a cosine for embeddings.
+_LEAST_RELATIVE_SPREAD, _LEAST_COSINE_SPREAD = 0.15, 0.05
+_LEAST_JOINT_SPREAD = 0.75  # The same for the mean over sources, in units of their own spreads.
 
 
 @dataclass(frozen=True)
 class Level:
-    """How familiar the training texts are to each other."""
+    """How close the training texts are to each other, by one source's measure."""
 
     unusual: float = 0.0
+    """The 1st percentile."""
     typical: float | None = None
+    """The median, for embeddings only."""
     unrelated: tuple[float, float] | None = None
-    """Where trust is gone, and where it is whole. These two are only for meaning."""
+    """For embeddings, the closeness at which trust is 0, and the closeness from which it is 1."""
+    median: float = 0.0
+    slope: float = 0.0
+    """Familiarity changes by this times the measure's distance from its median."""
 
-    def trust(self, familiarity: np.ndarray) -> np.ndarray:
+    def limit(self, closeness: np.ndarray) -> np.ndarray:
+        """The most familiarity and trust that this source allows. It is 1 for nearly every training text."""
         if self.unusual <= 0:
-            return np.ones(len(familiarity))
-        ramp = np.interp(familiarity / self.unusual, [_NO_TRUST, _WHOLE_TRUST], [0, 1])
-        if self.typical is None:
-            return ramp
-        if self.unrelated:
-            ramp = np.minimum(ramp, np.interp(familiarity, self.unrelated, [0, 1]))
-        place = (familiarity.astype(float) - self.typical) / max(self.typical - self.unusual, _LEAST_SPREAD)
-        return ramp * link(_LOGIT_TYPICAL + place * (_LOGIT_TYPICAL - _LOGIT_UNUSUAL), multi_label=True)
+            return np.ones(len(closeness))
+        ramp = np.interp(closeness / self.unusual, _OVERRULING, [0, 1])
+        return np.minimum(ramp, np.interp(closeness, self.unrelated, [0, 1])) if self.unrelated else ramp
+
+    def trust(self, closeness: np.ndarray) -> np.ndarray:
+        """A text on a neighbouring topic uses known words, so only its embedding gives it away, and only by degrees."""
+        if self.unusual <= 0 or self.typical is None:
+            return self.limit(closeness)
+        place = (closeness.astype(float) - self.typical) / max(self.typical - self.unusual, _LEAST_COSINE_SPREAD)
+        return self.limit(closeness) * link(_LOGIT_TYPICAL + place * (_LOGIT_TYPICAL - _LOGIT_UNUSUAL), True)
 
 
-def level(training: Features, duplicates: np.ndarray) -> Level:
-    """From the rows that have no duplicate: a text that is there twice is wholly familiar, and no guide to new ones."""
+def _level(closeness: np.ndarray, unrelated: float | None) -> Level:
+    unusual, related, median = np.quantile(closeness, [0.01, 0.05, 0.5]).tolist()
+    if unrelated is None:
+        return Level(unusual, median=median)
+    ends = unrelated, min(related, (unrelated + median) / 2)
+    return Level(unusual, median, ends if ends[0] < ends[1] else None, median)
+
+
+def levels(training: Sequence[Features], duplicates: np.ndarray) -> list[Level]:
+    """One for each source. Only rows with no duplicate count, since a repeated text is no guide to new ones."""
     single = np.bincount(duplicates)[duplicates] == 1
-    if training.familiarity is None or not single.any():
-        return Level()
-    unusual, related, typical = np.quantile(training.familiarity[single], [_UNUSUAL, _RELATED, 0.5]).tolist()
-    if training.unrelated is None:
-        return Level(unusual)
-    ends = training.unrelated, min(related, (training.unrelated + typical) / 2)
-    return Level(unusual, typical, ends if ends[0] < ends[1] else None)
+    measured = {
+        place: each.familiarity[single]
+        for place, each in enumerate(training)
+        if each.familiarity is not None and single.any()
+    }
+    found = {place: _level(closeness, training[place].unrelated) for place, closeness in measured.items()}
+    if useful := {place: level for place, level in found.items() if level.median > 0}:
+        slopes = _slopes(list(useful.values()))
+        distance = sum(
+            slope * (measured[place] - useful[place].median) for place, slope in zip(useful, slopes, strict=True)
+        )
+        slopes /= 2 * max(-float(np.quantile(distance, 0.01)), _LEAST_JOINT_SPREAD)
+        found |= {place: replace(useful[place], slope=float(slope)) for place, slope in zip(useful, slopes, strict=True)}
+    return [found.get(place, Level()) for place in range(len(training))]
 
 
-def trust(signals: Iterable[tuple[Features, Level]], rows: int) -> np.ndarray:
-    """From 0 to 1. A text in which no source finds anything gets none."""
-    told = [(found.familiarity, usual) for found, usual in signals if found.familiarity is not None]
+def _slopes(sources: list[Level]) -> np.ndarray:
+    """An embedding weighs as much as all the n-grams, among which the steadier measures weigh more."""
+    embedding = np.array([each.typical is not None for each in sources])
+    medians, unusual = np.array([(each.median, each.unusual) for each in sources]).T
+    spreads = np.maximum(medians - unusual, np.where(embedding, _LEAST_COSINE_SPREAD, _LEAST_RELATIVE_SPREAD * medians))
+    weights = ~embedding / spreads
+    weights = weights / (weights.sum() or 1) + embedding
+    return weights / weights.sum() / spreads
+
+
+def assess(features: Sequence[Features], usual: Sequence[Level]) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's familiarity, and the trust in its scores. A text in which no source finds anything gets 0."""
+    pairs = zip(features, usual, strict=True)
+    told = [(found.familiarity, level) for found, level in pairs if found.familiarity is not None]
     if not told:
-        return np.ones(rows)
-    return np.min([usual.trust(each) for each, usual in told], axis=0) * np.any([each > 0 for each, _ in told], axis=0)
+        return np.ones(features[0].matrix.shape[0]), np.ones(features[0].matrix.shape[0])
+    anything = np.any([each > 0 for each, _ in told], axis=0)
+    joint = 1 + np.sum([level.slope * (each.astype(float) - level.median) for each, level in told], axis=0)
+    familiarity = np.min([np.maximum(joint, 0), *(level.limit(each) for each, level in told)], axis=0)
+    trust = np.min([np.interp(joint, _TRUST_BY_FAMILIARITY, [0, 1]), *(level.trust(each) for each, level in told)], 0)
+    return familiarity * anything, trust * anything
 
 
 def probabilities(logits: np.ndarray, trusted: np.ndarray, multi_label: bool, never_empty: bool = True) -> np.ndarray:

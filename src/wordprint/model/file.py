@@ -12,7 +12,7 @@ from wordprint.model.model import Model
 from wordprint.runtime.files import PathLike, replacing
 from wordprint.text import buffers
 
-FORMAT = 1
+FORMAT = 2
 
 _MARK = "wordprint"
 _STRUCTURE = "model.json"

@@ -9,12 +9,13 @@ import pyarrow as pa
 
 from wordprint.corpus.corpus import Corpus, Origin
 from wordprint.corpus.options import ReadOptions
-from wordprint.errors import SettingError
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model import familiarity
 from wordprint.model.decision import Decision
+from wordprint.model.declining import Declining
+from wordprint.model.held_out import HeldOutAnswers
 from wordprint.model.pooling import Pooling
-from wordprint.model.prediction import Prediction
+from wordprint.model.prediction import Prediction, joined
 from wordprint.model.recipe import Recipe
 from wordprint.model.scoring import Ensemble
 from wordprint.model.summary import Summary
@@ -49,6 +50,8 @@ class Model(Displayed):
     """Sorted hashes of the training texts, by which `evaluate` notices them."""
     known: float = 1.0
     """The chance that an answered text's label is one of `labels`, judging by how often training met new ones."""
+    held_out: HeldOutAnswers | None = None
+    """What new texts are compared with when they are declined. Models of format 1 have none."""
 
     def __repr__(self) -> str:
         estimate = self.summary.estimate
@@ -64,19 +67,19 @@ class Model(Displayed):
     ) -> Prediction:
         """Label a list of texts, or anything that `wordprint.read` takes, with its keywords.
 
-        With `min_precision`, the least sure texts are left unlabelled so that this share of the answers is right.
+        With `min_precision`, the least sure texts are left unlabelled so that this share of the answers is right. If
+        the texts as a whole differ from those of training, the threshold is raised as far as needed, with a note.
         """
-        threshold = self.threshold(min_precision)
+        rule = None if min_precision is None else self.declining(min_precision)
         with _threads.limit(threads):
             if isinstance(data, list | tuple) and not reading and all(isinstance(text, str) for text in data):
-                probabilities = self.probabilities(pa.chunked_array([buffers.from_strings(data)]))
-                return self.answer([str(row + 1) for row in range(len(data))], probabilities, threshold)
-            from wordprint.corpus.read import read_options
+                ids = [str(row + 1) for row in range(len(data))]
+                whole = self.answer(ids, pa.chunked_array([buffers.from_strings(data)]))
+            else:
+                from wordprint.corpus.read import read_options
 
-            batches = list(self.predict_batches(data, read_options(**reading), min_precision))
-        ids = [name for batch in batches for name in batch.ids]
-        whole = self.answer(ids, np.concatenate([batch.probabilities for batch in batches]), threshold)
-        return replace(whole, notes=tuple(dict.fromkeys(note for batch in batches for note in batch.notes)))
+                whole = joined(list(self.predict_batches(data, read_options(**reading))))
+        return rule.apply(whole) if rule else whole
 
     def predict_batches(
         self, data: Any, options: ReadOptions | None = None, min_precision: float | None = None
@@ -84,11 +87,12 @@ class Model(Displayed):
         """The same answers a batch at a time, in memory that does not grow with the input."""
         from wordprint.corpus.read import scan
 
-        threshold = self.threshold(min_precision)
-        for read in scan(data, replace(options or ReadOptions(), labelled=False, like=self.origin)):
-            for batch in self.batches(read):
-                probabilities = self.probabilities(batch.table["text"], batch.origin.unit)
-                yield replace(self.answer(batch.ids, probabilities, threshold), notes=batch.origin.notes)
+        batches = (
+            replace(self.answer(batch.ids, batch.table["text"], batch.origin.unit), notes=batch.origin.notes)
+            for read in scan(data, replace(options or ReadOptions(), labelled=False, like=self.origin))
+            for batch in self.batches(read)
+        )
+        yield from batches if min_precision is None else self.declining(min_precision).apply_to_batches(batches)
 
     def evaluate(self, data: Any, labels: Any = None, **options: Any) -> "Evaluation":
         """Score the model on labelled data. See `wordprint.evaluate`."""
@@ -101,28 +105,21 @@ class Model(Displayed):
 
         save(self, path)
 
-    def threshold(self, precision: float | None) -> float:
-        """The confidence from which answers reach this precision. Infinite if held-out rows cannot show that any do."""
-        if precision is None:
-            return 0.0
-        if not 0 < precision < 1:
-            raise SettingError(f"The precision must be above 0 and below 1, such as 0.95, not {precision:g}.")
-        reached = self.curve.reach(precision) if self.curve else None
-        return reached[0] if reached else float("inf")
+    def declining(self, precision: float) -> Declining:
+        """The rule that leaves texts unanswered to reach this precision."""
+        return Declining(precision, self.curve, self.held_out, self.decision)
 
-    def answer(self, ids: list[str], probabilities: np.ndarray, threshold: float = 0.0) -> Prediction:
+    def answer(self, ids: list[str], texts: pa.ChunkedArray, unit: str | None = None) -> Prediction:
+        """Label every text. `unit` is what the texts have been cut into already, if anything."""
+        probabilities, familiar = self._scores(texts, unit)
         chosen, confidence = self.decision.choose(probabilities)
         names = np.array(self.labels, object)
         given = [names[row].tolist() for row in chosen] if self.multi_label else names[chosen].tolist()
-        labels = [
-            label if sure else None for label, sure in zip(given, (confidence >= threshold).tolist(), strict=True)
-        ]
-        return Prediction(ids, labels, confidence, probabilities, self.labels)
+        return Prediction(ids, given, confidence, probabilities, self.labels, familiar)
 
     def probabilities(self, texts: pa.ChunkedArray, unit: str | None = None) -> np.ndarray:
-        """Texts by labels. `unit` is what the texts have been cut into already, if anything."""
-        parts = _threads.run(lambda chunk: self._probabilities(chunk, unit), buffers.chunks(texts))
-        return np.concatenate([np.zeros((0, len(self.labels))), *parts])
+        """Texts by labels."""
+        return self._scores(texts, unit)[0]
 
     def pieces(self, texts: pa.Array, unit: str | None = None) -> tuple[pa.Array, np.ndarray]:
         """Texts cut as the training texts were, and where each text's pieces start."""
@@ -138,11 +135,19 @@ class Model(Displayed):
         size = max(_SCORES_AT_ONCE // len(self.labels), 1)
         return (replace(corpus, table=corpus.table.slice(start, size)) for start in range(0, max(len(corpus), 1), size))
 
-    def _probabilities(self, texts: pa.Array, unit: str | None) -> np.ndarray:
-        cut, starts = self.pieces(texts, unit)
-        logits, trusted = self.ensemble.logits(cut)
-        spill.release()
-        return self.chances(logits, trusted, starts)
+    def _scores(self, texts: pa.ChunkedArray, unit: str | None) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities and the familiarity of each text."""
+
+        def score(chunk: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+            cut, starts = self.pieces(chunk, unit)
+            logits, familiar, trusted = self.ensemble.assess(cut)
+            spill.release()
+            if len(cut) > len(starts):
+                familiar = np.array([np.median(each) for each in np.split(familiar, starts[1:])])
+            return self.chances(logits, trusted, starts), familiar
+
+        parts = [(np.zeros((0, len(self.labels))), np.zeros(0)), *_threads.run(score, buffers.chunks(texts))]
+        return np.concatenate([each for each, _ in parts]), np.concatenate([each for _, each in parts])
 
     def chances(self, logits: np.ndarray, trusted: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """Texts' probabilities, from their pieces' logits and trust."""

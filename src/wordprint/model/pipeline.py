@@ -8,8 +8,10 @@ from wordprint.corpus.targets import Targets
 from wordprint.features.store import View
 from wordprint.learners.learner import Scorer
 from wordprint.learners.linear import Linear
+from wordprint.metrics import intervals
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model import familiarity, members
+from wordprint.model.held_out import Answers, HeldOutAnswers
 from wordprint.model.logistic import link
 from wordprint.model.model import Model
 from wordprint.model.plan import naive_split
@@ -23,6 +25,8 @@ from wordprint.runtime.limits import serial_blas
 from wordprint.text.buffers import to_numpy
 
 _LARGEST_HALF = 60_000
+_HELD_OUT_ROWS_KEPT = 10_000
+_MOSTLY_ALONE = 0.7  # If this share of rows has no duplicate and no group, those rows can stand for all of them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +68,8 @@ def _ensemble(validation: Validation, fitted: list[_Fitted]) -> Ensemble:
     task, recipe, repeats = validation.task, validation.recipe, validation.task.duplicates.sets
     sources = extractions(task, [validation.trials[part.learners[0]] for part in fitted])
     steps = {task.store.extraction(block): block.clean or () for part in fitted for block in part.view.blocks}
-    readers = [Reader(steps[each], each.extractor, familiarity.level(each.features, repeats)) for each in sources]
+    levels = familiarity.levels([each.features for each in sources], repeats)
+    readers = [Reader(steps[each], each.extractor, level) for each, level in zip(sources, levels, strict=True)]
 
     def member(part: _Fitted) -> Member:
         inputs = zip(recipe.block_names(part.learners[0]), part.view.blocks, part.view.transforms, strict=True)
@@ -82,6 +87,28 @@ def _pooling(validation: Validation) -> Pooling | None:
     documents = to_numpy(task.corpus.table["document"], np.int64)[validation.plan.rows]
     truth = validation.outcomes.truth
     return fit_pooling(task.corpus.origin.unit, validation.logits, truth, documents, task.targets.counts())
+
+
+def _held_out(validation: Validation, fitted: list[_Fitted], ensemble: Ensemble) -> HeldOutAnswers | None:
+    task, plan, outcomes = validation.task, validation.plan, validation.judged
+    if not len(outcomes):
+        return None
+    sources = extractions(task, [validation.trials[part.learners[0]] for part in fitted])
+    familiar, _ = familiarity.assess([each.features for each in sources], [each.familiar for each in ensemble.readers])
+    truth, predicted = outcomes.truth.values, outcomes.chosen.values
+    if task.targets.multi_label:
+        predicted, likeliest = validation.probabilities.argmax(axis=1), (validation.probabilities * truth).argmax(axis=1)
+        truth = np.where(truth.any(axis=1), likeliest, len(task.targets.labels))
+    alone = (np.bincount(task.bundles)[task.bundles] == 1)[plan.judged]
+    comparable = plan.kind != "time" and bool(alone.mean() >= _MOSTLY_ALONE)
+    rows = np.random.default_rng(task.seed).permutation(np.flatnonzero(alone) if comparable else len(alone))
+    rows = rows[:_HELD_OUT_ROWS_KEPT]
+    answers = Answers(
+        predicted.astype(np.int16), outcomes.confidence.astype(np.float32), familiar[plan.judged].astype(np.float32)
+    )
+    credit = outcomes.credit[rows]
+    evidence = len(rows) / intervals.design_effect(credit, plan.judged_bundles[rows])
+    return HeldOutAnswers(answers.take(rows), truth[rows].astype(np.int16), credit.astype(np.float32), evidence, comparable)
 
 
 def _fit_all(validation: Validation, contrast: bool) -> tuple[list[_Fitted], float | None]:
@@ -116,17 +143,18 @@ def finish(validation: Validation, contrast: bool = True) -> Model:
     with serial_blas():
         fitted, random_split = _fit_all(validation, contrast)
         fitted = _merged(fitted, validation.blend.vote)
-    origin = task.corpus.origin
+    origin, ensemble = task.corpus.origin, _ensemble(validation, fitted)
     return Model(
         labels=task.targets.labels,
         recipe=validation.recipe,
         seed=task.seed,
         origin=replace(origin, name="data", notes=()),
         summary=summarise(validation, random_split, strongest(task, [(part.view, part.scorer) for part in fitted])),
-        ensemble=_ensemble(validation, fitted),
+        ensemble=ensemble,
         decision=validation.decision,
         pooling=_pooling(validation),
         curve=precision_curve(validation),
         fingerprints=np.unique(task.duplicates.fingerprints),
         known=validation.known,
+        held_out=_held_out(validation, fitted, ensemble),
     )

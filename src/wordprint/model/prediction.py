@@ -20,8 +20,10 @@ class Prediction(Displayed):
     probabilities: np.ndarray
     """Texts by `classes`."""
     classes: tuple[str, ...]
+    familiarity: np.ndarray
+    """How like the training texts each text is: 1 as their median, 0.5 as their 1st percentile, 0 not at all."""
     notes: tuple[str, ...] = ()
-    """From the reader, such as files that could not be read."""
+    """Such as files that could not be read, or why the threshold for a precision was raised."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -55,3 +57,26 @@ class Prediction(Displayed):
                 columns[f"label_{rank}"] = arrays.strings(names, pa.string())
                 columns[f"confidence_{rank}"] = arrays.numbers(np.maximum(chances, 0).round(4))
         return arrays.table(columns)
+
+    def take(self, rows: slice) -> "Prediction":
+        return Prediction(
+            self.ids[rows],
+            self.labels[rows],
+            self.confidence[rows],
+            self.probabilities[rows],
+            self.classes,
+            self.familiarity[rows],
+            self.notes,
+        )
+
+
+def joined(batches: list[Prediction]) -> Prediction:
+    return Prediction(
+        ids=[name for batch in batches for name in batch.ids],
+        labels=[label for batch in batches for label in batch.labels],
+        confidence=np.concatenate([batch.confidence for batch in batches]),
+        probabilities=np.concatenate([batch.probabilities for batch in batches]),
+        classes=batches[0].classes,
+        familiarity=np.concatenate([batch.familiarity for batch in batches]),
+        notes=tuple(dict.fromkeys(note for batch in batches for note in batch.notes)),
+    )

@@ -57,7 +57,11 @@ class Ensemble:
 
     def logits(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         """Texts by labels, and how far each row is to be trusted."""
+        logits, _, trust = self.assess(texts)
+        return logits, trust
+
+    def assess(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The logits of texts by labels, each text's familiarity, and the trust in its logits."""
         features = self.features(texts)
-        signals = [(found, reader.familiar) for found, reader in zip(features, self.readers, strict=True)]
-        scores = [member.scores(features) for member in self.members]
-        return self.blend.logits(scores), familiarity.trust(signals, len(texts))
+        logits = self.blend.logits([member.scores(features) for member in self.members])
+        return logits, *familiarity.assess(features, [reader.familiar for reader in self.readers])

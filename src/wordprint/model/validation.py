@@ -47,7 +47,7 @@ def extractions(task: Task, members: list[Trial]) -> list[Extraction]:
 def trust_in_rows(task: Task, members: list[Trial]) -> np.ndarray:
     """For every row of the task, as if it were new."""
     found = [extraction.features for extraction in extractions(task, members)]
-    return familiarity.trust([(each, familiarity.level(each, task.duplicates.sets)) for each in found], len(task))
+    return familiarity.assess(found, familiarity.levels(found, task.duplicates.sets))[1]
 
 
 def _pretrained(members: list[Trial]) -> int | None:

@@ -1,8 +1,7 @@
 """The model's results as JSON. This is the work that is kept off the event loop."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -22,40 +21,46 @@ def encode(value: Any) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode()
 
 
-def _rows(prediction: Prediction, top: int) -> list[dict[str, Any]]:
+def _rows(prediction: Prediction, top: int) -> bytes:
+    """The rows as JSON objects with commas between them."""
     rows = [
         {"label": label, "confidence": round(confidence, 4)}
         for label, confidence in zip(prediction.labels, prediction.confidence.tolist(), strict=True)
     ]
-    if top == 1:
-        return rows
-    others = prediction.table(top).drop_columns(["id", "label", "confidence"]).to_pylist()
-    return [row | rest for row, rest in zip(rows, others, strict=True)]
+    if top > 1:
+        others = prediction.table(top).drop_columns(["id", "label", "confidence"]).to_pylist()
+        rows = [row | rest for row, rest in zip(rows, others, strict=True)]
+    return encode(rows)[1:-1]
+
+
+def body(batches: Iterable[Prediction], top: int) -> bytes:
+    parts, notes = [], {}
+    for batch in batches:
+        parts.append(_rows(batch, top))
+        notes |= dict.fromkeys(batch.notes)
+    return b'{"predictions":[%b]%b}' % (b",".join(parts), b',"notes":' + encode(list(notes)) if notes else b"")
+
+
+def label(model: Model, texts: list[str]) -> Prediction:
+    return model.answer([""] * len(texts), pa.chunked_array([buffers.from_strings(texts)]))
 
 
 def predictions(model: Model, questions: Sequence[ToPredict]) -> list[bytes]:
-    """For each question, its rows with commas between them. One pass of the model serves them all."""
-    texts = buffers.from_strings([text for question in questions for text in question.texts])
-    probabilities, start, answers = model.probabilities(pa.chunked_array([texts])), 0, []
+    """The body for each question. One pass of the model serves them all."""
+    whole, start, bodies = label(model, [text for question in questions for text in question.texts]), 0, []
     for question in questions:
-        size = len(question.texts)
-        prediction = model.answer([""] * size, probabilities[start : start + size], question.threshold)
-        answers.append(encode(_rows(prediction, question.top))[1:-1])
-        start += size
-    return answers
+        own = whole.take(slice(start, start := start + len(question.texts)))
+        bodies.append(body([question.declining.apply(own) if question.declining else own], question.top))
+    return bodies
 
 
-def joined(parts: Sequence[bytes]) -> bytes:
-    return b'{"predictions":[%b]}' % b",".join(parts)
-
-
-def turns(question: ToPredict) -> Iterator[ToPredict]:
-    """A long question in parts that each take a moment, so that other requests get a turn between them."""
+def turns(texts: list[str]) -> Iterator[list[str]]:
+    """Many texts in parts that each take a moment, so that other requests get a turn between them."""
     start = characters = 0
-    for end, text in enumerate(question.texts, 1):
+    for end, text in enumerate(texts, 1):
         characters += len(text)
-        if end - start == _TURN_TEXTS or characters >= _TURN_CHARACTERS or end == len(question.texts):
-            yield replace(question, texts=question.texts[start:end])
+        if end - start == _TURN_TEXTS or characters >= _TURN_CHARACTERS or end == len(texts):
+            yield texts[start:end]
             start, characters = end, 0
 
 

@@ -15,6 +15,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from wordprint.errors import DataError, SettingError
+from wordprint.model.declining import Backlog
 from wordprint.model.model import Model
 from wordprint.serve import answers, openapi, questions
 from wordprint.serve.guard import Guard, check_token, refusal
@@ -46,15 +47,15 @@ class _Service:
                 question = await self._long.run(questions.to_predict, body, self._model, self._limits)
             elif len((question := questions.to_predict(body, self._model, self._limits)).texts) <= SHORT_TEXTS:
                 self._short_room.take(1, answered)
-                return Response(answers.joined([await self._batcher.ask(question)]), media_type=_JSON)
+                return Response(await self._batcher.ask(question), media_type=_JSON)
             # A small body can ask for a large answer, which is held too.
             self._long_room.take(SHORT_BYTES + 64 * question.top * len(question.texts), answered)
-            parts = []
-            for turn in answers.turns(question):
+            backlog = answered.enter_context(Backlog(question.declining))
+            for texts in answers.turns(question.texts):
                 if await request.is_disconnected():
                     raise ClientDisconnect
-                parts += await self._long.run(answers.predictions, self._model, [turn])
-            return Response(answers.joined(parts), media_type=_JSON)
+                backlog.add(await self._long.run(answers.label, self._model, texts))
+            return Response(await self._long.run(answers.body, backlog.declined(), question.top), media_type=_JSON)
 
     async def explain(self, request: Request) -> Response:
         with ExitStack() as answered:

@@ -6,6 +6,7 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
+from wordprint.model.declining import Declining
 from wordprint.model.model import Model
 from wordprint.serve.limits import Limits
 
@@ -24,7 +25,7 @@ _KINDS = {
 class ToPredict:
     texts: list[str]
     top: int
-    threshold: float
+    declining: Declining | None
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def to_predict(body: bytes, model: Model, limits: Limits) -> ToPredict:
         raise HTTPException(413, f"Texts times top is over the limit of {limits.labels:,}. Send fewer, or lower top.")
     if precision is not None and type(precision) is not float:
         raise HTTPException(422, "min_precision must be a number above 0 and below 1, such as 0.95.")
-    return ToPredict(texts, top, model.threshold(precision))
+    return ToPredict(texts, top, None if precision is None else model.declining(precision))
 
 
 def to_explain(body: bytes, limits: Limits) -> ToExplain:

@@ -98,7 +98,7 @@ def serve(
     )
     with _listen(family, address) as listener:
         # Kernels and any encoder are loaded now, so that a fault shows at the start and no client waits for them.
-        answers.predictions(model, [ToPredict([_FIRST_TEXT], 2, model.threshold(0.9))])
+        answers.predictions(model, [ToPredict([_FIRST_TEXT], 2, model.declining(0.9))])
         answers.explanation(model, ToExplain(_FIRST_TEXT, None))
         if ready:
             name = f"[{address[0]}]" if family == socket.AF_INET6 else address[0]

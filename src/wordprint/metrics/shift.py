@@ -1,0 +1,130 @@
+"""Estimating, with no labels, how new texts differ from the held-out rows of training.
+
+Two changes are told apart. In a label shift the labels have other shares, but each label's texts look as they did.
+Novel texts belong to no label of the model, so every answer to them is wrong.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_SIGNIFICANCE = 0.01
+_EM_ROUNDS = 200
+
+# The constants below were chosen on parts of the training files of ten sets of intents, topics, sentiment and authors,
+# with labels left out or another set's texts mixed in. benchmarks/declining.py measures them on the test files.
+
+# Two samples of like texts never quite follow the mixture, so a comparison counts as at most this many rows.
+_MOST_EVIDENCE = 600
+_LEAST_BAYES_FACTOR = 30
+_BIN_EDGES = (0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85)
+
+# The grid on which the mixture is fitted. Its points are equally likely beforehand, except for the drift.
+_NOVEL_SHARES = np.append(0, np.geomspace(0.02, 1, 40))
+_DISTANCES = np.arange(0.5, 4.6, 0.25)
+_SPREADS = np.array([0.7, 1.0, 1.4])
+_DRIFT_STEPS = np.linspace(-2.5, 2.5, 11)
+
+# The mean and standard deviation of the drift's prior. The final model is a little surer than the models that scored
+# the held-out rows, which had four fifths of the data. Its least sure texts, this far below the median, stay unsure.
+_CONFIDENCE_DRIFT, _FAMILIARITY_DRIFT = (0.15, 0.1), (0.0, 0.12)
+_UNMOVED_BY_DRIFT = 2.5
+
+
+def label_weights(truth: np.ndarray, predicted: np.ndarray, new_predicted: np.ndarray, evidence: float) -> np.ndarray:
+    """A weight for each held-out row, with a mean of 1, that gives those rows the label shares of the new texts.
+
+    The shares are the ones under which the held-out confusion matrix best explains the labels that are predicted for
+    the new texts. They are found by expectation maximisation, and lean on the old shares by one row a label. All
+    weights are 1 unless a chi-square test finds that the predicted labels have changed. `evidence` is the number of
+    independent rows that the held-out rows are worth.
+    """
+    from scipy.special import chdtrc
+
+    size = max(predicted.max(), new_predicted.max()) + 1
+    old, new = np.bincount(predicted, minlength=size), np.bincount(new_predicted, minlength=size)
+    pooled, weights = (old + new) / (old.sum() + new.sum()), np.ones(len(truth))
+    distance = ((old / old.sum() - new / new.sum())[pooled > 0] ** 2 / pooled[pooled > 0]).sum()
+    if not chdtrc(np.count_nonzero(pooled) - 1, distance / (1 / evidence + 1 / new.sum())) < _SIGNIFICANCE:
+        return weights
+    counts = np.bincount(truth)
+    prior = np.count_nonzero(counts) / len(truth)
+    for _ in range(_EM_ROUNDS):
+        explained = weights * new[predicted] / np.bincount(predicted, weights)[predicted]
+        weights = np.bincount(truth, explained)[truth] / counts[truth] + prior
+    return weights / weights.mean()
+
+
+def _shares_above(cuts: np.ndarray, drift_prior: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
+    """The shares of all new texts that are known and above each cut, and that are novel and above it.
+
+    Scores are on the scale on which those of the held-out rows are standard normal. A known text's score is normal
+    around a small drift, and a novel text's is normal some distance below zero, as in the binormal model of a ROC
+    curve. The axes are the novel share, the drift, the distance, the spread of the novel scores, and the cut.
+    """
+    from scipy.special import ndtr
+
+    share, drift = _NOVEL_SHARES[:, None, None, None, None], drift_prior[0] + drift_prior[1] * _DRIFT_STEPS[:, None]
+    known = ndtr((drift - cuts) / (1 + drift / _UNMOVED_BY_DRIFT))[:, None, None]
+    novel = ndtr((-_DISTANCES[:, None, None] - cuts) / _SPREADS[:, None])
+    return (1 - share) * known, share * novel
+
+
+def _log_joint(
+    old: np.ndarray, new: np.ndarray, weights: np.ndarray, evidence: float, drift_prior: tuple[float, float]
+) -> np.ndarray:
+    """At each point of the grid, the log of the drift's prior times the likelihood of the new texts' binned scores."""
+    from scipy.special import ndtri
+
+    edges = np.unique(np.quantile(old, _BIN_EDGES, weights=weights, method="inverted_cdf"))
+    below = np.array([weights[old < edge].sum() for edge in edges]) / weights.sum()
+    edges, cuts = edges[below > 0], np.concatenate([[-np.inf], ndtri(below[below > 0]), [np.inf]])
+    counts = np.bincount(np.searchsorted(edges, new, "right"), minlength=len(edges) + 1) * evidence / len(new)
+    known, novel = _shares_above(cuts, drift_prior)
+    return np.log(np.maximum(-np.diff(known + novel), 1e-12)) @ counts - _DRIFT_STEPS[:, None, None] ** 2 / 2
+
+
+@dataclass(frozen=True, eq=False)
+class NovelTexts:
+    """What share of the new texts is novel, and how sure the model is of those texts."""
+
+    posterior: np.ndarray
+    """Over the grid of `_shares_above`."""
+
+    @property
+    def share(self) -> float:
+        return float(_NOVEL_SHARES @ self.posterior.sum(axis=(1, 2, 3)))
+
+    def share_among(self, answered: np.ndarray) -> np.ndarray:
+        """For thresholds that answer these shares of the held-out rows, the median share of novel texts answered."""
+        from scipy.special import ndtri
+
+        known, novel = _shares_above(-ndtri(np.clip(answered, 1e-6, 1 - 1e-6)), _CONFIDENCE_DRIFT)
+        likely = self.posterior > 1e-6
+        known, novel = (np.broadcast_to(each, (*likely.shape, len(answered)))[likely] for each in (known, novel))
+        shares = novel / np.maximum(known + novel, 1e-300)
+        return np.quantile(shares, 0.5, axis=0, weights=self.posterior[likely], method="inverted_cdf")
+
+
+def novel_texts(
+    confidence: tuple[np.ndarray, np.ndarray],
+    familiarity: tuple[np.ndarray, np.ndarray] | None,
+    weights: np.ndarray,
+    evidence: float,
+) -> NovelTexts | None:
+    """Fit a mixture of known and novel texts. The result is None unless the new texts clearly hold novel ones.
+
+    Each pair has the values of the held-out rows and then those of the new texts. Only their order matters. `weights`
+    belong to the held-out rows, and `evidence` is the number of independent rows that those are worth.
+    """
+    from scipy.special import logsumexp, softmax
+
+    evidence = min(1 / (1 / evidence + 1 / len(confidence[1])), _MOST_EVIDENCE)
+    log_joint = _log_joint(*confidence, weights, evidence, _CONFIDENCE_DRIFT)
+    if familiarity is not None:
+        by_familiarity = _log_joint(*familiarity, weights, evidence, _FAMILIARITY_DRIFT)
+        log_joint += logsumexp(by_familiarity, axis=(1, 2, 3), keepdims=True)
+    none, *some = logsumexp(log_joint, axis=(1, 2, 3))
+    if logsumexp(some, b=1 / len(some)) - none < np.log(_LEAST_BAYES_FACTOR):
+        return None
+    return NovelTexts(softmax(log_joint))

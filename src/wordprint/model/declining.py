@@ -1,0 +1,144 @@
+"""Leaving texts unanswered, so that a given share of the answers is right on the input at hand."""
+
+import math
+import pickle
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from tempfile import SpooledTemporaryFile
+
+import numpy as np
+
+from wordprint.errors import SettingError
+from wordprint.metrics.precision import PrecisionCurve
+from wordprint.model.decision import Decision
+from wordprint.model.familiarity import LEAST_FAMILIAR
+from wordprint.model.held_out import Adjustment, Answers, HeldOutAnswers
+from wordprint.model.prediction import Prediction
+
+FEWEST_TO_COMPARE = 33
+"""Fewer new texts than this say too little about their mix to be compared with the held-out rows."""
+_MOST_TO_COMPARE = 20_000
+_BYTES_IN_MEMORY = 32_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Declining:
+    """The rule for one precision. It may depend on the whole input, but changes no text's label or confidence."""
+
+    precision: float
+    curve: PrecisionCurve | None
+    held_out: HeldOutAnswers | None
+    decision: Decision
+
+    def __post_init__(self) -> None:
+        if not 0 < self.precision < 1:
+            raise SettingError(f"The precision must be above 0 and below 1, such as 0.95, not {self.precision:g}.")
+
+    @cached_property
+    def threshold(self) -> float:
+        """For texts like the held-out rows. It is infinite if those cannot show the precision."""
+        reached = self.curve.reach(self.precision) if self.curve else None
+        return reached[0] if reached else math.inf
+
+    def apply(self, prediction: Prediction) -> Prediction:
+        """Decline texts of a prediction that holds the whole input."""
+        answers = self.answers(prediction)
+        if len(answers) >= FEWEST_TO_COMPARE:
+            (sample := _Sample()).add(answers)
+            answers = sample.answers
+        return self.decline(prediction, *self.thresholds(answers))
+
+    def apply_to_batches(self, batches: Iterable[Prediction]) -> Iterator[Prediction]:
+        """The same for an input of any size. No batch is given back until the last has been seen."""
+        with Backlog(self) as backlog:
+            for batch in batches:
+                backlog.add(batch)
+            yield from backlog.declined()
+
+    def answers(self, prediction: Prediction) -> Answers:
+        probabilities = prediction.probabilities
+        given = probabilities.argmax(axis=1) if self.decision.multi_label else self.decision.choose(probabilities)[0]
+        return Answers(given, prediction.confidence, prediction.familiarity)
+
+    def thresholds(self, new: Answers) -> tuple[np.ndarray, tuple[str, ...]]:
+        """The least confidence for each predicted label, and what to tell the user."""
+        labels, threshold = len(self.decision.thresholds), self.threshold
+        if math.isinf(threshold):
+            return np.full(labels, threshold), (self._out_of_reach(),)
+        if not self.held_out or len(new) < FEWEST_TO_COMPARE:
+            return np.full(labels, threshold), ()
+        if adjustment := self.held_out.adjustment(new, labels, threshold, self.precision):
+            return adjustment.thresholds, (self._raised(adjustment),)
+        return np.full(labels, threshold), ()
+
+    def decline(self, prediction: Prediction, thresholds: np.ndarray, notes: tuple[str, ...]) -> Prediction:
+        answers = self.answers(prediction)
+        sure = (answers.confidence >= thresholds[answers.predicted]) & (answers.familiarity >= LEAST_FAMILIAR)
+        labels = [label if kept else None for label, kept in zip(prediction.labels, sure.tolist(), strict=True)]
+        return replace(prediction, labels=labels, notes=prediction.notes + notes)
+
+    def _out_of_reach(self) -> str:
+        lower = (points / 100 for points in range(math.ceil(100 * self.precision) - 1, 0, -1))
+        most = next((each for each in lower if self.curve and self.curve.reach(each)), None)
+        way_out = f"The most that they show is {most:g}." if most else "Train on more rows."
+        return f"The held-out rows cannot show {100 * self.precision:g}% precision, so every text is declined. {way_out}"
+
+    def _raised(self, adjustment: Adjustment) -> str:
+        unlike = f"about {adjustment.novel_share:.0%} of these texts are unlike any that the model was trained on"
+        mix = "the labels have other shares in these texts than they had in training"
+        mostly_known = adjustment.novel_share < 0.5
+        causes = [unlike] * (adjustment.novel_share > 0) + [mix] * (adjustment.label_shift and mostly_known)
+        cause, wanted = f"It seems that {', and that '.join(causes)}.", f"{100 * self.precision:g}% precision"
+        if np.isinf(adjustment.thresholds).all():
+            return f"{cause} No threshold gives {wanted} on them, so every text is declined. Train on texts like these."
+        low, high = (f"{each:.3f}" for each in (adjustment.thresholds.min(), adjustment.thresholds.max()))
+        raised = high if low == high else f"between {low} and {high}, by label"
+        return f"{cause} To keep {wanted}, the least confidence was raised from {self.threshold:.3f} to {raised}."
+
+
+class _Sample:
+    """A random sample of a stream of answers: those with the lowest random keys, however the stream was batched."""
+
+    def __init__(self) -> None:
+        self._random, self._keys = np.random.default_rng(0), np.zeros(0)
+        self.answers = Answers(np.zeros(0, np.int32), np.zeros(0), np.zeros(0))
+
+    def add(self, new: Answers) -> None:
+        keys = np.append(self._keys, self._random.random(len(new)))
+        kept, old = np.argsort(keys)[:_MOST_TO_COMPARE], self.answers
+        self._keys = keys[kept]
+        self.answers = Answers(
+            np.append(old.predicted, new.predicted),
+            np.append(old.confidence, new.confidence),
+            np.append(old.familiarity, new.familiarity),
+        ).take(kept)
+
+
+class Backlog:
+    """Predictions that wait for their threshold, in a temporary file that has no name once they are many."""
+
+    def __init__(self, rule: Declining | None) -> None:
+        self._rule, self._sample, self._count = rule, _Sample(), 0
+        self._file = SpooledTemporaryFile(_BYTES_IN_MEMORY, prefix="wordprint-")  # noqa: SIM115
+
+    def __enter__(self) -> "Backlog":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def add(self, batch: Prediction) -> None:
+        if self._rule:
+            self._sample.add(self._rule.answers(batch))
+        pickle.dump(batch, self._file)
+        self._count += 1
+
+    def declined(self) -> Iterator[Prediction]:
+        self._file.seek(0)
+        batches = (pickle.load(self._file) for _ in range(self._count))
+        if not self._rule:
+            yield from batches
+            return
+        thresholds, notes = self._rule.thresholds(self._sample.answers)
+        yield from (self._rule.decline(batch, thresholds, notes) for batch in batches)
