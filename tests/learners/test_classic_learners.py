@@ -105,15 +105,31 @@ def test_class_weights():
         Majority(class_weights={"z": 2}).weighted(examples())
 
 
-def test_class_weights_reach_the_models_answers_and_survive_saving(tmp_path):
+@pytest.mark.parametrize("combine", ["average", "blend"])
+def test_class_weights_reach_the_models_answers_and_survive_saving(tmp_path, combine):
     texts = [" ".join(f"w{word}" for word in np.flatnonzero(row)) or "none" for row in X]
 
     def rare_answers(weights):
         learners = {"l": Logistic(cost=0.3, class_weights=weights)}
-        recipe = wordprint.Recipe(combine="average", features={"w": NgramBlock()}, learners=learners)
+        recipe = wordprint.Recipe(combine=combine, features={"w": NgramBlock()}, learners=learners)
         wordprint.train(texts, ["abc"[label] for label in Y], recipe=recipe).save(tmp_path / "m")
         model = wordprint.load(tmp_path / "m")
         assert model.recipe == recipe
         return model.predict(texts).labels.count("a")
 
     assert rare_answers(None) < rare_answers("balanced") < rare_answers({"a": 20.0})
+
+
+@pytest.mark.parametrize("several", [False, True])
+@pytest.mark.parametrize("setting", [{"class_weights": {"a": 5}}, {"oversample": Oversample(rows=300, labels=("a",))}])
+def test_a_fitted_bias_does_not_undo_the_weight_of_a_label(setting, several):
+    texts = [" ".join(f"w{word}" for word in np.flatnonzero(row)) or "none" for row in X]
+    labels = [["abc"[label], "de"[row % 2]] if several else "abc"[label] for row, label in enumerate(Y)]
+
+    def predicted(**setting):
+        recipe = wordprint.Recipe(features={"w": NgramBlock()}, learners={"l": Logistic(cost=0.3, **setting)})
+        return wordprint.train(texts, labels, recipe=recipe).predict(texts)
+
+    plain, weighted = predicted(), predicted(**setting)
+    assert sum("a" in each for each in weighted.labels) > 1.5 * sum("a" in each for each in plain.labels)
+    assert weighted.probabilities[:, 0].mean() == pytest.approx((Y == 0).mean(), abs=0.05)

@@ -10,7 +10,7 @@ from wordprint.features.encoder import EncoderBlock
 from wordprint.metrics.outcomes import Outcomes, joined, losses
 from wordprint.model import familiarity
 from wordprint.model.blend import Blend, fit_blend, leaning_on
-from wordprint.model.decision import Decision, fit_decision
+from wordprint.model.decision import Decision, fit_decision, label_weights
 from wordprint.model.members import BYTES_A_SCORE, Trial, trials
 from wordprint.model.plan import Plan, plan_for
 from wordprint.model.recipe import Recipe
@@ -71,6 +71,7 @@ def validate(task: Task, recipe: Recipe) -> Validation:
         truth, counts = task.targets.take(plan.rows), task.targets.counts()
         trusted, trusted_unseen = np.split(trust_in_rows(task, list(members.values()))[plan.judged], [len(truth)])
         pretrained, never_empty = _pretrained(list(members.values())), task.targets.never_empty
+        weights = label_weights(recipe, task.examples())
 
         def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
             rows = np.flatnonzero(plan.parts != part)
@@ -82,7 +83,7 @@ def validate(task: Task, recipe: Recipe) -> Validation:
                 blend = leaning_on(pretrained, blend, *evidence)
             logits = blend.logits(scores)
             fitted = familiarity.probabilities(logits[rows], trusted[rows], truth.multi_label, never_empty)
-            decision = fit_decision(fitted, truth.take(rows), task.targets, recipe.optimize)
+            decision = fit_decision(fitted, truth.take(rows), task.targets, recipe.optimize, weights)
             return blend, decision, logits[plan.parts == part]
 
         parts = np.unique(plan.parts).tolist()
