@@ -17,6 +17,7 @@ _EM_ROUNDS = 200
 # Two samples of like texts never quite follow the mixture, so a comparison counts as at most this many rows.
 _MOST_EVIDENCE = 600
 _LEAST_BAYES_FACTOR = 30
+_CAUTION = 0.6  # The share of novel texts among the answers is taken at this quantile of its posterior.
 _BIN_EDGES = (0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85)
 
 # The grid on which the mixture is fitted. Its points are equally likely beforehand, except for the drift.
@@ -96,14 +97,14 @@ class NovelTexts:
         return float(_NOVEL_SHARES @ self.posterior.sum(axis=(1, 2, 3)))
 
     def share_among(self, answered: np.ndarray) -> np.ndarray:
-        """For thresholds that answer these shares of the held-out rows, the median share of novel texts answered."""
+        """For thresholds that answer these shares of the held-out rows, the share of answers that are novel."""
         from scipy.special import ndtri
 
         known, novel = _shares_above(-ndtri(np.clip(answered, 1e-6, 1 - 1e-6)), _CONFIDENCE_DRIFT)
         likely = self.posterior > 1e-6
         known, novel = (np.broadcast_to(each, (*likely.shape, len(answered)))[likely] for each in (known, novel))
         shares = novel / np.maximum(known + novel, 1e-300)
-        return np.quantile(shares, 0.5, axis=0, weights=self.posterior[likely], method="inverted_cdf")
+        return np.quantile(shares, _CAUTION, axis=0, weights=self.posterior[likely], method="inverted_cdf")
 
 
 def novel_texts(

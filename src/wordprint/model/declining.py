@@ -82,7 +82,9 @@ class Declining:
         lower = (points / 100 for points in range(math.ceil(100 * self.precision) - 1, 0, -1))
         most = next((each for each in lower if self.curve and self.curve.reach(each)), None)
         way_out = f"The most that they show is {most:g}." if most else "Train on more rows."
-        return f"The held-out rows cannot show {100 * self.precision:g}% precision, so every text is declined. {way_out}"
+        return (
+            f"The held-out rows cannot show {100 * self.precision:g}% precision, so every text is declined. {way_out}"
+        )
 
     def _raised(self, adjustment: Adjustment) -> str:
         unlike = f"about {adjustment.novel_share:.0%} of these texts are unlike any that the model was trained on"

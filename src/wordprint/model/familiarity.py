@@ -87,7 +87,9 @@ def levels(training: Sequence[Features], duplicates: np.ndarray) -> list[Level]:
             slope * (measured[place] - useful[place].median) for place, slope in zip(useful, slopes, strict=True)
         )
         slopes /= 2 * max(-float(np.quantile(distance, 0.01)), _LEAST_JOINT_SPREAD)
-        found |= {place: replace(useful[place], slope=float(slope)) for place, slope in zip(useful, slopes, strict=True)}
+        found |= {
+            place: replace(useful[place], slope=float(slope)) for place, slope in zip(useful, slopes, strict=True)
+        }
     return [found.get(place, Level()) for place in range(len(training))]
 
 

@@ -97,7 +97,10 @@ def _held_out(validation: Validation, fitted: list[_Fitted], ensemble: Ensemble)
     familiar, _ = familiarity.assess([each.features for each in sources], [each.familiar for each in ensemble.readers])
     truth, predicted = outcomes.truth.values, outcomes.chosen.values
     if task.targets.multi_label:
-        predicted, likeliest = validation.probabilities.argmax(axis=1), (validation.probabilities * truth).argmax(axis=1)
+        predicted, likeliest = (
+            validation.probabilities.argmax(axis=1),
+            (validation.probabilities * truth).argmax(axis=1),
+        )
         truth = np.where(truth.any(axis=1), likeliest, len(task.targets.labels))
     alone = (np.bincount(task.bundles)[task.bundles] == 1)[plan.judged]
     comparable = plan.kind != "time" and bool(alone.mean() >= _MOSTLY_ALONE)
@@ -108,7 +111,9 @@ def _held_out(validation: Validation, fitted: list[_Fitted], ensemble: Ensemble)
     )
     credit = outcomes.credit[rows]
     evidence = len(rows) / intervals.design_effect(credit, plan.judged_bundles[rows])
-    return HeldOutAnswers(answers.take(rows), truth[rows].astype(np.int16), credit.astype(np.float32), evidence, comparable)
+    return HeldOutAnswers(
+        answers.take(rows), truth[rows].astype(np.int16), credit.astype(np.float32), evidence, comparable
+    )
 
 
 def _fit_all(validation: Validation, contrast: bool) -> tuple[list[_Fitted], float | None]:

@@ -60,7 +60,10 @@ def _schemas(model: Model, limits: Limits) -> Schema:
         "Prediction": _object({"label": label, "confidence": _SHARE}) | {"patternProperties": others},
         "Predictions": _object(
             {"predictions": _list({"$ref": "#/components/schemas/Prediction"})},
-            {"notes": _list(_STRING) | {"description": "Why more texts were declined than the precision usually asks."}},
+            {
+                "notes": _list(_STRING)
+                | {"description": "Why more texts were declined than the precision usually asks."}
+            },
         ),
         "Text": _object({"text": _STRING | {"maxLength": limits.explained_characters}}, {"label": _LABEL}),
         "Explanation": _object(
