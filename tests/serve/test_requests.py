@@ -27,12 +27,20 @@ def close(expected):
 @pytest.mark.parametrize("repeats", [0, 1, 10, 400])
 def test_predictions_are_the_librarys(server, ticket_model, options, repeats):
     reply = server.post("/predict", texts=TEXTS * repeats, **options)
-    assert reply.json == {"predictions": close(rows(ticket_model, TEXTS, **options)) * repeats}
+    notes = ticket_model.predict(TEXTS * repeats, min_precision=options.get("min_precision")).notes
+    assert reply.json.pop("predictions") == close(rows(ticket_model, TEXTS * repeats, **options))
+    assert reply.json.get("notes", []) == list(notes)
+    assert bool(notes) == (repeats > 1 and "min_precision" in options)
 
 
 def test_unsure_texts_are_declined(server):
     sure, unsure = server.post("/predict", texts=[TEXTS[0], ""], min_precision=0.8, top=None).json["predictions"]
     assert (sure["label"], unsure["label"]) == ("billing", None)
+
+
+def test_strange_texts_are_declined_at_any_precision(server):
+    reply = server.post("/predict", texts=["", "xqzj vvkw pzzt", "Где моя посылка"], min_precision=0.3)
+    assert [row["label"] for row in reply.json["predictions"]] == [None] * 3
 
 
 def test_concurrent_clients_get_their_own_answers(server, tickets):

@@ -34,7 +34,7 @@ def _rows(prediction: Prediction, top: int) -> bytes:
 
 
 def body(batches: Iterable[Prediction], top: int) -> bytes:
-    parts, notes = [], {}
+    parts, notes = [], dict[str, None]()
     for batch in batches:
         parts.append(_rows(batch, top))
         notes |= dict.fromkeys(batch.notes)
