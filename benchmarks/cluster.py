@@ -23,10 +23,10 @@ from benchmarks.measure import timed
 from wordprint import cluster
 from wordprint.cluster import intake, shards
 from wordprint.cluster.svm import STAGE
-from wordprint.corpus.options import ReadOptions
-from wordprint.model.plan import plan_for
+from wordprint.io.options import ReadOptions
 from wordprint.runtime import progress
 from wordprint.runtime.limits import limits
+from wordprint.training.plan import plan_for
 
 SHARDS, SHORT_ROWS = 6, 400_000
 JOBS = (("100 GB", 100e9, 8), ("1 TB", 1e12, 64))  # With so many workers.

@@ -12,11 +12,11 @@ from benchmarks import pages, peers
 from benchmarks.measure import timed
 from benchmarks.sets import Rows, percent, rows
 from wordprint.features.encoder_files import DEFAULT_ENCODER, locate
-from wordprint.model.auto import ENCODER, with_encoder
-from wordprint.model.pipeline import finish
 from wordprint.model.recipe import Recipe
-from wordprint.model.task import prepare
-from wordprint.model.validation import validate
+from wordprint.training.auto import ENCODER, with_encoder
+from wordprint.training.pipeline import finish
+from wordprint.training.task import prepare
+from wordprint.training.validation import validate
 
 SETS = (
     "questions/train.csv",

@@ -10,36 +10,38 @@ if TYPE_CHECKING:
     from wordprint.analysis.audit import audit as audit
     from wordprint.analysis.compare import compare as compare
     from wordprint.analysis.explain import explain as explain
+    from wordprint.analysis.learning_curve import learning_curve as learning_curve
     from wordprint.corpus.corpus import Corpus as Corpus
-    from wordprint.corpus.read import read as read
     from wordprint.errors import WordprintError as WordprintError
+    from wordprint.io.read import read as read
     from wordprint.model.evaluation import evaluate as evaluate
-    from wordprint.model.file import load as load
     from wordprint.model.model import Model as Model
     from wordprint.model.recipe import Recipe as Recipe
     from wordprint.model.recipe import load_recipe as load_recipe
-    from wordprint.model.training import fit as fit
-    from wordprint.model.training import train as train
+    from wordprint.model.storage.file import load as load
     from wordprint.report.pages import write_report as write_report
     from wordprint.style.attribution import attribute as attribute
     from wordprint.style.contrast import contrast as contrast
     from wordprint.style.mapping import map_texts as map_texts
     from wordprint.style.verification import verify as verify
+    from wordprint.training.training import fit as fit
+    from wordprint.training.training import train as train
 
 _HOMES = {
     "Corpus": "corpus.corpus",
-    "read": "corpus.read",
+    "read": "io.read",
     "WordprintError": "errors",
     "evaluate": "model.evaluation",
-    "load": "model.file",
+    "load": "model.storage.file",
     "Model": "model.model",
     "Recipe": "model.recipe",
     "load_recipe": "model.recipe",
-    "fit": "model.training",
-    "train": "model.training",
+    "fit": "training.training",
+    "train": "training.training",
     "audit": "analysis.audit",
     "explain": "analysis.explain",
     "compare": "analysis.compare",
+    "learning_curve": "analysis.learning_curve",
     "attribute": "style.attribution",
     "verify": "style.verification",
     "map_texts": "style.mapping",

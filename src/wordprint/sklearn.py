@@ -18,21 +18,21 @@ from sklearn.utils.validation import assert_all_finite, check_is_fitted
 from wordprint.analysis.variants import Sweep
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.read import read
-from wordprint.corpus.tables.memory import as_list
 from wordprint.corpus.targets import Examples, Targets
 from wordprint.errors import DataError, SettingError
 from wordprint.features.block import Extractor, Transform
 from wordprint.features.matrix import Matrix, side_by_side, sparse, stack
 from wordprint.features.store import FeatureStore
-from wordprint.model import codec
+from wordprint.io.read import read
+from wordprint.io.tables.memory import as_list
 from wordprint.model.recipe import Objective, Recipe, load_recipe
-from wordprint.model.training import train
+from wordprint.model.storage import codec
 from wordprint.runtime import threads as _threads
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.runtime.plain import plain
 from wordprint.text import buffers, cleaning
+from wordprint.training.training import train
 
 __all__ = ["WordprintClassifier", "WordprintVectorizer"]
 

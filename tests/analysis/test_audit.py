@@ -4,8 +4,8 @@ import pytest
 
 import wordprint
 from wordprint.analysis.audit import audit, audit_of
-from wordprint.model.task import prepare
-from wordprint.model.validation import validate
+from wordprint.training.task import prepare
+from wordprint.training.validation import validate
 
 TOPICS = {
     "refund": ["refund", "money", "charged", "invoice", "price", "receipt"],

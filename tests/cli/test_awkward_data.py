@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import wordprint
-from wordprint.corpus.write import write
+from wordprint.io.write import write
 
 
 def table(name, header, rows):

@@ -96,7 +96,7 @@ def test_a_file_that_ends_early_is_not_taken_for_ctrl_c(cli, monkeypatch):
     def cut_short(path):
         raise EOFError("Ran out of input")
 
-    monkeypatch.setattr("wordprint.model.file.load", cut_short)
+    monkeypatch.setattr("wordprint.model.storage.file.load", cut_short)
     ran = cli("predict", "m", "t.csv")
     assert ran.status == 2 and "ended too early (Ran out of input)" in ran.err
 

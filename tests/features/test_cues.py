@@ -10,8 +10,8 @@ from wordprint.features.cues import CueBlock
 from wordprint.features.label_words import LabelWordsBlock
 from wordprint.features.similarity import WordNetBlock
 from wordprint.learners.logistic import Logistic
-from wordprint.model.task import prepare
 from wordprint.text import buffers, wordnet
+from wordprint.training.task import prepare
 
 # entity > animal > dog > poodle; animal > cat; entity > tool > hammer. A "mouse" is an animal or a tool.
 TREE = {"entity": None, "animal": 0, "dog": 1, "poodle": 2, "cat": 1, "tool": 0, "hammer": 5, "mouse": 1, "Mouse": 5}

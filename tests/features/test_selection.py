@@ -12,7 +12,7 @@ from wordprint.features.matrix import sparse
 from wordprint.features.ngrams import NgramBlock
 from wordprint.features.scaling import fit_min_max
 from wordprint.features.selection import Columns, Selection
-from wordprint.model.task import prepare
+from wordprint.training.task import prepare
 
 RANDOM = np.random.default_rng(0)
 LABELS = RANDOM.integers(3, size=90).astype(np.int32)

@@ -12,7 +12,7 @@ import pytest
 import wordprint
 from wordprint.errors import SettingError, UnavailableError
 from wordprint.features.encoder import EncoderBlock
-from wordprint.model.file import to_bytes
+from wordprint.model.storage.file import to_bytes
 
 
 def test_auto_keeps_an_encoder_that_helps_and_the_model_carries_it(toy_encoder, tmp_path):

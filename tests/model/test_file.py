@@ -6,7 +6,7 @@ import pytest
 
 import wordprint
 from wordprint.errors import ModelFileError
-from wordprint.model.file import to_bytes
+from wordprint.model.storage.file import to_bytes
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import wordprint
-from wordprint.model.file import to_bytes
 from wordprint.model.recipe import built_in
+from wordprint.model.storage.file import to_bytes
 
 NEW = ["my parcel never came", "", "🙂", "I was charged twice. " * 300, "退款", " \n"]
 

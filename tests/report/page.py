@@ -2,8 +2,8 @@
 
 import lxml.html
 
-from wordprint.model.task import prepare
-from wordprint.model.training import Method, run
+from wordprint.training.task import prepare
+from wordprint.training.training import Method, run
 
 
 class Page:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from wordprint.corpus.read import read
+from wordprint.io.read import read
 from wordprint.style.attribution import attribute
 from wordprint.style.mapping import map_texts
 from wordprint.style.verification import verify

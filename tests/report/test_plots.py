@@ -2,8 +2,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from wordprint.corpus.read import read
 from wordprint.errors import SettingError
+from wordprint.io.read import read
 from wordprint.report.plots import marks, plane, trees
 from wordprint.report.plots.output import inline_svg, save
 from wordprint.report.plots.rolling import rolling

@@ -14,10 +14,10 @@ from scipy.sparse import load_npz
 import wordprint
 from wordprint.cli.main import run
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.intake import keep, take_in
-from wordprint.corpus.options import ReadOptions
 from wordprint.errors import DataError
-from wordprint.model.file import to_bytes
+from wordprint.io.intake import keep, take_in
+from wordprint.io.options import ReadOptions
+from wordprint.model.storage.file import to_bytes
 from wordprint.runtime import progress, spill, threads
 
 

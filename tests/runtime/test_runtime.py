@@ -6,7 +6,7 @@ import pytest
 
 import wordprint
 from wordprint.errors import SettingError
-from wordprint.model.file import to_bytes
+from wordprint.model.storage.file import to_bytes
 from wordprint.runtime import spill, threads
 from wordprint.runtime.files import replacing
 

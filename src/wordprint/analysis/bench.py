@@ -9,21 +9,21 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.intake import keep
-from wordprint.corpus.read import read
 from wordprint.features.block import Block, Extractor, Features
+from wordprint.io.intake import keep
+from wordprint.io.read import read
 from wordprint.learners.layers import History, Layers
 from wordprint.metrics.outcomes import Outcomes
-from wordprint.model import training
 from wordprint.model.evaluation import outcomes_of
 from wordprint.model.model import Model
-from wordprint.model.pipeline import finish
-from wordprint.model.plan import Plan
 from wordprint.model.recipe import Recipe
-from wordprint.model.task import Task, prepare
-from wordprint.model.validation import validate
 from wordprint.runtime import progress, spill
 from wordprint.text import buffers, cleaning
+from wordprint.training import training
+from wordprint.training.pipeline import finish
+from wordprint.training.plan import Plan
+from wordprint.training.task import Task, prepare
+from wordprint.training.validation import validate
 
 TRAINING_SAMPLE = 5000
 

@@ -13,21 +13,21 @@ from wordprint.analysis.contest import DEFAULT_FOLDS, Contest
 from wordprint.analysis.ranking import Comparison, find_gaps, standing_of
 from wordprint.corpus import duplicates, folds
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.intake import keep, take_in
-from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import read_options
 from wordprint.errors import DataError, WordprintError
+from wordprint.io.intake import keep, take_in
+from wordprint.io.options import ReadOptions
+from wordprint.io.read import read_options
 from wordprint.metrics.intervals import PAIRED_INSTABILITY
 from wordprint.metrics.outcomes import majority_score
-from wordprint.model.plan import plan_for
 from wordprint.model.recipe import Recipe
-from wordprint.model.summarise import baseline, inflation
-from wordprint.model.task import Task, prepare, unlabelled
 from wordprint.runtime import progress
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.runtime.wording import counted
 from wordprint.text import buffers
+from wordprint.training.plan import plan_for
+from wordprint.training.summarise import baseline, inflation
+from wordprint.training.task import Task, prepare, unlabelled
 
 
 def _fresh_rows(task: Task, test: Corpus) -> tuple[Corpus, np.ndarray, list[str]]:

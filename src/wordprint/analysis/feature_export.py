@@ -10,21 +10,21 @@ import pyarrow as pa
 
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.intake import keep
-from wordprint.corpus.tables.raw import in_batches
 from wordprint.corpus.targets import Examples, Targets
-from wordprint.corpus.write import write
 from wordprint.errors import DataError, SettingError
 from wordprint.features.block import Extraction
 from wordprint.features.matrix import Sparse, in_column_order, sparse
 from wordprint.features.selection import by_rank, total_counts
 from wordprint.features.store import FeatureStore, View
 from wordprint.features.vocabulary import Counts
+from wordprint.io.intake import keep
+from wordprint.io.tables.raw import in_batches
+from wordprint.io.write import write
 from wordprint.model.recipe import Recipe
-from wordprint.model.task import unlabelled
 from wordprint.runtime import progress, spill
 from wordprint.runtime.files import PathLike, replacing
 from wordprint.runtime.limits import serial_blas
+from wordprint.training.task import unlabelled
 
 _WRITTEN_AT_ONCE = 1 << 20
 

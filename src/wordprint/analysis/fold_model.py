@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from wordprint.corpus.folds import Split
-from wordprint.model import members
 from wordprint.model.model import Model
 from wordprint.model.scoring import Member
-from wordprint.model.training import Training
 from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
+from wordprint.training import members
+from wordprint.training.training import Training
 
 
 def fold_model(training: Training, split: Split) -> Model:

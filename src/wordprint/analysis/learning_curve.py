@@ -12,12 +12,12 @@ import numpy as np
 from wordprint.corpus import folds
 from wordprint.corpus.folds import Split
 from wordprint.metrics import intervals
-from wordprint.model import members, summarise
 from wordprint.model.blend import calibrate
-from wordprint.model.training import Training
-from wordprint.model.validation import Validation, validate
 from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
+from wordprint.training import members, summarise
+from wordprint.training.training import Training
+from wordprint.training.validation import Validation, validate
 
 _PARTS = [1.0, 1.0, 2.0, 4.0]  # Added up in turn, these are an eighth, a quarter, a half and all of the rows.
 _FEWEST_HELD_OUT, _FEWEST_TRAINED = 30, 10  # With fewer rows, the intervals span most of the scale.

@@ -10,10 +10,10 @@ from wordprint.analysis.bench import Run
 from wordprint.learners.layers import History
 from wordprint.metrics import intervals
 from wordprint.metrics.outcomes import Outcomes
-from wordprint.model.plan import Kind
 from wordprint.model.recipe import Recipe
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
+from wordprint.training.plan import Kind
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, get_args, get_type_hints
 
 from wordprint.errors import SettingError
-from wordprint.model import codec
 from wordprint.model.recipe import Recipe
+from wordprint.model.storage import codec
 
 Path = tuple[str, ...]
 

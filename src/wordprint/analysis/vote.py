@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from wordprint.corpus import arrays, names
-from wordprint.corpus.labels import fold_label
-from wordprint.corpus.tables.read import read_table
+from wordprint.corpus import arrays
 from wordprint.errors import DataError, SettingError
+from wordprint.io import names
+from wordprint.io.labels import fold_label
+from wordprint.io.tables.read import read_table
 from wordprint.runtime.files import PathLike
 
 _BESIDE_THE_ANSWER = re.compile(r"(label|confidence)_\d+|agreement")  # From `predict --top`, and from an earlier vote.

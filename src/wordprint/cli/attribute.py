@@ -8,7 +8,7 @@ from wordprint.cli import outputs, reporting, terminal
 from wordprint.report.shares import chance
 
 if TYPE_CHECKING:
-    from wordprint.corpus.options import ReadOptions
+    from wordprint.io.options import ReadOptions
     from wordprint.style.attribution import AttributedText, Attribution, ErrorRate
 
 _MOST_IN_FULL, _MOST_LISTED, _MOST_RATES = 3, 60, 4

@@ -12,7 +12,7 @@ from wordprint.runtime.wording import counted
 if TYPE_CHECKING:
     from wordprint.analysis.audit import Audit
     from wordprint.analysis.locations import Location
-    from wordprint.corpus.options import ReadOptions
+    from wordprint.io.options import ReadOptions
 
 _SUSPECTS, _OTHERS = 10, 5
 _ID_WIDTH, _LABEL_WIDTH = 40, 50
@@ -162,8 +162,8 @@ def command(
     the first data row), label, suggested, score and, where the input has them, id and sheet_row.
     """
     from wordprint.analysis.audit.run import audit_of, validated
-    from wordprint.corpus.intake import take_in
-    from wordprint.model.training import Method
+    from wordprint.io.intake import take_in
+    from wordprint.training.training import Method
 
     outputs.check([output, report.path], data, recipe, options.metadata, json=as_json)
     method = Method.of(recipe, encoder=encoder)

@@ -8,7 +8,7 @@ from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
     from wordprint.analysis.ranking import Comparison, Standing
-    from wordprint.corpus.options import ReadOptions
+    from wordprint.io.options import ReadOptions
 
 _NAME = 60
 
@@ -119,8 +119,8 @@ def command(
     """
     from wordprint.analysis import compare
     from wordprint.analysis.contest import Contest
-    from wordprint.corpus.intake import take_in
-    from wordprint.model.task import prepare
+    from wordprint.io.intake import take_in
+    from wordprint.training.task import prepare
 
     outputs.check([report.path], data, test, *recipes, options.metadata)
     contest = Contest.of(recipes, sweep, ablate, folds, test is not None)

@@ -6,7 +6,7 @@ from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
-    from wordprint.corpus.options import ReadOptions
+    from wordprint.io.options import ReadOptions
     from wordprint.style.contrast import ConcordanceLine, Contrast, LabelContrast, Marker
 
 _MOST_IN_FULL = 4

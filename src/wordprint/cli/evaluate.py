@@ -9,7 +9,7 @@ from wordprint.cli import outputs, reporting, terminal
 from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
-    from wordprint.corpus.options import ReadOptions
+    from wordprint.io.options import ReadOptions
     from wordprint.model.evaluation import Against, Evaluation, Scores
 
 _LABELS_SHOWN, _CHANGES_SHOWN, _LABEL_WIDTH = 20, 4, 48
@@ -122,9 +122,9 @@ def command(
 
     DATA is as for train, and should be new to the model. The columns that it was trained on are preferred.
     """
-    from wordprint.corpus.intake import take_in
+    from wordprint.io.intake import take_in
     from wordprint.model.evaluation import score
-    from wordprint.model.file import load
+    from wordprint.model.storage.file import load
 
     if fail_if_worse and not against:
         raise click.UsageError("--fail-if-worse needs --against, to name the model to compare with.")

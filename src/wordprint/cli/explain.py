@@ -94,7 +94,7 @@ def command(model_path: str, text: str, label: str | None, encoding: str | None,
     TEXT is the text itself, or - to read one text from standard input.
     """
     from wordprint.analysis.explain import explain
-    from wordprint.model.file import load
+    from wordprint.model.storage.file import load
 
     with terminal.showing_progress():
         model = load(model_path)

@@ -7,12 +7,12 @@ from wordprint.cli import outputs, terminal
 from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
-    from wordprint.corpus.options import ReadOptions
+    from wordprint.io.options import ReadOptions
 
 
 def _export_features(data: tuple[str, ...], output: str, name: str, options: "ReadOptions", as_json: bool) -> None:
     from wordprint.analysis.feature_export import export_features, paths_for
-    from wordprint.corpus.intake import take_in
+    from wordprint.io.intake import take_in
     from wordprint.model.recipe import load_recipe
 
     if name == "auto":
@@ -78,8 +78,8 @@ def command(
     if recipe:
         _export_features(data, output, recipe, options, as_json)
         return
-    from wordprint.corpus.export import Destination, export
-    from wordprint.corpus.intake import take_in
+    from wordprint.io.export import Destination, export
+    from wordprint.io.intake import take_in
 
     destination = Destination.of(output, split)
     outputs.check(destination.paths, data, options.metadata, json=as_json)

@@ -42,8 +42,8 @@ def _show_labels(summary: "Summary") -> None:
 def command(model_path: str, as_recipe: bool, as_json: bool) -> None:
     """Describe a model: its data, estimate and strongest features."""
     from wordprint.cli.summary import show_summary
-    from wordprint.model import codec
-    from wordprint.model.file import FORMAT, load
+    from wordprint.model.storage import codec
+    from wordprint.model.storage.file import FORMAT, load
     from wordprint.runtime.plain import plain
 
     with terminal.showing_progress():

@@ -13,6 +13,7 @@ import click
 from wordprint.cli import terminal
 from wordprint.cli.arguments import expanding_paths, refuse_repeats
 from wordprint.errors import DataError, WordprintError
+from wordprint.runtime.wording import at_command_line
 
 SECTIONS = {
     "Classify": ("train", "predict", "evaluate", "explain", "info", "serve"),
@@ -65,7 +66,8 @@ def wordprint() -> None:
 def run(arguments: Sequence[str] | None = None) -> int:
     """The exit status: 0 done, 1 a check that was asked for failed, 2 the input or the call is at fault."""
     try:
-        status = wordprint.main(arguments, "wordprint", standalone_mode=False, windows_expand_args=False)
+        with at_command_line():
+            status = wordprint.main(arguments, "wordprint", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())

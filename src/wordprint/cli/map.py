@@ -7,7 +7,7 @@ from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
-    from wordprint.corpus.options import ReadOptions
+    from wordprint.io.options import ReadOptions
     from wordprint.style.mapping import StyleMap
 
 _TREES = (".nwk", ".newick", ".tre", ".tree")

@@ -52,7 +52,7 @@ def reading(*without: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def with_options(**flags: Any) -> Any:
-            from wordprint.corpus.options import ReadOptions
+            from wordprint.io.options import ReadOptions
 
             return command(options=ReadOptions(**{name: flags.pop(name) for name in names}), **flags)
 

@@ -11,7 +11,7 @@ from wordprint.runtime import progress
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from wordprint.corpus.options import ReadOptions
+    from wordprint.io.options import ReadOptions
     from wordprint.model.prediction import Prediction
 
 _ALIGNED_ROWS = 1000
@@ -75,7 +75,7 @@ def command(
     from itertools import chain
 
     from wordprint.corpus import arrays
-    from wordprint.model.file import load
+    from wordprint.model.storage.file import load
 
     model = load(model_path)
     outputs.check([output], data, model_path, options.metadata, json=as_json)

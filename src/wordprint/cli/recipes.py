@@ -16,8 +16,8 @@ def command(name: str | None, as_json: bool) -> None:
     """
     import textwrap
 
-    from wordprint.model import codec
     from wordprint.model.recipe import built_in, load_recipe, source_of
+    from wordprint.model.storage import codec
 
     if name == "auto":
         raise click.UsageError("auto has no text of its own: it picks a recipe for the data. Start from ngrams.")

@@ -39,7 +39,7 @@ def command(model_path: str, host: str, port: int, token_file: str | None) -> No
 
     if missing := [name for name in _EXTRA if not find_spec(name)]:
         raise UnavailableError(f'serve needs {", ".join(missing)}. In a clone of wordprint: pip install ".[serve]"')
-    from wordprint.model.file import load
+    from wordprint.model.storage.file import load
     from wordprint.serve import serve
 
     token = _token(token_file)

@@ -8,7 +8,7 @@ from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
-    from wordprint.corpus.options import ReadOptions
+    from wordprint.io.options import ReadOptions
 
 
 def _default_name(data: tuple[str, ...]) -> str:
@@ -58,12 +58,12 @@ def command(
     DATA is a table, shards of one, a folder or archive of documents, or - for standard input.
     """
     from wordprint.cli.summary import show_training
-    from wordprint.corpus.intake import take_in
-    from wordprint.corpus.tables.read import FORMATS
-    from wordprint.corpus.tables.source import extension
-    from wordprint.model import training
-    from wordprint.model.task import prepare
+    from wordprint.io.intake import take_in
+    from wordprint.io.tables.read import FORMATS
+    from wordprint.io.tables.source import extension
     from wordprint.runtime.plain import plain
+    from wordprint.training import training
+    from wordprint.training.task import prepare
 
     output = output or _default_name(data)
     outputs.check([output, report.path], data, recipe, options.metadata)

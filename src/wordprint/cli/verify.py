@@ -7,7 +7,7 @@ from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
-    from wordprint.corpus.options import ReadOptions
+    from wordprint.io.options import ReadOptions
     from wordprint.style.verification import CalibrationSummary, Evidence, Finding, Verification
 
 _CONSTRUCTIONS = 5

@@ -13,13 +13,13 @@ from wordprint.cluster.shards import Piece, pieces_of, start_reading, survey
 from wordprint.cluster.store import ClusterStore, Texts
 from wordprint.corpus import arrays, duplicates, signatures
 from wordprint.corpus.corpus import Corpus, Origin
-from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import gather
-from wordprint.corpus.times import TimeColumn
 from wordprint.errors import DataError
-from wordprint.model.task import Task, blank, check_labels, task_of, unlabelled, usable_rows
+from wordprint.io.options import ReadOptions
+from wordprint.io.read import gather
+from wordprint.io.times import TimeColumn
 from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers
+from wordprint.training.task import Task, blank, check_labels, task_of, usable_rows
 
 CLIENT_BYTES_A_ROW = 300
 """The client's peak, while it links duplicates. benchmarks/cluster.py measures it."""
@@ -39,7 +39,7 @@ class _Outline:
 
 def _usable_texts(piece: Piece) -> Texts:
     texts = piece.corpus.table["text"]
-    usable = ~(blank(texts) | unlabelled(piece.corpus))
+    usable = ~(blank(texts) | piece.corpus.unlabelled())
     return Texts(texts if usable.all() else texts.take(arrays.numbers(np.flatnonzero(usable))))
 
 

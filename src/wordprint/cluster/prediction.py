@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from wordprint.cluster.connection import Future, connect
 from wordprint.cluster.shards import Piece, files_of, pieces_of, start_reading, survey
-from wordprint.corpus.options import ReadOptions
+from wordprint.io.options import ReadOptions
 from wordprint.model.model import Model
 from wordprint.model.prediction import Prediction
 

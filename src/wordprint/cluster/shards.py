@@ -16,12 +16,12 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.cluster.connection import Cluster, Future
-from wordprint.corpus import names
 from wordprint.corpus.corpus import Corpus, Origin
-from wordprint.corpus.inputs import name_of, names_files, shards
-from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import scan
 from wordprint.errors import DataError, SettingError
+from wordprint.io import names
+from wordprint.io.inputs import name_of, names_files, shards
+from wordprint.io.options import ReadOptions
+from wordprint.io.read import scan
 from wordprint.runtime import progress, spill
 from wordprint.text import buffers
 

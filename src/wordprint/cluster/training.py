@@ -8,17 +8,17 @@ from wordprint.cluster.intake import prepare
 from wordprint.cluster.shards import files_of
 from wordprint.cluster.svm import ClusterSvm
 from wordprint.corpus.corpus import Origin
-from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import read_options
 from wordprint.errors import SettingError
 from wordprint.features.ngrams import NgramBlock
+from wordprint.io.options import ReadOptions
+from wordprint.io.read import read_options
 from wordprint.learners.svm import Svm
-from wordprint.model import training
 from wordprint.model.model import Model
 from wordprint.model.recipe import Objective, Recipe, load_recipe
-from wordprint.model.task import check_seed
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
+from wordprint.training import training
+from wordprint.training.task import check_seed
 
 _MOST_WEIGHTS = 60_000_000
 

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wordprint.errors import DataError
 from wordprint.runtime.display import Displayed
+from wordprint.runtime.wording import option
+from wordprint.text import buffers
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,12 @@ class Corpus(Displayed):
     @property
     def groups(self) -> list[str | None]:
         return self.table["group"].to_pylist() if self.has("group") else [None] * len(self)
+
+    def unlabelled(self) -> np.ndarray:
+        """Whether each row lacks a label. A corpus with no column of labels is an error."""
+        if not self.has("label"):
+            raise DataError(f"{self.origin.name} has no labels. Name their column with {option('label')}.")
+        return buffers.to_numpy(self.table["label"].is_null().cast(pa.int8()), np.int8).astype(bool)
 
     def sheet_rows(self) -> np.ndarray | None:
         """For each row, the number that a spreadsheet shows beside it: titles, the header and blank rows count.

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.documents.lines import IDEOGRAPHS, UNSPACED, unwrap, with_newlines
 from wordprint.errors import SettingError
+from wordprint.text.line_wraps import IDEOGRAPHS, UNSPACED, unwrap, with_newlines
 
 UNITS = ("document", "post", "paragraph", "sentence")
 MOST_WORDS = 1_000_000

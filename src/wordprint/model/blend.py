@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wordprint.corpus.targets import Targets
+from wordprint.metrics.logistic import LogisticProblem, link, platt_targets
 from wordprint.metrics.outcomes import losses
-from wordprint.model.logistic import Problem, link
 from wordprint.model.recipe import Combine
 
 _SCORES_A_MEMBER, _FEWEST_ROWS = 120_000, 1000
@@ -58,7 +58,8 @@ def _solve(
         stacked = np.ascontiguousarray(stacked[:, :, labels])
     kept = np.append(np.arange(len(scores)), len(scores) + labels)
     has = truth.take(rows).has(labels)
-    return Problem(stacked, has, worth[rows, None], truth.multi_label, centre[kept], stiffness[kept]).solve()
+    targets = platt_targets(has, worth[rows].sum(), truth.multi_label)
+    return LogisticProblem(stacked, targets, worth[rows], truth.multi_label, centre[kept], stiffness[kept]).solve()
 
 
 def _log_prior(counts: np.ndarray, rows: int, multi_label: bool) -> np.ndarray:

@@ -12,16 +12,15 @@ import pyarrow as pa
 from wordprint.corpus import duplicates
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.folds import group_numbers
-from wordprint.corpus.intake import keep, take_in
-from wordprint.corpus.labels import SEPARATORS, fold_label
-from wordprint.corpus.read import read_options
 from wordprint.corpus.targets import Targets
 from wordprint.errors import DataError, SettingError
+from wordprint.io.intake import keep, take_in
+from wordprint.io.labels import SEPARATORS, fold_label
+from wordprint.io.read import read_options
 from wordprint.metrics import calibration, intervals
 from wordprint.metrics.outcomes import Confusion, LabelScore, Outcomes, losses, majority_score
-from wordprint.model import task
-from wordprint.model.file import load
 from wordprint.model.model import Model
+from wordprint.model.storage.file import load
 from wordprint.runtime import progress, spill
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.files import PathLike
@@ -224,7 +223,7 @@ def score(
     """`names` are what to call the two models."""
     if against and against.multi_label != model.multi_label:
         raise SettingError("One model gives several labels a text and the other gives one, so they cannot be compared.")
-    missing = task.unlabelled(read)
+    missing = read.unlabelled()
     if missing.all():
         raise DataError(f"{read.origin.name}: no row has a label. Check --label, or use predict.")
     corpus = keep(read, ~missing)

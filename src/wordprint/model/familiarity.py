@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wordprint.features.block import Features
-from wordprint.model.logistic import link
+from wordprint.metrics.logistic import link
 
 LEAST_FAMILIAR = 0.45
 """A text that is less familiar than this is declined at any precision. Under 1% of the training texts usually are."""

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus.corpus import Corpus, Origin
-from wordprint.corpus.options import ReadOptions
+from wordprint.io.options import ReadOptions
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model import familiarity
 from wordprint.model.decision import Decision
@@ -76,7 +76,7 @@ class Model(Displayed):
                 ids = [str(row + 1) for row in range(len(data))]
                 whole = self.answer(ids, pa.chunked_array([buffers.from_strings(data)]))
             else:
-                from wordprint.corpus.read import read_options
+                from wordprint.io.read import read_options
 
                 whole = joined(list(self.predict_batches(data, read_options(**reading))))
         return rule.apply(whole) if rule else whole
@@ -85,7 +85,7 @@ class Model(Displayed):
         self, data: Any, options: ReadOptions | None = None, min_precision: float | None = None
     ) -> Iterator[Prediction]:
         """The same answers a batch at a time, in memory that does not grow with the input."""
-        from wordprint.corpus.read import scan
+        from wordprint.io.read import scan
 
         batches = (
             replace(self.answer(batch.ids, batch.table["text"], batch.origin.unit), notes=batch.origin.notes)
@@ -101,7 +101,7 @@ class Model(Displayed):
         return evaluate(self, data, labels, **options)
 
     def save(self, path: PathLike) -> None:
-        from wordprint.model.file import save
+        from wordprint.model.storage.file import save
 
         save(self, path)
 

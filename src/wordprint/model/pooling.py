@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordprint.corpus.targets import Targets
-from wordprint.model.logistic import link
+from wordprint.metrics.logistic import link
 
 _RUNS = (4, 16, 64, 1 << 30)
 _CORRELATIONS = np.geomspace(1, 0.01, 15)

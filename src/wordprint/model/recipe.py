@@ -9,7 +9,7 @@ from wordprint.errors import SettingError
 from wordprint.features.block import Block
 from wordprint.learners.imbalance import check_weights
 from wordprint.learners.learner import Learner
-from wordprint.model import codec
+from wordprint.model.storage import codec
 from wordprint.runtime.files import PathLike
 from wordprint.text import cleaning
 

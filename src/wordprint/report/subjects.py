@@ -16,8 +16,8 @@ def subject(result: Any, quotes: bool, in_full: bool) -> Subject | None:
 def _classifier(result: Any, quotes: bool, in_full: bool) -> Subject | None:
     from wordprint.model.evaluation import Evaluation
     from wordprint.model.model import Model
-    from wordprint.model.training import Training
     from wordprint.report.classifier import figures, views
+    from wordprint.training.training import Training
 
     if isinstance(result, Evaluation):
         view = views.of_evaluation(result, quotes) if in_full else views.of_scores(result)

@@ -1,5 +1,37 @@
 """Phrases that messages, the terminal and reports share."""
 
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_at_command_line: ContextVar[bool] = ContextVar("at_command_line", default=False)
+
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def option(keyword: str, value: object = None) -> str:
+    """A setting as the user would type it: as a flag at the command line, and as a keyword in Python.
+
+    >>> option("multi_label"), option("group", "none"), option("open_set", True)
+    ('multi_label=', "group='none'", 'open_set=True')
+    >>> with at_command_line():
+    ...     option("multi_label"), option("group", "none"), option("open_set", True)
+    ('--multi-label', '--group none', '--open-set')
+    """
+    if not _at_command_line.get():
+        return f"{keyword}={'' if value is None else repr(value)}"
+    flag = "--" + keyword.replace("_", "-")
+    return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
+
+
+@contextmanager
+def at_command_line() -> Iterator[None]:
+    """Inside the block, messages name flags in place of keywords."""
+    token = _at_command_line.set(True)
+    try:
+        yield
+    finally:
+        _at_command_line.reset(token)

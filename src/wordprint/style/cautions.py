@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wordprint.corpus import names
+from wordprint.io import names
 
 
 class Caution(str):

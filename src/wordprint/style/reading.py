@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.inputs import names_files
-from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import load
+from wordprint.io.inputs import names_files
+from wordprint.io.options import ReadOptions
+from wordprint.io.read import load
 
 
 def load_input(data: Any, options: ReadOptions) -> Corpus:

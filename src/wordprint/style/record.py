@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.documents.listing import listing
-from wordprint.corpus.inputs import shards
-from wordprint.corpus.options import ReadOptions
 from wordprint.errors import DataError
+from wordprint.io.documents.listing import listing
+from wordprint.io.inputs import shards
+from wordprint.io.options import ReadOptions
 from wordprint.runtime.plain import plain
 from wordprint.text import buffers
 

@@ -7,10 +7,11 @@ import numpy as np
 from wordprint.corpus import folds
 from wordprint.corpus.folds import Split
 from wordprint.features.matrix import take_rows
-from wordprint.model import familiarity, members
-from wordprint.model.validation import Validation, trust_in_rows
+from wordprint.model import familiarity
 from wordprint.runtime import progress, threads
 from wordprint.runtime.limits import serial_blas
+from wordprint.training import members
+from wordprint.training.validation import Validation, trust_in_rows
 
 _PARTS = 4  # Beside a hold-out of one fifth, these make five folds.
 _SCORES_AT_ONCE = 2_000_000

@@ -12,7 +12,7 @@ from wordprint.analysis.audit.findings import GiveAway, Kind
 from wordprint.analysis.audit.habits import habits
 from wordprint.corpus.targets import Targets
 from wordprint.model.recipe import Recipe
-from wordprint.model.task import Task
+from wordprint.training.task import Task
 
 _SAMPLE_ROWS, _SAMPLE_ROWS_A_LABEL, _SAMPLE_CHARACTERS = 20_000, 50, 20_000_000
 _EXAMPLES = 5

@@ -9,8 +9,8 @@ from wordprint.analysis.audit import rows as shown
 from wordprint.analysis.audit.findings import Conflict, Pair, RareLabel
 from wordprint.analysis.audit.ranking import Ranking
 from wordprint.corpus.targets import Targets
-from wordprint.model.task import Task
-from wordprint.model.validation import Validation
+from wordprint.training.task import Task
+from wordprint.training.validation import Validation
 
 _QUOTED = 3
 _FEW, _ENOUGH, _DWARFED = 10, 50, 20

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from wordprint.analysis.audit.coverage import held_out
-from wordprint.model.validation import Validation
+from wordprint.training.validation import Validation
 
 _LEAST_ODDS, _MOST_ODDS = 5, 20
 _FEWEST_TEXTS = 5

@@ -4,7 +4,7 @@ import numpy as np
 
 from wordprint.analysis.locations import Location, locate
 from wordprint.corpus.targets import Targets
-from wordprint.model.task import Task
+from wordprint.training.task import Task
 
 _EXCERPT = 240
 

@@ -13,16 +13,16 @@ from wordprint.analysis.audit.give_aways import give_aways
 from wordprint.analysis.audit.ranking import Ranking, rank
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.intake import take_in
-from wordprint.corpus.read import read_options
 from wordprint.corpus.targets import Targets
+from wordprint.io.intake import take_in
+from wordprint.io.read import read_options
 from wordprint.model.recipe import Recipe
-from wordprint.model.task import Task, prepare
-from wordprint.model.training import Method
-from wordprint.model.validation import Validation
 from wordprint.runtime import progress
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
+from wordprint.training.task import Task, prepare
+from wordprint.training.training import Method
+from wordprint.training.validation import Validation
 
 _SUSPECTS = 500
 _ADVICE = "Read them from the top, and correct or drop those that are wrong. Some will be the model's own mistakes."

@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 import regex
 
-from wordprint.corpus.documents.lines import IDEOGRAPHS, UNSPACED
 from wordprint.text import buffers, cleaning
+from wordprint.text.line_wraps import IDEOGRAPHS, UNSPACED
 
 _UNSPACED = f"[{IDEOGRAPHS}{UNSPACED}]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\xad\u200c\u200d\u2060]--{_UNSPACED}]"

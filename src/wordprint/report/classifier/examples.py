@@ -12,9 +12,9 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.targets import Targets
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model.model import Model
-from wordprint.model.training import Training
 from wordprint.report.highlights import Stretch, excerpt, highlighted
 from wordprint.runtime import progress
+from wordprint.training.training import Training
 
 _MISTAKES, _WORDS = 12, 90
 _LONGEST_EXPLAINED = 100_000  # Characters.

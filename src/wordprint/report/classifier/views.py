@@ -11,12 +11,12 @@ from wordprint.metrics.outcomes import ConfusedPair, LabelScore
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model.evaluation import Evaluation
 from wordprint.model.model import Model
-from wordprint.model.training import Training
 from wordprint.report.charts import Chart
 from wordprint.report.classifier import figures
 from wordprint.report.classifier.confusion import Matrix, matrix_of
 from wordprint.report.classifier.examples import Answered, Example, Mistakes, held_out_mistakes, tested_mistakes
 from wordprint.report.classifier.label_errors import LabelErrors, errors_by_label
+from wordprint.training.training import Training
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordprint.corpus import duplicates, names
+from wordprint.corpus import duplicates
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
+from wordprint.io import names
 from wordprint.style import passages
 from wordprint.style.cautions import Caution
 from wordprint.style.overlap import Shingles

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from wordprint.corpus import duplicates, names
+from wordprint.corpus import duplicates
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import take_reading
 from wordprint.errors import DataError, SettingError
+from wordprint.io import names
+from wordprint.io.options import ReadOptions
+from wordprint.io.read import take_reading
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.style import passages
 from wordprint.style.attribution.cross_validation import CrossValidation

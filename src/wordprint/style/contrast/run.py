@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from wordprint.corpus import names
-from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import load, take_reading
 from wordprint.errors import DataError, SettingError
+from wordprint.io import names
+from wordprint.io.options import ReadOptions
+from wordprint.io.read import load, take_reading
 from wordprint.runtime.limits import limits
 from wordprint.style.cautions import Caution
 from wordprint.style.contrast.results import Contrast, LabelContrast, Marker

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordprint.corpus import names
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.read import load, take_reading
 from wordprint.errors import DataError, SettingError
+from wordprint.io import names
+from wordprint.io.options import ReadOptions
+from wordprint.io.read import load, take_reading
 from wordprint.runtime import progress, threads
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.style import distances, passages

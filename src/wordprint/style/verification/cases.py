@@ -4,13 +4,13 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from wordprint.corpus import names
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.inputs import shards
-from wordprint.corpus.options import ReadOptions
-from wordprint.corpus.tables.read import FORMATS
-from wordprint.corpus.tables.source import extension
 from wordprint.errors import DataError
+from wordprint.io import names
+from wordprint.io.inputs import shards
+from wordprint.io.options import ReadOptions
+from wordprint.io.tables.read import FORMATS
+from wordprint.io.tables.source import extension
 from wordprint.style.reading import load_input
 from wordprint.style.titles import work_titles
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from wordprint.corpus import names
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.read import take_reading
 from wordprint.errors import DataError, SettingError
+from wordprint.io import names
+from wordprint.io.read import take_reading
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.style.cautions import Caution
 from wordprint.style.passages import total_words

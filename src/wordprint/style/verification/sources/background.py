@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wordprint.corpus import names
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
+from wordprint.io import names
 from wordprint.runtime import threads
 from wordprint.style.overlap import OverlapIndex
 from wordprint.style.passages import WORDS

@@ -1,0 +1,253 @@
+"""Finding the text, label, id and group columns: by the caller's word, then by name, then by content."""
+
+import re
+import shlex
+from dataclasses import dataclass, replace
+from functools import cache
+
+import pyarrow as pa
+
+from wordprint.corpus.corpus import Origin
+from wordprint.errors import DataError, SettingError
+from wordprint.io import names
+from wordprint.io.labels import TRUTH
+from wordprint.io.options import ReadOptions
+from wordprint.io.profile import Profile, profile
+from wordprint.io.tables.header import SAMPLE_ROWS
+
+NO_LABEL_NOTE = "No label was read"
+_DATE_WORDS = frozenset({"date", "time", "timestamp", "created", "year", "at", "utc"})
+
+
+@dataclass(frozen=True)
+class Roles:
+    origin: Origin
+    several: bool
+    """Whether a row has a list of labels."""
+    document: str | None
+
+
+def wanted_keys(options: ReadOptions) -> frozenset[str]:
+    """The columns that the caller expects. They help to tell a header from a title or from data."""
+    like = options.like or Origin()
+    given = (options.label, options.group, options.id, options.time, like.label, like.id)
+    return frozenset(names.key(name) for name in (*options.text, *like.text, *given) if name and name != "none")
+
+
+def find_roles(name: str, sample: pa.Table, complete: bool, options: ReadOptions) -> Roles:
+    """Roles for the columns of `sample`, which is the input's first batch and, if `complete`, its only one."""
+    return _Finder(name, sample, complete, options).roles()
+
+
+class _Finder:
+    def __init__(self, name: str, sample: pa.Table, complete: bool, options: ReadOptions) -> None:
+        self.name, self.sample, self.complete, self.options = name, sample, complete, options
+        self.like = options.like or Origin()
+        self.columns: list[str] = sample.column_names
+        self.free = list(self.columns)
+        self.notes: list[str] = []
+        self._profiles = cache(lambda column: profile(sample[column]))
+
+    def profile(self, column: str) -> Profile:
+        return self._profiles(column)
+
+    def roles(self) -> Roles:
+        options = self.options
+        text = tuple(dict.fromkeys(self._given(column, "--text") for column in options.text))
+        labels = self._given_labels()
+        if shared := set(text) & set(labels):
+            raise SettingError(f"{self.name}: {shared.pop()} cannot be both the text and the label.")
+        id_, group, time = (self._optional(getattr(options, role), f"--{role}") for role in ("id", "group", "time"))
+        text = text or self._take(*self._text())
+        if options.id is None:
+            id_ = self._id()
+        document = self._document()
+        if options.label is None and options.labelled is not False:
+            labels = self._take(*self._labels())
+        found = options.group is None and (group := self._group()) is not None
+        # Where a model was trained with groups, a test file that has one group a label has not stopped having them.
+        found = found and not self.like.group
+        label, indicators = (labels[0], ()) if len(labels) == 1 else (None, labels)
+        separator = self._separator(label)
+        origin = Origin(self.name, text, label or ", ".join(indicators) or None, id_, group, time, separator=separator)
+        origin = replace(origin, indicators=indicators, group_found=found, notes=tuple(self.notes))
+        origin = replace(origin, whole_labels=options.multi_label == "none" or self.like.whole_labels)
+        several = bool(indicators or separator or (label and self._holds_lists(label)))
+        return Roles(replace(origin, date_columns=self._dates()), several, document)
+
+    def _take(self, *columns: str) -> tuple[str, ...]:
+        taken = set(columns)
+        self.free = [column for column in self.free if column not in taken]
+        return columns
+
+    def _named(self, keys: frozenset[str] | set[str]) -> list[str]:
+        return [column for column in self.free if names.base(column) in keys]
+
+    def _given(self, wanted: str, flag: str) -> str:
+        return self._take(names.require(wanted, self.columns, self.name, flag))[0]
+
+    def _optional(self, wanted: str | None, flag: str) -> str | None:
+        if wanted is None or (wanted.lower() == "none" and wanted not in self.columns):
+            return None
+        return self._given(wanted, flag)
+
+    def _given_labels(self) -> tuple[str, ...]:
+        wanted = self.options.label
+        if wanted and "," in wanted and names.match(wanted, self.columns) is None:
+            index = names.Index(self.columns)
+            columns = self._take(*dict.fromkeys(index.match(x) or self._given(x, "--label") for x in wanted.split(",")))
+            if len(columns) > 1:
+                self._check_indicators(columns)
+            return columns
+        return (label,) if (label := self._optional(wanted, "--label")) else ()
+
+    def _check_indicators(self, columns: tuple[str, ...]) -> None:
+        """A column that is mostly 0 and 1 passes, so that a stray cell in it is reported with its row."""
+        for column in columns:
+            cells = [str(x).strip() for x in self.sample[column].slice(0, SAMPLE_ROWS).to_pylist() if x]
+            others = [cell for cell in cells if cell and cell.casefold() not in TRUTH]
+            if 2 * len(others) > sum(map(bool, cells)):
+                raise SettingError(
+                    f"{self.name}: the label was given as {len(columns)} columns ({names.listed(columns, 8)}), which "
+                    f"must then each hold 0 or 1, but {column} holds values such as {others[0][:40]!r}. "
+                    f"A model learns one such column, so train one for each: --label {shlex.quote(column)}. "
+                    "For several labels a text, join them in one column as a|b and add --multi-label '|'."
+                )
+
+    def _as_before(self, *wanted: str | None) -> list[str]:
+        """Those of the columns in the model's training data that this input has too."""
+        index = names.Index(self.free)
+        return [found for column in wanted if column and (found := index.match(column))]
+
+    def _text(self) -> list[str]:
+        before, literal = self._as_before(*self.like.text), self._named({"text"})
+        if len(literal) == 1 and len(before) < max(len(self.like.text), 1):
+            return literal
+        if before and len(literal) < 2 and not all(map(str.isdigit, before)):
+            if len(before) < len(self.like.text):
+                self.notes.append(
+                    f"The model learned from {names.listed(self.like.text)}, but only {names.listed(before)} is here."
+                )
+            return before
+        if len(self.free) == 1:
+            return self.free
+        other_roles = names.LABEL | names.LABEL_SYNONYMS | names.GROUP | names.ID
+        open_ = [x for x in self.free if names.base(x) not in other_roles and names.last_word(x) != "id"]
+        open_ = [x for x in open_ if not names.key(x).startswith("label")]
+        named = [x for x in open_ if names.base(x) in names.TEXT or names.last_word(x) in names.TEXT]
+        if len(named) > 1:  # `subject` may be a school subject, and `comment` may be blank.
+            named = [
+                x for x in named if self.profile(x).prose or (self.profile(x).wordy and not self.profile(x).categorical)
+            ] or named
+        by_name = set(named)
+        found = literal or [x for x in open_ if x in by_name or self.profile(x).prose]
+        found = found or [x for x in open_ if self.profile(x).wordy and not self.profile(x).categorical]
+        found = found or [x for x in open_ if self.profile(x).wordy]
+        if len(found) == 1:
+            return found
+        if found and not literal:
+            longest, second = sorted(found, key=lambda column: -self.profile(column).words)[:2]
+            clear = self.profile(second).words < 4 and self.profile(longest).words >= 2 * self.profile(second).words
+            if clear and set(named) <= {longest}:
+                return [longest]
+        if not found:
+            raise DataError(f"{self.name}: no text column among {names.listed(self.columns)}. Choose one with --text.")
+        flags = " ".join(f"--text {shlex.quote(column)}" for column in found[:2])
+        raise DataError(
+            f"{self.name}: several columns could be the text: {names.listed(found)}. "
+            f"Choose one with --text, or join them: {flags}."
+        )
+
+    def _id(self) -> str | None:
+        found = (
+            [x for x in self._as_before(self.like.id) if not x.isdigit()]
+            or self._named({"id"})
+            or self._named(names.ID)
+        )
+        if not found:
+            found = [x for x in self.free if names.last_word(x) == "id" and names.key(x) not in names.GROUP]
+            found = [
+                x
+                for x in found
+                if self.profile(x).unique
+                and self.profile(x).filled
+                and not re.match("label|class|categor", names.key(x))
+            ]
+            found = found[:1] if len(found) == 1 or found[:1] == self.columns[:1] else []
+        return self._take(found[0])[0] if found else None
+
+    def _document(self) -> str | None:
+        """The positions that `export` writes beside pieces, whose ids end in `#` and a number."""
+        if not {"document", "id"} <= set(self.columns) or "document" not in self.free or self.options.unit:
+            return None
+        ids = self.sample["id"].slice(0, 100).to_pylist()
+        pieces = self.profile("document").whole and all(re.search(r"#\d+$", str(each)) for each in ids)
+        return self._take("document")[0] if pieces else None
+
+    def _labels(self) -> list[str]:
+        like = self.like
+        if like.indicators and len(before := self._as_before(*like.indicators)) == len(like.indicators):
+            return before
+        if before := [column for column in self._as_before(like.label) if not column.isdigit()]:
+            return before
+        found = self._named(names.LABEL) or self._label_candidates()
+        if len(found) == 1:
+            return found
+        binary = [column for column in found if self.profile(column).binary]
+        if found and binary == found and not any(names.base(x) in names.LABEL | names.LABEL_SYNONYMS for x in found):
+            self.notes.append(f"Read {len(found)} columns of 0 and 1 as a label each: {names.listed(found, 8)}.")
+            return found
+        if found:
+            problem = f"several columns could be the label: {names.listed(found)}. Choose one with --label"
+            if len(binary) > 1:
+                problem += f", or name all the columns of 0 and 1: --label {shlex.quote(','.join(binary[:2]))},.."
+        elif len(self.columns) == 1:
+            problem = f"no labels, only the column {names.listed(self.columns)}. Add a column named label"
+        else:
+            problem = f"no label column among {names.listed(self.columns)}. Choose one with --label"
+        if self.options.labelled:
+            raise DataError(f"{self.name}: {problem}.")
+        if found:
+            self.notes.append(f"{NO_LABEL_NOTE}, since {problem}.")
+        return []
+
+    def _label_candidates(self) -> list[str]:
+        open_ = [x for x in self.free if not names.is_index(x) or self.profile(x).categorical]
+        if self.sample.num_rows:
+            open_ = [x for x in open_ if self.profile(x).filled and not self.profile(x).dates]
+        synonyms = {x for x in open_ if names.base(x) in names.LABEL_SYNONYMS or names.last_word(x) == "label"}
+        subjects = {x for x in open_ if names.base(x) in names.LABEL_SUBJECTS}
+        if synonyms:
+            return [x for x in open_ if x in synonyms or x in subjects]
+        open_ = [x for x in open_ if names.base(x) not in names.BOOKKEEPING]
+        found = [x for x in open_ if x in subjects or (self.profile(x).categorical and names.last_word(x) != "id")]
+        # A column with one value tells nothing, unless it is a rare label's or the file is sorted by it.
+        varied = [x for x in found if x in subjects or self.profile(x).distinct > 1 or self.profile(x).binary]
+        if found or len(open_) != 1:
+            return varied if varied and self.complete else found
+        # Too few rows to see values repeat: the only column left will do, if the caller needs a label.
+        only = self.profile(open_[0])
+        return open_ if self.options.labelled or (only.filled < 20 and only.wordy and not only.prose) else []
+
+    def _group(self) -> str | None:
+        found = [x for x in self._as_before(self.like.group) if not x.isdigit()] or self._named(names.GROUP)
+        return self._take(found[0])[0] if found else None
+
+    def _holds_lists(self, column: str) -> bool:
+        if pa.types.is_list(self.sample[column].type):
+            return True
+        return self.options.multi_label != "none" and self.profile(column).lists
+
+    def _separator(self, label: str | None) -> str | None:
+        separator = self.options.multi_label or self.like.separator
+        return separator if label and separator != "none" else None
+
+    def _dates(self) -> tuple[str, ...]:
+        return tuple(
+            column
+            for column in self.free
+            if self.profile(column).distinct > 1
+            and (
+                self.profile(column).dates or (self.profile(column).numeric and names.last_word(column) in _DATE_WORDS)
+            )
+        )

@@ -1,0 +1,90 @@
+"""A whole corpus, on disk if it would not fit the memory budget."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.corpus.corpus import Corpus
+from wordprint.io.options import ReadOptions
+from wordprint.io.read import check_suited, gather, load, scan
+from wordprint.io.tables.raw import in_batches
+from wordprint.runtime import progress, spill
+from wordprint.text import buffers
+
+_READ_WHOLE = ("label", "group", "time", "document")
+
+
+class _Shelf:
+    """Tables whose ids and attributes, which can outweigh the texts, are mapped from disk if memory is short."""
+
+    def __init__(self) -> None:
+        self._bytes = spill.Column(np.uint8)
+        self._sizes: list[int] = []
+        self._at_hand: list[list[tuple[int, str, pa.ChunkedArray]]] = []
+
+    def put(self, table: pa.Table) -> None:
+        at_hand = [(place, name, table[name]) for place, name in enumerate(table.column_names) if name in _READ_WHOLE]
+        self._at_hand.append(at_hand)
+        table, sink = table.drop_columns([name for _, name, _ in at_hand]), pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, table.schema) as writer:
+            writer.write_table(table)
+        packed = np.frombuffer(sink.getvalue(), np.uint8).copy()  # The sink has room to spare.
+        self._bytes.append(packed)
+        self._sizes.append(len(packed))
+
+    def tables(self) -> Iterator[pa.Table]:
+        pieces = self._bytes.finish_in_pieces()
+        if self._bytes.on_disk:
+            pieces = np.split(pieces[0], np.cumsum(self._sizes[:-1], dtype=int))
+        for packed, at_hand in zip(pieces, self._at_hand, strict=True):
+            table = pa.ipc.open_stream(pa.py_buffer(packed)).read_all()
+            for column in at_hand:
+                table = table.add_column(*column)
+            yield table
+            spill.release()
+
+
+def take_in(data: Any, options: ReadOptions, labels: Any = None, groups: Any = None) -> Corpus:
+    """`labels` and `groups` are sequences that go with texts in memory."""
+    check_suited(data, options)
+    groups = None if options.group else groups
+    if labels is not None or groups is not None or isinstance(data, Corpus):
+        return load(data, options, labels=labels, groups=groups)
+    rest, origins, sheet_rows = _Shelf(), [], []
+
+    def texts() -> Iterator[pa.Array]:
+        rows = 0
+        for batch in scan(data, replace(options, group_sequence=False)):
+            rest.put(batch.table.drop_columns("text"))
+            origins.append(batch.origin)
+            sheet_rows.append(batch.sheet_rows())
+            if not batch.origin.documents:  # Their reader knows the total, and reports for itself.
+                progress.advance("Reading rows", rows := rows + len(batch))
+            yield from batch.table["text"].chunks
+
+    stored = buffers.stored(texts())
+    corpus = gather(map(Corpus, rest.tables(), origins, sheet_rows))
+    pa.default_memory_pool().release_unused()
+    return replace(corpus, table=corpus.table.add_column(0, "text", stored))
+
+
+def keep(corpus: Corpus, wanted: np.ndarray) -> Corpus:
+    """The rows that a mask marks, on disk if memory is short."""
+    if wanted.all():
+        return corpus
+    mask = pa.Array.from_buffers(pa.bool_(), len(wanted), [None, pa.py_buffer(np.packbits(wanted, bitorder="little"))])
+    chunks = list(buffers.chunks(corpus.table["text"]))
+    starts = np.cumsum([0, *map(len, chunks)]).tolist()
+    texts = buffers.stored(
+        chunk if wanted[start : start + len(chunk)].all() else chunk.filter(mask.slice(start, len(chunk)))
+        for start, chunk in zip(starts, chunks, strict=False)
+    )
+    rest, done = _Shelf(), 0
+    for table in in_batches(corpus.table.drop_columns("text")):
+        rest.put(table.filter(mask.slice(done, len(table))))
+        done += len(table)
+    table = pa.concat_tables(rest.tables()).add_column(0, "text", texts)
+    return Corpus(table, corpus.origin, corpus.sheet_rows_at(wanted))

@@ -1,0 +1,100 @@
+"""Parquet files, and frames in memory: columns that have types of their own."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from wordprint.corpus import arrays
+from wordprint.errors import DataError
+from wordprint.io import limits, names
+from wordprint.io.tables.raw import Batch, RawTable, batches_of, from_columns, in_memory, schema_of
+from wordprint.io.tables.source import Source
+
+
+def open_parquet(source: Source) -> RawTable:
+    import pyarrow.parquet as pq
+
+    with source.path.open("rb") as file:
+        packed = file.read(4) != b"PAR1"
+    content = pa.py_buffer(source.whole()) if packed else None
+
+    def opened() -> pq.ParquetFile:
+        # Without a buffer size, a whole row group is read at once, and one group may be the whole file.
+        return pq.ParquetFile(content or source.path, buffer_size=limits.MB, pre_buffer=False)
+
+    try:
+        with opened() as file:
+            schema = _raw_schema(source.name, _flat(pa.Table.from_batches([], file.schema_arrow)))
+            size = sum(file.metadata.row_group(each).total_byte_size for each in range(file.num_row_groups))
+            rows = min(max(1, file.metadata.num_rows * limits.BLOCK_BYTES // max(size, 1)), 4096)
+    except (pa.ArrowException, OSError) as error:
+        raise _damaged(source, error) from None
+    limits.check_unpacked(source.name, size, source.path.stat().st_size)
+
+    def batches() -> Iterator[Batch]:
+        # A dictionary-encoded column is far larger than the metadata says, so few rows are read at a time.
+        pending: list[pa.Table] = []
+        try:
+            with opened() as file:
+                for batch in file.iter_batches(rows, use_threads=False):
+                    source.check_unchanged()
+                    pending.append(_as_strings(_flat(pa.Table.from_batches([batch])), schema))
+                    if 2 * sum(table.nbytes for table in pending) > limits.BLOCK_BYTES:
+                        yield Batch(pa.concat_tables(pending).combine_chunks())
+                        pending = []
+        except (pa.ArrowException, OSError) as error:
+            source.check_unchanged()
+            raise _damaged(source, error) from None
+        source.check_unchanged()
+        if pending:
+            yield Batch(pa.concat_tables(pending).combine_chunks())
+
+    return RawTable(source.name, schema, batches)
+
+
+def is_frame(data: Any) -> bool:
+    return isinstance(data, pa.RecordBatchReader) or hasattr(type(data), "columns")
+
+
+def open_frame(name: str, frame: Any) -> RawTable:
+    """A pandas or Polars frame, or an Arrow table, read without importing its library."""
+    if hasattr(frame, "iloc"):  # A pandas column may mix types, which Arrow refuses.
+        if any(level is not None for level in frame.index.names):
+            frame = frame.reset_index(allow_duplicates=True)
+        columns = names.distinct(map(str, frame.columns))
+        return in_memory(name, {column: frame.iloc[:, at].tolist() for at, column in enumerate(columns)})
+    if type(frame).__name__ == "LazyFrame":
+        frame = frame.collect()
+    table = _flat(frame.to_arrow() if hasattr(frame, "to_arrow") else pa.table(frame))
+    schema = _raw_schema(name, table)
+    return RawTable(name, schema, lambda: batches_of(_as_strings(table, schema)))
+
+
+def _flat(table: pa.Table) -> pa.Table:
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
+
+
+def _raw_schema(name: str, table: pa.Table) -> pa.Schema:
+    lists = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+    return schema_of(name, table.column_names, [field.name for field in table.schema if type(field.type) in lists])
+
+
+def _as_strings(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    columns = []
+    for column, field in zip(table.columns, schema, strict=True):
+        if column.type in (pa.string(), pa.large_string(), pa.string_view()) or pa.types.is_integer(column.type):
+            columns.append(column.cast(arrays.TEXT))
+        elif column.type in (pa.binary(), pa.large_binary(), pa.binary_view()):
+            columns.append(arrays.strings([x and x.decode(errors="backslashreplace") for x in column.to_pylist()]))
+        else:
+            if pa.types.is_timestamp(column.type):
+                column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
+            columns.append(from_columns([column.to_pylist()], pa.schema([field])).column(0))
+    return pa.Table.from_arrays(columns, schema=schema)
+
+
+def _damaged(source: Source, error: Exception) -> DataError:
+    return DataError(f"{source.name} cannot be read as Parquet ({str(error).splitlines()[0]}). Get a fresh copy.")

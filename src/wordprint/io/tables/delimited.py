@@ -1,0 +1,211 @@
+"""CSV and TSV.
+
+Arrow parses a block whose quotes and rows are all regular. It takes a stray quote in silence and knows no line
+numbers, so any other block goes through Python's strict reader, row by row.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from wordprint.corpus import arrays
+from wordprint.errors import DataError
+from wordprint.io import limits
+from wordprint.io.formulas import unguard
+from wordprint.io.tables.dialect import ONE_COLUMN, Dialect, ends_twice, find_dialect
+from wordprint.io.tables.raw import Batch, RawTable, from_columns, schema_of
+from wordprint.io.tables.source import Source
+from wordprint.text.buffers import to_numpy
+
+_QUOTE = ord('"')
+_BLANK_LINE = re.compile(rb"\n[ \t\r]*\n|\r\r")
+
+
+def open_delimited(source: Source, wanted: frozenset[str]) -> RawTable:
+    dialect = find_dialect(source, wanted)
+    reader = _Reader(source, dialect)
+    return RawTable(source.name, reader.schema, reader.batches, reader.notes)
+
+
+class _Parsed(NamedTuple):
+    batch: Batch
+    used: int
+    """How many bytes its rows took."""
+    next_row: int
+
+
+class _Reader:
+    def __init__(self, source: Source, dialect: Dialect) -> None:
+        self.source = source
+        self.dialect = dialect
+        self.schema = schema_of(source.name, dialect.header.columns(dialect.width))
+        self.notes = list(dialect.notes)
+        self.seen_short_row = False
+
+    def batches(self) -> Iterator[Batch]:
+        skip = offset = self.dialect.offset
+        rest, row = b"", self.dialect.first_row
+        for block in self.source.blocks():
+            data, skip = rest + block[skip:], 0
+            # In a single column a blank line is an empty cell, but only if a row follows it.
+            rows = _to_last_value(data) if self.dialect.width == 1 else data
+            if not rows:
+                if len(rest := data) > limits.ROW_BYTES:
+                    raise limits.long_row(self.source.place(offset))
+                continue
+            batch, used, row = self._regular(rows, row) or self._irregular(rows, offset, row, last=False)
+            rest, offset = data[used:], offset + used
+            if len(rest) > limits.ROW_BYTES:
+                raise limits.long_row(self.source.place(offset))
+            if batch.table.num_rows:
+                yield self._tidy(batch)
+        if rest.strip():
+            yield self._tidy(self._irregular(rest, offset, row, last=True).batch)
+
+    def _regular(self, data: bytes, first_row: int) -> _Parsed | None:
+        """The whole rows in `data`, blank ones too, or None if anything in them is out of the ordinary."""
+        delimiter = self.dialect.delimiter
+        end = None if self.dialect.padded else _end_of_rows(data, delimiter)
+        if end is None:
+            return None
+        if end == 0:
+            return _Parsed(Batch(from_columns([[]] * len(self.schema), self.schema)), 0, first_row)
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(pa.py_buffer(data).slice(0, end)),
+                pyarrow.csv.ReadOptions(column_names=self.schema.names, use_threads=False, block_size=end + 1),
+                pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False),
+                pyarrow.csv.ConvertOptions(column_types=self.schema),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if self.dialect.width == 1 and _BLANK_LINE.search(b"\n" + data):
+            return None
+        if delimiter == "\t" and b'"' in data and table.num_rows < data.count(b"\n") and self._is_unquoted(data):
+            return None
+        return _Parsed(Batch(table, np.arange(first_row, first_row + len(table))), end, first_row + len(table))
+
+    def _is_unquoted(self, data: bytes) -> bool:
+        """Whether every line is a whole row of tabs. Many TSV files quote nothing, and their quotes are just text."""
+        tabs = self.dialect.width - 1
+        return self.dialect.delimiter == "\t" and all(x.count(b"\t") == tabs for x in io.BytesIO(data) if x.strip())
+
+    def _irregular(self, data: bytes, offset: int, number: int, last: bool) -> _Parsed:
+        lines = list(io.StringIO(self.source.text(data, offset), newline="\n"))
+        delimiter, width, unquoted = self.dialect.delimiter, self.dialect.width, self._is_unquoted(data)
+        rows, numbers, at = [], [], 0
+        while at < len(lines):
+            row, taken = lines[at].rstrip("\r\n").split(delimiter), 1
+            if '"' in lines[at] or self.dialect.padded:
+                following = (lines[each] for each in range(at, at + 1 if unquoted else len(lines)))
+                reader = csv.reader(following, delimiter=delimiter, skipinitialspace=self.dialect.padded, strict=True)
+                try:
+                    parsed = next(reader)
+                    if len(parsed) == width or not unquoted:
+                        row, taken = parsed, reader.line_num
+                except csv.Error as error:
+                    # `"Fine" she said` starts with a quote, but is no quoted cell.
+                    as_typed = len(row) == width and all(cell.count('"') % 2 == 0 for cell in row)
+                    if not (unquoted or as_typed):
+                        if "end of data" in str(error) and not last:
+                            break
+                        raise _bad_quote(self._place(offset, at, number)) from None
+            if width == 1 or any(cell.strip() for cell in row):
+                rows.append(row if len(row) == width else self._fitted(row, offset, at, number))
+                numbers.append(number)
+            at += taken
+            number += 1 + ends_twice(lines[at - 1])
+        columns = list(zip(*rows, strict=True)) or [()] * width
+        used = len(data) - sum(len(line.encode()) for line in lines[at:])
+        return _Parsed(Batch(from_columns(columns, self.schema), np.array(numbers, np.int64)), used, number)
+
+    def _place(self, offset: int, lines_on: int, row: int) -> str:
+        """The line for an editor and, where cells of several lines make it differ, the row for a spreadsheet."""
+        line = self.source.line(offset) + lines_on
+        return f"{self.source.name}, line {line}" + (f" (row {row} in a spreadsheet)" if row != line else "")
+
+    def _fitted(self, row: list[str], offset: int, line: int, number: int) -> list[str]:
+        width = self.dialect.width
+        if self.dialect.delimiter == ONE_COLUMN:
+            return [ONE_COLUMN.join(row)]
+        if len(row) > width:
+            mark = "tab" if self.dialect.delimiter == "\t" else repr(self.dialect.delimiter)
+            raise DataError(
+                f"{self._place(offset, line, number)}: {len(row)} cells, but the table has {width} columns. "
+                f"Put double quotes around a cell that holds a {mark}."
+            )
+        if not self.seen_short_row:
+            self.seen_short_row = True
+            self.notes.append(
+                f"{self._place(offset, line, number)} is the first row with fewer than {width} cells. "
+                "The missing cells were read as empty."
+            )
+        return row + [""] * (width - len(row))
+
+    def _tidy(self, batch: Batch) -> Batch:
+        if self.dialect.width > 1:
+            batch = _without(batch, [""] * self.dialect.width)
+            if self.dialect.header.cells:  # Files joined end to end repeat their header.
+                batch = _without(batch, [cell.strip() for cell in self.dialect.header.columns(self.dialect.width)])
+        columns = [_as_written(column) for column in batch.table.columns]
+        return Batch(pa.Table.from_arrays(columns, schema=self.schema), batch.rows)
+
+
+def _to_last_value(data: bytes) -> bytes:
+    """Without the blank lines at its end."""
+    filled = len(data.rstrip())
+    return data[: data.find(b"\n", filled) + 1] if filled else b""
+
+
+def _end_of_rows(data: bytes, delimiter: str) -> int | None:
+    """Where the last whole row ends, if every quote opens a cell, closes one or is doubled (RFC 4180)."""
+    if b'"' not in data:
+        return len(data)
+    codes = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(codes == _QUOTE)
+    borders = np.zeros(256, bool)
+    borders[list(f'"\r\n{delimiter}'.encode())] = True
+    # The data ends with a line feed, which index -1 also finds for a quote at the very start.
+    if not (borders[codes[quotes[::2] - 1]].all() and borders[codes[quotes[1::2] + 1]].all()):
+        return None
+    end = len(data)
+    while (before := int(np.searchsorted(quotes, end))) % 2:
+        end = data.rfind(b"\n", 0, quotes[before - 1]) + 1
+    return end
+
+
+def _without(batch: Batch, row: list[str]) -> Batch:
+    """The batch less the rows that equal `row`, but for the space around their cells."""
+    table, same = batch.table, None
+    for position in sorted(range(len(row)), key=lambda each: table.column(each).nbytes):
+        equal = pc.equal(pc.utf8_trim(table.column(position), " \t\xa0\ufeff"), arrays.scalar(row[position]))
+        same = equal if same is None else pc.and_(same, equal)
+        if not pc.any(same).as_py():
+            return batch
+    other = pc.invert(same)
+    kept = to_numpy(other.cast(pa.int8()), np.int8).astype(bool)
+    return Batch(table.filter(other), None if batch.rows is None else batch.rows[kept])
+
+
+def _as_written(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    """Cells without the formula guard, and with the same line ends whichever system saved the file."""
+    if any(b"\r" in chunk.buffers()[2].to_pybytes() for chunk in column.chunks if chunk.buffers()[2]):
+        column = pc.replace_substring(column, "\r\n", "\n")
+    quoted = column.filter(pc.starts_with(column, "'")).to_pylist()
+    if any(unguard(cell) != cell for cell in quoted):
+        return arrays.strings([unguard(cell) for cell in column.to_pylist()])
+    return column
+
+
+def _bad_quote(place: str) -> DataError:
+    return DataError(
+        f"{place}: a quote is never closed, or is closed in the middle of a cell. "
+        'Close it, and double any quote inside a quoted cell ("").'
+    )

@@ -1,0 +1,96 @@
+"""Each label's strongest features, as readable text.
+
+A feature's strength for a label is how much more it adds to that label's score in the label's own texts than in the
+other texts: weight * (mean value in its own texts - mean value in the others).
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from wordprint.corpus.targets import Examples
+from wordprint.features.matrix import Sparse, sparse
+from wordprint.features.ngrams import NgramBlock
+from wordprint.features.selection import Columns
+from wordprint.features.store import View
+from wordprint.features.totals import label_totals, overall_totals
+from wordprint.learners.learner import Scorer
+from wordprint.learners.linear import Linear, both_sides
+from wordprint.training.task import Task
+
+FEWEST_SOURCES = 3
+"""People share models, and a phrase from one or two groups, or sets of duplicates, could give a person away."""
+
+_SHOWN, _CONSIDERED = 12, 30_000
+_SAMPLE_BYTES, _FEWEST_SAMPLED = 2_000_000, 10  # The bytes are shared among the labels. Each gets at least these rows.
+
+
+def _sample(task: Task) -> np.ndarray:
+    """Ascending rows, with about as much text of each label."""
+    strata, labels = task.targets.strata(), len(task.targets.labels)
+    rows, size = np.bincount(strata, minlength=labels), np.bincount(strata, task.sizes, labels)
+    shares = np.maximum(_SAMPLE_BYTES / labels / np.maximum(size, 1), _FEWEST_SAMPLED / np.maximum(rows, 1))
+    return np.flatnonzero(np.random.default_rng(task.seed).random(len(task), np.float32) < shares[strata])
+
+
+def _sources_with(x: Sparse, source_of_row: np.ndarray) -> np.ndarray:
+    """For each column, how many different sources have it."""
+    pairs = np.sort(np.repeat(source_of_row.astype(np.int64), np.diff(x.indptr)) * x.width + x.indices)
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % x.width, minlength=x.width)
+
+
+def _contrasts(task: Task, rows: np.ndarray, x: Sparse) -> np.ndarray:
+    """Labels by columns: how far the mean in a label's own rows exceeds that in the others, or 0 if it is not shown.
+
+    Each group or set of duplicates counts once, so that no one person's words come first.
+    """
+    bundles, targets = np.unique(task.bundles[rows], return_inverse=True)[1], task.targets.take(rows)
+    examples = Examples(targets, (1 / np.bincount(bundles)[bundles]).astype(np.float32))
+    own, total = label_totals(x, examples), overall_totals(x, examples)
+    shared = np.minimum(_sources_with(x, bundles), _sources_with(x, task.duplicates.sets[rows])) >= FEWEST_SOURCES
+    for label, size in enumerate(targets.counts(examples.weights).tolist()):
+        others = (total - own[label]) / max(bundles.max() + 1 - size, 1e-3)
+        members = np.flatnonzero(targets.has(np.array([label])))
+        # An author with one book still has features, among the words that other books have too.
+        widespread = _sources_with(x.take(members), bundles[members]) >= min(FEWEST_SOURCES, len({*bundles[members]}))
+        own[label] = np.maximum(own[label] / max(size, 1e-3) - others, 0) * (shared & widespread)
+    return own
+
+
+def _in_block(task: Task, view: View, scorer: Linear, rows: np.ndarray) -> list[dict[str, float]]:
+    """For each label, the strongest features of the view's first block."""
+    block, extraction = view.blocks[0], task.store.extraction(view.blocks[0])
+    assert extraction.rows_with is not None
+    sources = view.transforms[0].sources(np.arange(view.widths[0]))
+    columns = np.flatnonzero(sources >= 0)
+    columns = columns[extraction.rows_with[sources[columns]] >= FEWEST_SOURCES][:_CONSIDERED]
+    if not len(columns):
+        return []
+    weights = both_sides(scorer.weights[columns].astype(np.float32))
+    if not task.targets.multi_label:
+        weights -= weights.mean(axis=1, keepdims=True)
+    strength = _contrasts(task, rows, Columns(columns, view.matrix.shape[1]).apply(sparse(view.take(rows))))
+    strength *= weights.T
+    top = np.argpartition(-strength, min(_SHOWN, len(columns) - 1), axis=1)[:, :_SHOWN]
+    names = iter(extraction.names(sources[columns[top.ravel()]]))
+    found = [{next(names): value for value in values} for values in np.take_along_axis(strength, top, axis=1).tolist()]
+    # Many numbers share each run of a few digits, and yet overlapping runs could spell one person's number.
+    spelling = isinstance(block, NgramBlock) and block.unit in ("char", "masked")
+    return [
+        {name: value for name, value in own.items() if value > 0 and not (spelling and any(map(str.isdigit, name)))}
+        for own in found
+    ]
+
+
+def strongest(task: Task, members: Sequence[tuple[View, Scorer]]) -> dict[str, tuple[str, ...]]:
+    """Summed over the first block of each linear member, on a sample of large data."""
+    labels, rows = task.targets.labels, _sample(task)
+    found: list[Counter[str]] = [Counter() for _ in labels]
+    for view, scorer in members:
+        if isinstance(scorer, Linear) and task.store.extraction(view.blocks[0]).rows_with is not None:
+            for tally, strengths in zip(found, _in_block(task, view, scorer, rows), strict=False):
+                tally.update(strengths)
+    return {
+        label: tuple(name for name, _ in tally.most_common(_SHOWN)) for label, tally in zip(labels, found, strict=True)
+    }

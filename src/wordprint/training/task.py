@@ -1,0 +1,188 @@
+"""A corpus made ready to learn from: what is left out, what belongs together, and the features found so far."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordprint.corpus import duplicates, folds
+from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.targets import Examples, Targets
+from wordprint.errors import DataError, SettingError
+from wordprint.features.store import FeatureStore
+from wordprint.io.intake import keep
+from wordprint.runtime import progress, spill
+from wordprint.text import buffers
+
+MAX_LABELS = 5000
+_LEAST_BYTES_A_ROW = 150  # Well under what the lightest recipe takes, so that no job that could finish is refused.
+_MOSTLY_UNIQUE, _ENOUGH_TO_TELL = 0.8, 10
+_LETTER_ROWS, _LETTER_SHARE = 5, 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    corpus: Corpus
+    """Only the rows that have a text and a label."""
+    positions: np.ndarray
+    """Where each of them stood in the input, from 0."""
+    left_out: dict[str, int]
+    sizes: np.ndarray
+    """Each text's bytes."""
+    targets: Targets
+    duplicates: duplicates.Duplicates
+    groups: np.ndarray | None
+    """Each row's group number, or -1; None unless some group has several rows."""
+    bundles: np.ndarray
+    seed: int
+    store: FeatureStore
+    memo: dict[Any, Any] = field(default_factory=dict)
+    """Plans and held-out scores, for recipes that share them."""
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def examples(self, rows: np.ndarray | None = None) -> Examples:
+        """These rows to learn from; by default, all."""
+        weights = np.zeros(len(self), np.float32)
+        weights[slice(None) if rows is None else rows] = 1
+        return Examples(self.targets, weights, self.seed, self.bundles)
+
+    @cached_property
+    def few_letters(self) -> bool:
+        """Whether most rows are copies or variants of up to 200 texts, which is little evidence to fit a blend to."""
+        sizes = np.bincount(self.duplicates.sets)
+        return bool(sizes[sizes >= max(_LETTER_ROWS, _LETTER_SHARE * len(self))].sum() > len(self) / 2)
+
+    def worth(self, rows: np.ndarray) -> np.ndarray:
+        """What each of these rows counts for. A group of m rows counts as the root of m, or one prolific writer would
+        pass for a kind of writer. Labels keep the shares that they have in the corpus, which whole groups would upset.
+        A corpus of a few form letters counts each letter as a group.
+        """
+        if self.groups is None and not self.few_letters:
+            return np.ones(len(rows), np.float32)
+        groups = (self.bundles if self.groups is None else self.groups)[rows] + 1
+        worth = np.where(groups, np.bincount(groups)[groups], 1) ** -0.5
+        if not self.targets.multi_label and len(rows):
+            some = self.targets.take(rows)
+            shares = (some if self.corpus.has("time") else self.targets).counts()
+            evened = worth * (shares / np.maximum(some.counts(worth), 1e-12))[some.values]
+            worth = evened * (worth.sum() / evened.sum())
+        return worth.astype(np.float32)
+
+
+def blank(texts: pa.ChunkedArray) -> np.ndarray:
+    """Whether each text is empty or all white space."""
+
+    def spaces(chunk: pa.Array) -> np.ndarray:
+        spill.release()
+        return buffers.to_numpy(pc.utf8_is_space(chunk).cast(pa.int8()), np.int8)
+
+    return np.concatenate([np.zeros(0, np.int8), *map(spaces, buffers.chunks(texts))]).astype(bool) | (
+        buffers.lengths(texts) == 0
+    )
+
+
+def check_labels(corpus: Corpus) -> None:
+    name, column = corpus.origin.name, corpus.table["label"]
+    values = pc.list_flatten(column) if corpus.multi_label else column
+    count = len(pc.unique(values))
+    source = f"the column {corpus.origin.label}" if corpus.origin.label else "the label"
+    if count < 2:
+        found = f"every row has the label {values[0].as_py()!r}" if count else "no row has a label"
+        raise DataError(f"{name}: {found}, and a classifier needs two or more. Is {source} the right one? See --label.")
+    if not corpus.multi_label and len(corpus) >= _ENOUGH_TO_TELL and count > _MOSTLY_UNIQUE * len(corpus):
+        raise DataError(
+            f"{name}: {count:,} different labels in {len(corpus):,} rows, so {source} looks like an id or a text. "
+            "Choose another with --label" + (", or cut documents with --unit." if corpus.origin.documents else ".")
+        )
+    if count > MAX_LABELS:
+        raise DataError(f"{name}: {count:,} labels, and the limit is {MAX_LABELS:,}. Merge or drop the rarest.")
+
+
+def check_seed(seed: int) -> None:
+    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
+        raise SettingError(f"seed must be a whole number from 0 up, not {seed!r}.")
+
+
+def usable_rows(corpus: Corpus, no_text: np.ndarray) -> tuple[np.ndarray, dict[str, int]]:
+    """Whether each row has a text and a label, and how many rows lack which."""
+    no_label = corpus.unlabelled()
+    reasons = {"no text": int(no_text.sum()), "no label": int((no_label & ~no_text).sum())}
+    usable = ~(no_label | no_text)
+    if not usable.any():
+        raise DataError(f"{corpus.origin.name}: no row has both a text and a label. Check --text and --label.")
+    return usable, {reason: count for reason, count in reasons.items() if count}
+
+
+def _check_rows(corpus: Corpus) -> None:
+    """Better said now than by the system ending the process an hour on."""
+    if (needed := len(corpus) * _LEAST_BYTES_A_ROW) > (capacity := spill.capacity()):
+        raise DataError(
+            f"{corpus.origin.name}: {len(corpus):,} rows need at least {spill.spell_size(needed)} of memory that "
+            f"cannot go to disk, and there is {spill.spell_size(capacity)}. Train on fewer rows or a larger machine."
+        )
+
+
+def prepare(corpus: Corpus, seed: int = 0) -> Task:
+    check_seed(seed)
+    _check_rows(corpus)
+    usable, left_out = usable_rows(corpus, blank(corpus.table["text"]))
+    corpus = keep(corpus, usable)
+    check_labels(corpus)
+    progress.advance("Finding duplicates")
+    texts = corpus.table["text"]
+    store = partial(FeatureStore, texts)
+    return task_of(corpus, usable, left_out, buffers.lengths(texts), partial(duplicates.find, texts), seed, store)
+
+
+def task_of(
+    corpus: Corpus,
+    usable: np.ndarray,
+    left_out: dict[str, int],
+    sizes: np.ndarray,
+    find_duplicates: Callable[[np.ndarray], duplicates.Duplicates],
+    seed: int,
+    store: Callable[[tuple[str, ...]], FeatureStore],
+) -> Task:
+    """The steps that need no text. `corpus` has only the usable rows.
+
+    `find_duplicates` is given a label number for each row, and `store` the names of the labels.
+    """
+    groups, targets = folds.group_numbers(corpus), Targets.of(corpus.table["label"])
+    repeats = find_duplicates(targets.strata())
+    return Task(
+        corpus=corpus,
+        positions=np.flatnonzero(usable),
+        left_out=left_out,
+        sizes=sizes,
+        targets=targets,
+        duplicates=repeats,
+        groups=groups,
+        bundles=folds.bundles(repeats.sets, groups, sizes),
+        seed=int(seed),
+        store=store(targets.labels),
+    )
+
+
+def subtask(task: Task, rows: np.ndarray) -> Task:
+    """These ascending rows as a task of their own, with the same labels and features yet to be found."""
+    wanted = np.zeros(len(task), bool)
+    wanted[rows] = True
+    corpus = keep(task.corpus, wanted)
+    return replace(
+        task,
+        corpus=corpus,
+        positions=task.positions[rows],
+        sizes=task.sizes[rows],
+        targets=task.targets.take(rows),
+        duplicates=duplicates.Duplicates(task.duplicates.fingerprints[rows], task.duplicates.sets[rows]),
+        groups=None if task.groups is None else task.groups[rows],
+        bundles=task.bundles[rows],
+        store=FeatureStore(corpus.table["text"], task.targets.labels),
+        memo={},
+    )

@@ -1,0 +1,92 @@
+"""Training, from whatever the user has to a model."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from wordprint.features.encoder_files import locate
+from wordprint.io.intake import take_in
+from wordprint.io.read import read_options
+from wordprint.model.model import Model
+from wordprint.model.recipe import Objective, Recipe, load_recipe
+from wordprint.model.storage import codec
+from wordprint.runtime.display import Displayed
+from wordprint.runtime.files import PathLike
+from wordprint.runtime.limits import limits
+from wordprint.training import auto
+from wordprint.training.pipeline import finish
+from wordprint.training.task import Task, prepare
+from wordprint.training.validation import Validation, validate
+
+
+@dataclass(frozen=True)
+class Method:
+    """What the user asked for, checked before any data is read."""
+
+    recipe: Recipe | None = None
+    """None for `auto`."""
+    optimize: Objective | None = None
+    encoder: str | None = None
+
+    @staticmethod
+    def of(
+        recipe: Recipe | PathLike = "auto", optimize: str | None = None, encoder: PathLike | None = None
+    ) -> "Method":
+        if encoder is not None:
+            locate(str(encoder))
+        objective = codec.load(Objective | None, optimize, "optimize")
+        return Method(
+            None if recipe == "auto" else load_recipe(recipe), objective, None if encoder is None else str(encoder)
+        )
+
+    def validate(self, task: Task) -> auto.Resolved:
+        if self.recipe is None:
+            return auto.resolve(task, self.optimize or "accuracy", self.encoder)
+        recipe = auto.with_encoder(self.recipe, self.encoder) if self.encoder else self.recipe
+        return auto.Resolved(validate(task, replace(recipe, optimize=self.optimize or recipe.optimize)))
+
+
+@dataclass(frozen=True, eq=False)
+class Training(Displayed):
+    """A model, and the held-out results behind its summary, which reports and audits draw on."""
+
+    model: Model
+    validation: Validation
+
+
+def run(task: Task, method: Method) -> Training:
+    resolved = method.validate(task)
+    model = finish(resolved.validation)
+    summary = replace(model.summary, choices=resolved.choices, costs=resolved.costs)
+    return Training(replace(model, summary=summary), resolved.validation)
+
+
+def fit(
+    data: Any,
+    labels: Any = None,
+    *,
+    recipe: Recipe | PathLike = "auto",
+    optimize: Objective | None = None,
+    encoder: PathLike | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    memory: str | int | None = None,
+    **reading: Any,
+) -> Training:
+    """Train a classifier on a Corpus, or on anything that `wordprint.read` takes, with its keywords.
+
+    `recipe` is `auto`, a built-in recipe's name, a TOML file or a Recipe. `encoder` is a sentence encoder's name on the
+    Hugging Face hub, or its folder. `memory` is a budget such as "2GB". The result also holds the held-out
+    answers and the features, from which `write_report` draws the full report.
+    """
+    method = Method.of(recipe, optimize, encoder)
+    with limits(threads, memory):
+        corpus = take_in(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
+        return run(prepare(corpus, seed), method)
+
+
+def train(data: Any, labels: Any = None, **settings: Any) -> Model:
+    """Train a classifier on a path, a frame, a Corpus, or texts and labels. The estimate is in `model.summary`.
+
+    The keywords are `recipe`, `optimize`, `encoder`, `seed`, `threads`, `memory` and those of `read`: see `fit`.
+    """
+    return fit(data, labels, **settings).model
