@@ -12,16 +12,19 @@ _Z = 1.959964
 _DRAWS = 2000
 _MOST_BUNDLES = 1000
 _EXACT_UP_TO = 300
+_FEW_ROWS = 100
 
 PAIRED_INSTABILITY = 0.5
 """For the difference between two recipes on the same folds. It was chosen on small samples of five corpora."""
 
 
-def instability(score: float, baseline: float) -> float:
-    """How much a learner's answers depend on which rows it learnt from: 1 if it is no better than the baseline, and 0
-    if it is never wrong. The root was chosen on samples of 20 to 3,000 rows of five corpora, and on random labels.
+def instability(score: float, baseline: float, rows: int) -> float:
+    """How much a learner's answers depend on which rows it learnt from, from 0 to 1.
+
+    It is 1 if the learner is no better than the baseline or has few rows, and falls as mistakes get rare and rows many.
+    The root and the few rows were chosen on samples of 20 to 3,000 rows of five corpora, and on random labels.
     """
-    return sqrt(min((1 - score) / max(1 - baseline, 1e-9), 1.0))
+    return sqrt(min(max((1 - score) / max(1 - baseline, 1e-9), _FEW_ROWS / rows), 1.0))
 
 
 def overlap_inflation(scored: int, trained: float, instability: float) -> float:

@@ -42,7 +42,7 @@ def baseline(task: Task, plan: Plan) -> float:
 
 def inflation(task: Task, plan: Plan, judged: Outcomes) -> float:
     """For the intervals of scores on the plan's rows."""
-    return plan.inflation(intervals.instability(judged.micro_f1, baseline(task, plan)))
+    return plan.inflation(intervals.instability(judged.micro_f1, baseline(task, plan), len(task)))
 
 
 def estimate(validation: Validation, random_split: float | None = None) -> Estimate | None:
