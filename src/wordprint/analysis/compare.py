@@ -27,7 +27,7 @@ from wordprint.runtime.wording import counted
 from wordprint.text import buffers
 from wordprint.training.plan import plan_for
 from wordprint.training.summarise import baseline, inflation
-from wordprint.training.task import Task, prepare, unlabelled
+from wordprint.training.task import Task, prepare
 
 
 def _fresh_rows(task: Task, test: Corpus) -> tuple[Corpus, np.ndarray, list[str]]:
@@ -35,7 +35,7 @@ def _fresh_rows(task: Task, test: Corpus) -> tuple[Corpus, np.ndarray, list[str]
 
     A row that is also in training would favour whichever recipe memorises best.
     """
-    name, missing = test.origin.name, unlabelled(test)
+    name, missing = test.origin.name, test.unlabelled()
     found = duplicates.find(test.table["text"], folds.strata(test))
     seen = np.isin(found.fingerprints, task.duplicates.fingerprints) & ~missing
     wanted = ~(seen | missing)

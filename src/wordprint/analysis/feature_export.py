@@ -62,7 +62,7 @@ def _examples(corpus: Corpus, by_label: list[str]) -> Examples:
     """Every row gets features, but only those with a label can be learnt from."""
     if not by_label:
         return Examples(Targets(("",), np.zeros(len(corpus), np.int32)), np.ones(len(corpus), np.float32))
-    labelled = ~unlabelled(corpus) if corpus.has("label") else np.zeros(len(corpus), bool)
+    labelled = ~corpus.unlabelled() if corpus.has("label") else np.zeros(len(corpus), bool)
     if not labelled.any():
         raise DataError(f"{corpus.origin.name} has no labels, and the block {by_label[0]} needs them. See --label.")
     known = Targets.of(keep(corpus, labelled).table["label"])

@@ -15,6 +15,7 @@ from wordprint.model.decision import Decision
 from wordprint.model.familiarity import LEAST_FAMILIAR
 from wordprint.model.held_out import Adjustment, Answers, HeldOutAnswers
 from wordprint.model.prediction import Prediction
+from wordprint.runtime.wording import option
 
 FEWEST_TO_COMPARE = 33
 """Fewer new texts than this say too little about their mix to be compared with the held-out rows."""
@@ -81,7 +82,7 @@ class Declining:
     def _out_of_reach(self) -> str:
         lower = (points / 100 for points in range(math.ceil(100 * self.precision) - 1, 0, -1))
         most = next((each for each in lower if self.curve and self.curve.reach(each)), None)
-        way_out = f"The most that they show is {most:g}." if most else "Train on more rows."
+        way_out = f"The most that they show is {option('min_precision', most)}." if most else "Train on more rows."
         return (
             f"The held-out rows cannot show {100 * self.precision:g}% precision, so every text is declined. {way_out}"
         )
