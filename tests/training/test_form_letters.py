@@ -104,3 +104,9 @@ def test_letters_that_run_through_the_whole_period_are_known_letters():
     table = {"text": texts, "label": labels, "day": list(range(40)) * 12}
     estimate = wordprint.train(table, time="day", recipe="fast").summary.estimate
     assert (estimate.accuracy, estimate.groups_ignored) == (1, True)
+
+
+@pytest.mark.parametrize("recipe", ["fast", "ngrams"])
+def test_variants_of_known_letters_get_their_labels(recipe):
+    texts, labels = letters(np.random.default_rng(0), 11, 40)
+    assert wordprint.train(texts[::2], labels[::2], recipe=recipe).predict(texts[1::2]).labels == labels[1::2]

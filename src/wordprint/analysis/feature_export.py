@@ -24,7 +24,6 @@ from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress, spill
 from wordprint.runtime.files import PathLike, replacing
 from wordprint.runtime.limits import serial_blas
-from wordprint.training.task import unlabelled
 
 _WRITTEN_AT_ONCE = 1 << 20
 

@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from wordprint.corpus import duplicates, folds
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.targets import Targets, codes
 from wordprint.errors import DataError, SettingError
 from wordprint.io.intake import keep
 from wordprint.io.tables.raw import in_batches
@@ -56,24 +55,19 @@ class Exported:
     notes: tuple[str, ...]
 
 
-def _strata(corpus: Corpus) -> np.ndarray:
-    if not corpus.has("label") or corpus.table["label"].null_count == len(corpus):
-        return np.zeros(len(corpus), int)
-    return Targets.of(corpus.table["label"]).strata() if corpus.multi_label else codes(corpus.table["label"])[0] + 1
-
-
 def _parts(corpus: Corpus, shares: tuple[float, ...], seed: int) -> tuple[np.ndarray, int]:
     """Each row's part, and how many rows repeat a text of another part."""
     if not len(corpus):
         raise DataError(f"{corpus.origin.name} has no rows to split.")
     progress.advance("Finding duplicates")
     texts = corpus.table["text"]
-    sets = duplicates.find(texts).sets
+    strata = folds.strata(corpus)
+    sets = duplicates.find(texts, strata).sets
     bundles = folds.bundles(sets, folds.group_numbers(corpus), buffers.lengths(texts))
     if corpus.has("time"):
         parts = folds.in_order(np.array(corpus.table["time"].to_pylist(), float), bundles, list(shares), seed)
     else:
-        parts = folds.deal(bundles, _strata(corpus), list(shares), seed)
+        parts = folds.deal(bundles, strata, list(shares), seed)
     if len(np.unique(parts)) < len(shares):
         raise DataError(
             f"{corpus.origin.name}: {bundles.max() + 1} groups or distinct texts are too few for these shares. "

@@ -73,13 +73,16 @@ def validate(task: Task, recipe: Recipe) -> Validation:
         pretrained, never_empty = _pretrained(list(members.values())), task.targets.never_empty
         weights = label_weights(recipe, task.examples())
 
+        # Where new letters cannot be told, a fitted blend keeps only the prior, and would mislabel known letters too.
+        combine = "mean" if recipe.combine == "blend" and task.few_letters else recipe.combine
+
         def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
             rows = np.flatnonzero(plan.parts != part)
             scores = [trial.logits for trial in members.values()]
             worth = task.worth(plan.rows[rows])
             evidence = [each[rows] for each in scores], truth.take(rows), worth
-            blend = fit_blend(*evidence, counts, recipe.combine)
-            if pretrained is not None and recipe.combine == "blend":
+            blend = fit_blend(*evidence, counts, combine)
+            if pretrained is not None and combine == "blend":
                 blend = leaning_on(pretrained, blend, *evidence)
             logits = blend.logits(scores)
             fitted = familiarity.probabilities(logits[rows], trusted[rows], truth.multi_label, never_empty)
