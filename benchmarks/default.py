@@ -11,7 +11,7 @@ import wordprint
 from benchmarks import pages, peers
 from benchmarks.measure import timed
 from benchmarks.sets import Rows, percent, rows
-from wordprint.features.encoder_files import DEFAULT_ENCODER, locate
+from wordprint.features.encoders.files import DEFAULT_ENCODER, locate
 from wordprint.model.recipe import Recipe
 from wordprint.training.auto import ENCODER, with_encoder
 from wordprint.training.pipeline import finish

@@ -8,8 +8,8 @@ from sklearn.naive_bayes import MultinomialNB
 
 import wordprint
 from wordprint.corpus.targets import Examples, Targets
-from wordprint.features.centres import centres, unit_length
 from wordprint.features.cues import CueBlock
+from wordprint.features.encoders.centres import centres, unit_length
 from wordprint.features.matrix import sparse
 from wordprint.learners.bayes import Bayes
 from wordprint.learners.linear import multiply

@@ -16,7 +16,7 @@ import numpy as np
 
 from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
-from wordprint.features.centres import centres, unit_length
+from wordprint.features.encoders.centres import centres, unit_length
 from wordprint.features.matrix import Matrix
 from wordprint.learners.learner import Learner, Scorer
 from wordprint.runtime import spill

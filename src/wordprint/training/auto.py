@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wordprint.errors import UnavailableError
-from wordprint.features.encoder import Embeddings, EncoderBlock
-from wordprint.features.encoder_files import DEFAULT_ENCODER, locate
+from wordprint.features.encoders.block import Embeddings, EncoderBlock
+from wordprint.features.encoders.files import DEFAULT_ENCODER, locate
 from wordprint.features.ngrams import NgramBlock
 from wordprint.learners.ridge import Ridge
 from wordprint.learners.svm import Svm

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from wordprint.features.encoder_files import locate
+from wordprint.features.encoders.files import locate
 from wordprint.io.intake import take_in
 from wordprint.io.read import read_options
 from wordprint.model.model import Model

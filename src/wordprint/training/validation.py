@@ -6,7 +6,7 @@ import numpy as np
 
 from wordprint.corpus.targets import Targets
 from wordprint.features.block import Extraction
-from wordprint.features.encoder import EncoderBlock
+from wordprint.features.encoders.block import EncoderBlock
 from wordprint.metrics.outcomes import Outcomes, joined, losses
 from wordprint.model import familiarity
 from wordprint.model.blend import Blend, fit_blend, leaning_on

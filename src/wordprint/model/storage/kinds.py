@@ -14,7 +14,7 @@ KINDS: dict[type, dict[str, str]] = {
         "cues": "features.cues:CueBlock",
         "label-words": "features.label_words:LabelWordsBlock",
         "wordnet": "features.similarity:WordNetBlock",
-        "encoder": "features.encoder:EncoderBlock",
+        "encoder": "features.encoders.block:EncoderBlock",
     },
     Learner: {
         "svm": "learners.svm:Svm",
@@ -30,7 +30,7 @@ KINDS: dict[type, dict[str, str]] = {
         "vocabulary": "features.vocabulary:Vocabulary",
         "measures": "features.cues:Cues",
         "nouns": "features.similarity:KnownNouns",
-        "embedding": "features.encoder:Embedding",
+        "embedding": "features.encoders.block:Embedding",
     },
     Transform: {
         "unchanged": "features.block:Unchanged",

@@ -11,7 +11,7 @@ import pytest
 
 import wordprint
 from wordprint.errors import SettingError, UnavailableError
-from wordprint.features.encoder import EncoderBlock
+from wordprint.features.encoders.block import EncoderBlock
 from wordprint.model.storage.file import to_bytes
 
 

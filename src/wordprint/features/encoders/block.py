@@ -14,9 +14,9 @@ import pyarrow as pa
 
 from wordprint.errors import SettingError
 from wordprint.features.block import Block, Extraction, Extractor, Features, Source
-from wordprint.features.centres import centres, unit_length
-from wordprint.features.encoder_files import DEFAULT_ENCODER, Pooling, locate
-from wordprint.features.onnx_session import open_session
+from wordprint.features.encoders.centres import centres, unit_length
+from wordprint.features.encoders.files import DEFAULT_ENCODER, Pooling, locate
+from wordprint.features.encoders.session import open_session
 from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers
 

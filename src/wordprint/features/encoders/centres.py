@@ -4,10 +4,10 @@ import numpy as np
 
 from wordprint.runtime import threads
 
-NEIGHBOURS = 3
-_POOL = 12_000
+NEIGHBOURS = 3  # The rows averaged into one centre, so that no text's own vector is saved in a model.
+_POOL = 12_000  # Neighbours are sought among at most this many rows, which bounds the time.
 _ROWS_AT_ONCE = 512
-_SAME = 0.999
+_SAME = 0.999  # Rows with a higher cosine count as copies of one text.
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:

@@ -12,14 +12,14 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from wordprint.features.encoder_files import DEFAULT_ENCODER
+from wordprint.features.encoders.files import DEFAULT_ENCODER
 
 PINNED, NEWEST = "751bff37182d3f1213fa05d7196b954e230abad9", "a" * 40
 LOCATE = """
 import sys
 import huggingface_hub.constants  # As a caller may have done.
 from wordprint.errors import UnavailableError
-from wordprint.features.encoder_files import locate
+from wordprint.features.encoders.files import locate
 
 try:
     files = locate(sys.argv[1])

@@ -12,7 +12,7 @@ from threading import Lock
 from typing import Any, Literal
 
 from wordprint.errors import SettingError, UnavailableError
-from wordprint.features.onnx_session import open_session
+from wordprint.features.encoders.session import open_session
 from wordprint.runtime import progress
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"

@@ -1,0 +1,1 @@
+"""Sentence embeddings: finding an encoder, running it with onnxruntime, and using its vectors as features."""
