@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import measure, pages
-from wordprint.analysis.compare import compare
-from wordprint.analysis.ranking import Comparison, Standing, holm
+from wordprint.analysis.compare.results import Comparison, Standing, holm
+from wordprint.analysis.compare.run import compare
 from wordprint.features.cues import CueBlock
 from wordprint.features.label_words import LabelWordsBlock
 from wordprint.features.selection import Selection

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wordprint.analysis.audit import audit as audit
-    from wordprint.analysis.compare import compare as compare
+    from wordprint.analysis.compare.run import compare as compare
     from wordprint.analysis.explain import explain as explain
     from wordprint.analysis.learning_curve import learning_curve as learning_curve
     from wordprint.corpus.corpus import Corpus as Corpus
@@ -40,7 +40,7 @@ _HOMES = {
     "train": "training.training",
     "audit": "analysis.audit",
     "explain": "analysis.explain",
-    "compare": "analysis.compare",
+    "compare": "analysis.compare.run",
     "learning_curve": "analysis.learning_curve",
     "attribute": "style.attribution",
     "verify": "style.verification",

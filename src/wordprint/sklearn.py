@@ -15,7 +15,7 @@ from sklearn.utils import Tags, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets, is_multilabel
 from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
-from wordprint.analysis.variants import Sweep
+from wordprint.analysis.compare.variants import Sweep
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.targets import Examples, Targets

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import wordprint
-from wordprint.analysis.compare import compare
-from wordprint.analysis.ranking import holm
-from wordprint.analysis.variants import Sweep, ablations
+from wordprint.analysis.compare.results import holm
+from wordprint.analysis.compare.run import compare
+from wordprint.analysis.compare.variants import Sweep, ablations
 from wordprint.cli.main import run
 from wordprint.errors import DataError, SettingError
 from wordprint.features.cues import CueBlock

@@ -6,7 +6,7 @@ import pytest
 
 import wordprint
 from wordprint.analysis.audit import audit
-from wordprint.analysis.compare import compare
+from wordprint.analysis.compare.run import compare
 from wordprint.report.pages import write_report
 from wordprint.style.attribution import attribute
 from wordprint.style.contrast import contrast

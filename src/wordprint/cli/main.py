@@ -29,7 +29,9 @@ class _Commands(click.Group):
         return [name for names in SECTIONS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"wordprint.cli.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
+        return (
+            import_module(f"wordprint.cli.commands.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
+        )
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -14,7 +14,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from wordprint.report import charts, names, shares
+from wordprint.report import charts, names, percentages
 from wordprint.report.highlights import excerpt
 from wordprint.runtime.wording import counted
 
@@ -85,8 +85,8 @@ def _environment() -> Environment:
         "text_name": _text_name,
         "clip": _clip,
         "excerpt": excerpt,
-        "percent": shares.percent,
-        "chance": shares.chance,
+        "percent": percentages.percent,
+        "chance": percentages.chance,
         "counted": counted,
         "number": "{:,}".format,
         "points": lambda change: f"{100 * change:+z.1f}".replace("-", "−"),

@@ -33,7 +33,7 @@ def _classifier(result: Any, quotes: bool, in_full: bool) -> Subject | None:
 
 def _analysis(result: Any, quotes: bool, in_full: bool) -> Subject | None:
     from wordprint.analysis.audit import Audit
-    from wordprint.analysis.ranking import Comparison
+    from wordprint.analysis.compare.results import Comparison
     from wordprint.report.charts import Axis
     from wordprint.report.classifier import figures
 

@@ -8,8 +8,8 @@ import numpy as np
 from wordprint.analysis.audit import edges, naming
 from wordprint.analysis.audit import rows as shown
 from wordprint.analysis.audit.association import Link
-from wordprint.analysis.audit.findings import GiveAway, Kind
 from wordprint.analysis.audit.habits import habits
+from wordprint.analysis.audit.results import GiveAway, Kind
 from wordprint.corpus.targets import Targets
 from wordprint.model.recipe import Recipe
 from wordprint.training.task import Task

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 import numpy as np
 
 from wordprint.analysis.audit import rows as shown
-from wordprint.analysis.audit.findings import Conflict, Pair, RareLabel
-from wordprint.analysis.audit.ranking import Ranking
+from wordprint.analysis.audit.results import Conflict, Pair, RareLabel
+from wordprint.analysis.audit.suspects import Ranking
 from wordprint.corpus.targets import Targets
 from wordprint.training.task import Task
 from wordprint.training.validation import Validation

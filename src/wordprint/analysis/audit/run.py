@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from wordprint.analysis.audit import labels as labelling
 from wordprint.analysis.audit import rows as shown
-from wordprint.analysis.audit.findings import Audit, Suspect
 from wordprint.analysis.audit.give_aways import give_aways
-from wordprint.analysis.audit.ranking import Ranking, rank
+from wordprint.analysis.audit.results import Audit, Suspect
+from wordprint.analysis.audit.suspects import Ranking, rank
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.targets import Targets

@@ -10,7 +10,7 @@ from wordprint.metrics import calibration, intervals
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.report.charts import Axis, Chart, Series
-from wordprint.report.shares import percent
+from wordprint.report.percentages import percent
 
 _BINS, _ROWS_A_BIN = 10, 15
 _MOST_EPOCHS_DRAWN = 200

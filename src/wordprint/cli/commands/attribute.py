@@ -5,7 +5,7 @@ import click
 
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
-from wordprint.report.shares import chance
+from wordprint.report.percentages import chance
 
 if TYPE_CHECKING:
     from wordprint.io.options import ReadOptions

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from wordprint.analysis.bench import Run
+from wordprint.analysis.compare.timed_runs import Run
 from wordprint.learners.layers import History
 from wordprint.metrics import intervals
 from wordprint.metrics.outcomes import Outcomes

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from wordprint.analysis.bench import Bench
-from wordprint.analysis.contest import DEFAULT_FOLDS, Contest
-from wordprint.analysis.ranking import Comparison, find_gaps, standing_of
+from wordprint.analysis.compare.candidates import DEFAULT_FOLDS, Contest
+from wordprint.analysis.compare.results import Comparison, find_gaps, standing_of
+from wordprint.analysis.compare.timed_runs import Bench
 from wordprint.corpus import duplicates, folds
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError, WordprintError

@@ -6,7 +6,7 @@ import click
 
 from wordprint.cli import options as flags
 from wordprint.cli import terminal
-from wordprint.report.shares import chance
+from wordprint.report.percentages import chance
 
 if TYPE_CHECKING:
     from wordprint.analysis.explain import Explanation, Term

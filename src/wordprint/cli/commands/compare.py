@@ -7,7 +7,7 @@ from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
 
 if TYPE_CHECKING:
-    from wordprint.analysis.ranking import Comparison, Standing
+    from wordprint.analysis.compare.results import Comparison, Standing
     from wordprint.io.options import ReadOptions
 
 _NAME = 60
@@ -117,8 +117,8 @@ def command(
     DATA is as for train. With --sweep or --ablate and no --recipe, the recipe is ngrams.
     List the recipes with: wordprint recipes
     """
-    from wordprint.analysis import compare
-    from wordprint.analysis.contest import Contest
+    from wordprint.analysis.compare import run as compare
+    from wordprint.analysis.compare.candidates import Contest
     from wordprint.io.intake import take_in
     from wordprint.training.task import prepare
 

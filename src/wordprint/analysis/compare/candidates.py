@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from wordprint.analysis.variants import Sweep, ablations
+from wordprint.analysis.compare.variants import Sweep, ablations
 from wordprint.errors import SettingError
 from wordprint.model.recipe import MAX_FOLDS, Recipe, load_recipe
 from wordprint.runtime.files import PathLike

@@ -1,0 +1,1 @@
+"""Ranking recipes on the same rows, and telling which differences between them are real."""
