@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from wordprint.analysis.learning_curve import learning_curve as learning_curve
     from wordprint.corpus.corpus import Corpus as Corpus
     from wordprint.errors import WordprintError as WordprintError
-    from wordprint.io.read import read as read
+    from wordprint.io.load import read as read
     from wordprint.model.evaluation import evaluate as evaluate
     from wordprint.model.model import Model as Model
     from wordprint.model.recipe import Recipe as Recipe
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Corpus": "corpus.corpus",
-    "read": "io.read",
+    "read": "io.load",
     "WordprintError": "errors",
     "evaluate": "model.evaluation",
     "load": "model.storage.file",

@@ -23,8 +23,8 @@ from wordprint.errors import DataError, SettingError
 from wordprint.features.block import Extractor, Transform
 from wordprint.features.matrix import Matrix, side_by_side, sparse, stack
 from wordprint.features.store import FeatureStore
-from wordprint.io.read import read
-from wordprint.io.tables.memory import as_list
+from wordprint.io.load import read
+from wordprint.io.memory import as_list
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.model.storage import codec
 from wordprint.runtime import threads as _threads

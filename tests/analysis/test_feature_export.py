@@ -4,7 +4,7 @@ import pytest
 from scipy.sparse import load_npz
 
 from wordprint.cli.main import run
-from wordprint.io.tables.read import read_table
+from wordprint.io.tables.detect import read_table
 
 RECIPE = """
 [features.words]

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import wordprint
-from wordprint.io.write import write
+from wordprint.io.writers.output import write
 
 
 def table(name, header, rows):

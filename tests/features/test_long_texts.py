@@ -6,7 +6,7 @@ import pytest
 from wordprint.features import cues, vocabulary
 from wordprint.features.vocabulary import Ngrams, Vocabulary
 from wordprint.text import buffers
-from wordprint.text.units import UNITS
+from wordprint.text.ngram_items import ITEM_KINDS
 
 PARTS = [*"ab  Cé.,7\n\xad\u200d\u0301中文字ก่😀", "the ", " " * 70, "x" * 70, "\xad" * 40, "中文" * 9]
 
@@ -20,7 +20,7 @@ def test_cues_are_the_same(monkeypatch):
 
 
 @pytest.mark.parametrize("orders", [(1, 1), (1, 2), (2, 5)])
-@pytest.mark.parametrize("unit", UNITS)
+@pytest.mark.parametrize("unit", ITEM_KINDS)
 def test_windows_give_the_same_counts_and_spans(monkeypatch, unit, orders):
     random, ngrams = np.random.default_rng(0), Ngrams(unit, orders)
     strings = ["".join(random.choice(PARTS, size)) for size in (0, 1, 2, 5, 9, 30, 30, 30, 200, 200)]

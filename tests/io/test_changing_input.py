@@ -11,8 +11,8 @@ import pytest
 
 from wordprint.errors import DataError
 from wordprint.io import limits
-from wordprint.io.documents import read as documents
-from wordprint.io.read import scan
+from wordprint.io.documents import scan as documents
+from wordprint.io.load import scan
 
 TEXTS = [f"text number {number * 7919 % 10007:05}" for number in range(3000)]
 CSV = "text,label\n" + "".join(f"{text},a\n" for text in TEXTS)

@@ -3,8 +3,8 @@ import pytest
 from wordprint.corpus.corpus import Origin
 from wordprint.errors import DataError, SettingError
 from wordprint.io import limits
+from wordprint.io.load import load_corpus, read
 from wordprint.io.options import ReadOptions
-from wordprint.io.read import load, read
 
 N = 60
 COLUMNS = {
@@ -27,7 +27,7 @@ def data(**kinds):
 
 
 def labelled(table, **options):
-    return load(table, ReadOptions(labelled=True, **options))
+    return load_corpus(table, ReadOptions(labelled=True, **options))
 
 
 @pytest.mark.parametrize(
@@ -92,11 +92,11 @@ def test_a_wrong_name_lists_the_columns():
 
 def test_prediction_prefers_the_columns_of_training():
     options = ReadOptions(labelled=False, like=Origin(text=("subject", "body"), label="queue"))
-    corpus = load(data(Subject="short", Body="prose", queue="three"), options)
+    corpus = load_corpus(data(Subject="short", Body="prose", queue="three"), options)
     assert corpus.origin.text == ("Subject", "Body")
     assert not corpus.has("label")
-    assert load(["a text"], options).texts == ["a text"]
-    assert "only body is here" in load(data(body="prose"), options).origin.notes[0]
+    assert load_corpus(["a text"], options).texts == ["a text"]
+    assert "only body is here" in load_corpus(data(body="prose"), options).origin.notes[0]
 
 
 @pytest.mark.parametrize(("label", "kind", "reason"), [("label", "three", "coincides"), ("priority", "two", "a label")])

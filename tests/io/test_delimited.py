@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from wordprint.errors import DataError
 from wordprint.io import limits
-from wordprint.io.read import read
+from wordprint.io.load import read
 
 ROWS = [
     ("My card was declined at the café, twice", "cards"),

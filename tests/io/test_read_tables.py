@@ -17,9 +17,10 @@ import xlsxwriter
 from wordprint.corpus.corpus import Origin
 from wordprint.errors import DataError, SettingError
 from wordprint.io import limits
+from wordprint.io.load import gather, load_corpus, read, scan
 from wordprint.io.options import ReadOptions
-from wordprint.io.read import gather, load, read, scan, shards
-from wordprint.io.write import write
+from wordprint.io.paths import shards
+from wordprint.io.writers.output import write
 
 TEXTS, LABELS = ["my card broke", "where is it?", "NA"], ["1", "2", None]
 COLUMNS = {"text": TEXTS, "label": [1, 2, None]}
@@ -28,7 +29,7 @@ RECORDS = [{"text": TEXTS[0], "label": 1}, {"label": 2.0, "text": TEXTS[1]}, {"t
 
 def piped(monkeypatch, content, **options):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode())))
-    return load("-", ReadOptions(**{"labelled": False, **options}))
+    return load_corpus("-", ReadOptions(**{"labelled": False, **options}))
 
 
 @pytest.mark.parametrize(
@@ -231,7 +232,7 @@ def test_plain_lines_are_texts_by_pipe_or_file(tmp_path, monkeypatch, lines):
     content = "".join(line + "\n" for line in lines)
     (tmp_path / "a.txt").write_text(content.replace("\n", "\r\n"))
     assert piped(monkeypatch, content).texts == lines
-    assert load(tmp_path / "a.txt", ReadOptions(labelled=False)).texts == lines
+    assert load_corpus(tmp_path / "a.txt", ReadOptions(labelled=False)).texts == lines
     if lines[-1]:
         assert piped(monkeypatch, content[:-1]).texts == lines
 
@@ -251,13 +252,13 @@ def test_no_rows_still_give_a_schema(monkeypatch):
 
 def test_a_text_file_is_a_document_for_a_model_of_documents(tmp_path):
     (tmp_path / "a.txt").write_text("One line.\nAnother line.\n")
-    corpus = load(tmp_path / "a.txt", ReadOptions(labelled=False, like=Origin(documents=True)))
+    corpus = load_corpus(tmp_path / "a.txt", ReadOptions(labelled=False, like=Origin(documents=True)))
     assert (len(corpus), corpus.origin.documents) == (1, True)
     (tmp_path / "b.txt").write_text("More.")
-    several = load(f"{tmp_path}/*.txt", ReadOptions(labelled=False, like=Origin(documents=True)))
+    several = load_corpus(f"{tmp_path}/*.txt", ReadOptions(labelled=False, like=Origin(documents=True)))
     assert (len(several), several.texts[1]) == (2, "More.")
     with pytest.raises(DataError, match="plain text with no labels"):
-        load(tmp_path / "a.txt", ReadOptions(labelled=True))
+        load_corpus(tmp_path / "a.txt", ReadOptions(labelled=True))
 
 
 def test_shards_are_matched_by_name_and_numbered_on(tmp_path):
@@ -290,8 +291,8 @@ def test_scanning_gives_small_batches_of_one_schema(tmp_path, monkeypatch, name)
 def test_reading_and_writing_do_not_import_pandas(tmp_path):
     script = """
 import sys
-from wordprint.io.read import read
-from wordprint.io.write import write
+from wordprint.io.load import read
+from wordprint.io.writers.output import write
 table = read(["a", "b"], ["x", "X"], group=[1, 2]).table
 for name in ("a.csv", "a.jsonl", "a.parquet", "a.txt", "a.xlsx"):
     write([table], name)

@@ -3,9 +3,10 @@ import pytest
 import xlsxwriter
 
 import wordprint
+from wordprint.corpus.spilling import keep
 from wordprint.errors import DataError
 from wordprint.io import limits
-from wordprint.io.intake import keep, take_in
+from wordprint.io.load import load_corpus
 from wordprint.io.options import ReadOptions
 
 SHEET = 'Tickets of May\n\ntext,label\nMy card. It broke.,a\n\n"two\n\nlines",b\n,\ntext,label\nlast,a\n'
@@ -52,7 +53,7 @@ def test_numbers_run_on_across_blocks(tmp_path, monkeypatch):
     shapes = ["row {},a\n", "\n", '"row {}\nand more",b\n', 'row {} of 5" nails,a\n', ",\n"]
     chosen = np.random.default_rng(0).choice(shapes, 200)
     lines = [shape.format(row) for row, shape in enumerate(chosen, 2)]
-    corpus = take_in(saved(tmp_path, "text,label\n" + "".join(lines)), ReadOptions())
+    corpus = load_corpus(saved(tmp_path, "text,label\n" + "".join(lines)), ReadOptions())
     assert len(corpus) > 100
     assert corpus.sheet_rows().tolist() == [int(text.split()[1]) for text in corpus.texts]
 

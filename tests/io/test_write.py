@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from wordprint.errors import DataError, SettingError
-from wordprint.io.read import read
-from wordprint.io.tables.read import read_table
-from wordprint.io.write import check_format, write
+from wordprint.io.load import read
+from wordprint.io.tables.detect import read_table
+from wordprint.io.writers.output import check_format, write
 
 FORMATS = ["csv", "tsv", "xlsx", "json", "jsonl", "parquet"]
 TEXTS = ["=1+1", "'=quoted", "-1", "@ann hi", 'two\n"lines", here', "", "<r>x</r>", " café\t "]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from wordprint.io.read import read
+from wordprint.io.load import read
 from wordprint.style.attribution import attribute
 from wordprint.style.mapping import map_texts
 from wordprint.style.verification import verify

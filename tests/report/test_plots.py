@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from wordprint.errors import SettingError
-from wordprint.io.read import read
+from wordprint.io.load import read
 from wordprint.report.plots import marks, plane, trees
 from wordprint.report.plots.output import inline_svg, save
 from wordprint.report.plots.rolling import rolling

@@ -14,8 +14,9 @@ from scipy.sparse import load_npz
 import wordprint
 from wordprint.cli.main import run
 from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.spilling import keep
 from wordprint.errors import DataError
-from wordprint.io.intake import keep, take_in
+from wordprint.io.load import load_corpus
 from wordprint.io.options import ReadOptions
 from wordprint.model.storage.file import to_bytes
 from wordprint.runtime import progress, spill, threads
@@ -68,7 +69,7 @@ def test_other_columns_go_to_disk_too(shards, monkeypatch):
     spill_everything(monkeypatch)
     gc.collect()
     before = pa.total_allocated_bytes()
-    corpus = take_in(shards, ReadOptions(text=("text",)))
+    corpus = load_corpus(shards, ReadOptions(text=("text",)))
     kept = keep(corpus, np.arange(len(corpus)) > 0)
     assert pa.total_allocated_bytes() - before < kept.table["remark"].nbytes / 2
     assert kept.table.to_pylist() == wordprint.read(shards, text="text").table.to_pylist()[1:]

@@ -9,7 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus import arrays
+from wordprint.corpus.arrays import in_batches
 from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.spilling import keep
 from wordprint.corpus.targets import Examples, Targets
 from wordprint.errors import DataError, SettingError
 from wordprint.features.block import Extraction
@@ -17,9 +19,7 @@ from wordprint.features.matrix import Sparse, in_column_order, sparse
 from wordprint.features.selection import by_rank, total_counts
 from wordprint.features.store import FeatureStore, View
 from wordprint.features.vocabulary import Counts
-from wordprint.io.intake import keep
-from wordprint.io.tables.raw import in_batches
-from wordprint.io.write import write
+from wordprint.io.writers.output import write
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress, spill
 from wordprint.runtime.files import PathLike, replacing

@@ -10,11 +10,12 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus import arrays
+from wordprint.corpus.labels import fold_label
 from wordprint.errors import DataError, SettingError
-from wordprint.io import names
-from wordprint.io.labels import fold_label
-from wordprint.io.tables.read import read_table
+from wordprint.io import column_names
+from wordprint.io.tables.detect import read_table
 from wordprint.runtime.files import PathLike
+from wordprint.runtime.wording import listed
 
 _BESIDE_THE_ANSWER = re.compile(r"(label|confidence)_\d+|agreement")  # From `predict --top`, and from an earlier vote.
 
@@ -51,22 +52,22 @@ class _Ballot:
 
 def _columns(table: pa.Table, path: PathLike) -> tuple[str, str]:
     columns = table.column_names
-    key, label = names.match("id", columns), names.match("label", columns)
+    key, label = column_names.match("id", columns), column_names.match("label", columns)
     if key and label:
         return key, label
-    others = [name for name in columns if name not in (key, label, names.match("confidence", columns))]
+    others = [name for name in columns if name not in (key, label, column_names.match("confidence", columns))]
     if len(columns) > 2:
         others = [name for name in others if not _BESIDE_THE_ANSWER.fullmatch(name)]
     if len(others) == [key, label].count(None):
         return key or others[0], label or others[-1]
     raise DataError(
-        f"{path}: cannot tell the id and the label among {names.listed(columns)}. "
+        f"{path}: cannot tell the id and the label among {listed(columns)}. "
         "A prediction file has columns called id and label, or just two columns, in that order."
     )
 
 
 def _confidence(table: pa.Table, path: PathLike) -> list[float] | None:
-    column = names.match("confidence", table.column_names)
+    column = column_names.match("confidence", table.column_names)
     try:
         return [float((cell or "0").replace(",", ".")) for cell in table[column].to_pylist()] if column else None
     except (ValueError, AttributeError):

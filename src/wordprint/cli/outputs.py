@@ -32,8 +32,8 @@ def table(content: str) -> Callable[[Command], Command]:
 
 def check_table(path: str | None) -> str | None:
     if path is not None:
-        from wordprint.io.tables.source import extension
-        from wordprint.io.write import check_format
+        from wordprint.io.tables.file import extension
+        from wordprint.io.writers.output import check_format
 
         if (ending := extension(Path(path).name)) in _FASTTEXT:
             raise click.UsageError(
@@ -59,7 +59,7 @@ record = click.option(
 
 def check(paths: Sequence[str | None], data: Sequence[str], *other_inputs: str | None, json: bool = False) -> None:
     """Refuse to write over an input or another output. `json` is whether --json takes standard output."""
-    from wordprint.io.read import shards
+    from wordprint.io.paths import shards
     from wordprint.runtime.files import check_output
 
     if paths.count("-") + json > 1:
@@ -112,14 +112,14 @@ def _is_document_in(inputs: Iterable[Path], target: Path) -> bool:
     """Other kinds of file in a folder are not read, so a model or a table left there by a last run may be replaced."""
     if not (target.exists() and any(each.is_dir() and target.is_relative_to(each.resolve()) for each in inputs)):
         return False
-    from wordprint.io.documents.formats import MARKED_UP, PLAIN, extension
+    from wordprint.io.documents.formats.extract import MARKED_UP, PLAIN, extension
 
     return extension(target.name) in PLAIN + MARKED_UP
 
 
 def write_table(batches: Iterable["pa.Table"], path: str | None) -> None:
     """With no path, or -, CSV goes to standard output."""
-    from wordprint.io.write import write
+    from wordprint.io.writers.output import write
 
     rows = write(batches, path)
     if path and path != "-":

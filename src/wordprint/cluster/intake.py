@@ -14,9 +14,9 @@ from wordprint.cluster.store import ClusterStore, Texts
 from wordprint.corpus import arrays, duplicates, signatures
 from wordprint.corpus.corpus import Corpus, Origin
 from wordprint.errors import DataError
+from wordprint.io.load import gather
 from wordprint.io.options import ReadOptions
-from wordprint.io.read import gather
-from wordprint.io.times import TimeColumn
+from wordprint.io.roles.times import TimeColumn
 from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers
 from wordprint.training.task import Task, blank, check_labels, task_of, usable_rows

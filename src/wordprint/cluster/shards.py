@@ -18,11 +18,11 @@ import pyarrow as pa
 from wordprint.cluster.connection import Cluster, Future
 from wordprint.corpus.corpus import Corpus, Origin
 from wordprint.errors import DataError, SettingError
-from wordprint.io import names
-from wordprint.io.inputs import name_of, names_files, shards
+from wordprint.io.load import scan
 from wordprint.io.options import ReadOptions
-from wordprint.io.read import scan
+from wordprint.io.paths import name_of, names_files, shards
 from wordprint.runtime import progress, spill
+from wordprint.runtime.wording import listed
 from wordprint.text import buffers
 
 PIECE_BYTES = 16 * 10**6
@@ -126,7 +126,7 @@ def survey(cluster: Cluster, data: Any, options: ReadOptions) -> Shards:
     first = cluster.submit(_probe, [path for pack in packs[:2] for path in pack.paths], options).result()
     if first.documents:
         raise SettingError(f"{name_of(data)} holds documents, and --cluster reads tables. {_EXPORT}")
-    listing = f"Read {len(paths):,} files as one table: {names.listed([path.name for path in paths], 4)}."
+    listing = f"Read {len(paths):,} files as one table: {listed([path.name for path in paths], 4)}."
     origin = replace(first, name=name_of(data), notes=(listing,) * (len(paths) > 1) + _notes(first))
     held = replace(
         options,

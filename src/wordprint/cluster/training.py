@@ -10,8 +10,7 @@ from wordprint.cluster.svm import ClusterSvm
 from wordprint.corpus.corpus import Origin
 from wordprint.errors import SettingError
 from wordprint.features.ngrams import NgramBlock
-from wordprint.io.options import ReadOptions
-from wordprint.io.read import read_options
+from wordprint.io.options import ReadOptions, read_options
 from wordprint.learners.svm import Svm
 from wordprint.model.model import Model
 from wordprint.model.recipe import Objective, Recipe, load_recipe

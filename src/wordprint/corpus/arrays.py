@@ -4,7 +4,7 @@
 which takes longer than predicting a line. These do not.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -63,3 +63,9 @@ def _validity(values: Sequence[object]) -> pa.Buffer | None:
 
 def _bits(flags: np.ndarray) -> pa.Buffer:
     return pa.py_buffer(np.packbits(flags, bitorder="little"))
+
+
+def in_batches(table: pa.Table, size: int = 4 << 20) -> Iterator[pa.Table]:
+    rows = max(1, table.num_rows * size // max(table.nbytes, 1))
+    for start in range(0, table.num_rows, rows):
+        yield table.slice(start, rows)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from wordprint.runtime import spill
 from wordprint.runtime.kernels import inline, kernel
 from wordprint.text import buffers, cleaning, unicode
-from wordprint.text.units import LETTERS, mix, words
+from wordprint.text.ngram_items import LETTERS, mix, words
 
 BINS = 32
 OWN = 2

@@ -7,7 +7,7 @@ A table maps keys to numbers by linear probing. The low bits of a key choose its
 import numpy as np
 
 from wordprint.runtime.kernels import inline, kernel, prefetch
-from wordprint.text.units import UNSPACED_BIT, mix, split
+from wordprint.text.ngram_items import UNSPACED_BIT, mix, split
 
 MAX_KEYS = 10_000_000
 _NUMBER = np.uint64((1 << 24) - 1)

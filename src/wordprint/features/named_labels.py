@@ -1,8 +1,8 @@
 """Finding the labels that a recipe names among those of the data."""
 
+from wordprint.corpus.labels import fold_label
 from wordprint.errors import SettingError
-from wordprint.io.labels import fold_label
-from wordprint.io.names import listed
+from wordprint.runtime.wording import listed
 
 
 def label_number(name: str, labels: tuple[str, ...], setting: str) -> int:

@@ -15,7 +15,7 @@ from wordprint.features.block import Extraction, Extractor, Features, Source
 from wordprint.features.matrix import Sparse, stack
 from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers, unicode
-from wordprint.text.units import CHAR, MASKED, UNITS
+from wordprint.text.ngram_items import CHAR, ITEM_KINDS, MASKED
 
 Unit = Literal["word", "letters", "token", "char", "masked"]
 _Numbered = tuple[np.ndarray, np.ndarray]
@@ -61,7 +61,7 @@ class Ngrams:
         keys, starts = np.empty(room, np.uint64), np.empty(len(offsets), np.int64)
         places = np.empty((room if spans else 0, 2), np.int32)
         work = np.empty((2, longest), np.uint64), np.empty((longest, 2), np.int32)
-        shape = (UNITS.index(self.unit), int(self.lower), least, greatest, unspaced)
+        shape = (ITEM_KINDS.index(self.unit), int(self.lower), least, greatest, unspaced)
         counting.ngram_keys(offsets, data, unicode.table(), shape, *work, keys, starts, places)
         return Found(keys[: starts[-1]], starts, places[: starts[-1]])
 
@@ -71,7 +71,7 @@ class Ngrams:
         Windows overlap, since the last unit of one may be cut short, but each n-gram is given once.
         """
         data, units = buffers.buffers(text)[1], Ngrams(self.unit, (1, 1), self.lower)
-        padded, start, size = UNITS.index(self.unit) >= CHAR, 0, _WINDOW_BYTES
+        padded, start, size = ITEM_KINDS.index(self.unit) >= CHAR, 0, _WINDOW_BYTES
         while start < len(data):
             stop = min(start + size, len(data))
             while stop < len(data) and data[stop] & 0xC0 == 0x80:
@@ -109,8 +109,10 @@ class Ngrams:
     def spell(self, text: bytes, start: int, stop: int) -> str:
         """The readable form of the n-gram at a span."""
         piece = " " * (start < 0) + text[max(start, 0) : stop].decode() + " " * (stop > len(text))
-        spelling = " ".join(f"[{piece}]".split())[1:-1] if UNITS.index(self.unit) >= CHAR else " ".join(piece.split())
-        if UNITS.index(self.unit) == MASKED:
+        spelling = (
+            " ".join(f"[{piece}]".split())[1:-1] if ITEM_KINDS.index(self.unit) >= CHAR else " ".join(piece.split())
+        )
+        if ITEM_KINDS.index(self.unit) == MASKED:
             return "".join("*" if character.isalpha() else character for character in spelling)
         return spelling.lower() if self.lower else spelling
 

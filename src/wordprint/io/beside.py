@@ -6,10 +6,10 @@ from typing import Any
 import pyarrow as pa
 
 from wordprint.errors import DataError, SettingError
-from wordprint.io import names
+from wordprint.io import column_names
+from wordprint.io.memory import as_list
 from wordprint.io.options import ReadOptions
 from wordprint.io.tables.arrow import is_frame, open_frame
-from wordprint.io.tables.memory import as_list
 from wordprint.io.tables.raw import RawTable, batches_of, in_memory
 
 
@@ -44,7 +44,7 @@ def _joined(table: pa.Table, given: pa.Table, what: str) -> pa.Table:
     if given.num_rows != table.num_rows:
         raise DataError(f"There are {table.num_rows:,} texts but {given.num_rows:,} {what}. Give one for each text.")
     own = table.column_names
-    table = table.rename_columns([names.attribute(x, own) if x in given.column_names else x for x in own])
+    table = table.rename_columns([column_names.attribute(x, own) if x in given.column_names else x for x in own])
     for name in given.column_names:
         table = table.drop_columns([name] if name in table.column_names else []).append_column(name, given[name])
     return table

@@ -1,9 +1,13 @@
 """What a caller can say about how to read an input."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 from wordprint.corpus.corpus import Origin
+from wordprint.errors import SettingError
+
+NO_SEQUENCE = "Here group must name a column. For a sequence, pass wordprint.read(texts, group=...)."
 
 
 @dataclass(frozen=True)
@@ -40,3 +44,42 @@ class ReadOptions:
         """As `read` takes them."""
         internal = ("labelled", "like", "group_sequence")
         return {each.name: getattr(self, each.name) for each in fields(self) if each.name not in internal}
+
+
+def take_reading(keywords: dict[str, Any]) -> ReadOptions:
+    """Remove the keywords of `read` from a call's, which may have others."""
+    if not isinstance(keywords.get("group"), str | None):
+        raise SettingError(NO_SEQUENCE)
+    return read_options(**{name: keywords.pop(name) for name in ReadOptions().keywords() if name in keywords})
+
+
+def read_options(
+    *,
+    text: str | Sequence[str] = (),
+    label: str | None = None,
+    group: Any = None,
+    id: str | None = None,
+    time: str | None = None,
+    encoding: str | None = None,
+    unit: str | int | None = None,
+    names: str | None = None,
+    metadata: Any = None,
+    multi_label: str | bool | None = None,
+) -> ReadOptions:
+    """From the keywords of `read`."""
+    for keyword, value in (("label", label), ("id", id), ("time", time)):
+        if isinstance(value, Iterable) and not isinstance(value, str):
+            raise SettingError(f"{keyword} must be the name of a column. Put the values in a frame beside the texts.")
+    return ReadOptions(
+        text=tuple(map(str, [text] if isinstance(text, str | int) else text or ())),
+        label=None if label is None else str(label),
+        group=str(group) if isinstance(group, str | int) else None,
+        id=None if id is None else str(id),
+        time=None if time is None else str(time),
+        encoding=encoding,
+        unit=None if unit is None else str(unit),
+        names=names,
+        metadata=None if metadata is None else str(metadata),
+        multi_label="|" if multi_label is True else "none" if multi_label is False else multi_label,
+        group_sequence=not isinstance(group, str | int | None),
+    )

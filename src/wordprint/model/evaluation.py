@@ -12,11 +12,12 @@ import pyarrow as pa
 from wordprint.corpus import duplicates
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.folds import group_numbers
+from wordprint.corpus.labels import SEPARATORS, fold_label
+from wordprint.corpus.spilling import keep
 from wordprint.corpus.targets import Targets
 from wordprint.errors import DataError, SettingError
-from wordprint.io.intake import keep, take_in
-from wordprint.io.labels import SEPARATORS, fold_label
-from wordprint.io.read import read_options
+from wordprint.io.load import load_corpus
+from wordprint.io.options import read_options
 from wordprint.metrics import calibration, intervals
 from wordprint.metrics.outcomes import Confusion, LabelScore, Outcomes, losses, majority_score
 from wordprint.model.model import Model
@@ -272,4 +273,4 @@ def evaluate(
     other, name = (against, None) if isinstance(against, Model | None) else (load(against), Path(against).name)
     with limits(threads, memory):
         options = replace(read_options(**reading), labelled=True, like=model.origin)
-        return score(model, take_in(data, options, labels, reading.get("group")), other, (None, name))
+        return score(model, load_corpus(data, options, labels, reading.get("group")), other, (None, name))

@@ -76,7 +76,7 @@ class Model(Displayed):
                 ids = [str(row + 1) for row in range(len(data))]
                 whole = self.answer(ids, pa.chunked_array([buffers.from_strings(data)]))
             else:
-                from wordprint.io.read import read_options
+                from wordprint.io.options import read_options
 
                 whole = joined(list(self.predict_batches(data, read_options(**reading))))
         return rule.apply(whole) if rule else whole
@@ -85,7 +85,7 @@ class Model(Displayed):
         self, data: Any, options: ReadOptions | None = None, min_precision: float | None = None
     ) -> Iterator[Prediction]:
         """The same answers a batch at a time, in memory that does not grow with the input."""
-        from wordprint.io.read import scan
+        from wordprint.io.load import scan
 
         batches = (
             replace(self.answer(batch.ids, batch.table["text"], batch.origin.unit), notes=batch.origin.notes)

@@ -1,7 +1,7 @@
 """Phrases that messages, the terminal and reports share."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -35,3 +35,10 @@ def at_command_line() -> Iterator[None]:
         yield
     finally:
         _at_command_line.reset(token)
+
+
+def listed(names: Iterable[str], most: int = 20) -> str:
+    """Names for a message: on one line, and not too many or too long."""
+    names = list(names)
+    shown = [name if name.isprintable() and len(name) <= 60 else repr(name[:60]) for name in names[:most]]
+    return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")

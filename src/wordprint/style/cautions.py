@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wordprint.io import names
+from wordprint.runtime.wording import listed
 
 
 class Caution(str):
@@ -19,4 +19,4 @@ class Caution(str):
     def listing(what: str, texts: Sequence[str], most: int, upshot: str = "") -> "Caution":
         """A note that names up to `most` of the texts. Its nameless wording only counts them."""
         count = f"{len(texts):,} text{'s' * (len(texts) != 1)}"
-        return Caution(*(f"{what}: {which}. {upshot}".rstrip() for which in (names.listed(texts, most), count)))
+        return Caution(*(f"{what}: {which}. {upshot}".rstrip() for which in (listed(texts, most), count)))

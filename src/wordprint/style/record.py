@@ -11,8 +11,8 @@ from typing import Any
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
 from wordprint.io.documents.listing import listing
-from wordprint.io.inputs import shards
 from wordprint.io.options import ReadOptions
+from wordprint.io.paths import shards
 from wordprint.runtime.plain import plain
 from wordprint.text import buffers
 

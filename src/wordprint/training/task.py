@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from wordprint.corpus import duplicates, folds
 from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.spilling import keep
 from wordprint.corpus.targets import Examples, Targets
 from wordprint.errors import DataError, SettingError
 from wordprint.features.store import FeatureStore
-from wordprint.io.intake import keep
 from wordprint.runtime import progress, spill
 from wordprint.text import buffers
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from wordprint.features.encoders.files import locate
-from wordprint.io.intake import take_in
-from wordprint.io.read import read_options
+from wordprint.io.load import load_corpus
+from wordprint.io.options import read_options
 from wordprint.model.model import Model
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.model.storage import codec
@@ -80,7 +80,7 @@ def fit(
     """
     method = Method.of(recipe, optimize, encoder)
     with limits(threads, memory):
-        corpus = take_in(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
+        corpus = load_corpus(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
         return run(prepare(corpus, seed), method)
 
 

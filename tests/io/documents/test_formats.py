@@ -7,7 +7,7 @@ import pytest
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from wordprint.errors import DataError
-from wordprint.io.documents.formats import document_text
+from wordprint.io.documents.formats.extract import document_text
 
 
 def text_of(source, name):

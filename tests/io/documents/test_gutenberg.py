@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from wordprint.io.documents.formats import document_text
+from wordprint.io.documents.formats.extract import document_text
 
 PROSE = (
     "The ferry left at dawn, and nobody on the quay said a word about the weather, though all of them "

@@ -7,9 +7,9 @@ import pytest
 from wordprint.corpus.corpus import Origin
 from wordprint.corpus.segment import pieces
 from wordprint.errors import DataError, SettingError
-from wordprint.io.documents.read import is_documents, scan_documents
+from wordprint.io.documents.scan import is_documents, scan_documents
+from wordprint.io.load import gather
 from wordprint.io.options import ReadOptions
-from wordprint.io.read import gather
 from wordprint.runtime import progress
 
 BLOGS = {

@@ -14,8 +14,8 @@ from wordprint.analysis.audit.suspects import Ranking, rank
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.targets import Targets
-from wordprint.io.intake import take_in
-from wordprint.io.read import read_options
+from wordprint.io.load import load_corpus
+from wordprint.io.options import read_options
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress
 from wordprint.runtime.files import PathLike
@@ -113,5 +113,5 @@ def audit(
     """Look for wrong labels, conflicts, rare and alike labels, and give-aways. Arguments are as for `train`."""
     method = Method.of(recipe, encoder=encoder)
     with limits(threads, memory):
-        corpus = take_in(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
+        corpus = load_corpus(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
         return audit_of(validated(corpus, method, seed))

@@ -13,10 +13,10 @@ from wordprint.analysis.compare.results import Comparison, find_gaps, standing_o
 from wordprint.analysis.compare.timed_runs import Bench
 from wordprint.corpus import duplicates, folds
 from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.spilling import keep
 from wordprint.errors import DataError, WordprintError
-from wordprint.io.intake import keep, take_in
-from wordprint.io.options import ReadOptions
-from wordprint.io.read import read_options
+from wordprint.io.load import load_corpus
+from wordprint.io.options import ReadOptions, read_options
 from wordprint.metrics.intervals import PAIRED_INSTABILITY
 from wordprint.metrics.outcomes import majority_score
 from wordprint.model.recipe import Recipe
@@ -139,11 +139,11 @@ def compare(
     contest = Contest.of(listed, sweep, ablate, folds, test is not None)
     with limits(threads, memory):
         options = replace(read_options(**reading), labelled=True)
-        corpus = take_in(data, options, labels, reading.get("group"))
+        corpus = load_corpus(data, options, labels, reading.get("group"))
         held = None if test is None else read_test(test, options, corpus)
         return run(prepare(corpus, seed), contest, held)
 
 
 def read_test(data: Any, options: ReadOptions, training: Corpus) -> Corpus:
     """Read as the training data was. It needs no dates."""
-    return take_in(data, replace(options, labelled=True, time=None, like=training.origin))
+    return load_corpus(data, replace(options, labelled=True, time=None, like=training.origin))

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.spilling import keep
 from wordprint.features.block import Block, Extractor, Features
-from wordprint.io.intake import keep
-from wordprint.io.read import read
+from wordprint.io.load import read
 from wordprint.learners.layers import History, Layers
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model.evaluation import outcomes_of

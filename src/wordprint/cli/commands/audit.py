@@ -162,12 +162,12 @@ def command(
     the first data row), label, suggested, score and, where the input has them, id and sheet_row.
     """
     from wordprint.analysis.audit.run import audit_of, validated
-    from wordprint.io.intake import take_in
+    from wordprint.io.load import load_corpus
     from wordprint.training.training import Method
 
     outputs.check([output, report.path], data, recipe, options.metadata, json=as_json)
     method = Method.of(recipe, encoder=encoder)
-    corpus = take_in(flags.source(data), replace(options, labelled=True))
+    corpus = load_corpus(flags.source(data), replace(options, labelled=True))
     for note in corpus.origin.notes:
         terminal.note(note)
     result = audit_of(validated(corpus, method, seed))

@@ -119,12 +119,12 @@ def command(
     """
     from wordprint.analysis.compare import run as compare
     from wordprint.analysis.compare.candidates import Contest
-    from wordprint.io.intake import take_in
+    from wordprint.io.load import load_corpus
     from wordprint.training.task import prepare
 
     outputs.check([report.path], data, test, *recipes, options.metadata)
     contest = Contest.of(recipes, sweep, ablate, folds, test is not None)
-    corpus = take_in(flags.source(data), replace(options, labelled=True))
+    corpus = load_corpus(flags.source(data), replace(options, labelled=True))
     held = None if test is None else compare.read_test(test, options, corpus)
     result = compare.run(prepare(corpus, seed), contest, held)
     report.result = result

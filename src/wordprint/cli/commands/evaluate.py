@@ -122,7 +122,7 @@ def command(
 
     DATA is as for train, and should be new to the model. The columns that it was trained on are preferred.
     """
-    from wordprint.io.intake import take_in
+    from wordprint.io.load import load_corpus
     from wordprint.model.evaluation import score
     from wordprint.model.storage.file import load
 
@@ -130,7 +130,7 @@ def command(
         raise click.UsageError("--fail-if-worse needs --against, to name the model to compare with.")
     outputs.check([report.path], data, model_path, against, options.metadata)
     model, other = load(model_path), load(against) if against else None
-    corpus = take_in(flags.source(data), replace(options, labelled=True, like=model.origin))
+    corpus = load_corpus(flags.source(data), replace(options, labelled=True, like=model.origin))
     result = score(model, corpus, other, _names(model_path, against))
     report.result = result
     for note in result.notes:

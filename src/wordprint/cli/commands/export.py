@@ -12,14 +12,14 @@ if TYPE_CHECKING:
 
 def _export_features(data: tuple[str, ...], output: str, name: str, options: "ReadOptions", as_json: bool) -> None:
     from wordprint.analysis.feature_export import export_features, paths_for
-    from wordprint.io.intake import take_in
+    from wordprint.io.load import load_corpus
     from wordprint.model.recipe import load_recipe
 
     if name == "auto":
         raise click.UsageError("auto has no features until it is trained. Name a recipe, such as ngrams.")
     recipe = load_recipe(name)
     outputs.check(paths_for(output), data, name, options.metadata)
-    corpus = take_in(flags.source(data), options)
+    corpus = load_corpus(flags.source(data), options)
     result = export_features(corpus, recipe, output)
     for note in (*corpus.origin.notes, *result.notes):
         terminal.note(note)
@@ -78,12 +78,12 @@ def command(
     if recipe:
         _export_features(data, output, recipe, options, as_json)
         return
-    from wordprint.io.export import Destination, export
-    from wordprint.io.intake import take_in
+    from wordprint.io.load import load_corpus
+    from wordprint.io.writers.export import Destination, export
 
     destination = Destination.of(output, split)
     outputs.check(destination.paths, data, options.metadata, json=as_json)
-    corpus = take_in(flags.source(data), options)
+    corpus = load_corpus(flags.source(data), options)
     result = export(corpus, destination, seed)
     for note in (*corpus.origin.notes, *result.notes):
         terminal.note(note)

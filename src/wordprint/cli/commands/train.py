@@ -58,9 +58,9 @@ def command(
     DATA is a table, shards of one, a folder or archive of documents, or - for standard input.
     """
     from wordprint.cli.summary import show_training
-    from wordprint.io.intake import take_in
-    from wordprint.io.tables.read import FORMATS
-    from wordprint.io.tables.source import extension
+    from wordprint.io.load import load_corpus
+    from wordprint.io.tables.detect import FORMATS
+    from wordprint.io.tables.file import extension
     from wordprint.runtime.plain import plain
     from wordprint.training import training
     from wordprint.training.task import prepare
@@ -79,7 +79,7 @@ def command(
         for note in origin.notes:
             terminal.note(note)
     else:
-        corpus = take_in(flags.source(data), replace(options, labelled=True))
+        corpus = load_corpus(flags.source(data), replace(options, labelled=True))
         for note in corpus.origin.notes:
             terminal.note(note)
         report.result = trained = training.run(prepare(corpus, seed), method)

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wordprint.errors import DataError, SettingError
-from wordprint.io.documents import blogs
-from wordprint.io.documents.formats import stem
+from wordprint.io.documents.formats import blogs
+from wordprint.io.documents.formats.extract import stem
 from wordprint.io.documents.listing import File
-from wordprint.io.names import listed
 from wordprint.io.options import ReadOptions
-from wordprint.runtime.wording import counted
+from wordprint.runtime.wording import counted, listed
 
 Columns = dict[str, list[str | None]]
 

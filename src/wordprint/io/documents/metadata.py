@@ -5,17 +5,16 @@ from collections import defaultdict
 from pathlib import Path
 
 from wordprint.errors import DataError
-from wordprint.io.documents.formats import stem
+from wordprint.io.documents.formats.extract import stem
 from wordprint.io.documents.listing import File
-from wordprint.io.names import listed
-from wordprint.runtime.wording import counted
+from wordprint.runtime.wording import counted, listed
 
 _KEY_NAMES = ("file", "filename", "file_name", "file name", "path")
 
 
 def matched(path: Path, files: list[File], notes: list[str]) -> dict[str, list[str | None]]:
     """The table's columns, with a value for each file. The key is the column that names the most files."""
-    from wordprint.io.tables.read import read_table
+    from wordprint.io.tables.detect import read_table
 
     table = read_table(path)
     columns = {

@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 
 from wordprint.errors import DataError
-from wordprint.io.documents import blogs
-from wordprint.io.documents.formats import MARKED_UP, PLAIN, extension, stem
+from wordprint.io.documents.formats import blogs
+from wordprint.io.documents.formats.extract import MARKED_UP, PLAIN, extension, stem
 from wordprint.io.documents.listing import File
-from wordprint.io.names import listed
-from wordprint.runtime.wording import counted
+from wordprint.runtime.wording import counted, listed
 
 _ABOUT = re.compile(r"read[ _-]?me(?:[._-].*)?|licen[cs]e|copying|changelog|citation|makefile|metadata", re.IGNORECASE)
 _TABLES = (".csv", ".tsv", ".jsonl", ".json", ".parquet", ".xlsx")

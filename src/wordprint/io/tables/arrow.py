@@ -7,12 +7,12 @@ import pyarrow as pa
 
 from wordprint.corpus import arrays
 from wordprint.errors import DataError
-from wordprint.io import limits, names
+from wordprint.io import column_names, limits
+from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.raw import Batch, RawTable, batches_of, from_columns, in_memory, schema_of
-from wordprint.io.tables.source import Source
 
 
-def open_parquet(source: Source) -> RawTable:
+def open_parquet(source: TableFile) -> RawTable:
     import pyarrow.parquet as pq
 
     with source.path.open("rb") as file:
@@ -62,7 +62,7 @@ def open_frame(name: str, frame: Any) -> RawTable:
     if hasattr(frame, "iloc"):  # A pandas column may mix types, which Arrow refuses.
         if any(level is not None for level in frame.index.names):
             frame = frame.reset_index(allow_duplicates=True)
-        columns = names.distinct(map(str, frame.columns))
+        columns = column_names.distinct(map(str, frame.columns))
         return in_memory(name, {column: frame.iloc[:, at].tolist() for at, column in enumerate(columns)})
     if type(frame).__name__ == "LazyFrame":
         frame = frame.collect()
@@ -96,5 +96,5 @@ def _as_strings(table: pa.Table, schema: pa.Schema) -> pa.Table:
     return pa.Table.from_arrays(columns, schema=schema)
 
 
-def _damaged(source: Source, error: Exception) -> DataError:
+def _damaged(source: TableFile, error: Exception) -> DataError:
     return DataError(f"{source.name} cannot be read as Parquet ({str(error).splitlines()[0]}). Get a fresh copy.")

@@ -20,15 +20,15 @@ from wordprint.errors import DataError
 from wordprint.io import limits
 from wordprint.io.formulas import unguard
 from wordprint.io.tables.dialect import ONE_COLUMN, Dialect, ends_twice, find_dialect
+from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.raw import Batch, RawTable, from_columns, schema_of
-from wordprint.io.tables.source import Source
 from wordprint.text.buffers import to_numpy
 
 _QUOTE = ord('"')
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*\n|\r\r")
 
 
-def open_delimited(source: Source, wanted: frozenset[str]) -> RawTable:
+def open_delimited(source: TableFile, wanted: frozenset[str]) -> RawTable:
     dialect = find_dialect(source, wanted)
     reader = _Reader(source, dialect)
     return RawTable(source.name, reader.schema, reader.batches, reader.notes)
@@ -42,7 +42,7 @@ class _Parsed(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, source: Source, dialect: Dialect) -> None:
+    def __init__(self, source: TableFile, dialect: Dialect) -> None:
         self.source = source
         self.dialect = dialect
         self.schema = schema_of(source.name, dialect.header.columns(dialect.width))

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from wordprint.errors import DataError
-from wordprint.io import limits, names
+from wordprint.io import column_names, limits
+from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.header import SAMPLE_ROWS, Header, filled, find_header, names_roles
-from wordprint.io.tables.source import Source
 
 ONE_COLUMN = "\x1f"
 """Stands for the delimiter of a file that has none, so that its commas stay in the text."""
@@ -33,7 +33,7 @@ class Dialect:
     notes: tuple[str, ...]
 
 
-def find_dialect(source: Source, wanted: frozenset[str]) -> Dialect:
+def find_dialect(source: TableFile, wanted: frozenset[str]) -> Dialect:
     # The limit is the whole process's, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.ROW_BYTES))
     lines = _first_lines(source)
@@ -76,7 +76,7 @@ def ends_twice(line: str) -> bool:
     return line.endswith("\r\r\n")
 
 
-def _first_lines(source: Source) -> list[str]:
+def _first_lines(source: TableFile) -> list[str]:
     block = next(source.blocks(), b"")
     end = block.find(b"\n", _SAMPLE_BYTES) + 1 or len(block)
     return list(io.StringIO(source.text(block[:end], 0), newline="\n"))
@@ -109,7 +109,7 @@ def _is_one_column(rows: list[list[str]], wanted: frozenset[str]) -> bool:
     rows = [row for row in rows if filled(row)]
     if any(len(row) > 1 and names_roles(row, wanted) > (position > 0) for position, row in enumerate(rows[:30])):
         return False
-    if len(rows[0]) == 1 and names.key(rows[0][0]) in names.TEXT | wanted:
+    if len(rows[0]) == 1 and column_names.key(rows[0][0]) in column_names.TEXT | wanted:
         return True
     if len(rows[0]) > 1 and all(len(cell.split()) == 1 and cell[0] != " " for cell in rows[0]):
         return False

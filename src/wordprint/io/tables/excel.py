@@ -11,14 +11,15 @@ import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from wordprint.errors import DataError
-from wordprint.io import names
+from wordprint.io import column_names
+from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.header import SAMPLE_ROWS, filled, find_header, names_roles
 from wordprint.io.tables.raw import RawTable, cell, in_memory
 from wordprint.io.tables.sheet_size import check_size
-from wordprint.io.tables.source import Source
+from wordprint.runtime.wording import listed
 
 
-def open_excel(source: Source, wanted: frozenset[str]) -> RawTable:
+def open_excel(source: TableFile, wanted: frozenset[str]) -> RawTable:
     found = _sheets(source)
     sheets = {title: rows for title, (_, rows) in found.items()}
     if not sheets:
@@ -30,14 +31,14 @@ def open_excel(source: Source, wanted: frozenset[str]) -> RawTable:
     header = find_header(rows[:SAMPLE_ROWS], wanted)
     notes = header.notes(source.name, rows)
     if others := [other for other in sheets if other != title]:
-        notes.append(f"{source.name}: read the sheet {title!r}, and passed over {names.listed(others)}.")
+        notes.append(f"{source.name}: read the sheet {title!r}, and passed over {listed(others)}.")
     below = [at for at in range(header.first_data_row, len(rows)) if tuple(rows[at]) != header.cells]
     data = [at for at in below if filled(rows[at])]
     heads = header.cells or [""] * len(rows[0])
     used = [at for at, head in enumerate(heads) if head.strip() or any(rows[row][at] for row in data)]
     if len(used) == 1:  # In a single column an empty cell is an empty text, if a row follows it.
         data = list(dropwhile(lambda row: not filled(rows[row]), reversed(below)))[::-1]
-    columns = names.distinct([heads[at] for at in used] if header.cells else header.columns(len(used)))
+    columns = column_names.distinct([heads[at] for at in used] if header.cells else header.columns(len(used)))
     cells = {x: [rows[row][at] for row in data] for x, at in zip(columns, used, strict=True)}
     return in_memory(source.name, cells, notes, found[title][0] + np.array(data, np.int64))
 
@@ -46,7 +47,7 @@ def _roles_named(rows: Sequence[Sequence[str]], wanted: frozenset[str]) -> int:
     return min(2, max(names_roles(row, wanted) for row in rows[:30]))
 
 
-def _sheets(source: Source) -> dict[str, tuple[int, list[list[str]]]]:
+def _sheets(source: TableFile) -> dict[str, tuple[int, list[list[str]]]]:
     """The visible sheets that hold anything."""
     if not (data := source.whole()):
         return {}

@@ -6,8 +6,8 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
+from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.raw import Batch, RawTable, from_columns, schema_of
-from wordprint.io.tables.source import Source
 
 PREFIX = "__label__"
 _SPACE = " \t\r\n\v\f\0\xa0\u2009\u202f\u3000"  # fastText's own, then those that come with pasted text
@@ -20,14 +20,14 @@ _LOOKALIKE = re.compile(rf"(?<![^{_SPACE}])(?=\\*{PREFIX})")
 _HIDDEN = re.compile(rf"(?<![^{_SPACE}])\\(?=\\*{PREFIX})")
 
 
-def is_fasttext(source: Source) -> bool:
+def is_fasttext(source: TableFile) -> bool:
     lines = source.opening
     return bool(lines) and (
         bool(_LABEL.search(lines[0])) or 2 * sum(bool(_LABEL.search(x)) for x in lines) >= len(lines)
     )
 
 
-def open_fasttext(source: Source) -> RawTable:
+def open_fasttext(source: TableFile) -> RawTable:
     twice = (found[0] for block in source.blocks() for found in _TWICE.finditer(block))
     several = any(len(parse(line.decode(errors="replace"))[1]) > 1 for line in twice)
     schema = schema_of(source.name, ["text", "label"], ["label"] if several else [])

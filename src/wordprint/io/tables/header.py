@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wordprint.io import names
+from wordprint.io import column_names
 from wordprint.runtime.wording import counted
 
 Row = Sequence[str]
@@ -36,7 +36,7 @@ class Header:
             notes.append(f"{name}: passed over {counted(titles, 'title row')} above the table.")
         if self.cells is None:
             notes.append(f"{name} has no header, so its columns are named by number, from 1.")
-        elif filled(self.cells) == 1 and not names_roles(self.cells, names.ROLES):
+        elif filled(self.cells) == 1 and not names_roles(self.cells, column_names.ROLES):
             notes.append(f"{name}: took the first row, {''.join(self.cells).strip()[:40]!r}, as the column's name.")
         return notes
 
@@ -47,8 +47,8 @@ def filled(row: Row) -> int:
 
 def names_roles(row: Row, wanted: frozenset[str]) -> int:
     """How many cells are the name of a role, or of a column that the caller asked for."""
-    keys = {names.key(cell) for cell in row if len(cell) < 200}
-    return len(keys & (names.ROLES | wanted))
+    keys = {column_names.key(cell) for cell in row if len(cell) < 200}
+    return len(keys & (column_names.ROLES | wanted))
 
 
 def find_header(rows: Sequence[Row], wanted: frozenset[str]) -> Header:
@@ -61,7 +61,7 @@ def find_header(rows: Sequence[Row], wanted: frozenset[str]) -> Header:
     if named:
         best = max(named, key=lambda position: (names_roles(rows[position], wanted), filled(rows[position])))
         apart = best == starts[0] or not filled(rows[best - 1]) or filled(rows[starts[0]]) < filled(rows[best])
-        if apart or names_roles(rows[best], wanted) > 1 or "text" in map(names.key, rows[best]):
+        if apart or names_roles(rows[best], wanted) > 1 or "text" in map(column_names.key, rows[best]):
             return Header(best, tuple(rows[best]))
     start = next((position for position in starts if filled(rows[position]) >= usual - 1), starts[0])
     below = [rows[position] for position in used if position > start]

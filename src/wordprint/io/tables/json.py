@@ -9,9 +9,9 @@ import numpy as np
 
 from wordprint.errors import DataError
 from wordprint.io import limits
+from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.raw import RawTable
 from wordprint.io.tables.records import Block, Record, flat, from_mapping, from_records, from_values, too_deep
-from wordprint.io.tables.source import Source
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 
@@ -26,13 +26,13 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
 _DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_without_repeats)
 
 
-def is_json(source: Source) -> bool:
+def is_json(source: TableFile) -> bool:
     """Whether the file opens as JSON does, and not as a text such as `[urgent] my card broke` or `{name} wrote`."""
     start = " ".join(source.opening[:3])
     return bool(re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*"(?:[^"\\]|\\.)*"\s*(,\s*"|\]\s*$)', start))
 
 
-def open_json(source: Source, wanted: frozenset[str]) -> RawTable:
+def open_json(source: TableFile, wanted: frozenset[str]) -> RawTable:
     if not source.opening:
         raise DataError(f"{source.name} is empty.")
     first = source.opening[0].strip()
@@ -54,7 +54,7 @@ def _is_value(line: str) -> bool:
     return True
 
 
-def _lines(source: Source) -> Iterator[Block]:
+def _lines(source: TableFile) -> Iterator[Block]:
     number = 0
     for lines in source.lines():
         records, numbers = [], []
@@ -70,7 +70,7 @@ def _lines(source: Source) -> Iterator[Block]:
         yield records, np.array(numbers, np.int64)
 
 
-def _values(source: Source) -> list[Any]:
+def _values(source: TableFile) -> list[Any]:
     """Every top-level value: one in a JSON document, several in what `jq` prints."""
     limits.check_whole(source.name, source.path.stat().st_size)
     data = bytearray()

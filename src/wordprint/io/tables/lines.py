@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.raw import Batch, RawTable, from_columns, in_memory, schema_of
-from wordprint.io.tables.source import Source
 
 
-def open_lines(source: Source) -> RawTable:
+def open_lines(source: TableFile) -> RawTable:
     schema = schema_of(source.name, ["text"])
 
     def batches() -> Iterator[Batch]:
@@ -20,6 +20,6 @@ def open_lines(source: Source) -> RawTable:
     return RawTable(source.name, schema, batches)
 
 
-def open_whole(source: Source) -> RawTable:
+def open_whole(source: TableFile) -> RawTable:
     """All the lines as one text, which is then cut into units."""
     return in_memory(source.name, {"text": ["\n".join(line for lines in source.lines() for line in lines)]})

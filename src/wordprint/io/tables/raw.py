@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from wordprint.corpus import arrays
 from wordprint.errors import DataError
-from wordprint.io import limits, names
+from wordprint.io import column_names, limits
 
 
 class Batch(NamedTuple):
@@ -39,7 +39,7 @@ def schema_of(name: str, columns: Sequence[str], lists: Iterable[str] = ()) -> p
     limits.check_columns(name, len(columns))
     lists = set(lists)
     kinds = [arrays.TEXT_LIST if column in lists else arrays.TEXT for column in columns]
-    return pa.schema(list(zip(names.distinct(columns), kinds, strict=True)))
+    return pa.schema(list(zip(column_names.distinct(columns), kinds, strict=True)))
 
 
 def from_columns(columns: Iterable[Sequence[Any]], schema: pa.Schema) -> pa.Table:
@@ -59,15 +59,9 @@ def in_memory(
     return RawTable(name, schema, lambda: batches_of(from_columns(columns.values(), schema), rows), list(notes))
 
 
-def in_batches(table: pa.Table) -> Iterator[pa.Table]:
-    rows = max(1, table.num_rows * limits.BLOCK_BYTES // max(table.nbytes, 1))
-    for start in range(0, table.num_rows, rows):
-        yield table.slice(start, rows)
-
-
 def batches_of(table: pa.Table, rows: np.ndarray | None = None) -> Iterator[Batch]:
     done = 0
-    for part in in_batches(table):
+    for part in arrays.in_batches(table, limits.BLOCK_BYTES):
         yield Batch(part, None if rows is None else rows[done : done + len(part)])
         done += len(part)
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from wordprint.errors import DataError
-from wordprint.io import limits, names
+from wordprint.io import column_names, limits
 from wordprint.io.tables.header import SAMPLE_ROWS, filled, find_header
 from wordprint.io.tables.raw import Batch, RawTable, batches_of, cell, from_columns, in_memory, is_list, schema_of
+from wordprint.runtime.wording import listed
 
 Record = dict[str, Any]
 Block = tuple[list[Record], np.ndarray | None]
@@ -74,7 +75,12 @@ def from_values(name: str, values: Sequence[Any], wanted: frozenset[str]) -> Raw
         _check_depth(list(values), name)
         rows = [["" if is_list(item) else cell(item) or "" for item in row] for row in values[:SAMPLE_ROWS]]
         header = find_header(rows, wanted) if any(map(filled, rows)) else None
-        if header and header.row == 0 and header.cells and {*map(names.key, header.cells)} & (names.TEXT | wanted):
+        if (
+            header
+            and header.row == 0
+            and header.cells
+            and {*map(column_names.key, header.cells)} & (column_names.TEXT | wanted)
+        ):
             return _from_rows(name, header.cells, values[1:])
     records = [flat(value, name) for value in values]
     return from_records(name, lambda: [(records, None)])
@@ -85,17 +91,21 @@ def from_mapping(name: str, data: Mapping[Any, Any], wanted: frozenset[str]) -> 
     _check_depth(data, name)
     if isinstance(data.get("columns"), list) and isinstance(data.get("data"), list) and all(map(is_list, data["data"])):
         return _from_rows(name, [str(column) for column in data["columns"]], data["data"])
-    known = names.TEXT | wanted
+    known = column_names.TEXT | wanted
     tables = _record_lists(data)
-    own = {names.key(str(key)) for key, value in data.items() if isinstance(value, str)}
-    with_text = {key: rows for key, rows in tables.items() if known & {names.key(str(field)) for field in rows[0]}}
+    own = {column_names.key(str(key)) for key, value in data.items() if isinstance(value, str)}
+    with_text = {
+        key: rows for key, rows in tables.items() if known & {column_names.key(str(field)) for field in rows[0]}
+    }
     if not own & ({"text"} | wanted) and (tables := with_text or ({} if own & known else tables)):
         if len(tables) > 1:
-            raise DataError(f"{name} holds several lists of records: {names.listed(tables)}. Save one to a file.")
+            raise DataError(f"{name} holds several lists of records: {listed(tables)}. Save one to a file.")
         return from_values(name, next(iter(tables.values())), wanted)
     values = list(data.values())
     if values and all(isinstance(value, Mapping) for value in values):
-        if not all(str(key).isdigit() for key in values[0]) and not known & {names.key(str(key)) for key in data}:
+        if not all(str(key).isdigit() for key in values[0]) and not known & {
+            column_names.key(str(key)) for key in data
+        }:
             return from_values(name, [{"id": key, **value} for key, value in data.items()], wanted)
         index = list(dict.fromkeys(key for column in values for key in column))
         return in_memory(name, {str(key): [column.get(row) for row in index] for key, column in data.items()})
@@ -118,4 +128,6 @@ def _from_rows(name: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) 
     for number, row in enumerate(rows, 1):
         if len(row) != len(header):
             raise DataError(f"{name}, row {number}: {len(row)} values, but the table has {len(header)} columns.")
-    return in_memory(name, {column: [row[at] for row in rows] for at, column in enumerate(names.distinct(header))})
+    return in_memory(
+        name, {column: [row[at] for row in rows] for at, column in enumerate(column_names.distinct(header))}
+    )

@@ -9,7 +9,7 @@ import numpy as np
 from wordprint.corpus import duplicates
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
-from wordprint.io import names
+from wordprint.runtime.wording import listed
 from wordprint.style import passages
 from wordprint.style.cautions import Caution
 from wordprint.style.overlap import Shingles
@@ -100,7 +100,7 @@ def prepare_known(corpus: Corpus, typography: bool = False) -> KnownCorpus:
     known = KnownTexts(candidates, texts, authors, _bundle_works(_works(corpus, shingles, notes), authors, notes))
     if thin := [candidate for candidate, words in zip(candidates, known.words, strict=True) if words < FEWEST_WORDS]:
         raise DataError(
-            f"{name}: too little known text, under {FEWEST_WORDS} words, by {names.listed(thin, 5)}. "
+            f"{name}: too little known text, under {FEWEST_WORDS} words, by {listed(thin, 5)}. "
             "Add text, or leave the candidate out."
         )
     return KnownCorpus(known, corpus.ids, shingles, notes)

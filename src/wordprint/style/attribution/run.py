@@ -9,10 +9,9 @@ import numpy as np
 from wordprint.corpus import duplicates
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError, SettingError
-from wordprint.io import names
-from wordprint.io.options import ReadOptions
-from wordprint.io.read import take_reading
+from wordprint.io.options import ReadOptions, take_reading
 from wordprint.runtime.limits import limits, serial_blas
+from wordprint.runtime.wording import listed
 from wordprint.style import passages
 from wordprint.style.attribution.cross_validation import CrossValidation
 from wordprint.style.attribution.findings import find_authors
@@ -138,7 +137,7 @@ def _works_to_leave_out(
 
 
 def _with_sources(id_: str, sources: list[int], prepared: KnownCorpus) -> str:
-    return f"{id_} ({names.listed([prepared.ids[source] for source in sources], 1)})"
+    return f"{id_} ({listed([prepared.ids[source] for source in sources], 1)})"
 
 
 def _cautions(validation: CrossValidation, candidates: int, settings: AttributionSettings) -> list[str]:
@@ -146,9 +145,7 @@ def _cautions(validation: CrossValidation, candidates: int, settings: Attributio
     if len(validation.untested) == candidates:
         notes.append("There is no error rate: that needs a second work by a candidate, to leave out.")
     elif validation.untested:
-        notes.append(
-            f"The error rate leaves out {names.listed(validation.untested, 5)}, with no second work to test on."
-        )
+        notes.append(f"The error rate leaves out {listed(validation.untested, 5)}, with no second work to test on.")
     if validation.within_works:
         notes.append("The probabilities are rough. They come from parts of one work, which share its subject.")
     if settings.open_set and candidates == 2:

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from wordprint.errors import DataError, SettingError
-from wordprint.io import names
-from wordprint.io.options import ReadOptions
-from wordprint.io.read import load, take_reading
+from wordprint.io import column_names
+from wordprint.io.load import load_corpus
+from wordprint.io.options import ReadOptions, take_reading
 from wordprint.runtime.limits import limits
+from wordprint.runtime.wording import listed
 from wordprint.style.cautions import Caution
 from wordprint.style.contrast.results import Contrast, LabelContrast, Marker
 from wordprint.style.contrast.segments import Segments
@@ -68,7 +69,7 @@ def contrast(data: Any, *, threads: int | None = None, **keywords: Any) -> Contr
 
 
 def _contrast(data: Any, options: ReadOptions, settings: ContrastSettings) -> Contrast:
-    corpus = load(data, replace(options, labelled=True))
+    corpus = load_corpus(data, replace(options, labelled=True))
     name = corpus.origin.name
     if not corpus.has("label") or corpus.multi_label:
         raise DataError(f"{name}: a contrast needs one label for each text. Choose a column with --label.")
@@ -86,7 +87,7 @@ def _contrast(data: Any, options: ReadOptions, settings: ContrastSettings) -> Co
     targets = [
         each for each in ([target] if target else labels[:1] if len(labels) == 2 else labels) if each not in thin
     ]
-    problem = f"under two segments of {segments.size:,} words: {names.listed(thin, 5)}."
+    problem = f"under two segments of {segments.size:,} words: {listed(thin, 5)}."
     if not targets or len(labels) - len(thin) < 2:
         raise DataError(f"{name}: too little text, {problem} Add text, or lower --segment.")
     notes = (*corpus.origin.notes, *([Caution(f"No words are listed for the labels with {problem}")] if thin else ()))
@@ -96,9 +97,9 @@ def _contrast(data: Any, options: ReadOptions, settings: ContrastSettings) -> Co
 
 
 def _label(source: str, wanted: str | None, labels: list[str]) -> str | None:
-    found = wanted and names.match(wanted, labels)
+    found = wanted and column_names.match(wanted, labels)
     if wanted is not None and not found:
-        raise SettingError(f"{source}: no text has the label {wanted!r}. The labels are {names.listed(labels)}.")
+        raise SettingError(f"{source}: no text has the label {wanted!r}. The labels are {listed(labels)}.")
     return found
 
 

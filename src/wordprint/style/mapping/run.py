@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError, SettingError
-from wordprint.io import names
-from wordprint.io.options import ReadOptions
-from wordprint.io.read import load, take_reading
+from wordprint.io import column_names
+from wordprint.io.load import load_corpus
+from wordprint.io.options import ReadOptions, take_reading
 from wordprint.runtime import progress, threads
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.style import distances, passages
@@ -76,7 +76,7 @@ def map_texts(data: Any, *, seed: int = 0, threads: int | None = None, **keyword
 
 
 def _map(data: Any, options: ReadOptions, settings: MapSettings, seed: int) -> StyleMap:
-    corpus = load(data, options)
+    corpus = load_corpus(data, options)
     notes = list(corpus.origin.notes)
     texts, ids, labels = _texts(corpus, settings, seed, notes)
     counts = _consensus_words(settings.words)
@@ -130,7 +130,7 @@ def _texts(
     corpus: Corpus, settings: MapSettings, seed: int, notes: list[str]
 ) -> tuple[pa.ChunkedArray, list[str], list[str | None]]:
     labels = [("|".join(label) if isinstance(label, list) else label) or None for label in corpus.labels]
-    ids, size = names.distinct(corpus.ids), settings.sample
+    ids, size = column_names.distinct(corpus.ids), settings.sample
     if not size:
         _check_size(corpus, len(corpus))
         return passages.normalised_texts(corpus, settings.typography), ids, labels

@@ -6,11 +6,11 @@ from typing import Any
 
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
-from wordprint.io import names
-from wordprint.io.inputs import shards
+from wordprint.io import column_names
 from wordprint.io.options import ReadOptions
-from wordprint.io.tables.read import FORMATS
-from wordprint.io.tables.source import extension
+from wordprint.io.paths import shards
+from wordprint.io.tables.detect import FORMATS
+from wordprint.io.tables.file import extension
 from wordprint.style.reading import load_input
 from wordprint.style.titles import work_titles
 
@@ -76,7 +76,7 @@ def read_table(data: Any, options: ReadOptions, solved: bool) -> tuple[list[Case
     """The cases in order of first appearance. Unless they are `solved`, no label is looked at."""
     own = ReadOptions(text=options.text, group=options.group or "group", encoding=options.encoding, labelled=False)
     corpus = load_input(data, replace(own, label=options.label or "label", labelled=True) if solved else own)
-    name, role = corpus.origin.name, names.match("role", corpus.table.column_names)
+    name, role = corpus.origin.name, column_names.match("role", corpus.table.column_names)
     if role is None or not corpus.has("group"):
         raise DataError(
             f"{name} has no column {'group' if role else 'role'}. "

@@ -5,9 +5,10 @@ from typing import Any
 
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError, SettingError
-from wordprint.io import names
-from wordprint.io.read import take_reading
+from wordprint.io import column_names
+from wordprint.io.options import take_reading
 from wordprint.runtime.limits import limits, serial_blas
+from wordprint.runtime.wording import listed
 from wordprint.style.cautions import Caution
 from wordprint.style.passages import total_words
 from wordprint.style.record import case_record
@@ -111,13 +112,13 @@ def _check_known(known: Corpus, source: CalibrationSource) -> list[str]:
     labels = candidates(known)
     if len(labels) < 2:
         return []
-    stated = names.key(known.origin.label or "") in ("folder", "label") or (
-        not known.origin.documents and "author" in names.key(known.origin.label or "")
+    stated = column_names.key(known.origin.label or "") in ("folder", "label") or (
+        not known.origin.documents and "author" in column_names.key(known.origin.label or "")
     )
     if not stated and sum(bool(source.authors_named(label)) for label in labels) < 2:
-        named = f"All of {known.origin.name} is taken to be by one author: {names.listed(labels, 4)}."
+        named = f"All of {known.origin.name} is taken to be by one author: {listed(labels, 4)}."
         return [Caution(named, "All the known texts are taken to be by one author, though their names differ.")]
     raise DataError(
-        f"{known.origin.name} has several labels ({names.listed(labels, 4)}), but the known texts must be by one "
+        f"{known.origin.name} has several labels ({listed(labels, 4)}), but the known texts must be by one "
         "author. Give that author's texts alone and in one folder, or use attribute to choose among candidates."
     )

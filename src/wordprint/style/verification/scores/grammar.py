@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordprint.runtime.kernels import inline, kernel
-from wordprint.text.units import mix
+from wordprint.text.ngram_items import mix
 
 ORDER = 3
 """The language models are of trigrams."""

@@ -12,8 +12,8 @@ from typing import IO, cast
 import pyarrow as pa
 
 from wordprint.errors import SettingError
-from wordprint.io.tables.source import extension
-from wordprint.io.writers import WRITERS, write_csv
+from wordprint.io.tables.file import extension
+from wordprint.io.writers.formats import WRITERS, write_csv
 from wordprint.runtime.files import PathLike, replacing
 from wordprint.text.controls import without_controls
 

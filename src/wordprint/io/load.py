@@ -1,6 +1,6 @@
 """Any input as a Corpus: whole, or in batches that need little memory."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,25 +8,25 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.labels import settle_labels
+from wordprint.corpus.spilling import Shelf
 from wordprint.errors import DataError, SettingError
-from wordprint.io import names
-from wordprint.io.assemble import assemble
 from wordprint.io.beside import open_beside
-from wordprint.io.columns import wanted_keys
-from wordprint.io.groups import settle_group
-from wordprint.io.inputs import STANDARD_INPUT, name_of, names_files, opening, shards
-from wordprint.io.labels import settle_labels
-from wordprint.io.options import ReadOptions
+from wordprint.io.memory import NAME, open_memory
+from wordprint.io.options import NO_SEQUENCE, ReadOptions, read_options
+from wordprint.io.paths import STANDARD_INPUT, name_of, names_files, opening, shards
+from wordprint.io.roles.assign import assemble
+from wordprint.io.roles.find import wanted_keys
+from wordprint.io.roles.groups import settle_group
+from wordprint.io.tables.detect import FORMATS, Format, find_format, open_table
+from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.lines import open_whole
-from wordprint.io.tables.memory import NAME, open_memory
 from wordprint.io.tables.raw import RawTable, batches_of
-from wordprint.io.tables.read import FORMATS, Format, find_format, open_table
-from wordprint.io.tables.source import Source
-
-__all__ = ["check_suited", "gather", "load", "read", "read_options", "scan", "shards"]
+from wordprint.runtime import progress
+from wordprint.runtime.wording import listed
+from wordprint.text import buffers
 
 _MOST_NOTES = 20
-_NO_SEQUENCE = "Here group must name a column. For a sequence, pass wordprint.read(texts, group=...)."
 
 
 def read(data: Any, labels: Any = None, **reading: Any) -> Corpus:
@@ -41,49 +41,10 @@ def read(data: Any, labels: Any = None, **reading: Any) -> Corpus:
     """
     options = read_options(**reading)
     check_suited(data, options)
-    return load(data, options, labels=labels, groups=None if options.group else reading.get("group"))
+    return _load(data, options, labels=labels, groups=None if options.group else reading.get("group"))
 
 
-def take_reading(keywords: dict[str, Any]) -> ReadOptions:
-    """Remove the keywords of `read` from a call's, which may have others."""
-    if not isinstance(keywords.get("group"), str | None):
-        raise SettingError(_NO_SEQUENCE)
-    return read_options(**{name: keywords.pop(name) for name in ReadOptions().keywords() if name in keywords})
-
-
-def read_options(
-    *,
-    text: str | Sequence[str] = (),
-    label: str | None = None,
-    group: Any = None,
-    id: str | None = None,
-    time: str | None = None,
-    encoding: str | None = None,
-    unit: str | int | None = None,
-    names: str | None = None,
-    metadata: Any = None,
-    multi_label: str | bool | None = None,
-) -> ReadOptions:
-    """From the keywords of `read`."""
-    for keyword, value in (("label", label), ("id", id), ("time", time)):
-        if isinstance(value, Iterable) and not isinstance(value, str):
-            raise SettingError(f"{keyword} must be the name of a column. Put the values in a frame beside the texts.")
-    return ReadOptions(
-        text=tuple(map(str, [text] if isinstance(text, str | int) else text or ())),
-        label=None if label is None else str(label),
-        group=str(group) if isinstance(group, str | int) else None,
-        id=None if id is None else str(id),
-        time=None if time is None else str(time),
-        encoding=encoding,
-        unit=None if unit is None else str(unit),
-        names=names,
-        metadata=None if metadata is None else str(metadata),
-        multi_label="|" if multi_label is True else "none" if multi_label is False else multi_label,
-        group_sequence=not isinstance(group, str | int | None),
-    )
-
-
-def load(data: Any, options: ReadOptions | None = None, *, labels: Any = None, groups: Any = None) -> Corpus:
+def _load(data: Any, options: ReadOptions | None = None, *, labels: Any = None, groups: Any = None) -> Corpus:
     """The whole input. `labels` and `groups` are sequences that go with data in memory.
 
     An `encoding` may be meant for another input of the same call. A call with one input uses `check_suited` first.
@@ -109,7 +70,7 @@ def scan(data: Any, options: ReadOptions | None = None) -> Iterator[Corpus]:
     """The input in order, as one or more batches of a few MB with one schema. Labels are as typed until `gather`."""
     options = options or ReadOptions()
     if options.group_sequence:
-        raise SettingError(_NO_SEQUENCE)
+        raise SettingError(NO_SEQUENCE)
     check_suited(data, options)
     if isinstance(data, Corpus):
         data = _reassigned(data, options)
@@ -139,7 +100,7 @@ def gather(batches: Iterable[Corpus]) -> Corpus:
 def _reassigned(corpus: Corpus, options: ReadOptions) -> Corpus:
     if not (options.text or options.label or options.id or options.group or options.time or options.multi_label):
         return corpus
-    from wordprint.io.reassign import reassign  # It loads Arrow's compute functions, which is slow.
+    from wordprint.io.roles.reassign import reassign  # It loads Arrow's compute functions, which is slow.
 
     return reassign(corpus, options)
 
@@ -155,7 +116,7 @@ def check_suited(data: Any, options: ReadOptions) -> None:
             )
 
 
-def _scan_files(name: str, sources: list[Source], options: ReadOptions) -> Iterator[Corpus]:
+def _scan_files(name: str, sources: list[TableFile], options: ReadOptions) -> Iterator[Corpus]:
     wanted = wanted_keys(options)
     kinds = [_format(source, options, wanted) for source in sources]
     if not any(kinds):
@@ -175,19 +136,19 @@ def _scan_files(name: str, sources: list[Source], options: ReadOptions) -> Itera
             tables[-1].notes.extend(source.notes)
     if len(sources) > 1:
         tables[0].notes.insert(
-            0, f"Read {len(sources):,} files as one table: {names.listed([x.path.name for x in sources], 4)}."
+            0, f"Read {len(sources):,} files as one table: {listed([x.path.name for x in sources], 4)}."
         )
     if set(kinds) == {"lines"} and len(options.text) == 1:
         options = replace(options, text=())
     yield from _cut(assemble(name, tables, options), options.unit)
 
 
-def _format(source: Source, options: ReadOptions, wanted: frozenset[str]) -> Format | None:
+def _format(source: TableFile, options: ReadOptions, wanted: frozenset[str]) -> Format | None:
     """None for documents."""
     if source.name == STANDARD_INPUT:
         return find_format(source, wanted, options.labelled)
     if source.path.is_dir() or source.extension not in {*FORMATS, ".txt"}:
-        from wordprint.io.documents.read import is_documents
+        from wordprint.io.documents.scan import is_documents
 
         if is_documents(source.path):
             return None
@@ -196,8 +157,8 @@ def _format(source: Source, options: ReadOptions, wanted: frozenset[str]) -> For
     return None if kind == "lines" and as_documents else kind
 
 
-def _scan_documents(sources: list[Source], options: ReadOptions) -> Iterator[Corpus]:
-    from wordprint.io.documents.read import scan_documents
+def _scan_documents(sources: list[TableFile], options: ReadOptions) -> Iterator[Corpus]:
+    from wordprint.io.documents.scan import scan_documents
 
     if len(sources) > 1 and (options.labelled is not False or options.unit):
         raise DataError(f"{sources[0].name} and the files named with it are documents. Name their folder instead.")
@@ -220,3 +181,27 @@ def _cut(batches: Iterable[Corpus], unit: str | None) -> Iterator[Corpus]:
     for batch in batches:
         yield cut(batch, unit, documents)
         documents += len(batch)
+
+
+def load_corpus(data: Any, options: ReadOptions, labels: Any = None, groups: Any = None) -> Corpus:
+    """`labels` and `groups` are sequences that go with texts in memory."""
+    check_suited(data, options)
+    groups = None if options.group else groups
+    if labels is not None or groups is not None or isinstance(data, Corpus):
+        return _load(data, options, labels=labels, groups=groups)
+    rest, origins, sheet_rows = Shelf(), [], []
+
+    def texts() -> Iterator[pa.Array]:
+        rows = 0
+        for batch in scan(data, replace(options, group_sequence=False)):
+            rest.put(batch.table.drop_columns("text"))
+            origins.append(batch.origin)
+            sheet_rows.append(batch.sheet_rows())
+            if not batch.origin.documents:  # Their reader knows the total, and reports for itself.
+                progress.advance("Reading rows", rows := rows + len(batch))
+            yield from batch.table["text"].chunks
+
+    stored = buffers.stored(texts())
+    corpus = gather(map(Corpus, rest.tables(), origins, sheet_rows))
+    pa.default_memory_pool().release_unused()
+    return replace(corpus, table=corpus.table.add_column(0, "text", stored))

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
-from wordprint.io import names
+from wordprint.io import column_names
 
 INSIST = "To insist: --group"
 _COINCIDES = 0.5
@@ -24,7 +24,7 @@ def settle_group(corpus: Corpus) -> Corpus:
     if (reason := _why_not(corpus)) is None:
         return replace(corpus, origin=origin)
     columns = corpus.table.column_names
-    table = corpus.table.rename_columns([names.attribute(x, columns) if x == "group" else x for x in columns])
+    table = corpus.table.rename_columns([column_names.attribute(x, columns) if x == "group" else x for x in columns])
     if origin.unit and corpus.has("document"):  # The pieces of a document still belong together.
         own = [f"document {position + 1}" for position in table["document"].to_pylist()]
         table = table.append_column("group", arrays.strings(own, pa.string()))
@@ -57,7 +57,7 @@ def _why_not(corpus: Corpus) -> str | None:
     if wrong - still_wrong >= (_COINCIDES_IF_NESTED if nested else _COINCIDES) * wrong:
         return "nearly coincides with the label"
     # Beside `label` or `author`, a group is meant as one. Beside `priority` it is more likely a team.
-    plain = names.key(corpus.origin.label or "label") in names.LABEL | {"author"}
+    plain = column_names.key(corpus.origin.label or "label") in column_names.LABEL | {"author"}
     if not plain and not nested and len(sizes) <= _FEW_GROUPS:
         return "could itself be a label"
     return None

@@ -25,7 +25,7 @@ def extension(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Source:
+class TableFile:
     path: Path
     name: str
     encoding: str | None = None

@@ -6,7 +6,7 @@ from html.entities import name2codepoint
 from lxml import etree
 
 from wordprint.errors import DataError
-from wordprint.io.documents.flow import Flow
+from wordprint.io.documents.formats.flow import Flow
 
 _TEI = ("TEI", "TEI.2", "teiCorpus")
 _PARAGRAPHS = frozenset({"p", "head", "lg", "ab", "sp", "div", "div1", "div2", "div3", "list", "table", "text", "u"})

@@ -9,13 +9,13 @@ from typing import Literal
 import pyarrow as pa
 
 from wordprint.errors import DataError
-from wordprint.io import names
+from wordprint.io import column_names
 from wordprint.io.tables.dialect import ONE_COLUMN, find_dialect
 from wordprint.io.tables.fasttext import PREFIX, is_fasttext, open_fasttext
+from wordprint.io.tables.file import TableFile, extension
 from wordprint.io.tables.json import is_json, open_json
 from wordprint.io.tables.lines import open_lines
 from wordprint.io.tables.raw import RawTable
-from wordprint.io.tables.source import Source, extension
 
 Format = Literal["delimited", "excel", "json", "parquet", "fasttext", "lines"]
 
@@ -38,8 +38,8 @@ def read_table(path: str | os.PathLike[str], encoding: str | None = None) -> pa.
     return open_table(source, find_format(source, wanted), wanted).whole()
 
 
-def source_of(path: Path, encoding: str | None = None) -> Source:
-    return Source(path, str(path), encoding, table_in_zip(path))
+def source_of(path: Path, encoding: str | None = None) -> TableFile:
+    return TableFile(path, str(path), encoding, table_in_zip(path))
 
 
 def table_in_zip(path: Path) -> str | None:
@@ -65,7 +65,7 @@ def is_incidental(name: str) -> bool:
     )
 
 
-def find_format(source: Source, wanted: frozenset[str], labelled: bool | None = None) -> Format:
+def find_format(source: TableFile, wanted: frozenset[str], labelled: bool | None = None) -> Format:
     """By the first bytes, then the extension, then the first lines. `wanted` holds the keys of expected columns."""
     start, named = source.start(8), FORMATS.get(source.extension)
     if start.startswith(b"PAR1\x15") or named == "parquet":
@@ -85,13 +85,15 @@ def find_format(source: Source, wanted: frozenset[str], labelled: bool | None = 
     return "delimited" if _is_table(source, wanted, labelled) else "lines"
 
 
-def _is_table(source: Source, wanted: frozenset[str], labelled: bool | None) -> bool:
+def _is_table(source: TableFile, wanted: frozenset[str], labelled: bool | None) -> bool:
     """Whether plain text is a table. Prose has commas too, so it takes a header or a need for labels to say so."""
     if len(source.opening) < 2:
-        return any({"text"} < {*map(names.key, re.split("[,;|\t]", x))} <= names.ROLES for x in source.opening)
-    cells = {names.key(cell) for line in source.opening[:30] for cell in re.split('[,;|\t"]', line)}
+        return any(
+            {"text"} < {*map(column_names.key, re.split("[,;|\t]", x))} <= column_names.ROLES for x in source.opening
+        )
+    cells = {column_names.key(cell) for line in source.opening[:30] for cell in re.split('[,;|\t"]', line)}
     tabbed = all("\t" in line.strip() for line in source.opening[:5])
-    if not (labelled or tabbed or cells & (names.ROLES | wanted)):
+    if not (labelled or tabbed or cells & (column_names.ROLES | wanted)):
         return False
     try:
         dialect = find_dialect(source, wanted)
@@ -100,19 +102,19 @@ def _is_table(source: Source, wanted: frozenset[str], labelled: bool | None) -> 
             raise
         return False
     header = dialect.header.cells or ()
-    keys = set(map(names.key, header))
+    keys = set(map(column_names.key, header))
     if dialect.delimiter == ONE_COLUMN:
         return dialect.header.row == 0 and bool(keys & ({"text"} | wanted))
-    if keys & ({"text"} | wanted) or len(keys & names.ROLES) > 1:
+    if keys & ({"text"} | wanted) or len(keys & column_names.ROLES) > 1:
         return dialect.header.row == 0 or dialect.agreement > 0.5
     if dialect.agreement < 0.9:
         return False
-    if labelled or (keys & names.ROLES and dialect.header.row == 0 and not dialect.padded):
+    if labelled or (keys & column_names.ROLES and dialect.header.row == 0 and not dialect.padded):
         return True
     return dialect.delimiter == "\t" and (labelled is None or any(key.isdigit() for key in wanted))
 
 
-def open_table(source: Source, kind: Format, wanted: frozenset[str]) -> RawTable:
+def open_table(source: TableFile, kind: Format, wanted: frozenset[str]) -> RawTable:
     # The imports wait until here because Arrow's compute functions and the workbook reader are slow to load.
     if kind == "delimited":
         from wordprint.io.tables.delimited import open_delimited

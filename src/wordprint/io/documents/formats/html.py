@@ -5,7 +5,7 @@ import re
 from lxml import etree
 
 from wordprint.errors import DataError
-from wordprint.io.documents.flow import Flow
+from wordprint.io.documents.formats.flow import Flow
 
 _PARAGRAPHS = frozenset(
     {"address", "article", "aside", "blockquote", "caption", "center", "dl", "div", "figcaption", "figure", "footer"}

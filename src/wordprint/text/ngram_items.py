@@ -8,7 +8,7 @@ import numpy as np
 from wordprint.runtime.kernels import inline
 from wordprint.text.unicode import DIGIT, IGNORED, KIND_BITS, LETTER, MARK, SPACE, SYMBOL, UNSPACED
 
-UNITS = ("word", "letters", "token", "char", "masked")
+ITEM_KINDS = ("word", "letters", "token", "char", "masked")
 """
 word: a run of letters, marks and digits; or one symbol; or one letter of a script with no spaces, with its marks.
 letters: the same, but digits and symbols only separate.
@@ -16,7 +16,7 @@ token: whatever stands between spaces.
 char: a code point. A run of spaces is one, and the text begins and ends with one.
 masked: as char, with every letter the same.
 """
-WORD, LETTERS, TOKEN, CHAR, MASKED = range(len(UNITS))
+WORD, LETTERS, TOKEN, CHAR, MASKED = range(len(ITEM_KINDS))
 
 UNSPACED_BIT = np.uint64(1)
 """Set in the hash of a word that is one letter of a script with no spaces."""

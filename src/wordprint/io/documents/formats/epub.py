@@ -4,8 +4,8 @@ import posixpath
 from urllib.parse import unquote
 
 from wordprint.errors import DataError
-from wordprint.io.documents.html import html_text
-from wordprint.io.documents.package import Package
+from wordprint.io.documents.formats.html import html_text
+from wordprint.io.documents.formats.package import Package
 from wordprint.text.line_wraps import decoded
 
 _FRONT = frozenset({"cover", "title-page", "toc", "copyright-page", "colophon"})

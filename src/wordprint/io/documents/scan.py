@@ -11,8 +11,8 @@ from wordprint.corpus import arrays, segment
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError, SettingError
 from wordprint.io.documents.attributes import gather
-from wordprint.io.documents.blogs import Blog, post_times, read_blog
-from wordprint.io.documents.formats import MARKED_UP, document_text
+from wordprint.io.documents.formats.blogs import Blog, post_times, read_blog
+from wordprint.io.documents.formats.extract import MARKED_UP, document_text
 from wordprint.io.documents.listing import File, is_archive, listing
 from wordprint.io.documents.roles import describe
 from wordprint.io.documents.selection import select

@@ -7,8 +7,8 @@ from lxml import etree
 
 from wordprint.errors import DataError
 from wordprint.io.documents import limits
+from wordprint.io.documents.formats.xml import parse
 from wordprint.io.documents.listing import read_member
-from wordprint.io.documents.xml import parse
 
 
 class Package:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from wordprint.errors import SettingError
+from wordprint.runtime.wording import listed
 
 
 def _words(spaced: str) -> frozenset[str]:
@@ -92,13 +93,6 @@ def require(wanted: str, columns: Iterable[str], source: str, flag: str) -> str:
     if (found := match(wanted, columns)) is None:
         raise SettingError(f"{source}: no column {wanted!r} among {listed(columns)}. Choose one with {flag}.")
     return found
-
-
-def listed(names: Iterable[str], most: int = 20) -> str:
-    """Names for a message: on one line, and not too many or too long."""
-    names = list(names)
-    shown = [name if name.isprintable() and len(name) <= 60 else repr(name[:60]) for name in names[:most]]
-    return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def attribute(name: str, taken: Iterable[str]) -> str:

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus import duplicates, folds
+from wordprint.corpus.arrays import in_batches
 from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.spilling import keep
 from wordprint.errors import DataError, SettingError
-from wordprint.io.intake import keep
-from wordprint.io.tables.raw import in_batches
-from wordprint.io.write import check_format, write
+from wordprint.io.writers.output import check_format, write
 from wordprint.runtime import progress, spill
 from wordprint.runtime.files import PathLike, replacing
 from wordprint.text import buffers

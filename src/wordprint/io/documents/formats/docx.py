@@ -2,9 +2,9 @@
 
 from lxml import etree
 
-from wordprint.io.documents.flow import Flow
-from wordprint.io.documents.package import Package
-from wordprint.io.documents.xml import local_name
+from wordprint.io.documents.formats.flow import Flow
+from wordprint.io.documents.formats.package import Package
+from wordprint.io.documents.formats.xml import local_name
 
 # Fallback repeats a text box for older versions of Word.
 _NOT_TEXT = frozenset({"del", "moveFrom", "Fallback", "pPr", "rPr", "rt"})

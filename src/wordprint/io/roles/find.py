@@ -9,11 +9,12 @@ import pyarrow as pa
 
 from wordprint.corpus.corpus import Origin
 from wordprint.errors import DataError, SettingError
-from wordprint.io import names
-from wordprint.io.labels import TRUTH
+from wordprint.io import column_names
 from wordprint.io.options import ReadOptions
-from wordprint.io.profile import Profile, profile
+from wordprint.io.roles.label_cells import TRUTH
+from wordprint.io.roles.profile import Profile, profile
 from wordprint.io.tables.header import SAMPLE_ROWS
+from wordprint.runtime.wording import listed
 
 NO_LABEL_NOTE = "No label was read"
 _DATE_WORDS = frozenset({"date", "time", "timestamp", "created", "year", "at", "utc"})
@@ -31,7 +32,7 @@ def wanted_keys(options: ReadOptions) -> frozenset[str]:
     """The columns that the caller expects. They help to tell a header from a title or from data."""
     like = options.like or Origin()
     given = (options.label, options.group, options.id, options.time, like.label, like.id)
-    return frozenset(names.key(name) for name in (*options.text, *like.text, *given) if name and name != "none")
+    return frozenset(column_names.key(name) for name in (*options.text, *like.text, *given) if name and name != "none")
 
 
 def find_roles(name: str, sample: pa.Table, complete: bool, options: ReadOptions) -> Roles:
@@ -81,10 +82,10 @@ class _Finder:
         return columns
 
     def _named(self, keys: frozenset[str] | set[str]) -> list[str]:
-        return [column for column in self.free if names.base(column) in keys]
+        return [column for column in self.free if column_names.base(column) in keys]
 
     def _given(self, wanted: str, flag: str) -> str:
-        return self._take(names.require(wanted, self.columns, self.name, flag))[0]
+        return self._take(column_names.require(wanted, self.columns, self.name, flag))[0]
 
     def _optional(self, wanted: str | None, flag: str) -> str | None:
         if wanted is None or (wanted.lower() == "none" and wanted not in self.columns):
@@ -93,8 +94,8 @@ class _Finder:
 
     def _given_labels(self) -> tuple[str, ...]:
         wanted = self.options.label
-        if wanted and "," in wanted and names.match(wanted, self.columns) is None:
-            index = names.Index(self.columns)
+        if wanted and "," in wanted and column_names.match(wanted, self.columns) is None:
+            index = column_names.Index(self.columns)
             columns = self._take(*dict.fromkeys(index.match(x) or self._given(x, "--label") for x in wanted.split(",")))
             if len(columns) > 1:
                 self._check_indicators(columns)
@@ -108,7 +109,7 @@ class _Finder:
             others = [cell for cell in cells if cell and cell.casefold() not in TRUTH]
             if 2 * len(others) > sum(map(bool, cells)):
                 raise SettingError(
-                    f"{self.name}: the label was given as {len(columns)} columns ({names.listed(columns, 8)}), which "
+                    f"{self.name}: the label was given as {len(columns)} columns ({listed(columns, 8)}), which "
                     f"must then each hold 0 or 1, but {column} holds values such as {others[0][:40]!r}. "
                     f"A model learns one such column, so train one for each: --label {shlex.quote(column)}. "
                     "For several labels a text, join them in one column as a|b and add --multi-label '|'."
@@ -116,7 +117,7 @@ class _Finder:
 
     def _as_before(self, *wanted: str | None) -> list[str]:
         """Those of the columns in the model's training data that this input has too."""
-        index = names.Index(self.free)
+        index = column_names.Index(self.free)
         return [found for column in wanted if column and (found := index.match(column))]
 
     def _text(self) -> list[str]:
@@ -126,15 +127,19 @@ class _Finder:
         if before and len(literal) < 2 and not all(map(str.isdigit, before)):
             if len(before) < len(self.like.text):
                 self.notes.append(
-                    f"The model learned from {names.listed(self.like.text)}, but only {names.listed(before)} is here."
+                    f"The model learned from {listed(self.like.text)}, but only {listed(before)} is here."
                 )
             return before
         if len(self.free) == 1:
             return self.free
-        other_roles = names.LABEL | names.LABEL_SYNONYMS | names.GROUP | names.ID
-        open_ = [x for x in self.free if names.base(x) not in other_roles and names.last_word(x) != "id"]
-        open_ = [x for x in open_ if not names.key(x).startswith("label")]
-        named = [x for x in open_ if names.base(x) in names.TEXT or names.last_word(x) in names.TEXT]
+        other_roles = column_names.LABEL | column_names.LABEL_SYNONYMS | column_names.GROUP | column_names.ID
+        open_ = [x for x in self.free if column_names.base(x) not in other_roles and column_names.last_word(x) != "id"]
+        open_ = [x for x in open_ if not column_names.key(x).startswith("label")]
+        named = [
+            x
+            for x in open_
+            if column_names.base(x) in column_names.TEXT or column_names.last_word(x) in column_names.TEXT
+        ]
         if len(named) > 1:  # `subject` may be a school subject, and `comment` may be blank.
             named = [
                 x for x in named if self.profile(x).prose or (self.profile(x).wordy and not self.profile(x).categorical)
@@ -151,10 +156,10 @@ class _Finder:
             if clear and set(named) <= {longest}:
                 return [longest]
         if not found:
-            raise DataError(f"{self.name}: no text column among {names.listed(self.columns)}. Choose one with --text.")
+            raise DataError(f"{self.name}: no text column among {listed(self.columns)}. Choose one with --text.")
         flags = " ".join(f"--text {shlex.quote(column)}" for column in found[:2])
         raise DataError(
-            f"{self.name}: several columns could be the text: {names.listed(found)}. "
+            f"{self.name}: several columns could be the text: {listed(found)}. "
             f"Choose one with --text, or join them: {flags}."
         )
 
@@ -162,16 +167,20 @@ class _Finder:
         found = (
             [x for x in self._as_before(self.like.id) if not x.isdigit()]
             or self._named({"id"})
-            or self._named(names.ID)
+            or self._named(column_names.ID)
         )
         if not found:
-            found = [x for x in self.free if names.last_word(x) == "id" and names.key(x) not in names.GROUP]
+            found = [
+                x
+                for x in self.free
+                if column_names.last_word(x) == "id" and column_names.key(x) not in column_names.GROUP
+            ]
             found = [
                 x
                 for x in found
                 if self.profile(x).unique
                 and self.profile(x).filled
-                and not re.match("label|class|categor", names.key(x))
+                and not re.match("label|class|categor", column_names.key(x))
             ]
             found = found[:1] if len(found) == 1 or found[:1] == self.columns[:1] else []
         return self._take(found[0])[0] if found else None
@@ -190,21 +199,25 @@ class _Finder:
             return before
         if before := [column for column in self._as_before(like.label) if not column.isdigit()]:
             return before
-        found = self._named(names.LABEL) or self._label_candidates()
+        found = self._named(column_names.LABEL) or self._label_candidates()
         if len(found) == 1:
             return found
         binary = [column for column in found if self.profile(column).binary]
-        if found and binary == found and not any(names.base(x) in names.LABEL | names.LABEL_SYNONYMS for x in found):
-            self.notes.append(f"Read {len(found)} columns of 0 and 1 as a label each: {names.listed(found, 8)}.")
+        if (
+            found
+            and binary == found
+            and not any(column_names.base(x) in column_names.LABEL | column_names.LABEL_SYNONYMS for x in found)
+        ):
+            self.notes.append(f"Read {len(found)} columns of 0 and 1 as a label each: {listed(found, 8)}.")
             return found
         if found:
-            problem = f"several columns could be the label: {names.listed(found)}. Choose one with --label"
+            problem = f"several columns could be the label: {listed(found)}. Choose one with --label"
             if len(binary) > 1:
                 problem += f", or name all the columns of 0 and 1: --label {shlex.quote(','.join(binary[:2]))},.."
         elif len(self.columns) == 1:
-            problem = f"no labels, only the column {names.listed(self.columns)}. Add a column named label"
+            problem = f"no labels, only the column {listed(self.columns)}. Add a column named label"
         else:
-            problem = f"no label column among {names.listed(self.columns)}. Choose one with --label"
+            problem = f"no label column among {listed(self.columns)}. Choose one with --label"
         if self.options.labelled:
             raise DataError(f"{self.name}: {problem}.")
         if found:
@@ -212,15 +225,21 @@ class _Finder:
         return []
 
     def _label_candidates(self) -> list[str]:
-        open_ = [x for x in self.free if not names.is_index(x) or self.profile(x).categorical]
+        open_ = [x for x in self.free if not column_names.is_index(x) or self.profile(x).categorical]
         if self.sample.num_rows:
             open_ = [x for x in open_ if self.profile(x).filled and not self.profile(x).dates]
-        synonyms = {x for x in open_ if names.base(x) in names.LABEL_SYNONYMS or names.last_word(x) == "label"}
-        subjects = {x for x in open_ if names.base(x) in names.LABEL_SUBJECTS}
+        synonyms = {
+            x
+            for x in open_
+            if column_names.base(x) in column_names.LABEL_SYNONYMS or column_names.last_word(x) == "label"
+        }
+        subjects = {x for x in open_ if column_names.base(x) in column_names.LABEL_SUBJECTS}
         if synonyms:
             return [x for x in open_ if x in synonyms or x in subjects]
-        open_ = [x for x in open_ if names.base(x) not in names.BOOKKEEPING]
-        found = [x for x in open_ if x in subjects or (self.profile(x).categorical and names.last_word(x) != "id")]
+        open_ = [x for x in open_ if column_names.base(x) not in column_names.BOOKKEEPING]
+        found = [
+            x for x in open_ if x in subjects or (self.profile(x).categorical and column_names.last_word(x) != "id")
+        ]
         # A column with one value tells nothing, unless it is a rare label's or the file is sorted by it.
         varied = [x for x in found if x in subjects or self.profile(x).distinct > 1 or self.profile(x).binary]
         if found or len(open_) != 1:
@@ -230,7 +249,7 @@ class _Finder:
         return open_ if self.options.labelled or (only.filled < 20 and only.wordy and not only.prose) else []
 
     def _group(self) -> str | None:
-        found = [x for x in self._as_before(self.like.group) if not x.isdigit()] or self._named(names.GROUP)
+        found = [x for x in self._as_before(self.like.group) if not x.isdigit()] or self._named(column_names.GROUP)
         return self._take(found[0])[0] if found else None
 
     def _holds_lists(self, column: str) -> bool:
@@ -248,6 +267,7 @@ class _Finder:
             for column in self.free
             if self.profile(column).distinct > 1
             and (
-                self.profile(column).dates or (self.profile(column).numeric and names.last_word(column) in _DATE_WORDS)
+                self.profile(column).dates
+                or (self.profile(column).numeric and column_names.last_word(column) in _DATE_WORDS)
             )
         )

@@ -2,7 +2,7 @@
 
 import re
 
-from wordprint.io.documents.front_matter import without_front_matter
+from wordprint.io.documents.formats.front_matter import without_front_matter
 
 _REACH = 60_000  # The longest header or licence is about half of this.
 _FLAGS = re.IGNORECASE | re.MULTILINE

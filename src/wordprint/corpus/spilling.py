@@ -1,23 +1,19 @@
 """A whole corpus, on disk if it would not fit the memory budget."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from wordprint.corpus.arrays import in_batches
 from wordprint.corpus.corpus import Corpus
-from wordprint.io.options import ReadOptions
-from wordprint.io.read import check_suited, gather, load, scan
-from wordprint.io.tables.raw import in_batches
-from wordprint.runtime import progress, spill
+from wordprint.runtime import spill
 from wordprint.text import buffers
 
 _READ_WHOLE = ("label", "group", "time", "document")
 
 
-class _Shelf:
+class Shelf:
     """Tables whose ids and attributes, which can outweigh the texts, are mapped from disk if memory is short."""
 
     def __init__(self) -> None:
@@ -47,30 +43,6 @@ class _Shelf:
             spill.release()
 
 
-def take_in(data: Any, options: ReadOptions, labels: Any = None, groups: Any = None) -> Corpus:
-    """`labels` and `groups` are sequences that go with texts in memory."""
-    check_suited(data, options)
-    groups = None if options.group else groups
-    if labels is not None or groups is not None or isinstance(data, Corpus):
-        return load(data, options, labels=labels, groups=groups)
-    rest, origins, sheet_rows = _Shelf(), [], []
-
-    def texts() -> Iterator[pa.Array]:
-        rows = 0
-        for batch in scan(data, replace(options, group_sequence=False)):
-            rest.put(batch.table.drop_columns("text"))
-            origins.append(batch.origin)
-            sheet_rows.append(batch.sheet_rows())
-            if not batch.origin.documents:  # Their reader knows the total, and reports for itself.
-                progress.advance("Reading rows", rows := rows + len(batch))
-            yield from batch.table["text"].chunks
-
-    stored = buffers.stored(texts())
-    corpus = gather(map(Corpus, rest.tables(), origins, sheet_rows))
-    pa.default_memory_pool().release_unused()
-    return replace(corpus, table=corpus.table.add_column(0, "text", stored))
-
-
 def keep(corpus: Corpus, wanted: np.ndarray) -> Corpus:
     """The rows that a mask marks, on disk if memory is short."""
     if wanted.all():
@@ -82,7 +54,7 @@ def keep(corpus: Corpus, wanted: np.ndarray) -> Corpus:
         chunk if wanted[start : start + len(chunk)].all() else chunk.filter(mask.slice(start, len(chunk)))
         for start, chunk in zip(starts, chunks, strict=False)
     )
-    rest, done = _Shelf(), 0
+    rest, done = Shelf(), 0
     for table in in_batches(corpus.table.drop_columns("text")):
         rest.put(table.filter(mask.slice(done, len(table))))
         done += len(table)

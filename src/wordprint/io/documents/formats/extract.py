@@ -2,8 +2,8 @@
 
 import re
 
-from wordprint.io.documents.blogs import read_blog
-from wordprint.io.documents.gutenberg import strip_gutenberg
+from wordprint.io.documents.formats.blogs import read_blog
+from wordprint.io.documents.formats.gutenberg import strip_gutenberg
 from wordprint.text.line_wraps import decoded, unwrap
 
 PLAIN = ("", ".txt", ".text", ".eml")
@@ -33,7 +33,7 @@ def document_text(data: bytes, name: str, encoding: str | None = None) -> str:
 
 
 def _without_markup(data: bytes, name: str, kind: str, encoding: str | None) -> str:
-    from wordprint.io.documents import docx, epub, html, pdf, xml
+    from wordprint.io.documents.formats import docx, epub, html, pdf, xml
 
     if kind in (".md", ".markdown"):
         return html.markdown_text(decoded(data, name, encoding), name)

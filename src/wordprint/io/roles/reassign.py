@@ -8,14 +8,14 @@ import pyarrow.compute as pc
 
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.labels import settle_labels
 from wordprint.corpus.segment import piece_groups
 from wordprint.errors import SettingError
-from wordprint.io import names
-from wordprint.io.assemble import assemble, flat
-from wordprint.io.columns import NO_LABEL_NOTE
-from wordprint.io.groups import INSIST, settle_group
-from wordprint.io.labels import settle_labels
+from wordprint.io import column_names
 from wordprint.io.options import ReadOptions
+from wordprint.io.roles.assign import assemble, flat
+from wordprint.io.roles.find import NO_LABEL_NOTE
+from wordprint.io.roles.groups import INSIST, settle_group
 from wordprint.io.tables.raw import RawTable, batches_of
 
 Asked = dict[str, tuple[str, ...]]
@@ -43,7 +43,7 @@ def reassign(corpus: Corpus, options: ReadOptions) -> Corpus:
             columns.pop(role, None)
     for name, column in held.items():  # A column that lost its role stays as an attribute.
         if column in asked and column not in taken and column != "time" and name in _named(corpus, column):
-            columns[names.attribute(name, columns)] = _as_attribute(corpus, column)
+            columns[column_names.attribute(name, columns)] = _as_attribute(corpus, column)
     if "group" in asked and origin.unit and corpus.has("document"):
         columns["group"] = piece_groups(columns.get("group"), columns["document"])
     changes: dict[str, Any] = {role: getattr(fresh.origin, role) for role in asked}
@@ -78,9 +78,9 @@ def _held(corpus: Corpus) -> dict[str, str]:
     """Each name that a keyword may use, with its column in the table. A role's own name will do if it is free."""
     held = {_named(corpus, role)[0]: role for role in _ROLES if corpus.has(role) and len(_named(corpus, role)) == 1}
     for column in corpus.table.column_names:
-        if column not in names.RESERVED:
+        if column not in column_names.RESERVED:
             typed = column.removesuffix("_") if corpus.origin.documents else column.removeprefix("input_")
-            if typed in names.RESERVED:
+            if typed in column_names.RESERVED:
                 held.setdefault(typed, column)
             held.setdefault(column, column)
     for role in filter(corpus.has, _ROLES):
@@ -94,13 +94,15 @@ def _asked(corpus: Corpus, options: ReadOptions, held: dict[str, str]) -> Asked:
         if not (given := getattr(options, role)):
             continue
         wanted = given if role == "text" else (given,)
-        if role == "label" and names.match(given, held) is None:
+        if role == "label" and column_names.match(given, held) is None:
             wanted = tuple(given.split(","))
         if role != "text" and given.lower() == "none" and given not in held:
             wanted = ()
-        elif len(wanted) > 1 and list(map(names.key, wanted)) == list(map(names.key, _named(corpus, role))):
+        elif len(wanted) > 1 and list(map(column_names.key, wanted)) == list(
+            map(column_names.key, _named(corpus, role))
+        ):
             continue
-        chosen = tuple(names.require(name, held, origin.name, f"--{role}") for name in wanted)
+        chosen = tuple(column_names.require(name, held, origin.name, f"--{role}") for name in wanted)
         if [held[name] for name in chosen] != [role]:
             asked[role] = chosen
     separator = options.multi_label

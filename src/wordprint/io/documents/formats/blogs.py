@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordprint.errors import DataError
-from wordprint.io.times import TimeColumn, looks_like_date
+from wordprint.io.roles.times import TimeColumn, looks_like_date
 from wordprint.text.line_wraps import decoded
 
 NAME = re.compile(

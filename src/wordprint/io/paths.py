@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from wordprint.errors import DataError
+from wordprint.io.tables.detect import FORMATS, is_incidental, source_of
 from wordprint.io.tables.fasttext import is_fasttext
-from wordprint.io.tables.read import FORMATS, is_incidental, source_of
-from wordprint.io.tables.source import Source, extension
+from wordprint.io.tables.file import TableFile, extension
 
 STANDARD_INPUT = "standard input"
 
@@ -49,7 +49,7 @@ def _paths(data: Any) -> list[Path]:
 
 
 def _is_empty_table(path: Path) -> bool:
-    return extension(path.name) in FORMATS and path.is_file() and not Source(path, str(path)).start(1)
+    return extension(path.name) in FORMATS and path.is_file() and not TableFile(path, str(path)).start(1)
 
 
 def _named(data: Any) -> list[Path]:
@@ -83,7 +83,7 @@ def _tables_in(folder: Path) -> list[Path]:
 
 
 def _is_table(path: Path) -> bool:
-    return extension(path.name) in FORMATS or is_fasttext(Source(path, str(path), "utf-8"))
+    return extension(path.name) in FORMATS or is_fasttext(TableFile(path, str(path), "utf-8"))
 
 
 def _in_order(paths: Iterable[Path]) -> list[Path]:
@@ -97,7 +97,7 @@ def _in_order(paths: Iterable[Path]) -> list[Path]:
 
 
 @contextmanager
-def opening(data: Any, encoding: str | None) -> Iterator[list[Source]]:
+def opening(data: Any, encoding: str | None) -> Iterator[list[TableFile]]:
     """A source for each file. Readers go back to the start, so a pipe is first copied to a file with no other owner."""
     with ExitStack() as stack:
         sources = []
@@ -114,5 +114,5 @@ def opening(data: Any, encoding: str | None) -> Iterator[list[Source]]:
                     shutil.copyfileobj(sys.stdin.buffer, file)
                 elif sys.stdin:
                     file.write(sys.stdin.read().encode())
-            sources.append(Source(copy, name_of(path), encoding))
+            sources.append(TableFile(copy, name_of(path), encoding))
         yield sources

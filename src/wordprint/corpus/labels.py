@@ -1,10 +1,8 @@
 """Labels: the forms that they come in, and making one label of several spellings."""
 
-import ast
-import json
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import pyarrow as pa
@@ -12,56 +10,9 @@ import pyarrow as pa
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
-from wordprint.io import names
+from wordprint.runtime.wording import listed
 
-TRUTH = {"1": True, "1.0": True, "1,0": True, "true": True, "0": False, "0.0": False, "0,0": False, "false": False}
 SEPARATORS = "|;,"
-
-
-def list_literal(cell: str) -> list[str] | None:
-    """The items of `['joy', 'anger']`, which is how a list ends up in a CSV file. None for any other cell."""
-    cell = cell.strip()
-    if not (cell.startswith("[") and cell.endswith("]")) or "[" in cell[1:] or len(cell) > 100_000:
-        return None
-    try:
-        items = json.loads(cell)
-    except (ValueError, RecursionError):
-        try:  # NumPy prints no commas, and Python would join the strings.
-            items = ast.literal_eval(cell.replace("' '", "', '"))
-        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            return None
-    return [str(item) for item in items] if all(isinstance(item, str | int) for item in items) else None
-
-
-def several(column: pa.ChunkedArray, separator: str | None) -> pa.Array:
-    """A list of labels a row. A blank cell is null, since it cannot be told from a row that nobody labelled."""
-
-    def split(cell: str | list[str] | None) -> list[str] | None:
-        if isinstance(cell, str):
-            if not cell.strip():
-                return None
-            items = list_literal(cell)
-            cell = items if items is not None else cell.split(separator) if separator else [cell]
-        return None if cell is None else list(dict.fromkeys(item.strip() for item in cell if item.strip()))
-
-    return arrays.string_lists([split(cell) for cell in column.to_pylist()])
-
-
-def from_indicators(batch: pa.Table, columns: Sequence[str], place: Callable[[int], str]) -> pa.Array:
-    """The names of the columns that hold 1. A row is unlabelled only if all of them are blank."""
-    rows: list[list[str] | None] = [None] * batch.num_rows
-    for column in columns:
-        for at, cell in enumerate(batch[column].to_pylist()):
-            if value := str(cell or "").strip().casefold():
-                if value not in TRUTH:
-                    raise DataError(
-                        f"{place(at)}: {column} holds {cell[:40]!r}, but was read as a label's column "
-                        "of 0 and 1. Mend the cell, or name the label's columns with --label."
-                    )
-                rows[at] = found = rows[at] or []
-                if TRUTH[value]:
-                    found.append(column)
-    return arrays.string_lists(rows)
 
 
 def settle_labels(corpus: Corpus) -> Corpus:
@@ -120,7 +71,7 @@ def _commonest_spellings(counts: Counter[str]) -> tuple[dict[str, str], tuple[st
         spelling |= dict.fromkeys(family, label)
         if len(family) > 1:
             merged += [f"{typed!r} as {label!r}" for typed in family if typed != label]
-    note = f"Merged labels that differ only by case or surrounding space: {names.listed(merged, 5)}."
+    note = f"Merged labels that differ only by case or surrounding space: {listed(merged, 5)}."
     return spelling, (note,) if merged else ()
 
 

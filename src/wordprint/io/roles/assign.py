@@ -12,11 +12,13 @@ import pyarrow as pa
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
-from wordprint.io import labels, names
-from wordprint.io.columns import Roles, find_roles
+from wordprint.io import column_names
 from wordprint.io.options import ReadOptions
+from wordprint.io.roles import label_cells
+from wordprint.io.roles.find import Roles, find_roles
+from wordprint.io.roles.times import TimeColumn
 from wordprint.io.tables.raw import RawTable, from_columns
-from wordprint.io.times import TimeColumn
+from wordprint.runtime.wording import listed
 
 _BETWEEN_TEXTS = "\n\n"
 
@@ -35,7 +37,7 @@ class _Part:
         """Where a row is, for a message."""
         row = self.first + at if self.sheet_rows is None else self.sheet_rows[at]
         id_ = id_column and self.table[id_column][at].as_py()
-        return f"{self.shard.name}, row {row}" + (f" (id {names.listed([str(id_)])})" if id_ else "")
+        return f"{self.shard.name}, row {row}" + (f" (id {listed([str(id_)])})" if id_ else "")
 
 
 def assemble(name: str, shards: Sequence[RawTable], options: ReadOptions) -> Iterator[Corpus]:
@@ -69,7 +71,7 @@ def _joint_schema(shards: Sequence[RawTable]) -> tuple[pa.Schema, list[dict[str,
     spellings = []
     for shard in shards:
         own, spelling = set(shard.schema.names), {}
-        earlier = names.Index(x for x in kinds if x not in own)
+        earlier = column_names.Index(x for x in kinds if x not in own)
         for field in shard.schema:
             joint = field.name if field.name in kinds else earlier.match(field.name) or field.name
             if kinds.get(joint) != arrays.TEXT_LIST:
@@ -117,10 +119,12 @@ def _columns(
         _filled(flat(batch[origin.id])).cast(pa.string()) if origin.id else arrays.row_numbers(done + 1, len(batch))
     )
     if origin.indicators:
-        columns["label"] = labels.from_indicators(batch, origin.indicators, place)
+        columns["label"] = label_cells.from_indicators(batch, origin.indicators, place)
     elif origin.label:
         cells = batch[origin.label]
-        columns["label"] = labels.several(cells, origin.separator) if roles.several else arrays.blank_as_null(cells)
+        columns["label"] = (
+            label_cells.several(cells, origin.separator) if roles.several else arrays.blank_as_null(cells)
+        )
     if origin.group:
         columns["group"] = arrays.blank_as_null(flat(batch[origin.group]), trim=True)
     if roles.document:
@@ -137,7 +141,7 @@ def _attributes(batch: pa.Table, roles: Roles) -> dict[str, pa.ChunkedArray]:
     origin = roles.origin
     used = {*origin.text, *origin.indicators, origin.label, origin.id, origin.group, origin.time, roles.document}
     every = batch.column_names
-    return {names.attribute(x, every): flat(batch[x]).cast(pa.string()) for x in every if x not in used}
+    return {column_names.attribute(x, every): flat(batch[x]).cast(pa.string()) for x in every if x not in used}
 
 
 def _text(batch: pa.Table, columns: Sequence[str]) -> pa.Array | pa.ChunkedArray:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from wordprint.io.labels import TRUTH, list_literal
+from wordprint.io.roles.label_cells import TRUTH, list_literal
+from wordprint.io.roles.times import looks_like_date
 from wordprint.io.tables.header import NUMBER
-from wordprint.io.times import looks_like_date
 
 _SAMPLE_ROWS = 500
 _SAMPLE_CHARACTERS = 400

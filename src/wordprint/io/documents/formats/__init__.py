@@ -1,0 +1,1 @@
+"""The text of one document, with a module for each format."""
