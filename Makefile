@@ -12,12 +12,13 @@ demo: .venv/.installed
 	$(BIN)/wordprint train examples/tickets.csv -o build/tickets.wordprint
 	$(BIN)/wordprint predict build/tickets.wordprint examples/new_tickets.csv
 
+# Each test file stays with one worker, so that its fixtures are made once.
 check: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --ignore-glob '*/test_in_firefox.py'
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --ignore-glob '*/test_in_firefox.py'
 
 # Firefox takes some seconds to start for each page, so `check` leaves these tests out.
 check-all: check

@@ -1,12 +1,16 @@
 import csv
 import json
 import os
+import pickle
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
+
+import wordprint
 
 # No test reaches the network, or an encoder that happens to be on this machine.
 _NO_ENCODERS = tempfile.TemporaryDirectory()
@@ -30,10 +34,31 @@ def tickets():
 
 
 @pytest.fixture(scope="session")
-def ticket_model(tickets):
-    import wordprint
+def shared(tmp_path_factory):
+    """`shared(name, make)` calls `make` once in a run, however many workers there are. Its result must pickle."""
+    own = tmp_path_factory.getbasetemp()
+    folder = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
 
-    return wordprint.train(tickets.path, recipe="ngrams")
+    def get(name, make):
+        path = folder / f"{name}.pickle"
+        with FileLock(folder / f"{name}.lock"):
+            if not path.exists():
+                path.write_bytes(pickle.dumps(make()))
+        return pickle.loads(path.read_bytes())
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def ticket_model(tickets, shared):
+    return shared("ticket_model", lambda: wordprint.train(tickets.path, recipe="ngrams"))
+
+
+@pytest.fixture(scope="session")
+def ticket_model_path(ticket_model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "tickets.wordprint"
+    ticket_model.save(path)
+    return path
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,8 @@ from .clients import TOKEN, running
 
 
 @pytest.fixture(scope="session")
-def model_path(ticket_model, tmp_path_factory):
-    path = tmp_path_factory.mktemp("served") / "tickets.wordprint"
-    ticket_model.save(path)
-    return path
-
-
-@pytest.fixture(scope="session")
-def server(model_path):
-    with running(model_path) as started:
+def server(ticket_model_path):
+    with running(ticket_model_path) as started:
         yield started
 
 

@@ -36,11 +36,11 @@ def has_ipv6():
 
 
 @pytest.mark.parametrize(("stop", "host"), [(signal.SIGTERM, "localhost"), (signal.SIGINT, "::1")])
-def test_a_signal_lets_the_request_in_hand_finish_and_no_text_is_logged(model_path, stop, host):
+def test_a_signal_lets_the_request_in_hand_finish_and_no_text_is_logged(ticket_model_path, stop, host):
     if host == "::1" and not has_ipv6():
         pytest.skip("this machine has no IPv6 loopback")
     body, bearer = json.dumps({"texts": ["private refund"]}).encode(), {"Authorization": f"Bearer {TOKEN}"}
-    with running(model_path, "--host", host, token=TOKEN) as server, server.connect() as connection:
+    with running(ticket_model_path, "--host", host, token=TOKEN) as server, server.connect() as connection:
         assert server.post("/predict?text=private", texts=["private"]).status == 401
         assert server.post("/explain", bearer, text="private", label="private").status == 422
         with server.connect() as leaver:
@@ -59,8 +59,8 @@ def test_a_signal_lets_the_request_in_hand_finish_and_no_text_is_logged(model_pa
         assert server.process.stdout.read() == ""
 
 
-def test_slow_clients_are_dropped(model_path):
-    with running(model_path, program=("-c", IMPATIENT)) as server:
+def test_slow_clients_are_dropped(ticket_model_path):
+    with running(ticket_model_path, program=("-c", IMPATIENT)) as server:
         with server.connect() as silent, server.connect() as in_headers, server.connect() as in_body:
             in_headers.sendall(HEAD)
             in_body.sendall(HEAD + b"Content-Length: 50\r\n\r\n{")
@@ -105,15 +105,15 @@ def test_a_declared_size_is_refused_before_the_body_is_sent(server):
         assert connection.recv(12) == b"HTTP/1.1 413"
 
 
-def test_a_port_in_use(cli, model_path, server, monkeypatch):
+def test_a_port_in_use(cli, ticket_model_path, server, monkeypatch):
     monkeypatch.delenv("WORDPRINT_TOKEN", raising=False)
-    ran = cli("serve", model_path, "--port", server.address[1])
+    ran = cli("serve", ticket_model_path, "--port", server.address[1])
     assert ran.status == 2 and "already in use" in ran.err and "--port" in ran.err
 
 
-def test_an_empty_token_file_does_not_mean_no_token(cli, model_path, server, tmp_path):
+def test_an_empty_token_file_does_not_mean_no_token(cli, ticket_model_path, server, tmp_path):
     (tmp_path / "token").touch()
-    ran = cli("serve", model_path, "--port", server.address[1], "--token-file", "token")
+    ran = cli("serve", ticket_model_path, "--port", server.address[1], "--token-file", "token")
     assert ran.status == 2 and "16 or more" in ran.err
 
 
