@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordprint
+from wordprint.analysis.diagnosis.confusion import matrix_of
 from wordprint.analysis.fold_model import fold_model
 from wordprint.analysis.learning_curve import learning_curve
 from wordprint.corpus.targets import Targets
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.report.charts import Axis
-from wordprint.report.classifier.confusion import matrix_of
-from wordprint.report.names import shortened
+from wordprint.runtime.short_names import shortened
 
 from .page import Page, trained
 

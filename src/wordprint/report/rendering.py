@@ -14,8 +14,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from wordprint.report import charts, names, percentages
+from wordprint.report import charts, percentages
 from wordprint.report.highlights import excerpt
+from wordprint.runtime import short_names
 from wordprint.runtime.wording import counted
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -32,12 +33,12 @@ class _ShortNames:
         self._forms: dict[int, dict[str, str]] = defaultdict(dict)
 
     def form(self, name: str, width: int) -> str:
-        return self._forms[width].setdefault(name, names.cut(name, width))
+        return self._forms[width].setdefault(name, short_names.cut(name, width))
 
     def tell_apart(self) -> bool:
         """Change the forms that two names share, and say whether there were any."""
         before = dict(self._forms)
-        self._forms |= {width: names.shortened(forms, width) for width, forms in before.items()}
+        self._forms |= {width: short_names.shortened(forms, width) for width, forms in before.items()}
         return self._forms != before
 
 
@@ -106,9 +107,9 @@ def render(template: str, layout: str, quotes: bool, **values: Any) -> str:
         return _environment().get_template(f"{template}.html").render(shared | values)
 
     # Only a first pass shows which names are on the page. If two of them were cut to the same form, it takes another.
-    token = _short_names.set(short_names := _ShortNames())
+    token = _short_names.set(on_page := _ShortNames())
     try:
         page = fill()
-        return fill() if short_names.tell_apart() else page
+        return fill() if on_page.tell_apart() else page
     finally:
         _short_names.reset(token)

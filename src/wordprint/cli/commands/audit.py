@@ -53,7 +53,7 @@ def _with_texts(header: Sequence[str], rows: list[list[str]], texts: Sequence[st
 
 
 def _cited(locations: Sequence["Location"], most: int) -> str:
-    from wordprint.report.names import shortened
+    from wordprint.runtime.short_names import shortened
 
     ids = shortened((each.id for each in locations[:most]), _ID_WIDTH)
     cited = [f"row {it.sheet_row} (id {ids[it.id]})" if it.sheet_row else f"id {ids[it.id]}" for it in locations[:most]]
@@ -74,7 +74,7 @@ def _show_give_aways(result: "Audit") -> None:
 
 
 def _show_suspects(result: "Audit") -> None:
-    from wordprint.report.names import shortened
+    from wordprint.runtime.short_names import shortened
 
     _heading("Labels that may be wrong", result.likely_wrong, _SUSPECTS, "-o FILE ranks every row")
     shown = result.suspects[:_SUSPECTS]
@@ -99,7 +99,7 @@ def _show_conflicts(result: "Audit") -> None:
 
 
 def _show(result: "Audit") -> None:
-    from wordprint.report.names import shortened
+    from wordprint.runtime.short_names import shortened
 
     short = shortened(result.label_counts, _LABEL_WIDTH)
     terminal.field("Verdict", result.verdict)

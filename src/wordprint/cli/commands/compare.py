@@ -61,7 +61,7 @@ def _verdict(result: "Comparison") -> str:
 
 
 def show_comparison(result: "Comparison") -> None:
-    from wordprint.report.names import shortened
+    from wordprint.runtime.short_names import shortened
 
     short = shortened((standing.name for standing in result.ranking), _NAME)
     ablated = any(standing.gap and standing.gap.ablation for standing in result.ranking)

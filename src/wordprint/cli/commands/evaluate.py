@@ -69,7 +69,7 @@ def _show_overlap(result: "Evaluation") -> None:
 
 def _show(result: "Evaluation") -> None:
     from wordprint.cli.summary import some, with_interval
-    from wordprint.report.names import shortened
+    from wordprint.runtime.short_names import shortened
 
     scores, short = result.headline, shortened(result.per_label, _LABEL_WIDTH)
     new = " not seen in training" * (scores.n < result.n)

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from wordprint.analysis.diagnosis.confusion import Matrix, matrix_of
+from wordprint.analysis.diagnosis.label_errors import LabelErrors, errors_by_label
+from wordprint.analysis.diagnosis.mistakes import Answered, Example, Mistakes, held_out_mistakes, tested_mistakes
 from wordprint.analysis.learning_curve import LearningCurve, learning_curve
 from wordprint.learners.layers import History, Layers
 from wordprint.metrics.outcomes import ConfusedPair, LabelScore
@@ -13,9 +16,6 @@ from wordprint.model.evaluation import Evaluation
 from wordprint.model.model import Model
 from wordprint.report.charts import Chart
 from wordprint.report.classifier import figures
-from wordprint.report.classifier.confusion import Matrix, matrix_of
-from wordprint.report.classifier.examples import Answered, Example, Mistakes, held_out_mistakes, tested_mistakes
-from wordprint.report.classifier.label_errors import LabelErrors, errors_by_label
 from wordprint.training.training import Training
 
 
