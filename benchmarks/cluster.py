@@ -26,7 +26,7 @@ from wordprint.cluster.svm import STAGE
 from wordprint.io.options import ReadOptions
 from wordprint.runtime import progress
 from wordprint.runtime.limits import limits
-from wordprint.training.plan import plan_for
+from wordprint.training.plan import plan_splits
 
 SHARDS, SHORT_ROWS = 6, 400_000
 JOBS = (("100 GB", 100e9, 8), ("1 TB", 1e12, 64))  # With so many workers.
@@ -102,7 +102,7 @@ def client_costs(workers: cluster.Cluster, path: Path) -> tuple[float, float, fl
     tracemalloc.start()
     start = time.thread_time()
     with limits(threads=1):
-        plan_for(intake.prepare(workers, path, ReadOptions(), 0), 1)
+        plan_splits(intake.prepare(workers, path, ReadOptions(), 0), 1)
     seconds, peak = time.thread_time() - start, tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return a_task, seconds / SHORT_ROWS, peak / SHORT_ROWS

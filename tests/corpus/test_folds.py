@@ -39,7 +39,7 @@ def test_a_form_letter_does_not_make_the_corpus_one_set():
 def test_no_group_and_no_duplicate_is_on_both_sides(seed, count):
     random = np.random.default_rng(seed)
     sets, groups = np.unique(random.integers(150, size=80), return_inverse=True)[1], random.integers(-1, 12, 80)
-    parts = folds.deal(folds.bundles(sets, groups), random.integers(3, size=80), [1.0] * count, seed)
+    parts = folds.assign_folds(folds.split_groups(sets, groups), random.integers(3, size=80), [1.0] * count, seed)
     for part in range(count):
         split = folds.hold_out(parts == part, sets)
         assert not set(sets[split.train]) & set(sets[split.held])
@@ -50,14 +50,14 @@ def test_no_group_and_no_duplicate_is_on_both_sides(seed, count):
 @given(st.integers(0, 9999))
 def test_single_rows_are_dealt_evenly_by_label(seed):
     strata = np.sort(np.random.default_rng(seed).integers(4, size=103))
-    parts = folds.deal(np.arange(103), strata, [1.0] * 5, seed)
+    parts = folds.assign_folds(np.arange(103), strata, [1.0] * 5, seed)
     assert all(np.ptp(np.bincount(parts[strata == label], minlength=5)) <= 1 for label in range(4))
 
 
 def test_groups_merge_for_shared_text_but_not_for_a_stray_line():
     groups = np.repeat([0, 1, 2], 10)
     sets = np.concatenate([np.arange(10), np.arange(10), [0], np.arange(10, 19)])
-    bundles = folds.bundles(sets, groups)
+    bundles = folds.split_groups(sets, groups)
     assert bundles[0] == bundles[10] != bundles[20]
 
 

@@ -6,7 +6,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from wordprint.metrics.logistic import fit_inverse_temperature, fit_sigmoid, link, platt_targets
+from wordprint.corpus.target_kinds import softmax
+from wordprint.metrics.logistic import fit_inverse_temperature, fit_sigmoid, platt_targets
 from wordprint.metrics.roc import roc_auc
 
 
@@ -32,14 +33,14 @@ def test_constant_scores_leave_only_the_bias():
 @pytest.mark.parametrize("scale", [0.001, 1, 1000])
 def test_the_temperature_is_recovered_at_any_scale(scale):
     scores = np.random.default_rng(0).normal(size=(200, 4))
-    found = fit_inverse_temperature(scale * scores, link(3 * scores, False), np.ones(200))
+    found = fit_inverse_temperature(scale * scores, softmax(3 * scores), np.ones(200))
     assert found * scale == pytest.approx(3, rel=1e-3)
 
 
 def test_a_few_perfect_rows_cannot_claim_certainty():
     scores = np.eye(2)[[0, 1, 0, 1]]
     factor = fit_inverse_temperature(scores, platt_targets(scores > 0, 4, False, np.float64), np.ones(4))
-    assert link(factor * scores, False).max() == pytest.approx(5 / 6)
+    assert softmax(factor * scores).max() == pytest.approx(5 / 6)
 
 
 def test_auc_counts_ties_as_scikit_learn_does():

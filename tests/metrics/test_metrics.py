@@ -5,7 +5,7 @@ from sklearn import metrics
 
 from wordprint.corpus.targets import Targets
 from wordprint.metrics import calibration, intervals
-from wordprint.metrics.outcomes import Outcomes, losses
+from wordprint.metrics.outcomes import Outcomes
 from wordprint.metrics.precision import PrecisionCurve
 
 LABELS = tuple("abcd")
@@ -26,7 +26,7 @@ def test_scores_match_scikit_learn(multi_label):
 def test_log_loss_matches_scikit_learn():
     random = np.random.default_rng(0)
     truth, probabilities = random.integers(4, size=50), random.dirichlet(np.ones(4), 50)
-    assert losses(Targets(LABELS, truth), probabilities).mean() == pytest.approx(metrics.log_loss(truth, probabilities))
+    assert Targets(LABELS, truth).losses(probabilities).mean() == pytest.approx(metrics.log_loss(truth, probabilities))
 
 
 def test_calibration_error_is_the_gap():

@@ -15,11 +15,11 @@ def fold_model(training: Training, split: Split) -> Model:
     """The model as it was when it answered this split's held-out rows, which it has never seen."""
     model, validation = training.model, training.validation
     weights = validation.blend.weights
-    names = [name for name, weight in zip(validation.trials, weights, strict=True) if weight > 0]
+    names = [name for name, weight in zip(validation.members, weights, strict=True) if weight > 0]
     blend = replace(validation.blend, weights=weights[weights > 0])
 
     def refit(name: str) -> Member:
-        trial, final = validation.trials[name], next(it for it in model.ensemble.members if name in it.learners)
+        trial, final = validation.members[name], next(it for it in model.ensemble.members if name in it.learners)
         view, (scorer,) = members.fit(validation.task, trial.entrant, split.train, [trial.choice])
         feeds = tuple(replace(feed, transform=own) for feed, own in zip(final.feeds, view.transforms, strict=True))
         return Member((name,), feeds, scorer, trial.calibration.scale, trial.calibration.offsets)

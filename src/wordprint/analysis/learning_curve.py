@@ -51,8 +51,8 @@ class LearningCurve:
 def _subsets(validation: Validation, train: np.ndarray) -> list[np.ndarray]:
     """Each lies in the next. Where groups were held out, more data means more groups."""
     task, plan = validation.task, validation.plan
-    bundles = task.duplicates.sets if plan.groups_ignored else task.bundles
-    parts = folds.deal(bundles[train], task.targets.strata()[train], _PARTS, task.seed)
+    bundles = task.duplicates.sets if plan.groups_ignored else task.split_groups
+    parts = folds.assign_folds(bundles[train], task.targets.strata()[train], _PARTS, task.seed)
     by_size = {len(rows): rows for rows in (train[parts <= part] for part in range(len(_PARTS) - 1))}
     return [
         rows
@@ -65,10 +65,10 @@ def _validate_on(validation: Validation, subsets: tuple[np.ndarray, ...]) -> Val
     """Validate again, with each fold's learners fitted on its subset of the training rows."""
     task, plan = validation.task, validation.plan
     splits = [Split(rows, split.held) for rows, split in zip(subsets, plan.splits, strict=True)]
-    used = [name for name, weight in zip(validation.trials, validation.blend.weights, strict=True) if weight > 0]
+    used = [name for name, weight in zip(validation.members, validation.blend.weights, strict=True) if weight > 0]
     recipe = replace(validation.recipe, learners={name: validation.recipe.learners[name] for name in used})
-    trials = [validation.trials[name] for name in used]
-    truth, weights = task.targets.take(plan.rows), task.worth(plan.rows)
+    trials = [validation.members[name] for name in used]
+    truth, weights = task.targets.take(plan.rows), task.sample_weight(plan.rows)
 
     def held_out_scores(job: tuple[members.Trial, Split]) -> np.ndarray:
         trial, split = job
@@ -111,6 +111,6 @@ def learning_curve(training: Training) -> LearningCurve | None:
         steps.append(_step(subsets, smaller))
     steps.append(_step([split.train for split in plan.splits], validation))
     inflation = plan.inflation(intervals.PAIRED_INSTABILITY)
-    last = intervals.paired(validation.judged.row_scores, smaller.judged.row_scores, plan.judged_bundles, inflation)
+    last = intervals.paired(validation.judged.row_scores, smaller.judged.row_scores, plan.resampling_group, inflation)
     rising = last.real and last.change > 0 and steps[-1].score > steps[-2].score
     return LearningCurve(tuple(steps), len(validation.judged), rising)

@@ -1,10 +1,12 @@
 """Labels as numbers."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from wordprint.corpus.target_kinds import TargetKind, target_kind
 from wordprint.text.buffers import to_numpy
 
 
@@ -40,38 +42,56 @@ class Targets:
         return len(self.values)
 
     @property
+    def kind(self) -> TargetKind:
+        return target_kind(self.values.ndim == 2)
+
+    @property
     def multi_label(self) -> bool:
-        return self.values.ndim == 2
+        return not self.kind.exclusive
 
     @property
     def never_empty(self) -> bool:
         """Whether every row has a label."""
-        return not self.multi_label or bool(self.values.any(axis=1).all())
+        return bool(self.sizes().all())
 
     def take(self, rows: np.ndarray) -> "Targets":
         return replace(self, values=self.values[rows])
 
     def has(self, labels: np.ndarray) -> np.ndarray:
         """Booleans of rows by these label numbers."""
-        return np.ascontiguousarray(self.values[:, labels] if self.multi_label else self.values[:, None] == labels)
+        return self.kind.indicators(self.values, labels)
+
+    def lists(self) -> tuple[np.ndarray, np.ndarray]:
+        """Row i has the labels `numbers[starts[i]:starts[i + 1]]`."""
+        return self.kind.lists(self.values)
+
+    def names(self) -> list[Any]:
+        """Each row's label, or its list of labels."""
+        return self.kind.names(self.values, self.labels)
+
+    def sizes(self) -> np.ndarray:
+        """How many labels each row has."""
+        return np.diff(self.lists()[0])
 
     def counts(self, weights: np.ndarray | None = None) -> np.ndarray:
         """How many rows have each label, or their total weight."""
         starts, numbers = self.lists()
         return np.bincount(numbers, None if weights is None else np.repeat(weights, np.diff(starts)), len(self.labels))
 
-    def lists(self) -> tuple[np.ndarray, np.ndarray]:
-        """Row i has the labels `numbers[starts[i]:starts[i + 1]]`."""
-        if not self.multi_label:
-            return np.arange(len(self) + 1), self.values
-        return np.append(0, np.cumsum(self.values.sum(axis=1))), np.nonzero(self.values)[1].astype(np.int32)
+    def row_sums(self, per_label: np.ndarray) -> np.ndarray:
+        """For each row, the sum of a quantity over its labels."""
+        starts, numbers = self.lists()
+        return np.bincount(np.repeat(np.arange(len(self)), np.diff(starts)), per_label[numbers], len(self))
+
+    def losses(self, probabilities: np.ndarray) -> np.ndarray:
+        """Each row's log loss."""
+        return self.kind.losses(self.values, probabilities)
 
     def strata(self) -> np.ndarray:
-        """One label number a row, to balance folds by: the rarest that it has."""
-        if not self.multi_label:
-            return self.values
-        by_rarity = np.argsort(self.counts(), kind="stable").astype(np.int32)
-        return by_rarity[self.values[:, by_rarity].argmax(axis=1)]
+        """One label number a row, to balance folds by: the rarest that it has, or the rarest of all if it has none."""
+        by_rarity = np.argsort(self.counts(), kind="stable")
+        rarest = self.kind.first(self.values, (len(self.labels) - np.argsort(by_rarity)).astype(np.uint16))
+        return np.where(rarest < 0, by_rarity[0], rarest).astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,9 +71,9 @@ class Network(Learner):
 def _kept_back(examples: Examples) -> np.ndarray:
     """About a tenth of the rows, in whole bundles. None of a label that would lose most of its rows."""
     rows = examples.rows
-    bundles = rows if examples.bundles is None else examples.bundles[rows]
+    bundles = rows if examples.split_groups is None else examples.split_groups[rows]
     strata = examples.targets.take(rows).strata()
-    held = folds.deal(bundles, strata, [1 - _HELD_SHARE, _HELD_SHARE], examples.seed) == 1
+    held = folds.assign_folds(bundles, strata, [1 - _HELD_SHARE, _HELD_SHARE], examples.seed) == 1
     starved = np.bincount(strata, held) >= np.bincount(strata) / 2
     return rows[held & ~starved[strata]]
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordprint.corpus.target_kinds import LOWEST_LOGIT, across
+
 FLAT_PRIOR = 1e-9
 """A precision too small to move the fit. It keeps the Hessian invertible where a score is constant."""
 FIXED_PRIOR = 1e12
@@ -19,16 +21,6 @@ _MAX_ITERATIONS = 30
 _MAX_HALVINGS = 20
 _FULL_HESSIAN_LABELS = 400
 """With more labels than this, the biases' block of the Hessian is taken to be diagonal, to save a cubic solve."""
-_LOWEST_LOGIT = -60
-"""Logits are raised to this before they are exponentiated, so that float32 neither overflows nor goes subnormal."""
-
-
-def link(logits: np.ndarray, multi_label: bool) -> np.ndarray:
-    """Probabilities: a sigmoid of each logit if `multi_label`, and otherwise a softmax over the last axis."""
-    if multi_label:
-        return 1 / (1 + np.exp(-np.maximum(logits, _LOWEST_LOGIT)))
-    raised = np.exp(np.maximum(logits - _across(np.maximum, logits), _LOWEST_LOGIT))
-    return raised / _across(np.add, raised)
 
 
 def platt_targets(truth: np.ndarray, n: float, multi_label: bool, dtype: type = np.float32) -> np.ndarray:
@@ -40,16 +32,6 @@ def platt_targets(truth: np.ndarray, n: float, multi_label: bool, dtype: type = 
     smoothing, labels = dtype(1 / (n + 2)), truth.shape[1]
     other = smoothing / (labels if multi_label else max(labels - 1, 1))
     return np.where(truth, 1 - smoothing, other).astype(dtype)
-
-
-def _across(operation: np.ufunc, table: np.ndarray) -> np.ndarray:
-    """A reduction along the last axis, kept as a column. NumPy's own is very slow on a short axis."""
-    if table.shape[-1] > 8:
-        return operation.reduce(table, axis=-1, keepdims=True)
-    total = table[..., :1].copy()
-    for column in range(1, table.shape[-1]):
-        operation(total, table[..., column : column + 1], out=total)
-    return total
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,15 +89,15 @@ class LogisticProblem:
         weights, bias = np.split(point.astype(self.scores.dtype), [count])
         logits = np.tensordot(weights, self.scores, 1) + bias
         if self.multi_label:
-            normaliser = np.maximum(logits, 0) + np.log1p(np.exp(np.maximum(-np.abs(logits), _LOWEST_LOGIT)))
-            probabilities = np.exp(np.maximum(logits - normaliser, _LOWEST_LOGIT))
+            normaliser = np.maximum(logits, 0) + np.log1p(np.exp(np.maximum(-np.abs(logits), LOWEST_LOGIT)))
+            probabilities = np.exp(np.maximum(logits - normaliser, LOWEST_LOGIT))
         else:
-            logits -= _across(np.maximum, logits)
-            probabilities = np.exp(np.maximum(logits, _LOWEST_LOGIT))
-            total = _across(np.add, probabilities)
+            logits -= across(np.maximum, logits)
+            probabilities = np.exp(np.maximum(logits, LOWEST_LOGIT))
+            total = across(np.add, probabilities)
             probabilities /= total
             normaliser = np.log(total)
-        losses = _across(np.add, normaliser) - _across(np.add, self.targets * logits)
+        losses = across(np.add, normaliser) - across(np.add, self.targets * logits)
         penalty = self.prior_precision @ (point - self.prior_mean) ** 2
         penalty += self.equal_weights_precision * count * point[:count].var()
         return float((self.sample_weight[:, None] * losses).sum(dtype=float) + penalty / 2), probabilities

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from wordprint.corpus.targets import Targets
-
-_LEAST_PROBABILITY = 1e-7
-_CELLS_AT_ONCE = 1 << 23
 
 
 @dataclass(frozen=True)
@@ -43,16 +41,6 @@ class ConfusedPair:
         return self.count + self.reverse_count
 
 
-def losses(truth: Targets, probabilities: np.ndarray) -> np.ndarray:
-    """Each row's log loss; with several labels a text, its mean over them. NaN for a label that has no column."""
-    known = probabilities.shape[1]
-    if truth.multi_label:
-        given = np.where(truth.values[:, :known], probabilities, 1 - probabilities)
-        return -np.log(np.maximum(given, _LEAST_PROBABILITY)).mean(axis=1)
-    given = probabilities[np.arange(len(truth)), np.minimum(truth.values, known - 1)]
-    return np.where(truth.values < known, -np.log(np.maximum(given, _LEAST_PROBABILITY)), np.nan)
-
-
 @dataclass(frozen=True, eq=False)
 class Outcomes:
     truth: Targets
@@ -67,26 +55,28 @@ class Outcomes:
     def take(self, rows: np.ndarray) -> "Outcomes":
         return Outcomes(self.truth.take(rows), self.chosen.take(rows), self.confidence[rows], self.loss[rows])
 
+    @cached_property
+    def _row_counts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each row, how many labels were rightly given, how many it has, and how many were given."""
+        rows, _ = self.truth.kind.hits(self.truth.values, self.chosen.values)
+        return np.bincount(rows, minlength=len(self)), self.truth.sizes(), self.chosen.sizes()
+
     @property
     def right(self) -> np.ndarray:
         """Whether each row got its label, or exactly its labels."""
-        same = self.truth.values == self.chosen.values
-        return same.all(axis=1) if self.truth.multi_label else same
+        hits, true, given = self._row_counts
+        return (hits == true) & (hits == given)
 
     @property
     def credit(self) -> np.ndarray:
         """The share of each row's answer that is right, which is what confidence estimates."""
-        if not self.truth.multi_label:
-            return self.right.astype(float)
-        given = self.chosen.values.sum(axis=1)
-        return np.where(given, (self.truth.values & self.chosen.values).sum(axis=1) / np.maximum(given, 1), self.right)
+        hits, _, given = self._row_counts
+        return np.where(given, hits / np.maximum(given, 1), self.right)
 
     def f1_terms(self) -> tuple[np.ndarray, np.ndarray]:
         """For each row, twice its hits, and its true plus its chosen labels. Micro-F1 is the ratio of their sums."""
-        if not self.truth.multi_label:
-            return 2.0 * self.right, np.full(len(self), 2.0)
-        truth, chosen = self.truth.values, self.chosen.values
-        return 2.0 * (truth & chosen).sum(axis=1), (truth.sum(axis=1) + chosen.sum(axis=1)).astype(float)
+        hits, true, given = self._row_counts
+        return 2.0 * hits, (true + given).astype(float)
 
     @property
     def row_scores(self) -> np.ndarray:
@@ -115,7 +105,7 @@ class Outcomes:
 
     def per_label(self) -> dict[str, LabelScore]:
         truth, chosen = self.truth, self.chosen
-        hits = (truth.values & chosen.values).sum(axis=0) if truth.multi_label else truth.take(self.right).counts()
+        hits = np.bincount(truth.kind.hits(truth.values, chosen.values)[1], minlength=len(truth.labels))
         rows = zip(truth.labels, truth.counts().tolist(), chosen.counts().tolist(), hits.tolist(), strict=True)
         return {
             label: LabelScore(support, given, hit / max(given, 1), hit / max(support, 1), 2 * hit / (support + given))
@@ -125,15 +115,8 @@ class Outcomes:
 
     def confusions(self, most: int | None = 10) -> tuple[Confusion, ...]:
         """The commonest mistakes. With several labels a text, a label missed where another was given in error."""
-        truth, chosen, labels = self.truth.values, self.chosen.values, self.truth.labels
-        if self.truth.multi_label:
-            table, runs = np.zeros(len(labels) ** 2), truth.size // _CELLS_AT_ONCE + 1
-            for true, given in zip(np.array_split(truth, runs), np.array_split(chosen, runs), strict=True):
-                table += ((true & ~given).T.astype(np.float32) @ (given & ~true).astype(np.float32)).ravel()
-            pairs = np.flatnonzero(table)
-            counts = table[pairs].astype(int)
-        else:
-            pairs, counts = np.unique((truth.astype(np.int64) * len(labels) + chosen)[~self.right], return_counts=True)
+        labels = self.truth.labels
+        pairs, counts = self.truth.kind.confusions(self.truth.values, self.chosen.values, len(labels))
         top = np.argsort(-counts, kind="stable")[:most]
         return tuple(
             Confusion(labels[pairs[at] // len(labels)], labels[pairs[at] % len(labels)], int(counts[at])) for at in top
@@ -165,5 +148,5 @@ def majority_score(truth: Targets, known: np.ndarray) -> float:
 
     With several labels a text, the micro-F1 of always giving as many of the commonest as does best.
     """
-    counts, order = truth.counts(), np.argsort(-known, kind="stable")[: None if truth.multi_label else 1]
+    counts, order = truth.counts(), np.argsort(-known, kind="stable")[: 1 if truth.kind.exclusive else None]
     return float((2 * np.cumsum(counts[order]) / (counts.sum() + len(truth) * np.arange(1, len(order) + 1))).max())

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wordprint.corpus.targets import Targets
-from wordprint.metrics.logistic import LogisticProblem, link, platt_targets
-from wordprint.metrics.outcomes import losses
+from wordprint.metrics.logistic import LogisticProblem, platt_targets
 from wordprint.model.recipe import Combine
 
 _SCORES_A_MEMBER, _FEWEST_ROWS = 120_000, 1000
@@ -137,9 +136,7 @@ def leaning_on(member: int, blend: Blend, scores: Sequence[np.ndarray], truth: T
     """
 
     def loss(logits: np.ndarray) -> float:
-        return float(worth @ losses(truth, link(logits, truth.multi_label))) * (
-            len(truth.labels) if truth.multi_label else 1
-        )
+        return float(worth @ truth.losses(truth.kind.link(logits))) * (len(truth.labels) if truth.multi_label else 1)
 
     kept = 1 - _LUCKY_GAIN / max(loss(scores[member]) - loss(blend.logits(scores)), _LUCKY_GAIN)
     alone = np.eye(len(scores), dtype=np.float32)[member]

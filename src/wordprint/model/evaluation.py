@@ -19,7 +19,7 @@ from wordprint.errors import DataError, SettingError
 from wordprint.io.load import load_corpus
 from wordprint.io.options import read_options
 from wordprint.metrics import calibration, intervals
-from wordprint.metrics.outcomes import Confusion, LabelScore, Outcomes, losses, majority_score
+from wordprint.metrics.outcomes import Confusion, LabelScore, Outcomes, majority_score
 from wordprint.model.model import Model
 from wordprint.model.storage.file import load
 from wordprint.runtime import progress, spill
@@ -154,7 +154,7 @@ def outcomes_of(model: Model, corpus: Corpus) -> Outcomes:
         probabilities = model.probabilities(batch.table["text"], corpus.origin.unit)
         rows = np.arange(done, done := done + len(batch))
         known[rows], confidence[rows] = model.decision.choose(probabilities)
-        loss[rows] = losses(truth.take(rows), probabilities)
+        loss[rows] = truth.take(rows).losses(probabilities)
     return Outcomes(truth, Targets(truth.labels, chosen), confidence, loss)
 
 

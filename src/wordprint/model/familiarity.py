@@ -16,8 +16,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wordprint.corpus.target_kinds import sigmoid, target_kind
 from wordprint.features.block import Features
-from wordprint.metrics.logistic import link
 
 LEAST_FAMILIAR = 0.45
 """A text that is less familiar than this is declined at any precision. Under 1% of the training texts usually are."""
@@ -61,7 +61,7 @@ class Level:
         if self.unusual <= 0 or self.typical is None:
             return self.limit(closeness)
         place = (closeness.astype(float) - self.typical) / max(self.typical - self.unusual, _LEAST_COSINE_SPREAD)
-        return self.limit(closeness) * link(_LOGIT_TYPICAL + place * (_LOGIT_TYPICAL - _LOGIT_UNUSUAL), True)
+        return self.limit(closeness) * sigmoid(_LOGIT_TYPICAL + place * (_LOGIT_TYPICAL - _LOGIT_UNUSUAL))
 
 
 def _level(closeness: np.ndarray, unrelated: float | None) -> Level:
@@ -123,4 +123,4 @@ def probabilities(logits: np.ndarray, trusted: np.ndarray, multi_label: bool, ne
     """
     share, labels = np.maximum(trusted, _LEAST_TRUST)[:, None], logits.shape[1]
     doubt = (1 - share) / labels if not multi_label else 0 if never_empty else (1 - share) / (labels + 1)
-    return share * link(logits.astype(np.float64), multi_label) + doubt
+    return share * target_kind(multi_label).link(logits.astype(np.float64)) + doubt

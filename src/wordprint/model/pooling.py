@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordprint.corpus.target_kinds import softmax
 from wordprint.corpus.targets import Targets
-from wordprint.metrics.logistic import link
 
 _RUNS = (4, 16, 64, 1 << 30)
 _CORRELATIONS = np.geomspace(1, 0.01, 15)
@@ -50,7 +50,7 @@ def fit_pooling(unit: str, logits: np.ndarray, truth: Targets, documents: np.nda
         total = 0.0
         for run in _RUNS:
             starts = np.flatnonzero(places % run == 0)
-            logs = np.log(link(pooling.pool(logits, starts), False))
+            logs = np.log(softmax(pooling.pool(logits, starts)))
             total -= ((1 - doubt) * logs[np.arange(len(starts)), labels[starts]] + doubt * logs.mean(axis=1)).mean()
         return total
 

@@ -11,7 +11,6 @@ from wordprint.features.ngrams import NgramBlock
 from wordprint.learners.ridge import Ridge
 from wordprint.learners.svm import Svm
 from wordprint.metrics import intervals
-from wordprint.metrics.outcomes import losses
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.runtime import spill
 from wordprint.training.task import Task, subtask
@@ -104,7 +103,7 @@ def _gain(new: Validation, old: Validation) -> tuple[float, bool]:
     bundles, truth, loss = old.plan.bundles, old.outcomes.truth, old.outcomes.loss.mean()
     saved = intervals.paired(old.outcomes.loss, new.outcomes.loss, bundles)
     answers = intervals.paired(new.outcomes.row_scores, old.outcomes.row_scores, bundles)
-    explained = losses(truth, np.tile(truth.counts() / len(truth), (len(truth), 1))).mean() - loss
+    explained = truth.losses(np.tile(truth.counts() / len(truth), (len(truth), 1))).mean() - loss
     share = saved.change / max(min(loss, explained), 1e-9)
     return share, saved.p_value < 0.2 and not (answers.real and answers.change < 0)
 

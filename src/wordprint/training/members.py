@@ -11,12 +11,10 @@ from wordprint.errors import SettingError
 from wordprint.features.block import Block
 from wordprint.features.store import View
 from wordprint.learners.learner import Learner, Scorer
-from wordprint.metrics.logistic import link
-from wordprint.metrics.outcomes import losses
 from wordprint.model.blend import Calibration, calibrate
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import spill, threads
-from wordprint.training.plan import Plan
+from wordprint.training.plan import SplitPlan
 from wordprint.training.task import Task
 
 MAX_WEIGHTS = 250_000_000
@@ -27,7 +25,7 @@ _QUICK_FIT = 300_000_000  # Bytes of text times labels.
 
 
 @dataclass(frozen=True)
-class Entrant:
+class MemberSpec:
     """A learner and its blocks: all that its held-out scores depend on, besides the plan."""
 
     learner: Learner
@@ -35,8 +33,8 @@ class Entrant:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
-    entrant: Entrant
+class OutOfFoldScores:
+    spec: MemberSpec
     choice: int
     """Which of the learner's choices did best."""
     calibration: Calibration
@@ -46,23 +44,23 @@ class Trial:
     """Likewise, of its rows with unseen labels."""
 
 
-def fit(task: Task, entrant: Entrant, rows: np.ndarray | None, choices: Sequence[int]) -> tuple[View, Iterator[Scorer]]:
+def fit(task: Task, spec: MemberSpec, rows: np.ndarray | None, choices: Sequence[int]) -> tuple[View, Iterator[Scorer]]:
     """Learn from these rows, or from all."""
     examples = task.examples(rows)
-    view = task.store.view(entrant.blocks, examples)
+    view = task.store.view(spec.blocks, examples)
     features, labels = view.matrix.shape[1], len(task.targets.labels)
     if features * labels > MAX_WEIGHTS:
         raise SettingError(
             f"{features:,} features by {labels:,} labels is over the limit of {MAX_WEIGHTS:,} weights. "
             "Lower max_features in the recipe, or use --recipe auto."
         )
-    weights, worth = examples.weights.copy(), task.worth(examples.rows)
+    weights, worth = examples.weights.copy(), task.sample_weight(examples.rows)
     weights[examples.rows] = worth / worth.mean()
-    return view, entrant.learner.fit(view.matrix, entrant.learner.weighted(replace(examples, weights=weights)), choices)
+    return view, spec.learner.fit(view.matrix, spec.learner.weighted(replace(examples, weights=weights)), choices)
 
 
-def held_out_scores(task: Task, entrant: Entrant, split: Split, choices: Sequence[int]) -> list[np.ndarray]:
-    view, scorers = fit(task, entrant, split.train, choices)
+def held_out_scores(task: Task, spec: MemberSpec, split: Split, choices: Sequence[int]) -> list[np.ndarray]:
+    view, scorers = fit(task, spec, split.train, choices)
     return view.on_rows(split.held, (scorer.scores for scorer in scorers))
 
 
@@ -73,10 +71,10 @@ class _Scores(NamedTuple):
     unseen: list[np.ndarray]
 
 
-def _scores(task: Task, plan: Plan, entrant: Entrant, number: int, choices: Sequence[int]) -> _Scores:
+def _scores(task: Task, plan: SplitPlan, spec: MemberSpec, number: int, choices: Sequence[int]) -> _Scores:
     split, unseen = plan.splits[number], plan.unseen[number]
     rows = np.sort(np.append(split.held, unseen))
-    found, known = held_out_scores(task, entrant, Split(split.train, rows), choices), ~np.isin(rows, unseen)
+    found, known = held_out_scores(task, spec, Split(split.train, rows), choices), ~np.isin(rows, unseen)
     return _Scores([each[known] for each in found], [each[~known] for each in found])
 
 
@@ -88,11 +86,11 @@ def _choose(task: Task, splits: Sequence[Split], scores: Sequence[list[np.ndarra
     if len(scores[0]) == 1:
         return 0, [each[0] for each in scores]
     rows = np.concatenate([split.held for split in splits])
-    truth, worth = task.targets.take(rows), task.worth(rows)
+    truth, worth = task.targets.take(rows), task.sample_weight(rows)
     starts = np.cumsum([0, *(len(split.held) for split in splits[:-1])])
     pooled = [np.concatenate(each) for each in zip(*scores, strict=True)]
     fits = [calibrate(each, truth, worth) for each in pooled]
-    by_row = [losses(truth, link(fit(each), truth.multi_label)) for fit, each in zip(fits, pooled, strict=True)]
+    by_row = [truth.losses(truth.kind.link(fit(each))) for fit, each in zip(fits, pooled, strict=True)]
     by_split = np.add.reduceat(np.stack(by_row, axis=1) * worth[:, None].astype(float), starts)
     best = int(by_split.sum(axis=0).argmin())
     picks = (by_split.sum(axis=0) - by_split).argmin(axis=1) if len(splits) > 1 else [best]
@@ -102,43 +100,45 @@ def _choose(task: Task, splits: Sequence[Split], scores: Sequence[list[np.ndarra
     ]
 
 
-def _try(task: Task, plan: Plan, entrants: list[Entrant]) -> list[Trial]:
+def _try(task: Task, plan: SplitPlan, specs: list[MemberSpec]) -> list[OutOfFoldScores]:
     labels = len(task.targets.labels)
     if not plan.splits:
         untested, none = Calibration(1.0, np.zeros(labels, np.float32)), np.zeros((0, labels), np.float32)
-        return [Trial(each, len(each.learner.choices) // 2, untested, none, none) for each in entrants]
+        return [OutOfFoldScores(each, len(each.learner.choices) // 2, untested, none, none) for each in specs]
     # Every choice is tried on as many splits as it takes to tell them apart; the other splits get only the best.
     tuned = int(np.searchsorted(np.cumsum([len(split.held) for split in plan.splits]), _TUNING_ROWS)) + 1
     tuned = min(tuned, max(_QUICK_FIT // (int(task.sizes.sum()) * labels), 1))
     first, rest = range(len(plan.splits))[:tuned], range(len(plan.splits))[tuned:]
 
     def on_splits(numbers: range, choices: list[Sequence[int]], stage: str) -> list[list[_Scores]]:
-        jobs = [(entrant, number, some) for entrant, some in zip(entrants, choices, strict=True) for number in numbers]
+        jobs = [(spec, number, some) for spec, some in zip(specs, choices, strict=True) for number in numbers]
         done = iter(threads.run(lambda job: _scores(task, plan, *job), jobs, stage))
-        return [[next(done) for _ in numbers] for _ in entrants]
+        return [[next(done) for _ in numbers] for _ in specs]
 
-    tuning = on_splits(first, [range(len(each.learner.choices)) for each in entrants], "Tuning")
+    tuning = on_splits(first, [range(len(each.learner.choices)) for each in specs], "Tuning")
     working = BYTES_A_SCORE * len(plan.rows) * labels
     with spill.threads_that_fit(working):
         chosen = threads.run(lambda found: _choose(task, plan.splits[:tuned], [each.held for each in found]), tuning)
     later = on_splits(rest, [[choice] for choice, _ in chosen], "Cross-validating")
 
-    def conclude(place: int) -> Trial:
+    def conclude(place: int) -> OutOfFoldScores:
         choice, early = chosen[place]
         scores = np.concatenate([*early, *(each.held[0] for each in later[place])])
         unseen = [*(each.unseen[choice] for each in tuning[place]), *(each.unseen[0] for each in later[place])]
-        calibration = calibrate(scores, task.targets.take(plan.rows), task.worth(plan.rows))
-        return Trial(entrants[place], choice, calibration, calibration(scores), calibration(np.concatenate(unseen)))
+        calibration = calibrate(scores, task.targets.take(plan.rows), task.sample_weight(plan.rows))
+        return OutOfFoldScores(
+            specs[place], choice, calibration, calibration(scores), calibration(np.concatenate(unseen))
+        )
 
     with spill.threads_that_fit(working):
-        return threads.run(conclude, range(len(entrants)))
+        return threads.run(conclude, range(len(specs)))
 
 
-def trials(task: Task, recipe: Recipe, plan: Plan) -> dict[str, Trial]:
+def trials(task: Task, recipe: Recipe, plan: SplitPlan) -> dict[str, OutOfFoldScores]:
     """Each learner's held-out scores, computed once for a task however many recipes ask."""
-    entrants = {name: Entrant(learner, recipe.blocks(name)) for name, learner in recipe.learners.items()}
-    new = [entrant for entrant in dict.fromkeys(entrants.values()) if (plan, entrant) not in task.memo]
-    for entrant in new:
-        task.store.prepare(entrant.blocks, task.examples())
-    task.memo.update({(plan, trial.entrant): trial for trial in _try(task, plan, new)})
-    return {name: task.memo[plan, entrant] for name, entrant in entrants.items()}
+    specs = {name: MemberSpec(learner, recipe.blocks(name)) for name, learner in recipe.learners.items()}
+    new = [spec for spec in dict.fromkeys(specs.values()) if (plan, spec) not in task.memo]
+    for spec in new:
+        task.store.prepare(spec.blocks, task.examples())
+    task.memo.update({(plan, trial.spec): trial for trial in _try(task, plan, new)})
+    return {name: task.memo[plan, spec] for name, spec in specs.items()}

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wordprint.corpus.target_kinds import target_kind
 from wordprint.corpus.targets import Targets
 from wordprint.features.store import View
 from wordprint.learners.learner import Scorer
 from wordprint.learners.linear import Linear
 from wordprint.metrics import intervals
-from wordprint.metrics.logistic import link
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model import familiarity
 from wordprint.model.held_out import Answers, HeldOutAnswers
@@ -67,7 +67,7 @@ def _merged(fitted: list[_Fitted], vote: bool) -> list[_Fitted]:
 
 def _ensemble(validation: Validation, fitted: list[_Fitted]) -> Ensemble:
     task, recipe, repeats = validation.task, validation.recipe, validation.task.duplicates.sets
-    sources = extractions(task, [validation.trials[part.learners[0]] for part in fitted])
+    sources = extractions(task, [validation.members[part.learners[0]] for part in fitted])
     steps = {task.store.extraction(block): block.clean or () for part in fitted for block in part.view.blocks}
     levels = familiarity.levels([each.features for each in sources], repeats)
     readers = [Reader(steps[each], each.extractor, level) for each, level in zip(sources, levels, strict=True)]
@@ -94,7 +94,7 @@ def _held_out(validation: Validation, fitted: list[_Fitted], ensemble: Ensemble)
     task, plan, outcomes = validation.task, validation.plan, validation.judged
     if not len(outcomes):
         return None
-    sources = extractions(task, [validation.trials[part.learners[0]] for part in fitted])
+    sources = extractions(task, [validation.members[part.learners[0]] for part in fitted])
     familiar, _ = familiarity.assess([each.features for each in sources], [each.familiar for each in ensemble.readers])
     truth, predicted = outcomes.truth.values, outcomes.chosen.values
     if task.targets.multi_label:
@@ -103,7 +103,7 @@ def _held_out(validation: Validation, fitted: list[_Fitted], ensemble: Ensemble)
             (validation.probabilities * truth).argmax(axis=1),
         )
         truth = np.where(truth.any(axis=1), likeliest, len(task.targets.labels))
-    alone = (np.bincount(task.bundles)[task.bundles] == 1)[plan.judged]
+    alone = (np.bincount(task.split_groups)[task.split_groups] == 1)[plan.judged]
     comparable = plan.kind != "time" and bool(alone.mean() >= _MOSTLY_ALONE)
     rows = np.random.default_rng(task.seed).permutation(np.flatnonzero(alone) if comparable else len(alone))
     rows = rows[:_HELD_OUT_ROWS_KEPT]
@@ -111,7 +111,7 @@ def _held_out(validation: Validation, fitted: list[_Fitted], ensemble: Ensemble)
         predicted.astype(np.int16), outcomes.confidence.astype(np.float32), familiar[plan.judged].astype(np.float32)
     )
     credit = outcomes.credit[rows]
-    evidence = len(rows) / intervals.design_effect(credit, plan.judged_bundles[rows])
+    evidence = len(rows) / intervals.design_effect(credit, plan.resampling_group[rows])
     return HeldOutAnswers(
         answers.take(rows), truth[rows].astype(np.int16), credit.astype(np.float32), evidence, comparable
     )
@@ -120,15 +120,15 @@ def _held_out(validation: Validation, fitted: list[_Fitted], ensemble: Ensemble)
 def _fit_all(validation: Validation, contrast: bool) -> tuple[list[_Fitted], float | None]:
     """Members that the blend uses, and the score of a random split. The two share the threads."""
     task, blend = validation.task, validation.blend
-    used = {name: weight for name, weight in zip(validation.trials, blend.weights.tolist(), strict=True) if weight > 0}
+    used = {name: weight for name, weight in zip(validation.members, blend.weights.tolist(), strict=True) if weight > 0}
     split = naive_split(task) if contrast and validation.plan.kind in ("grouped", "time") else None
 
     def work(job: tuple[str, bool]) -> _Fitted | np.ndarray:
         name, final = job
-        trial = validation.trials[name]
+        trial = validation.members[name]
         if split and not final:
-            return trial.calibration(members.held_out_scores(task, trial.entrant, split, [trial.choice])[0])
-        view, (scorer,) = members.fit(task, trial.entrant, None, [trial.choice])
+            return trial.calibration(members.held_out_scores(task, trial.spec, split, [trial.choice])[0])
+        view, (scorer,) = members.fit(task, trial.spec, None, [trial.choice])
         return _Fitted((name,), view, scorer, trial.calibration.scale, trial.calibration.offsets, used[name])
 
     jobs = [(name, final) for name in used for final in ([True, False] if split else [True])]
@@ -138,7 +138,7 @@ def _fit_all(validation: Validation, contrast: bool) -> tuple[list[_Fitted], flo
         return fitted, None
     scores = [each for each in done if isinstance(each, np.ndarray)]
     logits = replace(blend, weights=blend.weights[blend.weights > 0]).logits(scores)
-    chosen, confidence = validation.decision.choose(link(logits, blend.multi_label))
+    chosen, confidence = validation.decision.choose(target_kind(blend.multi_label).link(logits))
     truth = task.targets.take(split.held)
     return fitted, Outcomes(truth, Targets(truth.labels, chosen), confidence, confidence).micro_f1
 

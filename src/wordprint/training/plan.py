@@ -19,7 +19,7 @@ _FEW_BUNDLES = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class SplitPlan:
     kind: Kind
     splits: tuple[Split, ...]
     """Each holds out only rows whose label its training side has."""
@@ -32,7 +32,7 @@ class Plan:
     unseen: tuple[np.ndarray, ...]
     """For each split, further held-out rows, whose label its training side lacks. New texts bring new labels at about
     this rate (Good and Turing's estimate), so these count as mistakes. Nothing is fitted to them."""
-    judged_bundles: np.ndarray
+    resampling_group: np.ndarray
     """As `bundles`, for `judged`."""
     groups_ignored: bool = False
     """Whether groups or form letters exist but could not be held out."""
@@ -45,7 +45,7 @@ class Plan:
     def inflation(self, instability: float) -> float:
         """What to multiply the variance of a score by, since the rows behind it were also learnt from."""
         trained = sum(len(split.train) for split in self.splits) / len(self.splits)
-        return intervals.overlap_inflation(len(self.judged_bundles), trained, instability)
+        return intervals.overlap_inflation(len(self.resampling_group), trained, instability)
 
 
 def _sampled(task: Task, split: Split, splits: int = 1) -> Split:
@@ -75,7 +75,7 @@ def _sole_works(labels: np.ndarray, bundles: np.ndarray) -> np.ndarray:
     return (together > 1) & (together == np.bincount(bundles)[bundles]) & (together == np.bincount(labels)[labels])
 
 
-def _plan(task: Task, kind: Kind, splits: list[Split], bundles: np.ndarray, groups_ignored: bool) -> Plan | None:
+def _plan(task: Task, kind: Kind, splits: list[Split], bundles: np.ndarray, groups_ignored: bool) -> SplitPlan | None:
     """None unless it can tell something about two labels."""
     excused = np.zeros(len(task), bool) if kind == "time" else _sole_works(task.targets.strata(), bundles)
     parted = [_parted(task, _sampled(task, split, len(splits)), excused) for split in splits]
@@ -88,15 +88,15 @@ def _plan(task: Task, kind: Kind, splits: list[Split], bundles: np.ndarray, grou
         parts = np.repeat(np.arange(len(splits)), [len(split.held) for split in splits])
     else:
         apart = bundles if len(np.unique(bundles[rows])) >= 4 * _HOLD_OUT_PARTS else task.duplicates.sets
-        parts = folds.deal(apart[rows], task.targets.strata()[rows], [1.0] * _HOLD_OUT_PARTS, task.seed)
+        parts = folds.assign_folds(apart[rows], task.targets.strata()[rows], [1.0] * _HOLD_OUT_PARTS, task.seed)
     judged = np.concatenate([rows, *unseen])
-    return Plan(kind, tuple(splits), rows, parts, bundles[rows], unseen, bundles[judged], groups_ignored)
+    return SplitPlan(kind, tuple(splits), rows, parts, bundles[rows], unseen, bundles[judged], groups_ignored)
 
 
-def _folded(task: Task, kind: Kind, count: int, repeats: np.ndarray, groups_ignored: bool = False) -> Plan | None:
-    bundles = task.bundles if kind == "grouped" else repeats
+def _folded(task: Task, kind: Kind, count: int, repeats: np.ndarray, groups_ignored: bool = False) -> SplitPlan | None:
+    bundles = task.split_groups if kind == "grouped" else repeats
     total = _HOLD_OUT_PARTS if count == 1 else count
-    parts = folds.deal(bundles, task.targets.strata(), [1.0] * total, task.seed)
+    parts = folds.assign_folds(bundles, task.targets.strata(), [1.0] * total, task.seed)
     splits = [folds.hold_out(parts == part, repeats) for part in range(count)]
     plan = _plan(task, kind, splits, bundles, groups_ignored)
     if count > 1:
@@ -109,7 +109,7 @@ def _folded(task: Task, kind: Kind, count: int, repeats: np.ndarray, groups_igno
     return plan
 
 
-def _labels_reached(task: Task, plan: Plan | None) -> int:
+def _labels_reached(task: Task, plan: SplitPlan | None) -> int:
     return int(np.count_nonzero(task.targets.take(plan.rows).counts())) if plan else 0
 
 
@@ -118,7 +118,7 @@ def _copies(task: Task) -> np.ndarray:
     return np.unique(task.duplicates.fingerprints, return_inverse=True)[1]
 
 
-def _within_letters(task: Task, count: int) -> Plan | None:
+def _within_letters(task: Task, count: int) -> SplitPlan | None:
     """Where each label is one form letter, a new letter can have no known label. The texts to come are then variants
     of these letters, and only exact copies stay together. The interval still counts letters.
     """
@@ -126,10 +126,10 @@ def _within_letters(task: Task, count: int) -> Plan | None:
     if len(np.unique(sets * np.int64(strata.max() + 1) + strata)) > len(np.unique(strata)):
         return None
     plan = _folded(task, "random", count, _copies(task), groups_ignored=True)
-    return plan and replace(plan, bundles=sets[plan.rows], judged_bundles=sets[plan.judged])
+    return plan and replace(plan, bundles=sets[plan.rows], resampling_group=sets[plan.judged])
 
 
-def _by_time(task: Task) -> Plan:
+def _by_time(task: Task) -> SplitPlan:
     column = task.corpus.table["time"].cast(pa.float64())
     times, sets = np.array(column.to_pylist(), float), task.duplicates.sets
     if not (times > times[~np.isnan(times)].min(initial=np.inf)).any():
@@ -140,8 +140,8 @@ def _by_time(task: Task) -> Plan:
     # Where every group runs through the whole period, the texts to come are from known groups too.
     # The same goes for form letters, and then only exact copies are left out.
     copies = _copies(task)
-    for bundles, repeats in ((task.bundles, sets), (sets, sets), (copies, copies)):
-        plan = _plan(task, "time", [folds.latest(times, bundles, repeats)], bundles, bundles is not task.bundles)
+    for bundles, repeats in ((task.split_groups, sets), (sets, sets), (copies, copies)):
+        plan = _plan(task, "time", [folds.latest(times, bundles, repeats)], bundles, bundles is not task.split_groups)
         if plan and len(plan.rows) >= max(_FEWEST_LATEST, len(task) // 20 if bundles is not repeats else 0):
             return plan
     raise DataError(
@@ -150,7 +150,7 @@ def _by_time(task: Task) -> Plan:
     )
 
 
-def plan_for(task: Task, count: int) -> Plan:
+def plan_splits(task: Task, count: int) -> SplitPlan:
     """`count` folds, or one hold-out. Recipes with the same count get the same plan."""
     timed = task.corpus.has("time")
     key = ("plan", 1 if timed else count)
@@ -158,12 +158,12 @@ def plan_for(task: Task, count: int) -> Plan:
         grouped, sets = task.groups is not None, task.duplicates.sets
         plan = _by_time(task) if timed else _folded(task, "grouped", count, sets) if grouped else None
         nothing = np.zeros(0, int)
-        none = Plan("none", (), nothing, nothing, nothing, (), nothing)
+        none = SplitPlan("none", (), nothing, nothing, nothing, (), nothing)
         task.memo[key] = plan or _folded(task, "random", count, sets, grouped) or _within_letters(task, count) or none
     return task.memo[key]
 
 
 def naive_split(task: Task) -> Split:
     """A fifth of the rows held out with no regard for groups, duplicates or time."""
-    held = folds.deal(np.arange(len(task)), task.targets.strata(), [1.0] * _HOLD_OUT_PARTS, task.seed) == 0
+    held = folds.assign_folds(np.arange(len(task)), task.targets.strata(), [1.0] * _HOLD_OUT_PARTS, task.seed) == 0
     return _sampled(task, Split(np.flatnonzero(~held), np.flatnonzero(held)))

@@ -45,7 +45,7 @@ def _contrasts(task: Task, rows: np.ndarray, x: Sparse) -> np.ndarray:
 
     Each group or set of duplicates counts once, so that no one person's words come first.
     """
-    bundles, targets = np.unique(task.bundles[rows], return_inverse=True)[1], task.targets.take(rows)
+    bundles, targets = np.unique(task.split_groups[rows], return_inverse=True)[1], task.targets.take(rows)
     examples = Examples(targets, (1 / np.bincount(bundles)[bundles]).astype(np.float32))
     own, total = label_totals(x, examples), overall_totals(x, examples)
     shared = np.minimum(_sources_with(x, bundles), _sources_with(x, task.duplicates.sets[rows])) >= FEWEST_SOURCES

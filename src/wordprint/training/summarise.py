@@ -4,11 +4,10 @@ import numpy as np
 
 from wordprint.corpus.targets import Targets
 from wordprint.metrics import calibration, intervals
-from wordprint.metrics.logistic import link
-from wordprint.metrics.outcomes import Outcomes, losses, majority_score
+from wordprint.metrics.outcomes import Outcomes, majority_score
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model.summary import Coverage, Estimate, MemberScore, Summary
-from wordprint.training.plan import Plan
+from wordprint.training.plan import SplitPlan
 from wordprint.training.task import Task
 from wordprint.training.validation import Validation
 
@@ -19,7 +18,7 @@ def precision_curve(validation: Validation) -> PrecisionCurve | None:
     outcomes = validation.judged
     if not len(outcomes):
         return None
-    effect = intervals.design_effect(outcomes.credit, validation.plan.judged_bundles)
+    effect = intervals.design_effect(outcomes.credit, validation.plan.resampling_group)
     return PrecisionCurve.of(outcomes.confidence, outcomes.credit, effect)
 
 
@@ -34,13 +33,13 @@ def _assessed(validation: Validation) -> np.ndarray:
     return assessed
 
 
-def baseline(task: Task, plan: Plan) -> float:
+def baseline(task: Task, plan: SplitPlan) -> float:
     """Always answering the commonest label. Labels shift with time, so there only the earlier rows may choose it."""
     known = task.targets.take(plan.splits[0].train) if plan.kind == "time" else task.targets
     return majority_score(task.targets.take(plan.judged), known.counts())
 
 
-def inflation(task: Task, plan: Plan, judged: Outcomes) -> float:
+def inflation(task: Task, plan: SplitPlan, judged: Outcomes) -> float:
     """For the intervals of scores on the plan's rows."""
     return plan.inflation(intervals.instability(judged.micro_f1, baseline(task, plan), len(task)))
 
@@ -51,9 +50,9 @@ def estimate(validation: Validation, random_split: float | None = None) -> Estim
         return None
     truth = outcomes.truth
     inflated = inflation(validation.task, plan, outcomes)
-    f1_interval = interval = intervals.share_interval(outcomes.right, plan.judged_bundles, inflated)
+    f1_interval = interval = intervals.share_interval(outcomes.right, plan.resampling_group, inflated)
     if truth.multi_label:
-        f1_interval = intervals.score_interval(*outcomes.f1_terms(), plan.judged_bundles, inflated)
+        f1_interval = intervals.score_interval(*outcomes.f1_terms(), plan.resampling_group, inflated)
     per_label = outcomes.per_label()
     f1s = [per_label[truth.labels[label]].f1 for label in np.flatnonzero(_assessed(validation))]
     return Estimate(
@@ -80,12 +79,12 @@ def estimate(validation: Validation, random_split: float | None = None) -> Estim
 
 def member_scores(validation: Validation) -> tuple[MemberScore, ...]:
     truth, scores = validation.outcomes.truth, []
-    for (name, trial), weight in zip(validation.trials.items(), validation.blend.weights.tolist(), strict=True):
-        probabilities = link(trial.logits, truth.multi_label)
+    for (name, trial), weight in zip(validation.members.items(), validation.blend.weights.tolist(), strict=True):
+        probabilities = truth.kind.link(trial.logits)
         chosen, confidence = validation.decision.choose(probabilities)
-        alone = Outcomes(truth, Targets(truth.labels, chosen), confidence, losses(truth, probabilities))
+        alone = Outcomes(truth, Targets(truth.labels, chosen), confidence, truth.losses(probabilities))
         accuracy = int(alone.right.sum()) / len(validation.judged) if len(alone) else None
-        setting = trial.entrant.learner.choices[trial.choice]
+        setting = trial.spec.learner.choices[trial.choice]
         scores.append(MemberScore(name, setting, weight, accuracy, alone.log_loss))
     return tuple(scores)
 

@@ -58,7 +58,7 @@ class Task:
         sizes = np.bincount(self.duplicates.sets)
         return bool(sizes[sizes >= max(_LETTER_ROWS, _LETTER_SHARE * len(self))].sum() > len(self) / 2)
 
-    def worth(self, rows: np.ndarray) -> np.ndarray:
+    def sample_weight(self, rows: np.ndarray) -> np.ndarray:
         """What each of these rows counts for. A group of m rows counts as the root of m, or one prolific writer would
         pass for a kind of writer. Labels keep the shares that they have in the corpus, which whole groups would upset.
         A corpus of a few form letters counts each letter as a group.
@@ -163,7 +163,7 @@ def task_of(
         targets=targets,
         duplicates=repeats,
         groups=groups,
-        bundles=folds.bundles(repeats.sets, groups, sizes),
+        bundles=folds.split_groups(repeats.sets, groups, sizes),
         seed=int(seed),
         store=store(targets.labels),
     )
@@ -182,7 +182,7 @@ def subtask(task: Task, rows: np.ndarray) -> Task:
         targets=task.targets.take(rows),
         duplicates=duplicates.Duplicates(task.duplicates.fingerprints[rows], task.duplicates.sets[rows]),
         groups=None if task.groups is None else task.groups[rows],
-        bundles=task.bundles[rows],
+        bundles=task.split_groups[rows],
         store=FeatureStore(corpus.table["text"], task.targets.labels),
         memo={},
     )

@@ -7,15 +7,15 @@ import numpy as np
 from wordprint.corpus.targets import Targets
 from wordprint.features.block import Extraction
 from wordprint.features.encoders.block import EncoderBlock
-from wordprint.metrics.outcomes import Outcomes, joined, losses
+from wordprint.metrics.outcomes import Outcomes, joined
 from wordprint.model import familiarity
 from wordprint.model.blend import Blend, fit_blend, leaning_on
 from wordprint.model.decision import Decision, fit_decision, label_weights
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import spill, threads
 from wordprint.runtime.limits import serial_blas
-from wordprint.training.members import BYTES_A_SCORE, Trial, trials
-from wordprint.training.plan import Plan, plan_for
+from wordprint.training.members import BYTES_A_SCORE, OutOfFoldScores, trials
+from wordprint.training.plan import SplitPlan, plan_splits
 from wordprint.training.task import Task
 
 
@@ -25,8 +25,8 @@ class Validation:
 
     task: Task
     recipe: Recipe
-    plan: Plan
-    trials: dict[str, Trial]
+    plan: SplitPlan
+    trials: dict[str, OutOfFoldScores]
     blend: Blend
     """Fitted on every held-out row, for the model. So is `decision`."""
     decision: Decision
@@ -39,20 +39,20 @@ class Validation:
     """The model's `known`. Only `judged` allows for it."""
 
 
-def extractions(task: Task, members: list[Trial]) -> list[Extraction]:
+def extractions(task: Task, members: list[OutOfFoldScores]) -> list[Extraction]:
     """The distinct sources that these members read."""
-    return list(dict.fromkeys(task.store.extraction(block) for trial in members for block in trial.entrant.blocks))
+    return list(dict.fromkeys(task.store.extraction(block) for trial in members for block in trial.spec.blocks))
 
 
-def trust_in_rows(task: Task, members: list[Trial]) -> np.ndarray:
+def trust_in_rows(task: Task, members: list[OutOfFoldScores]) -> np.ndarray:
     """For every row of the task, as if it were new."""
     found = [extraction.features for extraction in extractions(task, members)]
     return familiarity.assess(found, familiarity.levels(found, task.duplicates.sets))[1]
 
 
-def _pretrained(members: list[Trial]) -> int | None:
+def _pretrained(members: list[OutOfFoldScores]) -> int | None:
     """The place of the first member that reads a sentence encoder."""
-    reading = (any(isinstance(block, EncoderBlock) for block in trial.entrant.blocks) for trial in members)
+    reading = (any(isinstance(block, EncoderBlock) for block in trial.spec.blocks) for trial in members)
     return next((place for place, reads in enumerate(reading) if reads), None)
 
 
@@ -66,7 +66,7 @@ def _mistakes(truth: Targets, logits: np.ndarray, trusted: np.ndarray, decision:
 
 def validate(task: Task, recipe: Recipe) -> Validation:
     with serial_blas():
-        plan = plan_for(task, recipe.folds)
+        plan = plan_splits(task, recipe.folds)
         members = trials(task, recipe, plan)
         truth, counts = task.targets.take(plan.rows), task.targets.counts()
         trusted, trusted_unseen = np.split(trust_in_rows(task, list(members.values()))[plan.judged], [len(truth)])
@@ -79,7 +79,7 @@ def validate(task: Task, recipe: Recipe) -> Validation:
         def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
             rows = np.flatnonzero(plan.parts != part)
             scores = [trial.logits for trial in members.values()]
-            worth = task.worth(plan.rows[rows])
+            worth = task.sample_weight(plan.rows[rows])
             evidence = [each[rows] for each in scores], truth.take(rows), worth
             blend = fit_blend(*evidence, counts, combine)
             if pretrained is not None and combine == "blend":
@@ -104,7 +104,7 @@ def validate(task: Task, recipe: Recipe) -> Validation:
             trust = known * trusted[rows]
             probabilities[rows] = familiarity.probabilities(found, trust, truth.multi_label, never_empty)
             chosen[rows], confidence[rows] = rule.choose(probabilities[rows])
-        outcomes = Outcomes(truth, Targets(truth.labels, chosen), confidence, losses(truth, probabilities))
+        outcomes = Outcomes(truth, Targets(truth.labels, chosen), confidence, truth.losses(probabilities))
         if not len(trusted_unseen):
             return probabilities, outcomes, outcomes
         unseen = task.targets.take(plan.judged[len(truth) :])

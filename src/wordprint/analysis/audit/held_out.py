@@ -26,12 +26,12 @@ def _splits(validation: Validation, missing: np.ndarray) -> list[Split]:
     def distinct(bundles: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
         return np.bincount(np.unique(bundles[rows] * labels + strata[rows]) % labels, minlength=labels)
 
-    lone = distinct(task.bundles, slice(None))[strata] < 2
-    bundles = np.where(lone | validation.plan.groups_ignored, len(task) + sets, task.bundles)
+    lone = distinct(task.split_groups, slice(None))[strata] < 2
+    bundles = np.where(lone | validation.plan.groups_ignored, len(task) + sets, task.split_groups)
     # A few rows that are each alone in their label can all be held out at once.
     count = _PARTS if distinct(bundles, missing).max() > 1 or _PARTS * len(missing) > len(task) else 1
     parts = np.full(len(task), -1)
-    parts[missing] = folds.deal(bundles[missing], strata[missing], [1.0] * count, task.seed)
+    parts[missing] = folds.assign_folds(bundles[missing], strata[missing], [1.0] * count, task.seed)
     splits = []
     for part in range(count):
         held = parts == part
@@ -42,7 +42,7 @@ def _splits(validation: Validation, missing: np.ndarray) -> list[Split]:
 
 def _scored(validation: Validation, split: Split, trusted: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """By the validation's own settings, calibration and blend, fitted anew on the training side."""
-    task, trials = validation.task, list(validation.trials.values())
+    task, trials = validation.task, list(validation.members.values())
 
     def fit(trial: members.Trial) -> tuple:
         view, scorers = members.fit(task, trial.entrant, split.train, [trial.choice])
@@ -70,7 +70,7 @@ def held_out(validation: Validation, every_row: bool) -> Iterator[tuple[np.ndarr
     missing = np.setdiff1d(np.arange(len(task)), plan.rows)
     if not every_row or not len(missing) or not plan.splits:
         return
-    trusted = trust_in_rows(task, list(validation.trials.values()))
+    trusted = trust_in_rows(task, list(validation.members.values()))
     splits = _splits(validation, missing)
     for done, split in enumerate(splits):
         progress.advance("Scoring the remaining rows", done, len(splits))

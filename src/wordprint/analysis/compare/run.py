@@ -25,7 +25,7 @@ from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.runtime.wording import counted
 from wordprint.text import buffers
-from wordprint.training.plan import plan_for
+from wordprint.training.plan import plan_splits
 from wordprint.training.summarise import baseline, inflation
 from wordprint.training.task import Task, prepare
 
@@ -49,7 +49,7 @@ def _fresh_rows(task: Task, test: Corpus) -> tuple[Corpus, np.ndarray, list[str]
         notes.append(
             f"{name} shares {len(both):,} of its groups with the training data, so new groups may score lower."
         )
-    bundles = folds.bundles(found.sets, folds.group_numbers(test), buffers.lengths(test.table["text"]))
+    bundles = folds.split_groups(found.sets, folds.group_numbers(test), buffers.lengths(test.table["text"]))
     return keep(test, wanted), bundles[wanted], [*test.origin.notes, *notes]
 
 
@@ -67,12 +67,12 @@ class _Heading:
 
 
 def run(task: Task, contest: Contest, test: Corpus | None = None) -> Comparison:
-    plan, notes = plan_for(task, contest.folds or DEFAULT_FOLDS), list(task.corpus.origin.notes)
+    plan, notes = plan_splits(task, contest.folds or DEFAULT_FOLDS), list(task.corpus.origin.notes)
     if test is not None:
         test, bundles, said = _fresh_rows(task, test)
         notes += said
     elif plan.splits:
-        bundles = plan.judged_bundles
+        bundles = plan.resampling_group
         if plan.groups_ignored:
             groups = "form letters" if task.groups is None else "groups"
             notes.append(f"{groups.capitalize()} could not be held out, so these figures hold only for known {groups}.")

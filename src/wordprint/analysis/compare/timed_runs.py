@@ -21,7 +21,6 @@ from wordprint.runtime import progress, spill
 from wordprint.text import buffers, cleaning
 from wordprint.training import training
 from wordprint.training.pipeline import finish
-from wordprint.training.plan import Plan
 from wordprint.training.task import Task, prepare
 from wordprint.training.validation import validate
 

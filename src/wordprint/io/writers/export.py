@@ -63,11 +63,11 @@ def _parts(corpus: Corpus, shares: tuple[float, ...], seed: int) -> tuple[np.nda
     texts = corpus.table["text"]
     strata = folds.strata(corpus)
     sets = duplicates.find(texts, strata).sets
-    bundles = folds.bundles(sets, folds.group_numbers(corpus), buffers.lengths(texts))
+    bundles = folds.split_groups(sets, folds.group_numbers(corpus), buffers.lengths(texts))
     if corpus.has("time"):
         parts = folds.in_order(np.array(corpus.table["time"].to_pylist(), float), bundles, list(shares), seed)
     else:
-        parts = folds.deal(bundles, strata, list(shares), seed)
+        parts = folds.assign_folds(bundles, strata, list(shares), seed)
     if len(np.unique(parts)) < len(shares):
         raise DataError(
             f"{corpus.origin.name}: {bundles.max() + 1} groups or distinct texts are too few for these shares. "

@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordprint.metrics.logistic import fit_inverse_temperature, fit_sigmoid, link, platt_targets
+from wordprint.corpus.target_kinds import sigmoid, softmax
+from wordprint.metrics.logistic import fit_inverse_temperature, fit_sigmoid, platt_targets
 
 _INVERSE_TEMPERATURES = (1e-4, 1e4)
 """The fit is kept in this range. Above 0, even scores that tell nothing keep their order as probabilities."""
@@ -26,8 +27,8 @@ class AttributionCalibrator:
 
     def probabilities(self, scores: np.ndarray, closeness: np.ndarray) -> np.ndarray:
         """Texts by candidates, as both arguments are. What a row lacks of 1 is the probability of a stranger."""
-        in_set = link(open_set_features(scores, closeness) @ self.slopes + self.bias, True)
-        return link(self.inverse_temperature * scores, False) * in_set[:, None]
+        in_set = sigmoid(open_set_features(scores, closeness) @ self.slopes + self.bias)
+        return softmax(self.inverse_temperature * scores) * in_set[:, None]
 
 
 def is_named(probabilities: np.ndarray) -> np.ndarray:
