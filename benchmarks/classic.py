@@ -11,10 +11,10 @@ from pathlib import Path
 from benchmarks import measure, pages
 from wordprint.analysis.compare.results import Comparison, Standing, holm
 from wordprint.analysis.compare.run import compare
-from wordprint.features.cues import CueBlock
-from wordprint.features.label_words import LabelWordsBlock
-from wordprint.features.selection import Selection
-from wordprint.features.similarity import WordNetBlock
+from wordprint.features.cues.label_words import LabelWordsBlock
+from wordprint.features.cues.measures import CueBlock
+from wordprint.features.cues.wordnet import WordNetBlock
+from wordprint.features.ngrams.selection import Selection
 from wordprint.learners.imbalance import Oversample
 from wordprint.metrics.intervals import paired
 from wordprint.model.recipe import Recipe, load_recipe

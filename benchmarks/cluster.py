@@ -26,7 +26,7 @@ from wordprint.cluster.svm import STAGE
 from wordprint.io.options import ReadOptions
 from wordprint.runtime import progress
 from wordprint.runtime.limits import limits
-from wordprint.training.plan import plan_splits
+from wordprint.training.splits import plan_splits
 
 SHARDS, SHORT_ROWS = 6, 400_000
 JOBS = (("100 GB", 100e9, 8), ("1 TB", 1e12, 64))  # With so many workers.

@@ -14,7 +14,7 @@ from benchmarks.sets import Rows, percent, rows
 from wordprint.features.encoders.files import DEFAULT_ENCODER, locate
 from wordprint.model.recipe import Recipe
 from wordprint.training.auto import ENCODER, with_encoder
-from wordprint.training.pipeline import finish
+from wordprint.training.final_model import finish
 from wordprint.training.task import prepare
 from wordprint.training.validation import validate
 

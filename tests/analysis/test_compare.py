@@ -11,11 +11,11 @@ from wordprint.analysis.compare.run import compare
 from wordprint.analysis.compare.variants import Sweep, ablations
 from wordprint.cli.main import run
 from wordprint.errors import DataError, SettingError
-from wordprint.features.cues import CueBlock
+from wordprint.features.cues.measures import CueBlock
 from wordprint.features.ngrams import NgramBlock
-from wordprint.features.vocabulary import Counter, Vocabulary
+from wordprint.features.ngrams.vocabulary import Counter, Vocabulary
+from wordprint.learners.linear.svm import Svm
 from wordprint.learners.network import Network
-from wordprint.learners.svm import Svm
 from wordprint.model.recipe import Recipe, load_recipe
 
 TWO_BLOCKS = Recipe(

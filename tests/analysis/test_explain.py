@@ -10,11 +10,11 @@ from wordprint.analysis.explain import explain
 from wordprint.analysis.explain.measured import MOST_TRIALS
 from wordprint.analysis.explain.words import line_up
 from wordprint.errors import DataError, SettingError
-from wordprint.features.label_words import LabelWordsBlock
+from wordprint.features.cues.label_words import LabelWordsBlock
 from wordprint.features.ngrams import NgramBlock
-from wordprint.learners.bayes import Bayes
-from wordprint.learners.cosine import Cosine
-from wordprint.learners.svm import Svm
+from wordprint.learners.linear.bayes import Bayes
+from wordprint.learners.linear.cosine import Cosine
+from wordprint.learners.linear.svm import Svm
 from wordprint.model.scoring import Ensemble
 
 TOPICS = {
@@ -96,8 +96,8 @@ def cosine():
 def test_a_text_taken_in_windows_has_the_same_weights(models, name, monkeypatch):
     text = " ".join([FUSSY, *corpus(rows=6)[0]])
     whole = explain(models[name], text)
-    monkeypatch.setattr("wordprint.features.vocabulary._LONG_BYTES", 100)
-    monkeypatch.setattr("wordprint.features.vocabulary._WINDOW_BYTES", 50)
+    monkeypatch.setattr("wordprint.features.ngrams.vocabulary._LONG_BYTES", 100)
+    monkeypatch.setattr("wordprint.features.ngrams.vocabulary._WINDOW_BYTES", 50)
     monkeypatch.setattr("wordprint.analysis.explain.exact._KEPT_BYTES", 100)
     in_windows = explain(models[name], text)
     assert in_windows.probability == whole.probability

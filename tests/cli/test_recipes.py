@@ -9,8 +9,8 @@ from wordprint.cli.main import run
 from wordprint.errors import SettingError
 from wordprint.features.ngrams import NgramBlock
 from wordprint.learners.imbalance import Oversample
+from wordprint.learners.linear.svm import Svm
 from wordprint.learners.network import Network
-from wordprint.learners.svm import Svm
 from wordprint.model.recipe import built_in, load_recipe
 
 BLOCK, LEARNER = '[features.w]\nkind = "ngrams"\n', '[learners.l]\nkind = "svm"\n'

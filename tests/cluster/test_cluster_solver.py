@@ -9,7 +9,7 @@ from wordprint.cluster.matrix import Rows, Spread
 from wordprint.cluster.svm import ClusterSvm
 from wordprint.corpus.targets import Examples, Targets
 from wordprint.features.matrix import sparse
-from wordprint.learners.svm import Svm
+from wordprint.learners.linear.svm import Svm
 
 
 def spread(client, x, blocks):

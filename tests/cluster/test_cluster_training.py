@@ -9,7 +9,7 @@ import wordprint
 from wordprint import cluster
 from wordprint.cluster import store
 from wordprint.cluster.svm import STAGE
-from wordprint.learners.svm import Svm
+from wordprint.learners.linear.svm import Svm
 from wordprint.runtime import progress
 
 FIXED = replace(wordprint.load_recipe("fast"), learners={"svm": Svm(cost=0.2, passes=30)})

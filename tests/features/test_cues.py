@@ -6,10 +6,10 @@ import pytest
 
 import wordprint
 from wordprint.errors import SettingError, UnavailableError
-from wordprint.features.cues import CueBlock
-from wordprint.features.label_words import LabelWordsBlock
-from wordprint.features.similarity import WordNetBlock
-from wordprint.learners.logistic import Logistic
+from wordprint.features.cues.label_words import LabelWordsBlock
+from wordprint.features.cues.measures import CueBlock
+from wordprint.features.cues.wordnet import WordNetBlock
+from wordprint.learners.linear.logistic import Logistic
 from wordprint.text import buffers, wordnet
 from wordprint.training.task import prepare
 

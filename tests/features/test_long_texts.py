@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from wordprint.features import cues, vocabulary
-from wordprint.features.vocabulary import Ngrams, Vocabulary
+from wordprint.features.cues import measures
+from wordprint.features.ngrams import vocabulary
+from wordprint.features.ngrams.vocabulary import Ngrams, Vocabulary
 from wordprint.text import buffers
 from wordprint.text.ngram_items import ITEM_KINDS
 
@@ -12,11 +13,9 @@ PARTS = [*"ab  Cé.,7\n\xad\u200d\u0301中文字ก่😀", "the ", " " * 70, "
 
 
 def test_cues_are_the_same(monkeypatch):
-    measures = cues.Cues(("words", "the", "first-person", "median-word-length"), ("the",))
-    monkeypatch.setattr(cues, "_LONG", 5)
-    assert measures.extract(buffers.from_strings(["The cat and the dog? I’m out."])).matrix.tolist() == [
-        [7, 2, 1, 3, 1]
-    ]
+    cues = measures.Cues(("words", "the", "first-person", "median-word-length"), ("the",))
+    monkeypatch.setattr(measures, "_LONG", 5)
+    assert cues.extract(buffers.from_strings(["The cat and the dog? I’m out."])).matrix.tolist() == [[7, 2, 1, 3, 1]]
 
 
 @pytest.mark.parametrize("orders", [(1, 1), (1, 2), (2, 5)])

@@ -10,8 +10,8 @@ from wordprint.corpus.targets import Examples, Targets
 from wordprint.errors import DataError, SettingError
 from wordprint.features.matrix import sparse
 from wordprint.features.ngrams import NgramBlock
+from wordprint.features.ngrams.selection import Columns, Selection
 from wordprint.features.scaling import fit_min_max
-from wordprint.features.selection import Columns, Selection
 from wordprint.training.task import prepare
 
 RANDOM = np.random.default_rng(0)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from wordprint.features.matrix import side_by_side, sparse, take_rows
-from wordprint.features.vocabulary import Counter, Ngrams
-from wordprint.features.weighting import Weighting, inverse_frequency
+from wordprint.features.ngrams.vocabulary import Counter, Ngrams
+from wordprint.features.ngrams.weighting import Weighting, inverse_frequency
 
 quick = settings(derandomize=True, max_examples=40, deadline=None)
 TEXTS = st.lists(st.text("abAÉéЖж1 \n\u00a0.,'😀", max_size=30), min_size=1, max_size=8)

@@ -13,9 +13,9 @@ from wordprint.errors import SettingError
 from wordprint.features.matrix import sparse
 from wordprint.features.ngrams import NgramBlock
 from wordprint.learners.baselines import Majority, Random
-from wordprint.learners.cosine import Cosine
 from wordprint.learners.imbalance import Oversample
-from wordprint.learners.logistic import Logistic
+from wordprint.learners.linear.cosine import Cosine
+from wordprint.learners.linear.logistic import Logistic
 from wordprint.learners.network import Network
 
 RANDOM = np.random.default_rng(0)

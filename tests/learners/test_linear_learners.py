@@ -8,13 +8,13 @@ from sklearn.naive_bayes import MultinomialNB
 
 import wordprint
 from wordprint.corpus.targets import Examples, Targets
-from wordprint.features.cues import CueBlock
+from wordprint.features.cues.measures import CueBlock
 from wordprint.features.encoders.centres import centres, unit_length
 from wordprint.features.matrix import sparse
-from wordprint.learners.bayes import Bayes
-from wordprint.learners.linear import multiply
+from wordprint.learners.linear.bayes import Bayes
+from wordprint.learners.linear.scorer import multiply
+from wordprint.learners.linear.svm import Svm
 from wordprint.learners.ridge import Ridge
-from wordprint.learners.svm import Svm
 
 quick = settings(derandomize=True, max_examples=12, deadline=None)
 

@@ -10,8 +10,8 @@ import pytest
 from wordprint.corpus.targets import Examples, Targets
 from wordprint.errors import SettingError
 from wordprint.features.matrix import sparse
-from wordprint.learners.backpropagation import Shape
 from wordprint.learners.network import Network
+from wordprint.learners.network.backpropagation import Shape
 from wordprint.runtime import progress, threads
 
 RANDOM = np.random.default_rng(0)

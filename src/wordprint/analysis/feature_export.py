@@ -16,9 +16,9 @@ from wordprint.corpus.targets import Examples, Targets
 from wordprint.errors import DataError, SettingError
 from wordprint.features.block import Extraction
 from wordprint.features.matrix import Sparse, in_column_order, sparse
-from wordprint.features.selection import by_rank, total_counts
+from wordprint.features.ngrams.selection import by_rank, total_counts
+from wordprint.features.ngrams.vocabulary import Counts
 from wordprint.features.store import FeatureStore, View
-from wordprint.features.vocabulary import Counts
 from wordprint.io.writers.output import write
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress, spill

@@ -20,7 +20,7 @@ def fold_model(training: Training, split: Split) -> Model:
 
     def refit(name: str) -> Member:
         trial, final = validation.members[name], next(it for it in model.ensemble.members if name in it.learners)
-        view, (scorer,) = members.fit(validation.task, trial.entrant, split.train, [trial.choice])
+        view, (scorer,) = members.fit(validation.task, trial.spec, split.train, [trial.choice])
         feeds = tuple(replace(feed, transform=own) for feed, own in zip(final.feeds, view.transforms, strict=True))
         return Member((name,), feeds, scorer, trial.calibration.scale, trial.calibration.offsets)
 

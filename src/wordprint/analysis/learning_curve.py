@@ -15,7 +15,7 @@ from wordprint.metrics import intervals
 from wordprint.model.blend import calibrate
 from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
-from wordprint.training import members, summarise
+from wordprint.training import estimate, members
 from wordprint.training.training import Training
 from wordprint.training.validation import Validation, validate
 
@@ -70,9 +70,9 @@ def _validate_on(validation: Validation, subsets: tuple[np.ndarray, ...]) -> Val
     trials = [validation.members[name] for name in used]
     truth, weights = task.targets.take(plan.rows), task.sample_weight(plan.rows)
 
-    def held_out_scores(job: tuple[members.Trial, Split]) -> np.ndarray:
+    def held_out_scores(job: tuple[members.OutOfFoldScores, Split]) -> np.ndarray:
         trial, split = job
-        return members.held_out_scores(task, trial.entrant, split, [trial.choice])[0]
+        return members.held_out_scores(task, trial.spec, split, [trial.choice])[0]
 
     smaller = {}
     with serial_blas():
@@ -80,15 +80,15 @@ def _validate_on(validation: Validation, subsets: tuple[np.ndarray, ...]) -> Val
         for trial in trials:
             scores = np.concatenate([next(done) for _ in splits])
             calibration = calibrate(scores, truth, weights)
-            smaller[plan, trial.entrant] = replace(trial, calibration=calibration, logits=calibration(scores))
+            smaller[plan, trial.spec] = replace(trial, calibration=calibration, logits=calibration(scores))
     # `validate` takes each learner's held-out scores from the task's cache, so it fits only the blend and thresholds.
     return validate(replace(task, memo=task.memo | smaller), recipe)
 
 
 def _step(subsets: Sequence[np.ndarray], validation: Validation) -> Step:
-    estimate = summarise.estimate(validation)
-    assert estimate
-    return Step(sum(map(len, subsets)) // len(subsets), estimate.micro_f1, estimate.micro_f1_interval)
+    found = estimate.estimate(validation)
+    assert found
+    return Step(sum(map(len, subsets)) // len(subsets), found.micro_f1, found.micro_f1_interval)
 
 
 def learning_curve(training: Training) -> LearningCurve | None:

@@ -14,8 +14,8 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import DataError
 from wordprint.features.block import Block, Extraction, Features, Transform
 from wordprint.features.matrix import Matrix, Sparse, side_by_side, sparse, stack
+from wordprint.features.ngrams.vocabulary import Census, Counter, Counts, Vocabulary
 from wordprint.features.store import FeatureStore, View
-from wordprint.features.vocabulary import Census, Counter, Counts, Vocabulary
 from wordprint.runtime import progress
 from wordprint.text import buffers, cleaning
 

@@ -18,9 +18,9 @@ from wordprint.cluster.matrix import Spread
 from wordprint.corpus.targets import Examples
 from wordprint.features.matrix import Sparse
 from wordprint.features.totals import overall_totals
-from wordprint.learners.lanes import WIDTHS, gather, panel, scatter
-from wordprint.learners.linear import Linear
-from wordprint.learners.svm import CONSTANT, COSTS, Svm
+from wordprint.learners.linear.lanes import WIDTHS, gather, panel, scatter
+from wordprint.learners.linear.scorer import Linear
+from wordprint.learners.linear.svm import CONSTANT, COSTS, Svm
 from wordprint.runtime import progress
 from wordprint.runtime.kernels import kernel
 

@@ -11,7 +11,7 @@ from wordprint.corpus.corpus import Origin
 from wordprint.errors import SettingError
 from wordprint.features.ngrams import NgramBlock
 from wordprint.io.options import ReadOptions, read_options
-from wordprint.learners.svm import Svm
+from wordprint.learners.linear.svm import Svm
 from wordprint.model.model import Model
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.runtime.files import PathLike

@@ -39,7 +39,9 @@ def strata(corpus: Corpus) -> np.ndarray:
     return Targets.of(corpus.table["label"]).strata() if corpus.multi_label else codes(corpus.table["label"])[0] + 1
 
 
-def bundles(duplicates: np.ndarray, groups: np.ndarray | None = None, sizes: np.ndarray | None = None) -> np.ndarray:
+def split_groups(
+    duplicates: np.ndarray, groups: np.ndarray | None = None, sizes: np.ndarray | None = None
+) -> np.ndarray:
     """Number each row's bundle, given its set of duplicates, its group (-1 for none) and its text's size.
 
     Two groups merge when a fifth of the text of one is also in the other. A stray "Yes." does not chain every book
@@ -61,7 +63,7 @@ def bundles(duplicates: np.ndarray, groups: np.ndarray | None = None, sizes: np.
 
 
 @kernel
-def _deal(
+def _assign(
     order: np.ndarray, strata: np.ndarray, sizes: np.ndarray, shares: np.ndarray, filled: np.ndarray, out: np.ndarray
 ) -> None:
     """Give each bundle to the part that is shortest of its label. The last row of `filled` counts all labels."""
@@ -77,7 +79,7 @@ def _deal(
         filled[-1, best] += sizes[bundle]
 
 
-def deal(bundle_of_row: np.ndarray, strata: np.ndarray, shares: list[float], seed: int) -> np.ndarray:
+def assign_folds(bundle_of_row: np.ndarray, strata: np.ndarray, shares: list[float], seed: int) -> np.ndarray:
     """A part for each row. Parts get their shares of every stratum, as nearly as whole bundles allow."""
     _, first_rows, bundle_of_row, sizes = np.unique(bundle_of_row, True, True, True)
     order = np.random.default_rng(seed).permutation(len(sizes))
@@ -85,7 +87,7 @@ def deal(bundle_of_row: np.ndarray, strata: np.ndarray, shares: list[float], see
     order = order[np.argsort(-np.log2(sizes[order]).astype(int), kind="stable")]
     parts = np.empty(len(sizes), np.int64)
     filled = np.zeros((strata.max() + 2, len(shares)))
-    _deal(order, strata[first_rows].astype(np.int64), sizes, np.array(shares, float), filled, parts)
+    _assign(order, strata[first_rows].astype(np.int64), sizes, np.array(shares, float), filled, parts)
     return parts[bundle_of_row]
 
 

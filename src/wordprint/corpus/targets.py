@@ -103,7 +103,7 @@ class Examples:
     weights: np.ndarray
     """float32: 0 for a row that is held out, 1 for an ordinary one, more for one that counts as several."""
     seed: int = 0
-    bundles: np.ndarray | None = None
+    split_groups: np.ndarray | None = None
     """What must stay together, for a learner that holds rows out for itself."""
 
     @property

@@ -1,6 +1,6 @@
 """What every kind of feature block provides. Features are made in two steps.
 
-1. A `Source` reads the texts, once, and never sees a label. Blocks with equal sources share the work.
+1. A `FeatureSource` reads the texts, once, and never sees a label. Blocks with equal sources share the work.
 2. The `Block` fits a `Transform` of the source's matrix: inside each fold, if it looks at labels.
 
 Sources and blocks are settings. Extractors and transforms are what they fit, and are saved in the model.
@@ -47,7 +47,7 @@ class Extraction:
     """If names are taken from the texts, how many rows have each column."""
 
 
-class Source(ABC):
+class FeatureSource(ABC):
     @abstractmethod
     def fit(self, texts: pa.ChunkedArray) -> Extraction: ...
 
@@ -100,7 +100,7 @@ class Block(ABC):
         return self.needs_labels or self.min_max
 
     @abstractmethod
-    def source(self) -> Source: ...
+    def source(self) -> FeatureSource: ...
 
     def fit(self, extraction: Extraction, examples: Examples) -> Transform:
         return Unchanged()

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus.targets import Examples
-from wordprint.features.block import Block, Chain, Extraction, Source, Transform
+from wordprint.features.block import Block, Chain, Extraction, FeatureSource, Transform
 from wordprint.features.matrix import Matrix, side_by_side, take_rows
 from wordprint.features.scaling import fit_min_max
 from wordprint.runtime import progress
@@ -44,7 +44,7 @@ class FeatureStore:
     def __init__(self, texts: pa.ChunkedArray, labels: tuple[str, ...]) -> None:
         self._texts, self._labels = texts, labels
         self._cleaned: dict[tuple[str, ...], pa.ChunkedArray] = {}
-        self._extractions: dict[tuple[tuple[str, ...], Source], Extraction] = {}
+        self._extractions: dict[tuple[tuple[str, ...], FeatureSource], Extraction] = {}
         self._views: dict[tuple[Block, ...], View] = {}
         self._transforms: dict[Block, Transform] = {}
         self._seconds: dict[object, float] = {}

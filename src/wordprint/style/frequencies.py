@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.errors import DataError, SettingError
-from wordprint.features.counting import MAX_KEYS
 from wordprint.features.matrix import Sparse
-from wordprint.features.vocabulary import MAX_ORDER, Census, Counter, Counts, Ngrams, Vocabulary
+from wordprint.features.ngrams.counting import MAX_KEYS
+from wordprint.features.ngrams.vocabulary import MAX_ORDER, Census, Counter, Counts, Ngrams, Vocabulary
 from wordprint.runtime import threads
 from wordprint.style.passages import WORDS
 from wordprint.text import buffers

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordprint.features.vocabulary import Vocabulary
+from wordprint.features.ngrams.vocabulary import Vocabulary
 from wordprint.style.tokens import CAPITALISED, LOWER, NUMBER, TOKENS, Tokens
 
 _PLACEHOLDERS = {LOWER: "*", CAPITALISED: "Name", NUMBER: "#"}

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus import duplicates
-from wordprint.features.vocabulary import Ngrams
+from wordprint.features.ngrams.vocabulary import Ngrams
 from wordprint.runtime import threads
 from wordprint.text import buffers, cleaning
 

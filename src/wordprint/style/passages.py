@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus.corpus import Corpus
-from wordprint.features.vocabulary import Ngrams
+from wordprint.features.ngrams.vocabulary import Ngrams
 from wordprint.runtime import threads
 from wordprint.style.tokens import Tokens
 from wordprint.text import buffers, cleaning

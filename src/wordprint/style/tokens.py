@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from wordprint.features.vocabulary import Ngrams
+from wordprint.features.ngrams.vocabulary import Ngrams
 from wordprint.text import buffers, unicode
 
 TOKENS = Ngrams("word", (1, 1))

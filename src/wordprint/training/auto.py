@@ -8,8 +8,8 @@ from wordprint.errors import UnavailableError
 from wordprint.features.encoders.block import Embeddings, EncoderBlock
 from wordprint.features.encoders.files import DEFAULT_ENCODER, locate
 from wordprint.features.ngrams import NgramBlock
+from wordprint.learners.linear.svm import Svm
 from wordprint.learners.ridge import Ridge
-from wordprint.learners.svm import Svm
 from wordprint.metrics import intervals
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.runtime import spill

@@ -14,7 +14,7 @@ from wordprint.learners.learner import Learner, Scorer
 from wordprint.model.blend import Calibration, calibrate
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import spill, threads
-from wordprint.training.plan import SplitPlan
+from wordprint.training.splits import SplitPlan
 from wordprint.training.task import Task
 
 MAX_WEIGHTS = 250_000_000

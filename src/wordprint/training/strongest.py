@@ -12,11 +12,11 @@ import numpy as np
 from wordprint.corpus.targets import Examples
 from wordprint.features.matrix import Sparse, sparse
 from wordprint.features.ngrams import NgramBlock
-from wordprint.features.selection import Columns
+from wordprint.features.ngrams.selection import Columns
 from wordprint.features.store import View
 from wordprint.features.totals import label_totals, overall_totals
 from wordprint.learners.learner import Scorer
-from wordprint.learners.linear import Linear, both_sides
+from wordprint.learners.linear.scorer import Linear, both_sides
 from wordprint.training.task import Task
 
 FEWEST_SOURCES = 3

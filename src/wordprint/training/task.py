@@ -37,7 +37,7 @@ class Task:
     duplicates: duplicates.Duplicates
     groups: np.ndarray | None
     """Each row's group number, or -1; None unless some group has several rows."""
-    bundles: np.ndarray
+    split_groups: np.ndarray
     seed: int
     store: FeatureStore
     memo: dict[Any, Any] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class Task:
         """These rows to learn from; by default, all."""
         weights = np.zeros(len(self), np.float32)
         weights[slice(None) if rows is None else rows] = 1
-        return Examples(self.targets, weights, self.seed, self.bundles)
+        return Examples(self.targets, weights, self.seed, self.split_groups)
 
     @cached_property
     def few_letters(self) -> bool:
@@ -65,7 +65,7 @@ class Task:
         """
         if self.groups is None and not self.few_letters:
             return np.ones(len(rows), np.float32)
-        groups = (self.bundles if self.groups is None else self.groups)[rows] + 1
+        groups = (self.split_groups if self.groups is None else self.groups)[rows] + 1
         worth = np.where(groups, np.bincount(groups)[groups], 1) ** -0.5
         if not self.targets.multi_label and len(rows):
             some = self.targets.take(rows)
@@ -163,7 +163,7 @@ def task_of(
         targets=targets,
         duplicates=repeats,
         groups=groups,
-        bundles=folds.split_groups(repeats.sets, groups, sizes),
+        split_groups=folds.split_groups(repeats.sets, groups, sizes),
         seed=int(seed),
         store=store(targets.labels),
     )
@@ -182,7 +182,7 @@ def subtask(task: Task, rows: np.ndarray) -> Task:
         targets=task.targets.take(rows),
         duplicates=duplicates.Duplicates(task.duplicates.fingerprints[rows], task.duplicates.sets[rows]),
         groups=None if task.groups is None else task.groups[rows],
-        bundles=task.split_groups[rows],
+        split_groups=task.split_groups[rows],
         store=FeatureStore(corpus.table["text"], task.targets.labels),
         memo={},
     )

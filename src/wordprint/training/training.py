@@ -13,7 +13,7 @@ from wordprint.runtime.display import Displayed
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.training import auto
-from wordprint.training.pipeline import finish
+from wordprint.training.final_model import finish
 from wordprint.training.task import Task, prepare
 from wordprint.training.validation import Validation, validate
 

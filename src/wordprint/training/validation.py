@@ -15,7 +15,7 @@ from wordprint.model.recipe import Recipe
 from wordprint.runtime import spill, threads
 from wordprint.runtime.limits import serial_blas
 from wordprint.training.members import BYTES_A_SCORE, OutOfFoldScores, trials
-from wordprint.training.plan import SplitPlan, plan_splits
+from wordprint.training.splits import SplitPlan, plan_splits
 from wordprint.training.task import Task
 
 
@@ -26,7 +26,7 @@ class Validation:
     task: Task
     recipe: Recipe
     plan: SplitPlan
-    trials: dict[str, OutOfFoldScores]
+    members: dict[str, OutOfFoldScores]
     blend: Blend
     """Fitted on every held-out row, for the model. So is `decision`."""
     decision: Decision
@@ -74,7 +74,7 @@ def validate(task: Task, recipe: Recipe) -> Validation:
         weights = label_weights(recipe, task.examples())
 
         # Where new letters cannot be told, a fitted blend keeps only the prior, and would mislabel known letters too.
-        combine = "mean" if recipe.combine == "blend" and task.few_letters else recipe.combine
+        combine = "average" if recipe.combine == "blend" and task.few_letters else recipe.combine
 
         def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
             rows = np.flatnonzero(plan.parts != part)

@@ -44,8 +44,8 @@ def _scored(validation: Validation, split: Split, trusted: np.ndarray) -> Iterat
     """By the validation's own settings, calibration and blend, fitted anew on the training side."""
     task, trials = validation.task, list(validation.members.values())
 
-    def fit(trial: members.Trial) -> tuple:
-        view, scorers = members.fit(task, trial.entrant, split.train, [trial.choice])
+    def fit(trial: members.OutOfFoldScores) -> tuple:
+        view, scorers = members.fit(task, trial.spec, split.train, [trial.choice])
         return trial.calibration, next(scorers), view.matrix
 
     size = max(_SCORES_AT_ONCE // len(task.targets.labels), 1)

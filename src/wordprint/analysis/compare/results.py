@@ -7,13 +7,13 @@ from typing import Literal
 import numpy as np
 
 from wordprint.analysis.compare.timed_runs import Run
-from wordprint.learners.layers import History
+from wordprint.learners.network.layers import History
 from wordprint.metrics import intervals
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model.recipe import Recipe
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
-from wordprint.training.plan import Kind
+from wordprint.training.splits import Kind
 
 
 @dataclass(frozen=True)

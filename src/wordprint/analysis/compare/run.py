@@ -25,8 +25,8 @@ from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.runtime.wording import counted
 from wordprint.text import buffers
-from wordprint.training.plan import plan_splits
-from wordprint.training.summarise import baseline, inflation
+from wordprint.training.estimate import baseline, inflation
+from wordprint.training.splits import plan_splits
 from wordprint.training.task import Task, prepare
 
 

@@ -12,7 +12,7 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.spilling import keep
 from wordprint.features.block import Block, Extractor, Features
 from wordprint.io.load import read
-from wordprint.learners.layers import History, Layers
+from wordprint.learners.network.layers import History, Layers
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model.evaluation import outcomes_of
 from wordprint.model.model import Model
@@ -20,7 +20,8 @@ from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress, spill
 from wordprint.text import buffers, cleaning
 from wordprint.training import training
-from wordprint.training.pipeline import finish
+from wordprint.training.final_model import finish
+from wordprint.training.splits import SplitPlan
 from wordprint.training.task import Task, prepare
 from wordprint.training.validation import validate
 
@@ -30,7 +31,7 @@ TRAINING_SAMPLE = 5000
 @dataclass(frozen=True, eq=False)
 class Run:
     recipe: Recipe
-    plan: Plan
+    plan: SplitPlan
     outcomes: Outcomes
     """On the test rows or, if there are none, on the plan's."""
     macro_f1: float

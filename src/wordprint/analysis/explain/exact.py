@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from wordprint.analysis.explain.words import Words
 from wordprint.features.matrix import Sparse, sparse
-from wordprint.features.vocabulary import Vocabulary
-from wordprint.learners.linear import Linear, both_sides
+from wordprint.features.ngrams.vocabulary import Vocabulary
+from wordprint.learners.linear.scorer import Linear, both_sides
 from wordprint.model.scoring import Ensemble, Member
 from wordprint.text import buffers, cleaning
 

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.errors import SettingError
-from wordprint.features.block import Block, Extraction, Extractor, Features, Source
+from wordprint.features.block import Block, Extraction, Extractor, Features, FeatureSource
 from wordprint.features.encoders.centres import centres, unit_length
 from wordprint.features.encoders.files import DEFAULT_ENCODER, Pooling, locate
 from wordprint.features.encoders.session import open_session
@@ -129,7 +129,7 @@ class Embeddings(Extraction):
 
 
 @dataclass(frozen=True)
-class Encoder(Source):
+class Encoder(FeatureSource):
     model: str
     pooling: Pooling | None
     max_tokens: int | None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordprint.analysis.learning_curve import LearningCurve
-from wordprint.learners.layers import History
+from wordprint.learners.network.layers import History
 from wordprint.metrics import calibration, intervals
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.metrics.precision import PrecisionCurve

@@ -9,7 +9,7 @@ from wordprint.analysis.diagnosis.confusion import Matrix, matrix_of
 from wordprint.analysis.diagnosis.label_errors import LabelErrors, errors_by_label
 from wordprint.analysis.diagnosis.mistakes import Answered, Example, Mistakes, held_out_mistakes, tested_mistakes
 from wordprint.analysis.learning_curve import LearningCurve, learning_curve
-from wordprint.learners.layers import History, Layers
+from wordprint.learners.network.layers import History, Layers
 from wordprint.metrics.outcomes import ConfusedPair, LabelScore
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model.evaluation import Evaluation

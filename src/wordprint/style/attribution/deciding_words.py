@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wordprint.features.vocabulary import Vocabulary
+from wordprint.features.ngrams.vocabulary import Vocabulary
 from wordprint.style.attribution.known import KnownTexts
 from wordprint.style.attribution.methods.method import AttributionMethod
 from wordprint.style.attribution.results import DecidingWord

@@ -7,7 +7,7 @@ import numpy as np
 
 from wordprint.corpus.corpus import Corpus
 from wordprint.features.matrix import Sparse
-from wordprint.features.vocabulary import Counter, Vocabulary
+from wordprint.features.ngrams.vocabulary import Counter, Vocabulary
 from wordprint.style import passages
 from wordprint.style.contrast.results import ConcordanceLine
 from wordprint.style.frequencies import fit_counts

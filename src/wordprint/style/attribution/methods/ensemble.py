@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from wordprint.features.vocabulary import Vocabulary
+from wordprint.features.ngrams.vocabulary import Vocabulary
 from wordprint.runtime import progress
 from wordprint.style.attribution.known import KnownTexts
 from wordprint.style.attribution.methods.method import (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordprint.features.vocabulary import Vocabulary
+from wordprint.features.ngrams.vocabulary import Vocabulary
 from wordprint.style.passages import Passage
 
 NO_WORK = -1

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordprint.features.vocabulary import Vocabulary
+from wordprint.features.ngrams.vocabulary import Vocabulary
 from wordprint.style.attribution.known import MOST_WORKS, KnownTexts
 from wordprint.style.attribution.methods.method import (
     AttributionMethod,

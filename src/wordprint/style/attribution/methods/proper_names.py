@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 import pyarrow as pa
 
-from wordprint.features.vocabulary import Found, Ngrams, Vocabulary
+from wordprint.features.ngrams.vocabulary import Found, Ngrams, Vocabulary
 from wordprint.runtime import threads
 from wordprint.style.attribution.known import KnownTexts
 from wordprint.style.passages import WORDS, Passage, as_texts

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.features.block import Namer
-from wordprint.features.vocabulary import Counter, Found, Ngrams, Vocabulary
+from wordprint.features.ngrams.vocabulary import Counter, Found, Ngrams, Vocabulary
 from wordprint.runtime import threads
 from wordprint.runtime.kernels import kernel
 from wordprint.style.attribution.known import KnownTexts

@@ -7,7 +7,7 @@ from itertools import compress, islice, zip_longest
 
 import numpy as np
 
-from wordprint.features.vocabulary import Ngrams
+from wordprint.features.ngrams.vocabulary import Ngrams
 from wordprint.runtime import threads
 from wordprint.style.masking import Mask
 from wordprint.style.passages import Passage, joined

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.errors import SettingError
-from wordprint.features.block import Block, Extraction, Extractor, Features, Source
+from wordprint.features.block import Block, Extraction, Extractor, Features, FeatureSource
 from wordprint.runtime import progress, spill
 from wordprint.text import buffers, english, function_words, tokens
 
@@ -91,7 +91,7 @@ _MEASURES: dict[Cue, Callable[[Reading], float]] = {
 
 
 @dataclass(frozen=True)
-class Cues(Source, Extractor):
+class Cues(FeatureSource, Extractor):
     """It learns nothing from the training texts, so it is its own extractor."""
 
     cues: tuple[Cue, ...]

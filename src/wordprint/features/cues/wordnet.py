@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
-from wordprint.features.block import Block, Extraction, Extractor, Features, Source
-from wordprint.features.cues import Reading
-from wordprint.features.label_words import PerLabel
+from wordprint.features.block import Block, Extraction, Extractor, Features, FeatureSource
+from wordprint.features.cues.label_words import PerLabel
+from wordprint.features.cues.measures import Reading
 from wordprint.features.matrix import Sparse, stack
 from wordprint.features.named_labels import label_number
-from wordprint.features.vocabulary import Ngrams, Vocabulary
+from wordprint.features.ngrams.vocabulary import Ngrams, Vocabulary
 from wordprint.text import buffers, english, wordnet
 from wordprint.text.function_words import STOP_WORDS
 
@@ -49,7 +49,7 @@ class KnownNouns(Extractor):
 
 
 @dataclass(frozen=True)
-class NounCounter(Source):
+class NounCounter(FeatureSource):
     folder: str
 
     def fit(self, texts: pa.ChunkedArray) -> Extraction:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from wordprint.features.matrix import Sparse
-from wordprint.learners.linear import multiply
+from wordprint.learners.linear.scorer import multiply
 from wordprint.runtime.kernels import kernel
 
 _BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8

@@ -8,11 +8,11 @@ import numpy as np
 from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.block import Block, Chain, Extraction, Transform
-from wordprint.features.counting import MAX_KEYS
 from wordprint.features.matrix import sparse, take_rows
-from wordprint.features.selection import Columns, Selection
-from wordprint.features.vocabulary import Counter, Counts, Ngrams, Unit
-from wordprint.features.weighting import Weighting, inverse_frequency
+from wordprint.features.ngrams.counting import MAX_KEYS
+from wordprint.features.ngrams.selection import Columns, Selection
+from wordprint.features.ngrams.vocabulary import Counter, Counts, Ngrams, Unit
+from wordprint.features.ngrams.weighting import Weighting, inverse_frequency
 
 
 @dataclass(frozen=True, kw_only=True)

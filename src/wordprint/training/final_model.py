@@ -8,7 +8,7 @@ from wordprint.corpus.target_kinds import target_kind
 from wordprint.corpus.targets import Targets
 from wordprint.features.store import View
 from wordprint.learners.learner import Scorer
-from wordprint.learners.linear import Linear
+from wordprint.learners.linear.scorer import Linear
 from wordprint.metrics import intervals
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model import familiarity
@@ -20,9 +20,9 @@ from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
 from wordprint.text.buffers import to_numpy
 from wordprint.training import members
-from wordprint.training.plan import naive_split
+from wordprint.training.estimate import precision_curve, summarise
+from wordprint.training.splits import naive_split
 from wordprint.training.strongest import strongest
-from wordprint.training.summarise import precision_curve, summarise
 from wordprint.training.validation import Validation, extractions
 
 _LARGEST_HALF = 60_000

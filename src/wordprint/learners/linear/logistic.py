@@ -14,7 +14,7 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, sparse
 from wordprint.learners.learner import Learner
-from wordprint.learners.linear import Linear
+from wordprint.learners.linear.scorer import Linear
 from wordprint.runtime import threads
 
 COSTS = (1.0, 6.0, 36.0)

@@ -15,11 +15,11 @@ import numpy as np
 from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, Sparse, sparse
-from wordprint.features.weighting import Weighting
-from wordprint.learners.bayes import CountRatios
-from wordprint.learners.lanes import WIDTHS, gather, panel, scatter
+from wordprint.features.ngrams.weighting import Weighting
 from wordprint.learners.learner import Learner
-from wordprint.learners.linear import Linear
+from wordprint.learners.linear.bayes import CountRatios
+from wordprint.learners.linear.lanes import WIDTHS, gather, panel, scatter
+from wordprint.learners.linear.scorer import Linear
 from wordprint.runtime import threads
 from wordprint.runtime.kernels import kernel, prefetch
 

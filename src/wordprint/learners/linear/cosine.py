@@ -7,10 +7,10 @@ import numpy as np
 
 from wordprint.corpus.targets import Examples
 from wordprint.features.matrix import Matrix, Sparse, by_blocks, sparse
+from wordprint.features.ngrams.weighting import inverse_frequency
 from wordprint.features.totals import label_totals
-from wordprint.features.weighting import inverse_frequency
 from wordprint.learners.learner import Learner, Scorer
-from wordprint.learners.linear import multiply
+from wordprint.learners.linear.scorer import multiply
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from wordprint.metrics import calibration, intervals
 from wordprint.metrics.outcomes import Outcomes, majority_score
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model.summary import Coverage, Estimate, MemberScore, Summary
-from wordprint.training.plan import SplitPlan
+from wordprint.training.splits import SplitPlan
 from wordprint.training.task import Task
 from wordprint.training.validation import Validation
 

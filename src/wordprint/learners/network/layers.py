@@ -7,7 +7,7 @@ import numpy as np
 
 from wordprint.features.matrix import Matrix
 from wordprint.learners.learner import Scorer
-from wordprint.learners.linear import multiply
+from wordprint.learners.linear.scorer import multiply
 
 _UNITS_AT_ONCE = 1 << 22
 

@@ -8,8 +8,8 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.block import Block, Chain, Extraction, Transform
 from wordprint.features.matrix import Matrix, Sparse, by_blocks, sparse
-from wordprint.features.selection import Columns, counts_by_label, top
-from wordprint.features.vocabulary import Counter, Ngrams
+from wordprint.features.ngrams.selection import Columns, counts_by_label, top
+from wordprint.features.ngrams.vocabulary import Counter, Ngrams
 from wordprint.runtime.kernels import kernel
 
 

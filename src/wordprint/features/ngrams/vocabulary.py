@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.errors import SettingError
-from wordprint.features import counting
-from wordprint.features.block import Extraction, Extractor, Features, Source
+from wordprint.features.block import Extraction, Extractor, Features, FeatureSource
 from wordprint.features.matrix import Sparse, stack
+from wordprint.features.ngrams import counting
 from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers, unicode
 from wordprint.text.ngram_items import CHAR, ITEM_KINDS, MASKED
@@ -240,7 +240,7 @@ class Census:
 
 
 @dataclass(frozen=True)
-class Counter(Source):
+class Counter(FeatureSource):
     """Counts of the n-grams that at least `min_rows` texts have, up to the `max_features` most widespread.
 
     Counts are exact. A corpus with over six million distinct n-grams chooses its columns from a sample of its chunks.

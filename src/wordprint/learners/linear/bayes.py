@@ -10,7 +10,7 @@ from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, Sparse, sparse
 from wordprint.features.totals import label_totals, overall_totals
 from wordprint.learners.learner import Learner
-from wordprint.learners.linear import Linear
+from wordprint.learners.linear.scorer import Linear
 
 _STRENGTHS = (0.1, 0.4, 1.5)
 _TINY = np.float32(1e-12)

@@ -15,10 +15,10 @@ from wordprint.corpus import folds
 from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, Sparse, sparse
-from wordprint.learners import checkpoints
-from wordprint.learners.backpropagation import Loss, Shape, adam, backward, corrected, forward
-from wordprint.learners.layers import History, Layers
 from wordprint.learners.learner import Learner
+from wordprint.learners.network import checkpoints
+from wordprint.learners.network.backpropagation import Loss, Shape, adam, backward, corrected, forward
+from wordprint.learners.network.layers import History, Layers
 from wordprint.runtime import progress, spill, threads
 
 MAX_WEIGHTS, MAX_UNITS, MAX_EPOCHS = 50_000_000, 10_000, 100_000

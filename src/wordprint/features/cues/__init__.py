@@ -1,0 +1,1 @@
+"""Cues: blocks of a few hand-chosen columns."""
