@@ -1,12 +1,15 @@
 import json
+import subprocess
+import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 import wordprint
 from wordprint.errors import ModelFileError
-from wordprint.model.storage.file import to_bytes
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
@@ -34,9 +37,67 @@ def flipped(saved):
     ],
 )
 def test_each_fault_has_its_own_message(change, message, ticket_model, tmp_path):
-    (tmp_path / "model").write_bytes(change(to_bytes(ticket_model)))
+    ticket_model.save(tmp_path / "model")
+    (tmp_path / "model").write_bytes(change((tmp_path / "model").read_bytes()))
     with pytest.raises(ModelFileError, match=message):
         wordprint.load(tmp_path / "model")
+
+
+def as_a_later_release_would_save(model, path, change):
+    model.save(path)
+    arrays = safetensors.numpy.load(path.read_bytes())
+    structure = json.loads(arrays["model.json"].tobytes())
+    change(structure)
+    arrays |= {"model.json": np.frombuffer(json.dumps(structure).encode(), np.uint8), "new": np.ones(3, np.int8)}
+    described = (
+        f"{name}{each.dtype.name}{each.shape}".encode() + each.tobytes() for name, each in sorted(arrays.items())
+    )
+    header = {"format": 2, "crc32": zlib.crc32(b"".join(described))}
+    path.write_bytes(safetensors.numpy.save(arrays, {"wordprint": json.dumps(header)}))
+    return path
+
+
+def test_unknown_optional_parts_are_ignored(ticket_model, tickets, tmp_path):
+    def add(model):
+        model["optional"]["topics"] = {"kind": "clusters", "centres": "new"}
+        model["summary"]["optional"] = {"language": "en"}
+
+    loaded = wordprint.load(as_a_later_release_would_save(ticket_model, tmp_path / "model", add))
+    assert loaded.summary == ticket_model.summary
+    assert len(loaded.held_out.truth) == len(ticket_model.held_out.truth)
+    assert (loaded.predict(tickets.texts).probabilities == ticket_model.predict(tickets.texts).probabilities).all()
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        (lambda model: model["ensemble"]["members"][0]["scorer"].update(kind="pruned"), "pruned"),
+        (lambda model: model["ensemble"]["members"][0]["scorer"].update(scales="new"), "scales"),
+        (lambda model: model["ensemble"]["blend"].update(bias={"int8": "new"}), "bias"),
+        (lambda model: model["recipe"].update(combine="stack"), "stack"),
+        (lambda model: model["recipe"].update(clean=["romanise"]), "romanise"),
+        (lambda model: model["ensemble"]["members"][0]["scorer"].update(kind="os:system"), "os:system"),
+    ],
+)
+def test_an_unknown_required_part_asks_for_an_upgrade(change, named, ticket_model, tmp_path):
+    with pytest.raises(ModelFileError, match=f"{named}.*Upgrade wordprint"):
+        wordprint.load(as_a_later_release_would_save(ticket_model, tmp_path / "model", change))
+
+
+def test_an_older_model_can_be_saved_in_the_present_format(tmp_path):
+    old, texts = wordprint.load(FIXTURES / "format1-pieces.wordprint"), ["my parcel never came " * 200, "refund"]
+    old.save(tmp_path / "model")
+    new = wordprint.load(tmp_path / "model")
+    assert (new.summary, new.recipe, new.origin) == (old.summary, old.recipe, old.origin)
+    assert (new.predict(texts).probabilities == old.predict(texts).probabilities).all()
+
+
+def test_loading_imports_only_the_kinds_in_the_file():
+    program = "import sys, wordprint; wordprint.load(sys.argv[1]); print(*sys.modules)"
+    imported = subprocess.check_output(
+        [sys.executable, "-c", program, FIXTURES / "format1-ngrams.wordprint"], text=True
+    )
+    assert not {"wordprint.learners.network", "wordprint.training", "onnxruntime", "sklearn"} & set(imported.split())
 
 
 def test_a_missing_model(tmp_path):
@@ -44,8 +105,9 @@ def test_a_missing_model(tmp_path):
         wordprint.load(tmp_path / "nothing")
 
 
-def test_only_features_of_three_rows_or_more_are_readable(tickets):
+def test_only_features_of_three_rows_or_more_are_readable(tickets, tmp_path):
     texts = [*tickets.texts, "zebulon zebulon", "ask zebulon", *(f"{word} quimby" for word in ("dear", "ask", "hi"))]
-    saved = to_bytes(wordprint.train(texts, [*tickets.labels, *["people"] * 5], recipe="ngrams"))
+    wordprint.train(texts, [*tickets.labels, *["people"] * 5], recipe="ngrams").save(tmp_path / "model")
+    saved = (tmp_path / "model").read_bytes()
     assert b"quimby" in saved
     assert b"zebulon" not in saved

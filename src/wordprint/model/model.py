@@ -18,11 +18,12 @@ from wordprint.model.pooling import Pooling
 from wordprint.model.prediction import Prediction, joined
 from wordprint.model.recipe import Recipe
 from wordprint.model.scoring import Ensemble
+from wordprint.model.storage.file import to_bytes
 from wordprint.model.summary import Summary
 from wordprint.runtime import spill
 from wordprint.runtime import threads as _threads
 from wordprint.runtime.display import Displayed
-from wordprint.runtime.files import PathLike
+from wordprint.runtime.files import PathLike, replacing
 from wordprint.text import buffers
 
 if TYPE_CHECKING:
@@ -101,9 +102,9 @@ class Model(Displayed):
         return evaluate(self, data, labels, **options)
 
     def save(self, path: PathLike) -> None:
-        from wordprint.model.storage.file import save
-
-        save(self, path)
+        """Write the model to one file, which `wordprint.load` opens. An old file stays intact if writing fails."""
+        with replacing(path) as draft:
+            draft.write_bytes(to_bytes(self))
 
     def declining(self, precision: float) -> Declining:
         """The rule that leaves texts unanswered to reach this precision."""

@@ -1,4 +1,4 @@
-"""Dataclasses to and from plain tables, checked against their type annotations. Recipes and model files share this."""
+"""Objects to and from the plain tables of the schema, with their types checked. Recipes and model files share this."""
 
 import math
 import os
@@ -12,24 +12,29 @@ from typing import Any, Literal, NoReturn, Union, get_args, get_origin, get_type
 import numpy as np
 
 from wordprint.errors import SettingError
-from wordprint.model.storage.kinds import KINDS, class_of, kind_of
+from wordprint.model.storage.schema import KINDS, layout
 
 Arrays = dict[str, np.ndarray]
 
 _DESCRIPTIONS = {int: "a whole number", float: "a number", bool: "true or false", str: "text in quotes"}
+_OPTIONAL = "optional"
 _hints = cache(get_type_hints)
 
 
+class SchemaError(SettingError):
+    """A value that the schema does not allow. Its arguments are the problem, and advice for whoever wrote the value."""
+
+    def __str__(self) -> str:
+        return " ".join(self.args).rstrip()
+
+
 def dump(value: Any, arrays: Arrays | None = None) -> Any:
-    """Plain data. Arrays move to `arrays` and leave their name. TOML has no None, so a default of None is left out."""
+    """The value as plain data. Each array is moved to `arrays`, and its name there takes its place."""
     if is_dataclass(value):
-        kind = kind_of(value)
-        table = {"kind": kind} if kind else {}
-        for each in fields(value):
-            item = getattr(value, each.name)
-            if "detail" not in each.metadata and not (item is None and each.default is None):
-                table[each.name] = dump(item, arrays)
-        return table
+        kind, required, optional = layout(value.__class__)
+        table = ({"kind": kind} if kind else {}) | _dump_fields(value, required, arrays)
+        parts = _dump_fields(value, optional, arrays)
+        return table | {_OPTIONAL: parts} if parts else table
     if isinstance(value, np.ndarray) and arrays is not None:
         name = f"{len(arrays):04d}"
         arrays[name] = np.ascontiguousarray(value)
@@ -41,6 +46,12 @@ def dump(value: Any, arrays: Arrays | None = None) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return value.item() if isinstance(value, np.generic) else value
+
+
+def _dump_fields(value: Any, attributes: dict[str, str], arrays: Arrays | None) -> dict[str, Any]:
+    """TOML has no None, so a field is left out where None is both its value and its default."""
+    unset = {each.name for each in fields(value) if each.default is None and getattr(value, each.name) is None}
+    return {key: dump(getattr(value, name), arrays) for key, name in attributes.items() if name not in unset}
 
 
 def round_trip(hint: Any, value: Any) -> Any:
@@ -67,6 +78,7 @@ def _check_classes(value: Any, place: str) -> None:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known word nearest to a mistyped one, or else all of them."""
     choices = list(known)
     near = get_close_matches(word, choices, 1)
     return f"Did you mean {near[0]}?" if near else f"Choose among {', '.join(choices)}."
@@ -79,7 +91,7 @@ def load(hint: Any, value: Any, place: str = "", arrays: Arrays | None = None) -
         return _load_either(arguments, value, place, arrays)
     if origin is Literal:
         if value not in arguments:
-            _fail(place, f"{value!r} is not a choice. {suggest(str(value), map(str, arguments))}")
+            _fail(place, f"{value!r} is not a choice.", suggest(str(value), map(str, arguments)))
         return value
     if origin is tuple:
         if not isinstance(value, list | tuple):
@@ -91,14 +103,15 @@ def load(hint: Any, value: Any, place: str = "", arrays: Arrays | None = None) -
     if origin is dict:
         return {key: load(arguments[1], item, f"{place}.{key}", arrays) for key, item in _table(value, place).items()}
     if hint is np.ndarray:
+        if not isinstance(value, str):
+            _fail(place, "must be the name of an array.")
         return (arrays or {})[value]
     if hint in KINDS:
-        settings = dict(_table(value, place))
-        kind = settings.pop("kind", None)
+        kind = _table(value, place).get("kind")
         if not isinstance(kind, str) or kind not in KINDS[hint]:
             problem = "needs a kind." if kind is None else f"no kind is called {kind}."
-            _fail(place, f"{problem} {suggest(str(kind), KINDS[hint])}")
-        return _load_fields(class_of(hint, kind), settings, place, arrays)
+            _fail(place, problem, suggest(str(kind), KINDS[hint]))
+        return _load_fields(KINDS[hint][kind].cls, value, place, arrays)
     if is_dataclass(hint):
         return _load_fields(hint, _table(value, place), place, arrays)
     if hint is float and type(value) in (int, float) and math.isfinite(value):
@@ -108,8 +121,8 @@ def load(hint: Any, value: Any, place: str = "", arrays: Arrays | None = None) -
     return value
 
 
-def _fail(place: str, problem: str) -> NoReturn:
-    raise SettingError(f"{place.lstrip('.')}: {problem}" if place else problem)
+def _fail(place: str, problem: str, advice: str = "") -> NoReturn:
+    raise SchemaError(f"{place.lstrip('.')}: {problem}" if place else problem, advice)
 
 
 def _table(value: Any, place: str) -> dict[str, Any]:
@@ -136,15 +149,22 @@ def _load_either(hints: tuple[Any, ...], value: Any, place: str, arrays: Arrays 
 
 
 def _load_fields(cls: Any, table: dict[str, Any], place: str, arrays: Arrays | None) -> Any:
-    known = {each.name: each for each in fields(cls) if "detail" not in each.metadata}
-    table = {key: item for key, item in table.items() if not (key == "kind" and item == kind_of(object.__new__(cls)))}
+    kind, required, optional = layout(cls)
+    table = {key: item for key, item in table.items() if (key, item) != ("kind", kind)}
+    parts = _table(table.pop(_OPTIONAL, {}), place) if arrays is not None else {}
     for key in table:
-        if key not in known:
-            _fail(place, f"no setting is called {key}. {suggest(key, known)}")
-    for name, each in known.items():
-        if name not in table and each.default is MISSING and each.default_factory is MISSING:
-            _fail(place, f"{name} is missing.")
-    settings = {key: load(_hints(cls)[key], item, f"{place}.{key}", arrays) for key, item in table.items()}
+        if key not in required:
+            _fail(place, f"no setting is called {key}.", suggest(key, required))
+    needed = {each.name for each in fields(cls) if each.default is MISSING and each.default_factory is MISSING}
+    for key, name in required.items():
+        if key not in table and name in needed:
+            _fail(place, f"{key} is missing.")
+    settings = {
+        attributes[key]: load(_hints(cls)[attributes[key]], item, f"{place}.{key}", arrays)
+        for attributes, given in ((required, table), (optional, parts))
+        for key, item in given.items()
+        if key in attributes
+    }
     try:
         return cls(**settings)
     except SettingError as error:

@@ -3,16 +3,19 @@
 import json
 import zlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordprint.errors import ModelFileError, SettingError
-from wordprint.model.model import Model
+from wordprint.errors import ModelFileError
 from wordprint.model.storage import codec
-from wordprint.runtime.files import PathLike, replacing
+from wordprint.model.storage.migrations import FORMAT, migrate
+from wordprint.model.storage.schema import RECORDS
+from wordprint.runtime.files import PathLike
 from wordprint.text import buffers
 
-FORMAT = 2
+if TYPE_CHECKING:
+    from wordprint.model.model import Model
 
 _MARK = "wordprint"
 _STRUCTURE = "model.json"
@@ -27,7 +30,8 @@ def _checksum(arrays: codec.Arrays) -> int:
     return total
 
 
-def to_bytes(model: Model) -> bytes:
+def to_bytes(model: "Model") -> bytes:
+    """The contents of the model's file. Equal models give equal bytes."""
     from safetensors.numpy import save as serialize
 
     arrays: codec.Arrays = {}
@@ -37,13 +41,15 @@ def to_bytes(model: Model) -> bytes:
     return serialize(arrays, {_MARK: json.dumps({"format": FORMAT, "crc32": _checksum(arrays)})})
 
 
-def save(model: Model, path: PathLike) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(to_bytes(model))
+def load(path: PathLike) -> "Model":
+    """Open a model that `Model.save` or `wordprint train` wrote, in this or any earlier release.
 
+    Args:
+        path: The model file.
 
-def load(path: PathLike) -> Model:
-    """Open a model that `Model.save` or `wordprint train` wrote."""
+    Raises:
+        ModelFileError: The file is missing, is not a model, is damaged, or needs a newer wordprint.
+    """
     from safetensors import SafetensorError, safe_open
 
     if not Path(path).is_file():
@@ -62,13 +68,20 @@ def load(path: PathLike) -> Model:
             arrays = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
         if _checksum(arrays) != header["crc32"]:
             raise ValueError("wrong checksum")
-        model: Model = codec.load(Model, json.loads(arrays[_STRUCTURE].tobytes()), arrays=arrays)
+        structure = json.loads(arrays[_STRUCTURE].tobytes())
+        migrate(structure, arrays, header["format"])
+        model: Model = codec.load(RECORDS["model"].cls, structure, arrays=arrays)
         # Parts check each other's sizes as a text passes through them. This also leaves the model ready to answer.
         logits, _ = model.ensemble.logits(buffers.from_strings(["a"]))
         if logits.shape[1:] != (len(model.labels),) or model.decision.thresholds.shape != logits.shape[1:]:
             raise ValueError("wrong number of labels")
     except ModelFileError:
         raise
-    except (SafetensorError, SettingError, ValueError, LookupError, TypeError, RecursionError) as error:
+    except codec.SchemaError as error:  # The checksum held, so the file is as its writer meant it to be.
+        raise ModelFileError(
+            f"{path} holds something that this wordprint does not know ({error.args[0].rstrip('.')}). "
+            "Upgrade wordprint."
+        ) from error
+    except (SafetensorError, ValueError, LookupError, TypeError, RecursionError) as error:
         raise ModelFileError(f"{path} is damaged or incomplete. Copy it again, or train again.") from error
     return model
