@@ -169,7 +169,7 @@ def main(data: Path) -> None:
 
     seconds, sizes = totals(training)
     per_text = ("read", "usable_texts", "outline", "clean", "count", "weigh")
-    growth = FULL_VOCABULARY / len(model.ensemble.readers[0].extractor.keys)
+    growth = FULL_VOCABULARY / len(model.ensemble.extractors[0].extractor.keys)
     rates = Rates(
         reading=sum(seconds[name] for name in per_text) / size,
         solving=(seconds["add_blocks"] + seconds["on_rows"]) / size,

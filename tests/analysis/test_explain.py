@@ -15,7 +15,7 @@ from wordprint.features.ngrams import NgramBlock
 from wordprint.learners.linear.bayes import Bayes
 from wordprint.learners.linear.cosine import Cosine
 from wordprint.learners.linear.svm import Svm
-from wordprint.model.scoring import Ensemble
+from wordprint.model.ensemble import Ensemble
 
 TOPICS = {
     "cooking": ["onions", "café", "frying", "butter", "厨房"],
@@ -222,8 +222,8 @@ def test_measuring_agrees_with_deleting_and_leaves_the_exact_share_alone():
 
 
 def test_work_on_a_long_text_is_bounded_and_goes_where_it_matters(cosine, monkeypatch):
-    scored, logits = [], Ensemble.logits
-    monkeypatch.setattr(Ensemble, "logits", lambda self, texts: scored.append(len(texts)) or logits(self, texts))
+    scored, logits = [], Ensemble.assess
+    monkeypatch.setattr(Ensemble, "assess", lambda self, texts: scored.append(len(texts)) or logits(self, texts))
     result = explain(cosine, "zq " * 60 + "harbour " + "zq " * 40, "sailing")
     assert sum(scored) <= MOST_TRIALS + 2
     assert top(result).text == "harbour"

@@ -106,5 +106,5 @@ def test_held_out_rows_with_unseen_labels_count_as_wrong(workers, rows, write, t
 def test_a_large_corpus_takes_its_vocabulary_from_every_shard(workers, folder, monkeypatch):
     monkeypatch.setattr(store, "SAMPLE_BYTES", 30_000)
     there, here = cluster.train(folder, workers, recipe=FIXED, group="none"), wordprint.train(folder, recipe=FIXED)
-    assert len(there.ensemble.readers[0].extractor.keys) < len(here.ensemble.readers[0].extractor.keys)
+    assert len(there.ensemble.extractors[0].extractor.keys) < len(here.ensemble.extractors[0].extractor.keys)
     assert min(score.f1 for score in there.summary.estimate.per_label.values()) > 0.7

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from wordprint.corpus.folds import Split
+from wordprint.model.ensemble import Member
 from wordprint.model.model import Model
-from wordprint.model.scoring import Member
 from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
 from wordprint.training import members
@@ -21,8 +21,8 @@ def fold_model(training: Training, split: Split) -> Model:
     def refit(name: str) -> Member:
         trial, final = validation.members[name], next(it for it in model.ensemble.members if name in it.learners)
         view, (scorer,) = members.fit(validation.task, trial.spec, split.train, [trial.choice])
-        feeds = tuple(replace(feed, transform=own) for feed, own in zip(final.feeds, view.transforms, strict=True))
-        return Member((name,), feeds, scorer, trial.calibration.scale, trial.calibration.offsets)
+        blocks = tuple(replace(block, transform=own) for block, own in zip(final.blocks, view.transforms, strict=True))
+        return Member((name,), blocks, scorer, trial.calibration.scale, trial.calibration.offsets)
 
     with serial_blas():
         refitted = tuple(threads.run(refit, names))

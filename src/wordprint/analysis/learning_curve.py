@@ -12,10 +12,10 @@ import numpy as np
 from wordprint.corpus import folds
 from wordprint.corpus.folds import Split
 from wordprint.metrics import intervals
-from wordprint.model.blend import calibrate
 from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
 from wordprint.training import estimate, members
+from wordprint.training.calibration.blend import calibrate
 from wordprint.training.training import Training
 from wordprint.training.validation import Validation, validate
 

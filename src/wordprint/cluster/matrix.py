@@ -17,10 +17,10 @@ _BLOCKS_A_TASK, _FAN_IN = 8, 8
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """One block, with the familiarity of its texts if it holds counts."""
+    """One block, with the closeness of its texts if it holds counts."""
 
     x: Sparse
-    familiarity: np.ndarray | None = None
+    closeness: np.ndarray | None = None
 
     def __sizeof__(self) -> int:
         return sum(array.nbytes for array in self.x.arrays)

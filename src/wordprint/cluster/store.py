@@ -63,8 +63,8 @@ def _count(texts: Texts, vocabulary: Vocabulary, common: int) -> Rows:
     return Rows(stack(blocks, len(vocabulary.keys)), np.concatenate(shares))
 
 
-def _familiarity(counts: Rows) -> np.ndarray | None:
-    return counts.familiarity
+def _closeness(counts: Rows) -> np.ndarray | None:
+    return counts.closeness
 
 
 def _weigh(counts: list[Rows], transforms: Sequence[Transform]) -> Rows:
@@ -128,14 +128,14 @@ class ClusterStore(FeatureStore):
         census, vocabulary = remote.result(), submit(_vocabulary, remote)
         common = int((census.rows_with > counter.min_rows).sum())
         blocks = [submit(_count, texts, vocabulary, common) for texts in cleaned]
-        shares = [submit(_familiarity, block) for block in blocks]
-        familiarity = np.concatenate(list(self._cluster.results(shares, f"Counting {counter.ngrams.unit} n-grams")))
+        shares = [submit(_closeness, block) for block in blocks]
+        closeness = np.concatenate(list(self._cluster.results(shares, f"Counting {counter.ngrams.unit} n-grams")))
         matrix: Any = Spread(self._cluster, blocks, self._starts, len(census.rows_with))
 
         def names(columns: np.ndarray) -> list[str]:
             return submit(_names, remote, sample, columns).result()
 
-        return Counts(census.vocabulary, Features(matrix, familiarity), names, census.rows_with, census.surveyed)
+        return Counts(census.vocabulary, Features(matrix, closeness), names, census.rows_with, census.surveyed)
 
     def view(self, blocks: tuple[Block, ...], examples: Examples) -> View:
         if blocks in self._views:

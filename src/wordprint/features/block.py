@@ -23,8 +23,8 @@ Namer = Callable[[np.ndarray], list[str]]
 @dataclass(frozen=True, eq=False)
 class Features:
     matrix: Matrix
-    familiarity: np.ndarray | None = None
-    """How like the training texts each text is, from 0 up, if the source can tell."""
+    closeness: np.ndarray | None = None
+    """How close each text is to the training texts by this source's own measure, from 0 up, if it has one."""
     unrelated: float | None = None
     """Where that is likeness in meaning, and for the training texts: what a text on some other subject gets."""
 
@@ -41,7 +41,7 @@ class Extraction:
 
     extractor: Extractor
     features: Features
-    """Familiarity here is as if each text had been left out."""
+    """Closeness here is as if each text had been left out."""
     names: Namer
     rows_with: np.ndarray | None = None
     """If names are taken from the texts, how many rows have each column."""

@@ -1,10 +1,13 @@
 """Scoring a model on labelled data, alone or against another model."""
 
+from __future__ import annotations
+
+import os
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,14 +23,17 @@ from wordprint.io.load import load_corpus
 from wordprint.io.options import read_options
 from wordprint.metrics import calibration, intervals
 from wordprint.metrics.outcomes import Confusion, LabelScore, Outcomes, majority_score
-from wordprint.model.model import Model
 from wordprint.model.storage.file import load
 from wordprint.runtime import progress, spill
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.runtime.plain import DETAIL
+from wordprint.runtime.wording import option
 from wordprint.text import buffers, cleaning
+
+if TYPE_CHECKING:
+    from wordprint.model.model import Model
 
 
 @dataclass(frozen=True)
@@ -119,12 +125,12 @@ def _refuse_other_separator(unseen: list[str], known: Container[str], name: str)
         if separator in label and all(fold_label(part.strip()) in known for part in label.split(separator)):
             raise DataError(
                 f"{name}: {label!r} is not a label of the model, but its parts are. "
-                f"Split such cells with --multi-label {separator!r}."
+                f"Split such cells with {option('multi_label', separator)}."
             )
 
 
 def _truth(model: Model, corpus: Corpus) -> Targets:
-    """Over the model's labels, then those that it lacks."""
+    """The corpus's labels, numbered as the model numbers them. Labels that the model lacks come after its own."""
     if corpus.multi_label and not model.multi_label:
         raise DataError(
             f"{corpus.origin.name} has several labels a text, but the model gives one. Train one on such data."
@@ -145,7 +151,7 @@ def _truth(model: Model, corpus: Corpus) -> Targets:
 
 
 def outcomes_of(model: Model, corpus: Corpus) -> Outcomes:
-    """For a corpus in which every row has a label."""
+    """The model's answers beside the true labels, for a corpus in which every row has a label."""
     truth, done = _truth(model, corpus), 0
     chosen, confidence, loss = np.zeros_like(truth.values), np.empty(len(truth)), np.empty(len(truth))
     known = chosen[:, : len(model.labels)] if model.multi_label else chosen
@@ -171,8 +177,10 @@ def _trained_on(model: Model, corpus: Corpus) -> np.ndarray:
     return np.concatenate([known(chunk) for chunk in buffers.chunks(corpus.table["text"])])
 
 
-def _against(new: Outcomes, old: Outcomes, bundles: np.ndarray | None, other: Model, name: str | None) -> Against:
-    difference = intervals.paired(new.row_scores, old.row_scores, bundles)
+def _against(
+    new: Outcomes, old: Outcomes, resampling_group: np.ndarray | None, other: Model, name: str | None
+) -> Against:
+    difference = intervals.paired(new.row_scores, old.row_scores, resampling_group)
     before = {fold_label(label): score.f1 for label, score in old.per_label().items()}
     changes = [
         LabelChange(label, score.support, score.f1, before.get(fold_label(label), 0.0))
@@ -196,15 +204,15 @@ def _against(new: Outcomes, old: Outcomes, bundles: np.ndarray | None, other: Mo
     )
 
 
-def _scores(model: Model, outcomes: Outcomes, rows: np.ndarray, bundles: np.ndarray | None) -> Scores:
-    """`outcomes` and `bundles` are of the whole corpus."""
+def _scores(model: Model, outcomes: Outcomes, rows: np.ndarray, resampling_group: np.ndarray | None) -> Scores:
+    """`outcomes` and `resampling_group` are of the whole corpus."""
     if len(rows) < len(outcomes):
-        outcomes, bundles = outcomes.take(rows), None if bundles is None else bundles[rows]
+        outcomes, resampling_group = outcomes.take(rows), None if resampling_group is None else resampling_group[rows]
     per_label, lacking = outcomes.per_label(), outcomes.truth.labels[len(model.labels) :]
     return Scores(
         n=len(outcomes),
         accuracy=outcomes.accuracy,
-        interval=intervals.share_interval(outcomes.right, bundles),
+        interval=intervals.share_interval(outcomes.right, resampling_group),
         baseline=majority_score(outcomes.truth, np.array(list(model.summary.label_counts.values()))),
         macro_f1=outcomes.macro_f1,
         micro_f1=outcomes.micro_f1,
@@ -226,15 +234,19 @@ def score(
         raise SettingError("One model gives several labels a text and the other gives one, so they cannot be compared.")
     missing = read.unlabelled()
     if missing.all():
-        raise DataError(f"{read.origin.name}: no row has a label. Check --label, or use predict.")
+        raise DataError(f"{read.origin.name}: no row has a label. Check {option('label')}, or use predict.")
     corpus = keep(read, ~missing)
     outcomes, seen, groups = outcomes_of(model, corpus), _trained_on(model, corpus), group_numbers(corpus)
-    bundles = None if groups is None else np.where(groups >= 0, groups, groups.max() + 1 + np.arange(len(groups)))
+    resampling_group = (
+        None if groups is None else np.where(groups >= 0, groups, groups.max() + 1 + np.arange(len(groups)))
+    )
     new_rows = np.flatnonzero(~(seen | _trained_on(against, corpus)) if against else ~seen)
-    every_row = _scores(model, outcomes, np.arange(len(outcomes)), bundles)
+    every_row = _scores(model, outcomes, np.arange(len(outcomes)), resampling_group)
     without_overlap = None
     if len(new_rows):
-        without_overlap = every_row if len(new_rows) == len(outcomes) else _scores(model, outcomes, new_rows, bundles)
+        without_overlap = (
+            every_row if len(new_rows) == len(outcomes) else _scores(model, outcomes, new_rows, resampling_group)
+        )
     comparison = None
     if against:
         if without_overlap is None:
@@ -242,7 +254,10 @@ def score(
                 f"{corpus.origin.name}: every row was in the training data of one of the models. "
                 "Compare them on new rows."
             )
-        old, groups = outcomes_of(against, corpus).take(new_rows), None if bundles is None else bundles[new_rows]
+        old, groups = (
+            outcomes_of(against, corpus).take(new_rows),
+            None if resampling_group is None else resampling_group[new_rows],
+        )
         comparison = _against(without_overlap.outcomes, old, groups, against, names[1])
     rest = outcomes.take(~seen) if seen.any() else outcomes
     return Evaluation(
@@ -259,8 +274,12 @@ def score(
     )
 
 
+def _open(model: Model | PathLike) -> tuple[Model, str | None]:
+    return (load(model), os.fspath(model)) if isinstance(model, str | os.PathLike) else (model, None)
+
+
 def evaluate(
-    model: Model,
+    model: Model | PathLike,
     data: Any,
     labels: Any = None,
     *,
@@ -269,8 +288,20 @@ def evaluate(
     memory: str | int | None = None,
     **reading: Any,
 ) -> Evaluation:
-    """Score a model on anything that `wordprint.read` takes, with its keywords. `against` is a model or its file."""
-    other, name = (against, None) if isinstance(against, Model | None) else (load(against), Path(against).name)
+    """Score a model on labelled data that is new to it.
+
+    Args:
+        model: A model, or its file.
+        data: Anything that `wordprint.read` takes. The columns that the model was trained on are preferred.
+        labels: A label for each text, if `data` is a list of texts.
+        against: Another model, or its file, to compare with row by row.
+        threads: The most threads to use. By default there is one for each core.
+        memory: The memory to stay within, such as "4GB".
+        **reading: The keywords of `wordprint.read`.
+    """
     with limits(threads, memory):
+        (model, path), (other, other_path) = _open(model), (None, None) if against is None else _open(against)
+        names = (path and Path(path).name, other_path and Path(other_path).name)
         options = replace(read_options(**reading), labelled=True, like=model.origin)
-        return score(model, load_corpus(data, options, labels, reading.get("group")), other, (None, name))
+        corpus = load_corpus(data, options, labels, reading.get("group"))
+        return score(model, corpus, other, (path, other_path) if names[0] == names[1] else names)

@@ -46,10 +46,10 @@ class HeldOutAnswers:
     """The number of each row's label or, of several, the likeliest. A row with none has the number after the last."""
     credit: np.ndarray
     """The share of each answer that was right."""
-    evidence: float
-    """The number of independent rows that the sample is worth."""
+    effective_rows: float
+    """The effective sample size: the number of independent rows that would tell as much."""
     comparable_familiarity: bool
-    """False where rows come in groups or periods. Such a row is more familiar than a new text, thanks to its own."""
+    """False where rows come in groups or periods. Their neighbours make them more familiar than new texts are."""
 
     def adjustment(self, new: Answers, labels: int, threshold: float, precision: float) -> Adjustment | None:
         """Thresholds that reach the precision on the new texts, or None if `threshold` already does.
@@ -58,7 +58,7 @@ class HeldOutAnswers:
         then lowered by the share of novel texts that are expected above it.
         """
         old = self.answers
-        weights = shift.label_weights(self.truth, old.predicted, new.predicted, self.evidence)
+        weights = shift.label_weights(self.truth, old.predicted, new.predicted, self.effective_rows)
         label_shift, inflation = bool(np.ptp(weights)), float((weights**2).mean())
 
         def mean_weight(share: np.ndarray) -> np.ndarray:
@@ -69,7 +69,7 @@ class HeldOutAnswers:
         offsets = np.log(mean_weight(self.credit) / mean_weight(1 - self.credit))
         scores, new_scores = (_log_odds(each.confidence) + offsets[each.predicted] for each in (old, new))
         familiarity = (old.familiarity, new.familiarity) if self.comparable_familiarity else None
-        novel = shift.novel_texts((scores, new_scores), familiarity, weights, self.evidence / inflation)
+        novel = shift.novel_texts((scores, new_scores), familiarity, weights, self.effective_rows / inflation)
         order = np.argsort(-scores, kind="stable")
         passing = (weights * (old.confidence >= threshold))[order]
         if not (novel or label_shift) or not passing.any():
@@ -83,7 +83,7 @@ class HeldOutAnswers:
             expected *= 1 - novel.share_among(np.cumsum(weights[order])[ends] / len(order))
         if expected[-1] >= precision:
             return None
-        variance = precision * (1 - precision) * max(inflation - 1, 0) * len(order) / (answered * self.evidence)
+        variance = precision * (1 - precision) * max(inflation - 1, 0) * len(order) / (answered * self.effective_rows)
         reached = ends[expected - _MARGIN * np.sqrt(variance) >= precision]
         thresholds = 1 / (1 + np.exp(offsets - scores[order[reached[-1]]])) if len(reached) else np.full(labels, np.inf)
         return Adjustment(np.maximum(thresholds, threshold), novel.share if novel else 0.0, label_shift)

@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus.corpus import Corpus, Origin
-from wordprint.io.options import ReadOptions
+from wordprint.io.options import ReadOptions, read_options
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model import familiarity
 from wordprint.model.decision import Decision
 from wordprint.model.declining import Declining
+from wordprint.model.ensemble import Ensemble
 from wordprint.model.held_out import HeldOutAnswers
 from wordprint.model.pooling import Pooling
-from wordprint.model.prediction import Prediction, joined
+from wordprint.model.prediction import Prediction, concatenate
 from wordprint.model.recipe import Recipe
-from wordprint.model.scoring import Ensemble
 from wordprint.model.storage.file import to_bytes
 from wordprint.model.summary import Summary
 from wordprint.runtime import spill
@@ -29,8 +29,8 @@ from wordprint.text import buffers
 if TYPE_CHECKING:
     from wordprint.model.evaluation import Evaluation
 
-_SCORES_AT_ONCE = 2_000_000
-_UNCALIBRATED = 0.5  # The trust in a model that had too few rows to hold any out.
+_SCORES_AT_ONCE = 2_000_000  # This keeps a batch's probabilities to 16 MB.
+_UNCALIBRATED_TRUST = 0.5  # The trust in a model that had too few rows to hold any out.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,8 +49,8 @@ class Model(Displayed):
     curve: PrecisionCurve | None
     fingerprints: np.ndarray
     """Sorted hashes of the training texts, by which `evaluate` notices them."""
-    known: float = 1.0
-    """The chance that an answered text's label is one of `labels`, judging by how often training met new ones."""
+    seen_label_rate: float = 1.0
+    """The share of new texts whose label is one of `labels`, judging by how often held-out rows had a new one."""
     held_out: HeldOutAnswers | None = None
     """What new texts are compared with when they are declined. Models of format 1 have none."""
 
@@ -66,10 +66,14 @@ class Model(Displayed):
     def predict(
         self, data: Any, *, min_precision: float | None = None, threads: int | None = None, **reading: Any
     ) -> Prediction:
-        """Label a list of texts, or anything that `wordprint.read` takes, with its keywords.
+        """Label texts.
 
-        With `min_precision`, the least sure texts are left unlabelled so that this share of the answers is right. If
-        the texts as a whole differ from those of training, the threshold is raised as far as needed, with a note.
+        Args:
+            data: A list of texts, or anything that `wordprint.read` takes.
+            min_precision: Leave the least sure texts unlabelled, so that this share of the answers is right. If the
+                texts as a whole differ from those of training, the threshold is raised as far as needed, with a note.
+            threads: The most threads to use. By default there is one for each core.
+            **reading: The keywords of `wordprint.read`.
         """
         rule = None if min_precision is None else self.declining(min_precision)
         with _threads.limit(threads):
@@ -77,9 +81,7 @@ class Model(Displayed):
                 ids = [str(row + 1) for row in range(len(data))]
                 whole = self.answer(ids, pa.chunked_array([buffers.from_strings(data)]))
             else:
-                from wordprint.io.options import read_options
-
-                whole = joined(list(self.predict_batches(data, read_options(**reading))))
+                whole = concatenate(list(self.predict_batches(data, read_options(**reading))))
         return rule.apply(whole) if rule else whole
 
     def predict_batches(
@@ -114,12 +116,11 @@ class Model(Displayed):
         """Label every text. `unit` is what the texts have been cut into already, if anything."""
         probabilities, familiar = self._scores(texts, unit)
         chosen, confidence = self.decision.choose(probabilities)
-        names = np.array(self.labels, object)
-        given = [names[row].tolist() for row in chosen] if self.multi_label else names[chosen].tolist()
+        given = self.decision.kind.names(chosen, self.labels)
         return Prediction(ids, given, confidence, probabilities, self.labels, familiar)
 
     def probabilities(self, texts: pa.ChunkedArray, unit: str | None = None) -> np.ndarray:
-        """Texts by labels."""
+        """The probabilities alone, as an array of texts by labels."""
         return self._scores(texts, unit)[0]
 
     def pieces(self, texts: pa.Array, unit: str | None = None) -> tuple[pa.Array, np.ndarray]:
@@ -141,18 +142,18 @@ class Model(Displayed):
 
         def score(chunk: pa.Array) -> tuple[np.ndarray, np.ndarray]:
             cut, starts = self.pieces(chunk, unit)
-            logits, familiar, trusted = self.ensemble.assess(cut)
+            logits, familiar, trust = self.ensemble.assess(cut)
             spill.release()
             if len(cut) > len(starts):
                 familiar = np.array([np.median(each) for each in np.split(familiar, starts[1:])])
-            return self.chances(logits, trusted, starts), familiar
+            return self.pool_probabilities(logits, trust, starts), familiar
 
         parts = [(np.zeros((0, len(self.labels))), np.zeros(0)), *_threads.run(score, buffers.chunks(texts))]
         return np.concatenate([each for each, _ in parts]), np.concatenate([each for _, each in parts])
 
-    def chances(self, logits: np.ndarray, trusted: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        """Texts' probabilities, from their pieces' logits and trust."""
+    def pool_probabilities(self, logits: np.ndarray, trust: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        """The texts' probabilities, from their pieces' logits and trust. `starts` is as `pieces` gives it."""
         if self.pooling and len(logits) > len(starts):
-            logits, trusted = self.pooling.pool(logits, starts), self.pooling.trust(trusted, starts)
-        trusted = trusted * (self.known if self.curve else _UNCALIBRATED)
-        return familiarity.probabilities(logits, trusted, self.multi_label, self.decision.never_empty)
+            logits, trust = self.pooling.pool(logits, starts), self.pooling.trust(trust, starts)
+        trust = trust * (self.seen_label_rate if self.curve else _UNCALIBRATED_TRUST)
+        return familiarity.probabilities(logits, trust, self.multi_label, self.decision.never_empty)

@@ -1,6 +1,6 @@
 """A model's answers for some texts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ class Prediction(Displayed):
     labels: list[Any]
     """A label for each text, or a list of labels from a multi-label model. None where the model declines."""
     confidence: np.ndarray
-    """The chance that the label is right. For several labels, the share of them that can be expected to be."""
+    """The probability that the label is right. For several labels, the share of them that can be expected to be."""
     probabilities: np.ndarray
     """Texts by `classes`."""
     classes: tuple[str, ...]
@@ -50,27 +50,23 @@ class Prediction(Displayed):
                 others[row, [number[label] for label in labels]] = -1
             order = np.argsort(-others, axis=1, kind="stable")
             for rank, places in enumerate(order.T[: min(top, len(self.classes)) - 1], 2):
-                chances = others[np.arange(len(self)), places]
+                runner_up = others[np.arange(len(self)), places]
                 names = [
-                    self.classes[place] if chance >= 0 else None for place, chance in zip(places, chances, strict=True)
+                    self.classes[place] if probability >= 0 else None
+                    for place, probability in zip(places, runner_up, strict=True)
                 ]
                 columns[f"label_{rank}"] = arrays.strings(names, pa.string())
-                columns[f"confidence_{rank}"] = arrays.numbers(np.maximum(chances, 0).round(4))
+                columns[f"confidence_{rank}"] = arrays.numbers(np.maximum(runner_up, 0).round(4))
         return arrays.table(columns)
 
     def take(self, rows: slice) -> "Prediction":
-        return Prediction(
-            self.ids[rows],
-            self.labels[rows],
-            self.confidence[rows],
-            self.probabilities[rows],
-            self.classes,
-            self.familiarity[rows],
-            self.notes,
-        )
+        """The answers for a run of the texts."""
+        by_text = ("ids", "labels", "confidence", "probabilities", "familiarity")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_text})
 
 
-def joined(batches: list[Prediction]) -> Prediction:
+def concatenate(batches: list[Prediction]) -> Prediction:
+    """One prediction of all the batches' texts, in order."""
     return Prediction(
         ids=[name for batch in batches for name in batch.ids],
         labels=[label for batch in batches for label in batch.labels],

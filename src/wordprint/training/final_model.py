@@ -12,14 +12,16 @@ from wordprint.learners.linear.scorer import Linear
 from wordprint.metrics import intervals
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model import familiarity
+from wordprint.model.ensemble import Ensemble, FittedBlock, FittedExtractor, Member
 from wordprint.model.held_out import Answers, HeldOutAnswers
 from wordprint.model.model import Model
-from wordprint.model.pooling import Pooling, fit_pooling
-from wordprint.model.scoring import Ensemble, Feed, Member, Reader
+from wordprint.model.pooling import Pooling
 from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
 from wordprint.text.buffers import to_numpy
 from wordprint.training import members
+from wordprint.training.calibration.closeness import fit_closeness
+from wordprint.training.calibration.pooling import fit_pooling
 from wordprint.training.estimate import precision_curve, summarise
 from wordprint.training.splits import naive_split
 from wordprint.training.strongest import strongest
@@ -69,13 +71,13 @@ def _ensemble(validation: Validation, fitted: list[_Fitted]) -> Ensemble:
     task, recipe, repeats = validation.task, validation.recipe, validation.task.duplicates.sets
     sources = extractions(task, [validation.members[part.learners[0]] for part in fitted])
     steps = {task.store.extraction(block): block.clean or () for part in fitted for block in part.view.blocks}
-    levels = familiarity.levels([each.features for each in sources], repeats)
-    readers = [Reader(steps[each], each.extractor, level) for each, level in zip(sources, levels, strict=True)]
+    levels = fit_closeness([each.features for each in sources], repeats)
+    readers = [FittedExtractor(steps[each], each.extractor, level) for each, level in zip(sources, levels, strict=True)]
 
     def member(part: _Fitted) -> Member:
         inputs = zip(recipe.block_names(part.learners[0]), part.view.blocks, part.view.transforms, strict=True)
-        feeds = [Feed(name, sources.index(task.store.extraction(block)), step) for name, block, step in inputs]
-        return Member(part.learners, tuple(feeds), part.scorer, part.scale, part.offsets)
+        blocks = [FittedBlock(name, sources.index(task.store.extraction(block)), step) for name, block, step in inputs]
+        return Member(part.learners, tuple(blocks), part.scorer, part.scale, part.offsets)
 
     blend = replace(validation.blend, weights=np.array([part.weight for part in fitted], np.float32))
     return Ensemble(tuple(readers), tuple(map(member, fitted)), blend)
@@ -95,7 +97,9 @@ def _held_out(validation: Validation, fitted: list[_Fitted], ensemble: Ensemble)
     if not len(outcomes):
         return None
     sources = extractions(task, [validation.members[part.learners[0]] for part in fitted])
-    familiar, _ = familiarity.assess([each.features for each in sources], [each.familiar for each in ensemble.readers])
+    familiar, _ = familiarity.familiarity_and_trust(
+        [each.features for each in sources], [each.closeness for each in ensemble.extractors]
+    )
     truth, predicted = outcomes.truth.values, outcomes.chosen.values
     if task.targets.multi_label:
         predicted, likeliest = (
@@ -161,6 +165,6 @@ def finish(validation: Validation, contrast: bool = True) -> Model:
         pooling=_pooling(validation),
         curve=precision_curve(validation),
         fingerprints=np.unique(task.duplicates.fingerprints),
-        known=validation.known,
+        seen_label_rate=validation.known,
         held_out=_held_out(validation, fitted, ensemble),
     )

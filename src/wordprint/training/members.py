@@ -11,9 +11,9 @@ from wordprint.errors import SettingError
 from wordprint.features.block import Block
 from wordprint.features.store import View
 from wordprint.learners.learner import Learner, Scorer
-from wordprint.model.blend import Calibration, calibrate
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import spill, threads
+from wordprint.training.calibration.blend import Calibration, calibrate
 from wordprint.training.splits import SplitPlan
 from wordprint.training.task import Task
 

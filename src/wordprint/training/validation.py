@@ -9,11 +9,14 @@ from wordprint.features.block import Extraction
 from wordprint.features.encoders.block import EncoderBlock
 from wordprint.metrics.outcomes import Outcomes, joined
 from wordprint.model import familiarity
-from wordprint.model.blend import Blend, fit_blend, leaning_on
-from wordprint.model.decision import Decision, fit_decision, label_weights
+from wordprint.model.decision import Decision
+from wordprint.model.ensemble import Blend
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import spill, threads
 from wordprint.runtime.limits import serial_blas
+from wordprint.training.calibration.blend import fit_blend, shrink_toward_member
+from wordprint.training.calibration.closeness import fit_closeness
+from wordprint.training.calibration.decision import fit_decision, label_weights
 from wordprint.training.members import BYTES_A_SCORE, OutOfFoldScores, trials
 from wordprint.training.splits import SplitPlan, plan_splits
 from wordprint.training.task import Task
@@ -36,7 +39,7 @@ class Validation:
     judged: Outcomes
     """What to report: `outcomes` and the mistakes on unseen labels. Its rows follow `plan.judged`."""
     known: float
-    """The model's `known`. Only `judged` allows for it."""
+    """The model's `seen_label_rate`. Only `judged` allows for it."""
 
 
 def extractions(task: Task, members: list[OutOfFoldScores]) -> list[Extraction]:
@@ -47,7 +50,7 @@ def extractions(task: Task, members: list[OutOfFoldScores]) -> list[Extraction]:
 def trust_in_rows(task: Task, members: list[OutOfFoldScores]) -> np.ndarray:
     """For every row of the task, as if it were new."""
     found = [extraction.features for extraction in extractions(task, members)]
-    return familiarity.assess(found, familiarity.levels(found, task.duplicates.sets))[1]
+    return familiarity.familiarity_and_trust(found, fit_closeness(found, task.duplicates.sets))[1]
 
 
 def _pretrained(members: list[OutOfFoldScores]) -> int | None:
@@ -83,7 +86,7 @@ def validate(task: Task, recipe: Recipe) -> Validation:
             evidence = [each[rows] for each in scores], truth.take(rows), worth
             blend = fit_blend(*evidence, counts, combine)
             if pretrained is not None and combine == "blend":
-                blend = leaning_on(pretrained, blend, *evidence)
+                blend = shrink_toward_member(pretrained, blend, *evidence)
             logits = blend.logits(scores)
             fitted = familiarity.probabilities(logits[rows], trusted[rows], truth.multi_label, never_empty)
             decision = fit_decision(fitted, truth.take(rows), task.targets, recipe.optimize, weights)

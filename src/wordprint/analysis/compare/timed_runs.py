@@ -70,8 +70,8 @@ def _blocks(recipe: Recipe) -> list[Block]:
 
 def _feature_count(model: Model) -> int:
     found = model.ensemble.features(buffers.from_strings(["a"]))
-    feeds = {feed.block: feed for member in model.ensemble.members for feed in member.feeds}
-    return sum(feed.transform.apply(found[feed.reader].matrix).shape[1] for feed in feeds.values())
+    blocks = {block.name: block for member in model.ensemble.members for block in member.blocks}
+    return sum(block.transform.apply(found[block.extractor_index].matrix).shape[1] for block in blocks.values())
 
 
 def _load_kernels() -> None:
@@ -109,8 +109,8 @@ class Bench:
                 (clean, id(extractor)), _Remembering(clean, extractor, spill.budget() // 400)
             )
 
-        readers = [replace(it, clean=(), extractor=shared(it.clean, it.extractor)) for it in model.ensemble.readers]
-        return replace(model, ensemble=replace(model.ensemble, readers=tuple(readers)))
+        readers = [replace(it, clean=(), extractor=shared(it.clean, it.extractor)) for it in model.ensemble.extractors]
+        return replace(model, ensemble=replace(model.ensemble, extractors=tuple(readers)))
 
     def run(self, recipe: Recipe) -> Run:
         memo, earlier, own_features = self._begun.pop(recipe.name, ({}, 0.0, 0.0))

@@ -14,7 +14,7 @@ from wordprint.analysis.explain.words import Words
 from wordprint.features.matrix import Sparse, sparse
 from wordprint.features.ngrams.vocabulary import Vocabulary
 from wordprint.learners.linear.scorer import Linear, both_sides
-from wordprint.model.scoring import Ensemble, Member
+from wordprint.model.ensemble import Ensemble, Member
 from wordprint.text import buffers, cleaning
 
 _KEPT_BYTES = 1 << 18
@@ -33,24 +33,26 @@ class Exact:
 
 
 def _terms(member: Member, counts: dict[int, Sparse], direction: np.ndarray) -> list[tuple[int, Sparse]] | None:
-    """For each feed, its reader and value * weight by piece and n-gram. None if a feature is no single n-gram."""
+    """For each block, its reader and value * weight by piece and n-gram. None if a feature is no single n-gram."""
     assert isinstance(member.scorer, Linear)
     found, shift = [], 0
-    for feed in member.feeds:
-        values = sparse(feed.transform.apply(counts[feed.reader]))
-        sources = feed.transform.sources(values.indices)
+    for block in member.blocks:
+        values = sparse(block.transform.apply(counts[block.extractor_index]))
+        sources = block.transform.sources(values.indices)
         if (sources < 0).any():
             return None
         columns, places = np.unique(values.indices, return_inverse=True)
         pull = (both_sides(member.scorer.weights[columns + shift].astype(float)) * direction).sum(axis=1)
         terms = member.scale * values.values.astype(float) * pull[places]
-        found.append((feed.reader, Sparse(values.indptr, sources, terms, counts[feed.reader].width)))
+        found.append(
+            (block.extractor_index, Sparse(values.indptr, sources, terms, counts[block.extractor_index].width))
+        )
         shift += values.width
     return found
 
 
 def _over_ngrams(ensemble: Ensemble, member: Member) -> bool:
-    readers = [ensemble.readers[feed.reader] for feed in member.feeds]
+    readers = [ensemble.extractors[block.extractor_index] for block in member.blocks]
     return isinstance(member.scorer, Linear) and all(isinstance(reader.extractor, Vocabulary) for reader in readers)
 
 
@@ -124,7 +126,11 @@ def _mass(words: Words, unit: str) -> np.ndarray:
 def exact(ensemble: Ensemble, pieces: pa.Array, original: Words, direction: np.ndarray) -> Exact:
     """The linear members' part of logits @ direction, for the pieces of one text."""
     linear = [number for number, member in enumerate(ensemble.members) if _over_ngrams(ensemble, member)]
-    readers = {feed.reader: ensemble.readers[feed.reader] for at in linear for feed in ensemble.members[at].feeds}
+    readers = {
+        block.extractor_index: ensemble.extractors[block.extractor_index]
+        for at in linear
+        for block in ensemble.members[at].blocks
+    }
     cleaned = {steps: cleaning.clean(pieces, steps) for steps in dict.fromkeys(it.clean for it in readers.values())}
     counts = {number: sparse(it.extractor.extract(cleaned[it.clean]).matrix) for number, it in readers.items()}
 

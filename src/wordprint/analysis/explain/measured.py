@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from wordprint.analysis.explain.words import Words
 from wordprint.features.encoders.block import Embedding
-from wordprint.model.scoring import Ensemble
+from wordprint.model.ensemble import Ensemble
 from wordprint.text import buffers
 
 MOST_TRIALS = 64
@@ -50,12 +50,17 @@ class _Run:
 def only(ensemble: Ensemble, members: list[int]) -> Ensemble:
     """These members and what they read, with no bias."""
     kept = [ensemble.members[number] for number in members]
-    readers = sorted({feed.reader for member in kept for feed in member.feeds})
+    readers = sorted({block.extractor_index for member in kept for block in member.blocks})
     return replace(
         ensemble,
-        readers=tuple(ensemble.readers[number] for number in readers),
+        extractors=tuple(ensemble.extractors[number] for number in readers),
         members=tuple(
-            replace(member, feeds=tuple(replace(feed, reader=readers.index(feed.reader)) for feed in member.feeds))
+            replace(
+                member,
+                blocks=tuple(
+                    replace(block, extractor_index=readers.index(block.extractor_index)) for block in member.blocks
+                ),
+            )
             for member in kept
         ),
         blend=replace(ensemble.blend, weights=ensemble.blend.weights[members], bias=0 * ensemble.blend.bias),
@@ -64,8 +69,8 @@ def only(ensemble: Ensemble, members: list[int]) -> Ensemble:
 
 def _reach(ensemble: Ensemble) -> int | None:
     """The character past which nothing is read, if there is one."""
-    encoders = [reader.extractor for reader in ensemble.readers if isinstance(reader.extractor, Embedding)]
-    if len(encoders) < len(ensemble.readers):
+    encoders = [reader.extractor for reader in ensemble.extractors if isinstance(reader.extractor, Embedding)]
+    if len(encoders) < len(ensemble.extractors):
         return None
     return _CHARACTERS_A_TOKEN * max(encoder.max_tokens for encoder in encoders)
 
@@ -84,7 +89,7 @@ def measure(
     """`scores` is the ensemble's logits @ direction for each piece, as it stands."""
 
     def score(texts: list[str]) -> np.ndarray:
-        return ensemble.logits(buffers.from_strings(texts))[0] @ direction
+        return ensemble.assess(buffers.from_strings(texts)).logits @ direction
 
     reach = _reach(ensemble)
     strings = [piece[:reach] for piece in pieces.to_pylist()]

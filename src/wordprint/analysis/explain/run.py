@@ -21,8 +21,8 @@ from wordprint.analysis.explain.explanation import Explanation, Word
 from wordprint.analysis.explain.measured import Measured, measure, only
 from wordprint.analysis.explain.words import Words
 from wordprint.errors import DataError, SettingError
+from wordprint.model.ensemble import Ensemble
 from wordprint.model.model import Model
-from wordprint.model.scoring import Ensemble
 from wordprint.text import buffers
 
 MAX_CHARACTERS = 10_000_000
@@ -93,12 +93,12 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
     asked = None if label is None else _number(model.labels, str(label))
     ensemble, whole = model.ensemble, buffers.from_strings([text])
     pieces, starts = model.pieces(whole)
-    by_piece, trusted = ensemble.logits(pieces)
+    by_piece, _, trusted = ensemble.assess(pieces)
     share, prior = 1.0, np.zeros(len(model.labels))
     if model.pooling and len(pieces) > 1:
         share, prior = 1 / (1 + (len(pieces) - 1) * model.pooling.correlation), model.pooling.log_prior
     trust = float(np.median(trusted))
-    probabilities = model.chances(by_piece, trusted, starts)
+    probabilities = model.pool_probabilities(by_piece, trusted, starts)
     chosen, chances = model.decision.choose(probabilities)[0][0], probabilities[0]
     ranked = np.argsort(-chances, kind="stable").tolist()
     given = [number for number in ranked if chosen[number]] if model.multi_label else [int(chosen)]
@@ -107,7 +107,7 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
     score, direction, constant = _log_odds(model, by_piece, number)
     if vote := ensemble.blend.vote:
         ensemble = _averaged(ensemble)
-        by_piece = ensemble.logits(pieces)[0]
+        by_piece = ensemble.assess(pieces).logits
         _, direction, constant = _log_odds(model, by_piece, number)
     original = Words.of(whole.to_pylist())
     known, bias = exact(ensemble, pieces, original, direction), float(ensemble.blend.bias @ direction)

@@ -154,14 +154,14 @@ class Encoder(FeatureSource):
         points, members = centres(vectors, _CENTRES, 0)
         encoder, single = replace(encoder, centres=points), points.astype(np.float32)
 
-        def familiarity(start: int) -> np.ndarray:
+        def closeness(start: int) -> np.ndarray:
             closeness = vectors[start : start + _ROWS_AT_ONCE] @ single.T
             own = np.nonzero((members >= start) & (members < start + _ROWS_AT_ONCE))
             closeness[members[own] - start, own[0]] = 0  # As if the text had been left out.
             spill.release()
             return closeness.max(axis=1, initial=0)
 
-        nearest = threads.run(familiarity, range(0, len(vectors), _ROWS_AT_ONCE))
+        nearest = threads.run(closeness, range(0, len(vectors), _ROWS_AT_ONCE))
         strangers = encoder.closeness(encoder.vectors(list(_SUBJECTS))).max(axis=1, initial=0)
         features = Features(vectors, np.concatenate(nearest), float(np.median(strangers)))
         return Embeddings(encoder, features, lambda columns: [f"dimension {each + 1}" for each in columns], None, rate)

@@ -72,7 +72,7 @@ def load(path: PathLike) -> "Model":
         migrate(structure, arrays, header["format"])
         model: Model = codec.load(RECORDS["model"].cls, structure, arrays=arrays)
         # Parts check each other's sizes as a text passes through them. This also leaves the model ready to answer.
-        logits, _ = model.ensemble.logits(buffers.from_strings(["a"]))
+        logits = model.ensemble.assess(buffers.from_strings(["a"])).logits
         if logits.shape[1:] != (len(model.labels),) or model.decision.thresholds.shape != logits.shape[1:]:
             raise ValueError("wrong number of labels")
     except ModelFileError:

@@ -95,7 +95,7 @@ RECORDS = {
     "model": Record(
         "wordprint.model.model:Model",
         "labels recipe seed origin summary ensemble decision pooling precision_curve=curve fingerprints "
-        "seen_label_rate=known",
+        "seen_label_rate",
         optional="held_out",
     ),
     "recipe": Record("wordprint.model.recipe:Recipe", "name about clean folds combine optimize features learners"),
@@ -120,26 +120,26 @@ RECORDS = {
     "confusion": Record("wordprint.metrics.outcomes:Confusion", "label predicted count"),
     "coverage": Record("wordprint.model.summary:Coverage", "precision answered"),
     "member-score": Record("wordprint.model.summary:MemberScore", "name setting weight accuracy log_loss"),
-    "ensemble": Record("wordprint.model.scoring:Ensemble", "extractors=readers members blend"),
-    "fitted-extractor": Record("wordprint.model.scoring:Reader", "clean extractor closeness=familiar"),
+    "ensemble": Record("wordprint.model.ensemble:Ensemble", "extractors members blend"),
+    "fitted-extractor": Record("wordprint.model.ensemble:FittedExtractor", "clean extractor closeness"),
     "ngram-settings": Record("wordprint.features.ngrams.vocabulary:Ngrams", "unit orders lower"),
     "closeness": Record(
-        "wordprint.model.familiarity:Level",
-        "first_percentile=unusual embedding_median=typical trust_range=unrelated median slope",
+        "wordprint.model.familiarity:ClosenessScale",
+        "first_percentile embedding_median trust_range median slope",
     ),
-    "member": Record("wordprint.model.scoring:Member", "learners blocks=feeds scorer scale offsets"),
-    "fitted-block": Record("wordprint.model.scoring:Feed", "name=block extractor=reader transform"),
+    "member": Record("wordprint.model.ensemble:Member", "learners blocks scorer scale offsets"),
+    "fitted-block": Record("wordprint.model.ensemble:FittedBlock", "name extractor=extractor_index transform"),
     "history": Record(
         "wordprint.learners.network.layers:History", "loss accuracy gradient dead held_loss held_accuracy kept"
     ),
-    "blend": Record("wordprint.model.blend:Blend", "weights bias vote multi_label"),
+    "blend": Record("wordprint.model.ensemble:Blend", "weights bias vote multi_label"),
     "decision": Record("wordprint.model.decision:Decision", "thresholds multi_label never_empty"),
-    "pooling": Record("wordprint.model.pooling:Pooling", "unit correlation log_prior smoothing=doubt"),
+    "pooling": Record("wordprint.model.pooling:Pooling", "unit correlation log_prior smoothing"),
     "precision-curve": Record(
         "wordprint.metrics.precision:PrecisionCurve", "thresholds answered precision effective_rows=evidence"
     ),
     "held-out": Record(
-        "wordprint.model.held_out:HeldOutAnswers", "answers truth credit effective_rows=evidence comparable_familiarity"
+        "wordprint.model.held_out:HeldOutAnswers", "answers truth credit effective_rows comparable_familiarity"
     ),
     "answers": Record("wordprint.model.held_out:Answers", "predicted confidence familiarity"),
 }

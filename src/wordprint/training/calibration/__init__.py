@@ -1,0 +1,1 @@
+"""Fitting the parts of a model that turn its members' scores into probabilities and answers."""

@@ -1,0 +1,132 @@
+"""Calibrating each member on its held-out scores, and fitting the blend of the members."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wordprint.corpus.targets import Targets
+from wordprint.metrics.logistic import LogisticProblem, platt_targets
+from wordprint.model.ensemble import Blend
+from wordprint.model.recipe import Combine
+
+# A fit has few parameters, so it samples rows: about this many scores for each of up to four members.
+_SCORES_PER_MEMBER, _FEWEST_ROWS = 120_000, 1000
+# These are the precisions of Gaussian priors, which are the strengths of L2 penalties. They were set by judgement.
+_FIXED, _NEARLY_FREE = 1e12, 0.05
+_WEIGHT_PRECISION = 10.0  # A member's weight has a standard deviation of 0.32 around an equal share.
+_BIAS_PRECISION = 20.0  # A label's correction has a standard deviation of 0.22 around 0.
+_MOST_TAKEN_BY_SINGLETONS = 0.05  # Labels with one example may win this share of the other labels' held-out rows.
+# A blend is taken to gain this much log-likelihood, in nats, from fitting noise alone. Without the discount, members
+# that earned their weight by chance cost a point of accuracy on small data.
+_GAIN_BY_CHANCE = 6.0
+_LEAST_SCALE = 1e-3  # Scores that tell nothing still decide the label, so a random baseline stays random.
+
+
+def _solve(
+    scores: Sequence[np.ndarray],
+    truth: Targets,
+    sample_weight: np.ndarray,
+    prior_mean: np.ndarray,
+    prior_precision: np.ndarray,
+    also_labels: np.ndarray | bool = False,
+) -> np.ndarray:
+    """The members' weights, then the biases of the labels that these rows have and of those marked in `also_labels`."""
+    most = max(_SCORES_PER_MEMBER * min(len(scores), 4) // len(truth.labels), _FEWEST_ROWS)
+    rows = np.sort(np.random.default_rng(0).permutation(len(truth))[: len(truth) if truth.multi_label else most])
+    labels = np.arange(len(truth.labels)) if truth.multi_label else np.flatnonzero((truth.counts() > 0) | also_labels)
+    stacked = np.stack([member[rows] for member in scores])
+    if len(labels) < len(truth.labels):
+        stacked = np.ascontiguousarray(stacked[:, :, labels])
+    kept = np.append(np.arange(len(scores)), len(scores) + labels)
+    has = truth.take(rows).has(labels)
+    targets = platt_targets(has, sample_weight[rows].sum(), truth.multi_label)
+    return LogisticProblem(
+        stacked, targets, sample_weight[rows], truth.multi_label, prior_mean[kept], prior_precision[kept]
+    ).solve()
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """scale * scores + offsets are one member's logits. Only several labels a text have offsets."""
+
+    scale: float
+    offsets: np.ndarray
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        return np.float32(self.scale) * scores + self.offsets
+
+
+def calibrate(scores: np.ndarray, truth: Targets, sample_weight: np.ndarray) -> Calibration:
+    """Fit a temperature to one member's held-out scores and, with several labels a text, an offset for each label."""
+    labels, multi = len(truth.labels), truth.multi_label
+    middle = scores.mean(axis=0) if multi else scores.mean(axis=1, keepdims=True)
+    spread = float((scores - middle).std()) or 1.0
+    prior_mean = np.append(1.0, truth.kind.log_prior(truth.counts(), len(truth)) * multi)
+    prior_precision = np.append(_NEARLY_FREE, np.full(labels, _NEARLY_FREE if multi else _FIXED))
+    point = _solve([(scores - middle) / np.float32(spread)], truth, sample_weight, prior_mean, prior_precision)
+    scale = max(point[0], _LEAST_SCALE) / spread
+    return Calibration(scale, (point[1:] - scale * middle if multi else np.zeros(labels)).astype(np.float32))
+
+
+def fit_blend(
+    scores: Sequence[np.ndarray], truth: Targets, sample_weight: np.ndarray, counts: np.ndarray, method: Combine
+) -> Blend:
+    """Fit a blend to the members' calibrated held-out scores. `counts` is how many training rows have each label.
+
+    A blend starts from the plain mean, and moves away only as far as the rows support. Its bias is a fitted multiple of
+    the log prior, which also serves labels that no held-out row has, plus a small correction for each label.
+    """
+    members, labels, multi = len(scores), len(counts), truth.multi_label
+    equal = Blend(np.full(members, 1 / members, np.float32), np.zeros(labels, np.float32), method == "vote", multi)
+    if np.count_nonzero(truth.counts()) < 2:
+        return equal
+    if method != "blend":
+        overall = calibrate(equal.logits(scores), truth, sample_weight)
+        return Blend(equal.weights * np.float32(overall.scale), overall.offsets, equal.vote, multi)
+    prior = np.zeros(labels) if multi else truth.kind.log_prior(counts, 0)
+    # The solver keeps weights at or above 0, so the log prior joins the members once with each sign.
+    both_signs = [np.broadcast_to(sign * prior.astype(np.float32), scores[0].shape) for sign in (1, -1)]
+    extra = both_signs if np.ptp(prior) > 0.1 else []
+    prior_mean = np.concatenate([equal.weights, np.zeros(len(extra) + labels)])
+    bias_precision = np.full(labels, _NEARLY_FREE if multi else _BIAS_PRECISION)
+    prior_precision = np.concatenate([np.full(members, _WEIGHT_PRECISION), np.ones(len(extra)), bias_precision])
+
+    def fit(also_labels: np.ndarray | bool) -> Blend:
+        point = _solve([*scores, *extra], truth, sample_weight, prior_mean, prior_precision, also_labels)
+        weights, signs, fitted = np.split(point, [members, members + len(extra)])
+        bias = prior * (signs[0] - signs[1] if extra else 0)
+        bias[slice(None) if multi else (truth.counts() > 0) | also_labels] += fitted
+        if not weights.any():
+            weights = equal.weights * _LEAST_SCALE
+        return Blend(weights.astype(np.float32), bias.astype(np.float32), False, multi)
+
+    # A label with one example is never held out, so the fit is blind to it. That is fair to it until such labels take
+    # the other labels' rows, as they do under naive Bayes when they are many.
+    blend, singletons = fit(False), counts == 1
+    if (
+        not multi
+        and singletons.any()
+        and singletons[blend.logits(scores).argmax(axis=1)].mean() > _MOST_TAKEN_BY_SINGLETONS
+    ):
+        return fit(singletons)
+    return blend
+
+
+def shrink_toward_member(
+    member: int, blend: Blend, scores: Sequence[np.ndarray], truth: Targets, sample_weight: np.ndarray
+) -> Blend:
+    """Move a blend toward a pretrained member, as far as the held-out rows fail to show that the others add anything.
+
+    Such a member is good before it has seen any data, and on a few rows the others earn weight mostly by luck. So the
+    blend's gain in log-likelihood is discounted by what luck would give, as in James-Stein shrinkage.
+    """
+
+    def loss(logits: np.ndarray) -> float:
+        return float(sample_weight @ truth.losses(truth.kind.link(logits))) * (
+            len(truth.labels) if truth.multi_label else 1
+        )
+
+    kept = 1 - _GAIN_BY_CHANCE / max(loss(scores[member]) - loss(blend.logits(scores)), _GAIN_BY_CHANCE)
+    alone = np.eye(len(scores), dtype=np.float32)[member]
+    return replace(blend, weights=kept * blend.weights + (1 - kept) * alone, bias=kept * blend.bias)

@@ -1,0 +1,77 @@
+"""Fitting the thresholds that turn probabilities into answers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wordprint.corpus.targets import Examples, Targets
+from wordprint.learners.imbalance import odds_ratios
+from wordprint.metrics.outcomes import Outcomes
+from wordprint.model.decision import Decision
+from wordprint.model.recipe import Objective, Recipe
+
+_POWERS = np.arange(0, 1.01, 0.1)  # Probabilities are divided by a power of the labels' shares. 1 balances the labels.
+_ITERATIONS = 6
+_POOLED_ROWS = 4  # Each label's F1 is smoothed toward the micro-F1, as if by this many true or given labels.
+
+
+def label_weights(recipe: Recipe, examples: Examples) -> np.ndarray | None:
+    """What `class_weights` and `oversample` ask for each label, where calibration has taken it out of the scores.
+
+    A blend fits a bias for each label, and so does every recipe with several labels a text. The decision puts the
+    weights back, and the probabilities stay calibrated. Learners that differ get the geometric mean of their weights.
+    """
+    weighted = [each.weighted(examples) for each in recipe.learners.values() if each.class_weights or each.oversample]
+    if not weighted or not (recipe.combine == "blend" or examples.targets.multi_label):
+        return None
+    return np.exp(np.mean([np.log(odds_ratios(examples, each)) for each in weighted], axis=0))
+
+
+def fit_decision(
+    probabilities: np.ndarray,
+    truth: Targets,
+    training: Targets,
+    objective: Objective,
+    weights: np.ndarray | None = None,
+) -> Decision:
+    """Fit thresholds to held-out probabilities. `weights` multiply the labels' odds before they compete."""
+    if training.multi_label:
+        decision = _for_f1(probabilities, truth, training.never_empty, objective)
+        if weights is None:
+            return decision
+        even = decision.thresholds
+        return replace(decision, thresholds=even / (even + weights * (1 - even)))
+    base = np.ones(len(training.labels)) if weights is None else 1 / weights
+    shares = training.counts() / len(training)
+    if objective == "accuracy" or not len(truth):
+        return Decision(base)
+
+    def macro_f1(decision: Decision) -> float:
+        chosen, confidence = decision.choose(probabilities)
+        return Outcomes(truth, Targets(truth.labels, chosen), confidence, confidence).macro_f1
+
+    # One number, how far to discount common labels, can be tuned on little data; a threshold for each label cannot.
+    return max((Decision(base * shares**power) for power in _POWERS), key=macro_f1)
+
+
+def _for_f1(probabilities: np.ndarray, truth: Targets, never_empty: bool, objective: Objective) -> Decision:
+    """Thresholds for macro-F1, or by default for the sum of micro- and macro-F1.
+
+    With F = 2 hits / D and D = true + given, giving one more label of probability p moves F by (2p - F) / D.
+    A label's threshold is the p at which the objective stays level, found by iteration. For a single F that is F / 2
+    (Lipton et al., 2014).
+    """
+    labels = len(truth.labels)
+    decision = Decision(np.full(labels, 0.3 if len(truth) else 0.5), True, never_empty)
+    for _ in range(_ITERATIONS if len(truth) else 0):
+        chosen, _confidence = decision.choose(probabilities)
+        hits, sizes = 2.0 * (chosen & truth.values).sum(axis=0), chosen.sum(axis=0) + truth.values.sum(axis=0)
+        micro = hits.sum() / max(sizes.sum(), 1)
+        own = (hits + _POOLED_ROWS * micro) / (sizes + _POOLED_ROWS)
+        micro_slope, label_slope = (
+            (objective == "accuracy") / max(sizes.sum(), 1),
+            1 / (labels * (sizes + _POOLED_ROWS)),
+        )
+        thresholds = (micro * micro_slope + own * label_slope) / (2 * (micro_slope + label_slope))
+        decision = Decision(np.maximum(thresholds, 0.02), True, never_empty)
+    return decision
