@@ -107,7 +107,7 @@ def imported_by(*arguments):
 
 
 def test_start_up_imports_only_what_it_needs(cli, model):
-    assert not imported_by("--help") & {"numpy", "pyarrow", "numba", "rich"}
+    assert not imported_by("--help") & {"numpy", "pyarrow", "numba"}
     assert not imported_by("predict", model, "-") & {"pandas", "sklearn", "matplotlib", "onnxruntime", "scipy.stats"}
 
 

@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from wordprint.cli.terminal import showing_progress
+
 Command = Callable[..., Any]
 
 
@@ -46,19 +48,12 @@ _READING = {
 
 
 def reading(*without: str) -> Callable[[Command], Command]:
-    """The flags for reading DATA, less those named. The command gets them as `options`, a ReadOptions."""
-    names = [name for name in _READING if name not in without]
+    """The flags for reading DATA, less those named. Each has the name of a keyword of `wordprint.read`."""
 
     def decorate(command: Command) -> Command:
-        @wraps(command)
-        def with_options(**flags: Any) -> Any:
-            from wordprint.io.options import ReadOptions
-
-            return command(options=ReadOptions(**{name: flags.pop(name) for name in names}), **flags)
-
-        for name in reversed(names):
-            with_options = _READING[name](with_options)
-        return with_options
+        for name in reversed(_READING):
+            command = command if name in without else _READING[name](command)
+        return command
 
     return decorate
 
@@ -70,7 +65,6 @@ def resources(command: Command) -> Command:
     @click.option("--memory", metavar="SIZE", help="A memory budget, such as 2GB. What does not fit goes to disk.")
     @wraps(command)
     def within_limits(threads: int | None, memory: str | None, **flags: Any) -> Any:
-        from wordprint.cli.terminal import showing_progress
         from wordprint.runtime.limits import limits
 
         with showing_progress(), limits(threads, memory):

@@ -4,6 +4,7 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -59,7 +60,6 @@ record = click.option(
 
 def check(paths: Sequence[str | None], data: Sequence[str], *other_inputs: str | None, json: bool = False) -> None:
     """Refuse to write over an input or another output. `json` is whether --json takes standard output."""
-    from wordprint.io.paths import shards
     from wordprint.runtime.files import check_output
 
     if paths.count("-") + json > 1:
@@ -69,7 +69,11 @@ def check(paths: Sequence[str | None], data: Sequence[str], *other_inputs: str |
     redirected = _file_behind(sys.stdout)
     if not (named or redirected):
         return
-    inputs = [*shards(source(data)), *(Path(each) for each in other_inputs if each)]
+    inputs = [Path(each) for each in other_inputs if each]
+    if data:
+        from wordprint.io.paths import shards
+
+        inputs += shards(source(data))
     _check_redirection(named, inputs, _file_behind(sys.stdin) if "-" in (*data, *other_inputs) else None, redirected)
     earlier: dict[Path, str] = {}
     for name in named:
@@ -79,6 +83,20 @@ def check(paths: Sequence[str | None], data: Sequence[str], *other_inputs: str |
         check_output(name, inputs)
         if _is_document_in(inputs, target):
             raise click.UsageError(f"{name} is also an input, and would be overwritten. Name another file.")
+
+
+def check_model(path: str) -> None:
+    """A model is a binary file, which must neither pass for data nor be mixed with what the command prints."""
+    from wordprint.io.tables.detect import FORMATS
+    from wordprint.io.tables.file import extension
+
+    target, wanted = Path(path), "-o names the model's file, such as model.wordprint"
+    if path == "-" or extension(target.name) in {*FORMATS, ".txt"}:
+        raise click.UsageError(f"{wanted}, and {path} is a name for data.")
+    if target.exists() and not (target.is_char_device() and target.samefile(os.devnull)):
+        with suppress(OSError, ValueError):  # Standard output may be closed, or held in memory.
+            if target.is_char_device() or os.path.samestat(target.stat(), os.fstat(sys.stdout.fileno())):
+                raise click.UsageError(f"{wanted}, and {path} is a terminal or standard output.")
 
 
 def _file_behind(stream: IO[str]) -> os.stat_result | None:

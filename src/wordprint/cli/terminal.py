@@ -7,8 +7,10 @@ import sys
 import textwrap
 import threading
 import time
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import Any
 
 import click
@@ -17,7 +19,7 @@ from wordprint.runtime import progress
 from wordprint.text.controls import without_controls
 
 _NUMBER = re.compile(r"[-+<>]?[\d.,]+( ?(%|s|x))?|-|")
-_WIDEST = 110
+_WIDEST = 110  # Longer lines are hard to read, however wide the terminal is.
 
 
 def safe(text: object) -> str:
@@ -25,10 +27,18 @@ def safe(text: object) -> str:
     return without_controls(str(text)).replace("\t", " ")
 
 
+def cells(text: str) -> int:
+    """The width of a text in a terminal, where a Chinese character takes two cells and a combining accent none."""
+    spacing = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in spacing)
+
+
 def clip(text: object, width: int = 40) -> str:
-    """On one line, and no longer than this."""
+    """The start of a text, on one line of at most `width` cells. Labels and ids take `short_names.shortened`."""
     line = " ".join(safe(text).split())
-    return line if len(line) <= width else line[: width - 1] + "…"
+    if cells(line) <= width:
+        return line
+    return line[: sum(used < width for used in accumulate(map(cells, line)))] + "…"
 
 
 def width() -> int:
@@ -50,22 +60,25 @@ def field(name: str, text: str, wrap: bool = True) -> None:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: int = 0) -> None:
     """Aligned columns, with those of numbers to the right."""
-    from rich.cells import cell_len
-
     body = [[safe(cell).replace("\n", " ") for cell in row] for row in rows]
     columns = list(zip(map(safe, header), *body, strict=True))
-    sizes = [max(map(cell_len, column)) for column in columns]
+    sizes = [max(map(cells, column)) for column in columns]
     numeric = [all(map(_NUMBER.fullmatch, column[1:])) for column in columns]
     for number, row in enumerate(zip(*columns, strict=True)):
-        gaps = [" " * (size - cell_len(cell)) for cell, size in zip(row, sizes, strict=True)]
-        cells = [gap + cell if right else cell + gap for cell, gap, right in zip(row, gaps, numeric, strict=True)]
-        say(" " * indent + "  ".join(cells).rstrip(), bold=number == 0)
+        gaps = [" " * (size - cells(cell)) for cell, size in zip(row, sizes, strict=True)]
+        padded = [gap + cell if right else cell + gap for cell, gap, right in zip(row, gaps, numeric, strict=True)]
+        say(" " * indent + "  ".join(padded).rstrip(), bold=number == 0)
 
 
 def note(text: str) -> None:
-    """Something beside the result."""
+    """A remark that is not part of the result, and so goes to standard error."""
     _Bar.clear()
     click.echo(safe(text), err=True)
+
+
+def notes(texts: Iterable[str]) -> None:
+    for text in texts:
+        note(text)
 
 
 def print_json(value: Any) -> None:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import zip_longest
 
+_WIDTH = 40
+
 
 def cut(name: str, width: int) -> str:
     """On one line, and without its middle: names often differ only at the start or the end."""
@@ -29,7 +31,7 @@ def _sharing(short: dict[str, str]) -> list[list[str]]:
     return [names for names in by_form.values() if len(names) > 1]
 
 
-def shortened(names: Iterable[str], width: int) -> dict[str, str]:
+def shortened(names: Iterable[str], width: int = _WIDTH) -> dict[str, str]:
     """The short form of each name. Where two would be equal, each shows where they differ or, failing that, all."""
     short = {name: cut(name, width) for name in names}
     for alike in _sharing(short):
@@ -37,3 +39,9 @@ def shortened(names: Iterable[str], width: int) -> dict[str, str]:
         place = next((place for place, letters in enumerate(columns) if len(set(letters)) > 1), 0)
         short |= {name: _around(name, place, width) for name in alike if short[name] != name}
     return short | {name: name for alike in _sharing(short) for name in alike}
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    """The short forms of the first names, and how many more there are."""
+    forms = list(shortened(names).values())
+    return ", ".join(forms[:most]) + (f" and {len(forms) - most:,} more" if len(forms) > most else "")

@@ -9,6 +9,7 @@ from wordprint.io.options import read_options
 from wordprint.model.model import Model
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.model.storage import codec
+from wordprint.runtime import progress
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
@@ -81,6 +82,8 @@ def fit(
     method = Method.of(recipe, optimize, encoder)
     with limits(threads, memory):
         corpus = load_corpus(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
+        for note in corpus.origin.notes:  # Training can be long or fail, and a note may say why.
+            progress.announce(note)
         return run(prepare(corpus, seed), method)
 
 

@@ -12,7 +12,6 @@ from wordprint.analysis.audit.give_aways import give_aways
 from wordprint.analysis.audit.results import Audit, Suspect
 from wordprint.analysis.audit.suspects import Ranking, rank
 from wordprint.corpus import arrays
-from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.targets import Targets
 from wordprint.io.load import load_corpus
 from wordprint.io.options import read_options
@@ -92,13 +91,6 @@ def audit_of(validation: Validation, every_row: bool = True) -> Audit:
     )
 
 
-def validated(corpus: Corpus, method: Method, seed: int = 0) -> Validation:
-    """With no regard for time: later rows are as good witnesses to a label as earlier ones."""
-    if corpus.has("time"):
-        corpus = replace(corpus, table=corpus.table.drop_columns("time"))
-    return method.validate(prepare(corpus, seed)).validation
-
-
 def audit(
     data: Any,
     labels: Any = None,
@@ -110,8 +102,23 @@ def audit(
     memory: str | int | None = None,
     **reading: Any,
 ) -> Audit:
-    """Look for wrong labels, conflicts, rare and alike labels, and give-aways. Arguments are as for `train`."""
+    """Look for wrong labels, conflicting duplicates, rare and alike labels, and give-aways.
+
+    Args:
+        data: A Corpus, or anything that `wordprint.read` takes.
+        labels: A label for each text, if `data` is a list of texts.
+        recipe: The recipe whose out-of-fold answers check the labels.
+        encoder: A sentence encoder's name on the Hugging Face hub, or its folder.
+        seed: The seed of the folds and of every other random choice.
+        threads: The most threads to use. By default there is one for each core.
+        memory: A memory budget, such as "2GB".
+        **reading: The keywords of `wordprint.read`.
+    """
     method = Method.of(recipe, encoder=encoder)
     with limits(threads, memory):
         corpus = load_corpus(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
-        return audit_of(validated(corpus, method, seed))
+        for note in corpus.origin.notes:
+            progress.announce(note)
+        if corpus.has("time"):  # Later rows are as good evidence about a label as earlier ones.
+            corpus = replace(corpus, table=corpus.table.drop_columns("time"))
+        return audit_of(method.validate(prepare(corpus, seed)).validation)

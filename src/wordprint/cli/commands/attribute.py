@@ -3,12 +3,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
 from wordprint.report.percentages import chance
+from wordprint.runtime.short_names import shortened
 
 if TYPE_CHECKING:
-    from wordprint.io.options import ReadOptions
     from wordprint.style.attribution import AttributedText, Attribution, ErrorRate
 
 _MOST_IN_FULL, _MOST_LISTED, _MOST_RATES = 3, 60, 4
@@ -48,7 +49,6 @@ def command(
     record: str | None,
     as_json: bool,
     report: reporting.Report,
-    options: "ReadOptions",
     **settings: Any,
 ) -> None:
     """Say which of the known authors wrote each questioned text.
@@ -57,17 +57,14 @@ def command(
     QUESTIONED is a file, a folder or a table. The table has id, label and confidence. On a pipe it is CSV.
     """
     from wordprint.report.plots.output import check_picture, save
-    from wordprint.style.attribution import attribute
 
     if plot and not settings["rolling"]:
         raise click.UsageError("--plot draws rolling windows. Add --rolling.")
     if plot:
         check_picture(plot)
-    outputs.check([output, plot, record, report.path], [known, questioned], options.metadata, json=as_json)
-    result = attribute(known, questioned, **options.keywords(), **settings)
-    report.result = result
-    for note in result.notes:
-        terminal.note(note)
+    outputs.check([output, plot, record, report.path], [known, questioned], settings["metadata"], json=as_json)
+    report.result = result = wordprint.attribute(known, questioned, **settings)
+    terminal.notes(result.notes)
     piped = output == "-" or not (output or as_json or sys.stdout.isatty())
     if output or piped:
         outputs.write_table([result.windows_table(top) if settings["rolling"] else result.table(top)], output)
@@ -98,7 +95,9 @@ def _show(result: "Attribution", top: int) -> None:
     terminal.say()
     listed = result.findings[:_MOST_LISTED]
     header = ["Text", "Words", "Answer", "Probability", "Next", "Votes", "Deciding words"]
-    terminal.table(header, map(_row, listed))
+    ids = shortened((finding.id for finding in listed), 28)
+    labels = shortened((each.label for each in result.candidates), 22)
+    terminal.table(header, (_row(finding, ids[finding.id], labels) for finding in listed))
     if len(listed) < len(result.findings):
         terminal.say(f"and {len(result.findings) - len(listed):,} more. Write them all with -o FILE.")
     for finding in listed:
@@ -110,14 +109,14 @@ def _show(result: "Attribution", top: int) -> None:
         terminal.field("" if number else "In all", line)
 
 
-def _row(finding: "AttributedText") -> list[str]:
-    start = [terminal.clip(finding.id, 28), f"{finding.words:,}", terminal.clip(finding.label or finding.verdict, 22)]
+def _row(finding: "AttributedText", name: str, labels: dict[str, str]) -> list[str]:
+    start = [name, f"{finding.words:,}", labels[finding.label] if finding.label else finding.verdict]
     if not finding.stability:
         return [*start, "", "", "", ""]
     return [
         *start,
         chance(finding.confidence if finding.label else finding.none or 0),
-        terminal.clip(finding.ranking[bool(finding.label)].label, 16),
+        labels[finding.ranking[bool(finding.label)].label],
         f"{finding.stability.agreeing}/{finding.stability.total}" + ("" if finding.stability.stable else " unstable"),
         terminal.clip(", ".join(each.word for each in finding.deciding[:3]), 30),
     ]
@@ -125,7 +124,8 @@ def _row(finding: "AttributedText") -> list[str]:
 
 def _summary(result: "Attribution") -> list[str]:
     answers, unstable = result.answer_counts, len(result.unstable)
-    line = ", ".join(f"{terminal.clip(answer)} {count:,}" for answer, count in answers.most_common(10))
+    short = shortened(answers)
+    line = ", ".join(f"{short[answer]} {count:,}" for answer, count in answers.most_common(10))
     line += (" and others." if len(answers) > 10 else ".") + (f" Not stable: {unstable:,}." if unstable else "")
     common = result.error_rates[:_MOST_RATES]
     return [line, *(f"Error rate {_error(error)}" for error in sorted(common, key=lambda error: error.words))]
@@ -154,7 +154,7 @@ def _show_finding(finding: "AttributedText", top: int) -> None:
         terminal.field("Error rate", _error(finding.error))
     if finding.deciding:
         terminal.field("Deciding", "uses in 1,000 words")
-        header = ["", "This text", *(terminal.clip(each.label, 20) for each in finding.ranking[:2])]
+        header = ["", "This text", *shortened((each.label for each in finding.ranking[:2]), 20).values()]
         rows = [
             [terminal.clip(each.word), *(f"{rate:.2f}" for rate in (each.questioned, each.first, each.second))]
             for each in finding.deciding[:_WORDS]

@@ -1,18 +1,18 @@
 import textwrap
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
+from wordprint.runtime.short_names import shortened, some
 from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
     from wordprint.analysis.audit import Audit
     from wordprint.analysis.locations import Location
-    from wordprint.io.options import ReadOptions
 
 _SUSPECTS, _OTHERS = 10, 5
 _ID_WIDTH, _LABEL_WIDTH = 40, 50
@@ -28,41 +28,27 @@ def _heading(title: str, total: int, most: int = _OTHERS, rest: str = "--json ha
     terminal.say(f"{title}: {total:,}" + (f" (the first {most}; {rest})" if total > most else ""), bold=True)
 
 
-def _fitted(text: str, cells: int) -> str:
-    """Chinese takes two cells a character."""
-    from rich.cells import cell_len, set_cell_size
-
-    line = terminal.clip(text, cells)
-    return line if cell_len(line) <= cells else set_cell_size(line, cells - 1) + "…"
-
-
 def _with_texts(header: Sequence[str], rows: list[list[str]], texts: Sequence[str]) -> None:
     """A table whose last column takes the room that is left or, if that is little, a line of its own."""
-    from rich.cells import cell_len
-
-    sizes = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
+    sizes = [max(map(terminal.cells, column)) for column in zip(header, *rows, strict=True)]
     room = terminal.width() - sum(sizes) - 2 * len(sizes) - 2
     if room >= 45:
         terminal.table(
-            [*header, "text"], [[*row, _fitted(text, room)] for row, text in zip(rows, texts, strict=True)], 2
+            [*header, "text"], [[*row, terminal.clip(text, room)] for row, text in zip(rows, texts, strict=True)], 2
         )
         return
     for row, text in zip(rows, texts, strict=True):
         _line(", ".join(f"{name} {cell}" for name, cell in zip(header, row, strict=True)))
-        terminal.say("      " + _fitted(text, terminal.width() - 6))
+        terminal.say("      " + terminal.clip(text, terminal.width() - 6))
 
 
 def _cited(locations: Sequence["Location"], most: int) -> str:
-    from wordprint.runtime.short_names import shortened
-
     ids = shortened((each.id for each in locations[:most]), _ID_WIDTH)
     cited = [f"row {it.sheet_row} (id {ids[it.id]})" if it.sheet_row else f"id {ids[it.id]}" for it in locations[:most]]
     return ", ".join(cited) + f" and {len(locations) - most:,} more" * (len(locations) > most)
 
 
 def _show_give_aways(result: "Audit") -> None:
-    from wordprint.cli.summary import some
-
     _heading("Give-aways", len(result.give_aways))
     shown = result.give_aways[:_OTHERS]
     for each, following in zip(shown, [*shown[1:], None], strict=True):
@@ -74,8 +60,6 @@ def _show_give_aways(result: "Audit") -> None:
 
 
 def _show_suspects(result: "Audit") -> None:
-    from wordprint.runtime.short_names import shortened
-
     _heading("Labels that may be wrong", result.likely_wrong, _SUSPECTS, "-o FILE ranks every row")
     shown = result.suspects[:_SUSPECTS]
     ids = shortened((it.id for it in shown), _ID_WIDTH)
@@ -88,28 +72,23 @@ def _show_suspects(result: "Audit") -> None:
 
 
 def _show_conflicts(result: "Audit") -> None:
-    from wordprint.cli.summary import some
-
     _heading("Duplicates with different labels", len(result.conflicts))
     for each in result.conflicts[:_OTHERS]:
         labels = some(label + f" ×{rows}" * (rows > 1) for label, rows in each.labels.items())
         for text in each.texts:
-            terminal.say("  " + _fitted(text, terminal.width() - 2))
+            terminal.say("  " + terminal.clip(text, terminal.width() - 2))
         _line(f"In {_cited(each.locations, _OTHERS)}: {labels}. {each.advice}", 6)
 
 
 def _show(result: "Audit") -> None:
-    from wordprint.runtime.short_names import shortened
+    from wordprint.cli.summary import show_left_out
 
     short = shortened(result.label_counts, _LABEL_WIDTH)
     terminal.field("Verdict", result.verdict)
     if result.agreement is not None:
         checked = f"{counted(len(result.label_counts), 'label')}, with the recipe {result.recipe}"
         terminal.field("Checked", f"{checked}. Its held-out answer agrees with {result.agreement:.1%} of the rows.")
-    if result.left_out:
-        terminal.field(
-            "Left out", ", ".join(f"{counted(rows, 'row')} with {why}" for why, rows in result.left_out.items())
-        )
+    show_left_out(result.left_out)
     for note in result.notes:
         terminal.field("Note", note)
     if result.give_aways:
@@ -147,31 +126,15 @@ def _show(result: "Audit") -> None:
 @flags.as_json
 @reporting.report
 def command(
-    data: tuple[str, ...],
-    output: str | None,
-    recipe: str,
-    encoder: str | None,
-    options: "ReadOptions",
-    seed: int,
-    as_json: bool,
-    report: reporting.Report,
+    data: tuple[str, ...], output: str | None, as_json: bool, report: reporting.Report, **settings: Any
 ) -> None:
     """Find wrong labels, conflicts and give-aways in labelled data.
 
     DATA is as for train. Rows are cited by the number that a spreadsheet shows, and by id. The table has row (1 is
     the first data row), label, suggested, score and, where the input has them, id and sheet_row.
     """
-    from wordprint.analysis.audit.run import audit_of, validated
-    from wordprint.io.load import load_corpus
-    from wordprint.training.training import Method
-
-    outputs.check([output, report.path], data, recipe, options.metadata, json=as_json)
-    method = Method.of(recipe, encoder=encoder)
-    corpus = load_corpus(flags.source(data), replace(options, labelled=True))
-    for note in corpus.origin.notes:
-        terminal.note(note)
-    result = audit_of(validated(corpus, method, seed))
-    report.result = result
+    outputs.check([output, report.path], data, settings["recipe"], settings["metadata"], json=as_json)
+    report.result = result = wordprint.audit(flags.source(data), **settings)
     if output:
         outputs.write_table([result.table], output)
     if as_json:

@@ -1,16 +1,16 @@
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
+from wordprint.runtime.short_names import shortened
 
 if TYPE_CHECKING:
     from wordprint.analysis.compare.results import Comparison, Standing
-    from wordprint.io.options import ReadOptions
 
-_NAME = 60
+_NAME_WIDTH = 60
 
 
 def _method(result: "Comparison") -> str:
@@ -60,10 +60,8 @@ def _verdict(result: "Comparison") -> str:
     return " ".join(sentences)
 
 
-def show_comparison(result: "Comparison") -> None:
-    from wordprint.runtime.short_names import shortened
-
-    short = shortened((standing.name for standing in result.ranking), _NAME)
+def _show(result: "Comparison") -> None:
+    short = shortened((standing.name for standing in result.ranking), _NAME_WIDTH)
     ablated = any(standing.gap and standing.gap.ablation for standing in result.ranking)
     score, training = ("Row F1", "Train exact") if result.multi_label else ("Accuracy", "Training")
     header = ["Recipe", score, "95% range", "Gap", "p", "Real", training, "Macro-F1", "Features", "Time"]
@@ -101,36 +99,17 @@ def show_comparison(result: "Comparison") -> None:
 @flags.as_json
 @reporting.report
 def command(
-    data: tuple[str, ...],
-    recipes: tuple[str, ...],
-    test: str | None,
-    sweep: str | None,
-    ablate: bool,
-    folds: int | None,
-    options: "ReadOptions",
-    seed: int,
-    as_json: bool,
-    report: reporting.Report,
+    data: tuple[str, ...], recipes: tuple[str, ...], as_json: bool, report: reporting.Report, **settings: Any
 ) -> None:
     """Rank recipes on the same rows, and tell which differences are real.
 
     DATA is as for train. With --sweep or --ablate and no --recipe, the recipe is ngrams.
     List the recipes with: wordprint recipes
     """
-    from wordprint.analysis.compare import run as compare
-    from wordprint.analysis.compare.candidates import Contest
-    from wordprint.io.load import load_corpus
-    from wordprint.training.task import prepare
-
-    outputs.check([report.path], data, test, *recipes, options.metadata)
-    contest = Contest.of(recipes, sweep, ablate, folds, test is not None)
-    corpus = load_corpus(flags.source(data), replace(options, labelled=True))
-    held = None if test is None else compare.read_test(test, options, corpus)
-    result = compare.run(prepare(corpus, seed), contest, held)
-    report.result = result
-    for note in result.notes:
-        terminal.note(note)
+    outputs.check([report.path], data, settings["test"], *recipes, settings["metadata"])
+    report.result = result = wordprint.compare(flags.source(data), recipes, **settings)
+    terminal.notes(result.notes)
     if as_json:
         terminal.print_json(result)
     else:
-        show_comparison(result)
+        _show(result)

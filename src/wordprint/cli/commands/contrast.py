@@ -2,11 +2,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
+from wordprint.runtime.short_names import shortened
 
 if TYPE_CHECKING:
-    from wordprint.io.options import ReadOptions
     from wordprint.style.contrast import ConcordanceLine, Contrast, LabelContrast, Marker
 
 _MOST_IN_FULL = 4
@@ -35,20 +36,14 @@ _COLUMNS_WIDTH = 50
 @flags.resources
 @flags.as_json
 @reporting.report
-def command(
-    data: str, output: str | None, as_json: bool, report: reporting.Report, options: "ReadOptions", **settings: Any
-) -> None:
+def command(data: str, output: str | None, as_json: bool, report: reporting.Report, **settings: Any) -> None:
     """List the words that a group of texts prefers and avoids.
 
     DATA is a folder with a folder for each author or files named Author_Title.txt, or a labelled table.
     """
-    from wordprint.style.contrast import contrast
-
-    outputs.check([output, report.path], [data], options.metadata, json=as_json)
-    result = contrast(data, **options.keywords(), **settings)
-    report.result = result
-    for note in result.notes:
-        terminal.note(note)
+    outputs.check([output, report.path], [data], settings["metadata"], json=as_json)
+    report.result = result = wordprint.contrast(data, **settings)
+    terminal.notes(result.notes)
     if output:
         outputs.write_table([result.table()], output)
     if output == "-":
@@ -67,8 +62,11 @@ def command(
 
 
 def _show(result: "Contrast", comparison: "LabelContrast") -> None:
-    target = terminal.clip(comparison.target, 14)
-    others = terminal.clip(comparison.against[0], 14) if len(comparison.against) == 1 else "the rest"
+    short = shortened([comparison.target, *comparison.against], 14)
+    target, others = (
+        short[comparison.target],
+        short[comparison.against[0]] if len(comparison.against) == 1 else "the rest",
+    )
     ours, theirs = comparison.segments
     terminal.say(f"{comparison.target} against {others}", bold=True)
     terminal.say(

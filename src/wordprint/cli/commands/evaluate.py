@@ -1,15 +1,16 @@
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
+from wordprint.runtime.short_names import shortened, some
 from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
-    from wordprint.io.options import ReadOptions
     from wordprint.model.evaluation import Against, Evaluation, Scores
 
 _LABELS_SHOWN, _CHANGES_SHOWN, _LABEL_WIDTH = 20, 4, 48
@@ -68,8 +69,7 @@ def _show_overlap(result: "Evaluation") -> None:
 
 
 def _show(result: "Evaluation") -> None:
-    from wordprint.cli.summary import some, with_interval
-    from wordprint.runtime.short_names import shortened
+    from wordprint.cli.summary import with_interval
 
     scores, short = result.headline, shortened(result.per_label, _LABEL_WIDTH)
     new = " not seen in training" * (scores.n < result.n)
@@ -94,10 +94,12 @@ def _show(result: "Evaluation") -> None:
     _show_labels(scores, short)
 
 
-def _names(model_path: str, against: str | None) -> tuple[str, str | None]:
-    """The names of the models' files, with their folders if only those differ."""
-    name, other = Path(model_path).name, against and Path(against).name
-    return (model_path, against) if name == other else (name, other)
+def _named(result: "Evaluation", model_path: str, against: str | None) -> "Evaluation":
+    """The models are called by the names of their files, with their folders if only those differ."""
+    name = Path(model_path).name
+    if result.against and result.against.model_name == name:
+        return replace(result, model_name=model_path, against=replace(result.against, model_name=against))
+    return replace(result, model_name=name)
 
 
 @click.command("evaluate")
@@ -114,27 +116,20 @@ def command(
     data: tuple[str, ...],
     against: str | None,
     fail_if_worse: bool,
-    options: "ReadOptions",
     as_json: bool,
     report: reporting.Report,
+    **reading: Any,
 ) -> int:
     """Score a model on labelled data.
 
     DATA is as for train, and should be new to the model. The columns that it was trained on are preferred.
     """
-    from wordprint.io.load import load_corpus
-    from wordprint.model.evaluation import score
-    from wordprint.model.storage.file import load
-
     if fail_if_worse and not against:
         raise click.UsageError("--fail-if-worse needs --against, to name the model to compare with.")
-    outputs.check([report.path], data, model_path, against, options.metadata)
-    model, other = load(model_path), load(against) if against else None
-    corpus = load_corpus(flags.source(data), replace(options, labelled=True, like=model.origin))
-    result = score(model, corpus, other, _names(model_path, against))
-    report.result = result
-    for note in result.notes:
-        terminal.note(note)
+    outputs.check([report.path], data, model_path, against, reading["metadata"])
+    result = wordprint.evaluate(wordprint.load(model_path), flags.source(data), against=against or None, **reading)
+    report.result = result = _named(result, model_path, against)
+    terminal.notes(result.notes)
     if as_json:
         terminal.print_json(result)
     else:

@@ -1,12 +1,15 @@
 import os
 import sys
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
-from wordprint.cli import terminal
+from wordprint.cli import outputs, terminal
 from wordprint.report.percentages import chance
+from wordprint.runtime.short_names import shortened, some
 
 if TYPE_CHECKING:
     from wordprint.analysis.explain import Explanation, Term
@@ -26,8 +29,6 @@ def _marked(word: str, strength: float, colour: bool) -> str:
 
 
 def _show_text(result: "Explanation") -> None:
-    from rich.cells import cell_len
-
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     start, end = result.excerpt()
     segments = (
@@ -37,7 +38,7 @@ def _show_text(result: "Explanation") -> None:
     lines, used, opened = [""], 0, ""
     for text, weight in segments:
         shown = _marked(" " if text.isspace() else terminal.safe(text).replace("\n", " "), weight / top, colour)
-        size = cell_len(click.unstyle(shown))
+        size = terminal.cells(click.unstyle(shown))
         if used + size > terminal.width() - 4 and (text[0].isalnum() or text.isspace()):
             lines.append("")
             used = 0
@@ -53,14 +54,11 @@ def _show_text(result: "Explanation") -> None:
     click.echo(f"\n  Marked: {_marked('for', 1, colour)}, {_marked('against', -1, colour)}.{which}\n")
 
 
-def _show(result: "Explanation") -> None:
-    from itertools import zip_longest
-
-    from wordprint.cli.summary import some
-
-    answer = "" if result.label in result.predicted else f". The model's answer is {some(result.predicted) or 'none'}."
-    terminal.field("Label", f"{terminal.clip(result.label, 60)}, {chance(result.probability, 1)}{answer}")
-    rivals = (f"{terminal.clip(label)} {chance(share, 1)}" for label, share in result.rivals.items())
+def _show(result: "Explanation", short: dict[str, str]) -> None:
+    given = some(short[label] for label in result.predicted) or "none"
+    answer = "" if result.label in result.predicted else f". The model's answer is {given}."
+    terminal.field("Label", f"{short[result.label]}, {chance(result.probability, 1)}{answer}")
+    rivals = (f"{short[label]} {chance(share, 1)}" for label, share in result.rivals.items())
     terminal.field("Others", ", ".join(rivals))
     if result.words:
         _show_text(result)
@@ -93,11 +91,9 @@ def command(model_path: str, text: str, label: str | None, encoding: str | None,
 
     TEXT is the text itself, or - to read one text from standard input.
     """
-    from wordprint.analysis.explain import explain
-    from wordprint.model.storage.file import load
-
+    outputs.check([], [], model_path, text if text == "-" else None)
     with terminal.showing_progress():
-        model = load(model_path)
+        model = wordprint.load(model_path)
         if text == "-":
             from wordprint.text.decode import decode
 
@@ -105,14 +101,15 @@ def command(model_path: str, text: str, label: str | None, encoding: str | None,
             text = decode(raw, "standard input", encoding).rstrip("\r\n") if raw else ""
         elif os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises on a text that is too long for a name.
             terminal.note("TEXT names a file, but is taken as the text. To explain the file: explain MODEL - < FILE")
-        first = explain(model, text, label)
+        first = wordprint.explain(model, text, label)
         if as_json:
             terminal.print_json(first)
             return
-        _show(first)
+        short = shortened(model.labels, 60)
+        _show(first, short)
         for other in first.predicted[1:_MOST_LABELS] if label is None else ():
             terminal.say()
-            _show(explain(model, text, other))
+            _show(wordprint.explain(model, text, other), short)
     if label is None and (more := first.predicted[_MOST_LABELS:]):
         terminal.field("Also given", f"{', '.join(more)}. Choose one with --label.")
     for note in first.notes:

@@ -1,28 +1,23 @@
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, terminal
 from wordprint.runtime.wording import counted
 
-if TYPE_CHECKING:
-    from wordprint.io.options import ReadOptions
 
-
-def _export_features(data: tuple[str, ...], output: str, name: str, options: "ReadOptions", as_json: bool) -> None:
+def _export_features(data: tuple[str, ...], output: str, name: str, reading: dict[str, Any], as_json: bool) -> None:
     from wordprint.analysis.feature_export import export_features, paths_for
-    from wordprint.io.load import load_corpus
-    from wordprint.model.recipe import load_recipe
 
     if name == "auto":
         raise click.UsageError("auto has no features until it is trained. Name a recipe, such as ngrams.")
-    recipe = load_recipe(name)
-    outputs.check(paths_for(output), data, name, options.metadata)
-    corpus = load_corpus(flags.source(data), options)
+    recipe = wordprint.load_recipe(name)
+    outputs.check(paths_for(output), data, name, reading["metadata"])
+    corpus = wordprint.read(flags.source(data), **reading)
     result = export_features(corpus, recipe, output)
-    for note in (*corpus.origin.notes, *result.notes):
-        terminal.note(note)
+    terminal.notes((*corpus.origin.notes, *result.notes))
     if as_json:
         terminal.print_json(result)
         return
@@ -56,13 +51,7 @@ def _export_features(data: tuple[str, ...], output: str, name: str, options: "Re
 @flags.resources
 @flags.as_json
 def command(
-    data: tuple[str, ...],
-    output: str,
-    split: str | None,
-    recipe: str | None,
-    options: "ReadOptions",
-    seed: int,
-    as_json: bool,
+    data: tuple[str, ...], output: str, split: str | None, recipe: str | None, seed: int, as_json: bool, **reading: Any
 ) -> None:
     """Write the corpus as a table, a split or a recipe's features.
 
@@ -76,17 +65,15 @@ def command(
     if not recipe and output.lower().endswith(".npz"):
         raise click.UsageError("An .npz file holds features. Say which with --recipe, such as --recipe fast.")
     if recipe:
-        _export_features(data, output, recipe, options, as_json)
+        _export_features(data, output, recipe, reading, as_json)
         return
-    from wordprint.io.load import load_corpus
     from wordprint.io.writers.export import Destination, export
 
     destination = Destination.of(output, split)
-    outputs.check(destination.paths, data, options.metadata, json=as_json)
-    corpus = load_corpus(flags.source(data), options)
+    outputs.check(destination.paths, data, reading["metadata"], json=as_json)
+    corpus = wordprint.read(flags.source(data), **reading)
     result = export(corpus, destination, seed)
-    for note in (*corpus.origin.notes, *result.notes):
-        terminal.note(note)
+    terminal.notes((*corpus.origin.notes, *result.notes))
     if as_json:
         terminal.print_json(result)
     elif output != "-":

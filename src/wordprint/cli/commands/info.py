@@ -2,8 +2,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
-from wordprint.cli import terminal
+from wordprint.cli import outputs, terminal
+from wordprint.runtime.short_names import shortened
 
 if TYPE_CHECKING:
     from wordprint.model.summary import Summary
@@ -22,8 +24,8 @@ def _show_members(summary: "Summary") -> None:
 
 def _show_labels(summary: "Summary") -> None:
     scores = summary.estimate.per_label if summary.estimate else {}
-    names = {label: terminal.clip(label, 36) for label in summary.label_counts}
-    room = max(terminal.width() - max(5, *map(len, names.values())) - 18, 30)
+    names = shortened(summary.label_counts, 36)
+    room = max(terminal.width() - max(5, *map(terminal.cells, names.values())) - 18, 30)
     rows = []
     for label, count in summary.label_counts.items():
         features = list(summary.strongest.get(label, ()))
@@ -43,11 +45,12 @@ def command(model_path: str, as_recipe: bool, as_json: bool) -> None:
     """Describe a model: its data, estimate and strongest features."""
     from wordprint.cli.summary import show_summary
     from wordprint.model.storage import codec
-    from wordprint.model.storage.file import FORMAT, load
+    from wordprint.model.storage.file import FORMAT
     from wordprint.runtime.plain import plain
 
+    outputs.check([], [], model_path)
     with terminal.showing_progress():
-        model = load(model_path)
+        model = wordprint.load(model_path)
     if as_json:
         facts = {"format": FORMAT, "labels": model.labels, "multi_label": model.multi_label, "seed": model.seed}
         terminal.print_json(

@@ -3,11 +3,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
+from wordprint.errors import SettingError
+from wordprint.runtime.short_names import shortened
 
 if TYPE_CHECKING:
-    from wordprint.io.options import ReadOptions
     from wordprint.style.mapping import StyleMap
 
 _TREES = (".nwk", ".newick", ".tre", ".tree")
@@ -57,23 +59,18 @@ def command(
     frequencies: str | None,
     as_json: bool,
     report: reporting.Report,
-    options: "ReadOptions",
     **settings: Any,
 ) -> None:
     """Show which texts are alike in style, as a table, a tree or a plot.
 
     DATA is a folder with a folder for each author or files named Author_Title.txt, or a table. Labels are optional.
     """
-    from wordprint.style.mapping import map_texts
-
     outputs.check_table(frequencies)
     for path in paths:
         _check_format(path)
-    outputs.check([*paths, frequencies, report.path], [data], options.metadata, json=as_json)
-    result = map_texts(data, **options.keywords(), **settings)
-    report.result = result
-    for note in result.notes:
-        terminal.note(note)
+    outputs.check([*paths, frequencies, report.path], [data], settings["metadata"], json=as_json)
+    report.result = result = wordprint.map_texts(data, **settings)
+    terminal.notes(result.notes)
     for path in paths:
         _write(result, path, plot)
     if frequencies:
@@ -87,7 +84,6 @@ def command(
 
 
 def _check_format(path: str) -> None:
-    from wordprint.errors import SettingError
     from wordprint.report.plots.output import PICTURES
 
     if Path(path).suffix.lower() not in (*PICTURES, *_TREES):
@@ -123,11 +119,13 @@ def _show(result: "StyleMap", in_full: bool) -> None:
         terminal.field("Nearest", f"for {agreeing:,} of {paired:,} texts, the nearest has the same label")
     if not in_full:
         return
+    ids = shortened((text.id for text in result.texts), 36)
+    labels = shortened((text.label or "" for text in result.texts), 16)
     rows = [
         [
-            terminal.clip(text.id, 36),
-            terminal.clip(text.label or "", 16),
-            terminal.clip(text.nearest, 36),
+            ids[text.id],
+            labels[text.label or ""],
+            ids[text.nearest],
             f"{text.distance:.4f}",
             "other label" if text.label and text.nearest_label not in (None, text.label) else "",
         ]

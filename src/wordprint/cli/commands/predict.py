@@ -1,17 +1,19 @@
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, terminal
 from wordprint.runtime import progress
+from wordprint.runtime.short_names import shortened
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from wordprint.io.options import ReadOptions
     from wordprint.model.prediction import Prediction
 
 _ALIGNED_ROWS = 1000
@@ -37,10 +39,12 @@ def _with_progress(predictions: Iterator["Prediction"]) -> Iterator["Prediction"
 
 
 def _show(table: "pa.Table") -> None:
-    def cell(value: object) -> str:
-        return f"{value:.2f}" if isinstance(value, float) else terminal.clip(value or "-", 60)
+    def cells(values: list[Any]) -> list[str]:
+        texts = [f"{value:.2f}" if isinstance(value, float) else str(value or "-") for value in values]
+        short = shortened(texts, 60)
+        return [short[text] for text in texts]
 
-    terminal.table(table.column_names, [[cell(value) for value in row.values()] for row in table.to_pylist()])
+    terminal.table(table.column_names, zip(*map(cells, table.to_pydict().values()), strict=True))
 
 
 @click.command("predict")
@@ -63,21 +67,19 @@ def command(
     top: int,
     min_precision: float | None,
     columns: str | None,
-    options: "ReadOptions",
     cluster: str | None,
     as_json: bool,
+    **reading: Any,
 ) -> None:
     """Label new texts.
 
     DATA is a table, a folder or archive of documents, a file with a text on each line, or - for standard input.
     The result has id, label and confidence for each input row, in order. On a pipe it is CSV.
     """
-    from itertools import chain
-
     from wordprint.corpus import arrays
-    from wordprint.model.storage.file import load
+    from wordprint.io.load import read_options
 
-    model = load(model_path)
+    model, options = wordprint.load(model_path), read_options(**reading)
     outputs.check([output], data, model_path, options.metadata, json=as_json)
     chosen = _chosen_columns(columns, model.predict([]).table(top).column_names)
     rule = None if min_precision is None else model.declining(min_precision)

@@ -1,7 +1,9 @@
+import textwrap
+
 import click
 
 from wordprint.cli import options as flags
-from wordprint.cli import terminal
+from wordprint.cli import outputs, terminal
 
 _AUTO = "The default. It picks among these by the size of the data, and adds a sentence encoder where that helps."
 
@@ -14,11 +16,10 @@ def command(name: str | None, as_json: bool) -> None:
 
     For example: wordprint recipes cues-svm > mine.toml
     """
-    import textwrap
-
     from wordprint.model.recipe import built_in, load_recipe, source_of
     from wordprint.model.storage import codec
 
+    outputs.check([], [], name)
     if name == "auto":
         raise click.UsageError("auto has no text of its own: it picks a recipe for the data. Start from ngrams.")
     if name and as_json:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+import wordprint
 from wordprint.cli import terminal
 from wordprint.errors import UnavailableError
 
@@ -39,7 +40,6 @@ def command(model_path: str, host: str, port: int, token_file: str | None) -> No
 
     if missing := [name for name in _EXTRA if not find_spec(name)]:
         raise UnavailableError(f'serve needs {", ".join(missing)}. In a clone of wordprint: pip install ".[serve]"')
-    from wordprint.model.storage.file import load
     from wordprint.serve import serve
 
     token = _token(token_file)
@@ -48,6 +48,6 @@ def command(model_path: str, host: str, port: int, token_file: str | None) -> No
         terminal.note(f"Serving {model_path} at {url} {'with a token ' if token else ''}(Ctrl-C stops it)")
 
     with terminal.showing_progress():
-        model = load(model_path)
+        model = wordprint.load(model_path)
         with suppress(KeyboardInterrupt):  # This is how a server is meant to end.
             serve(model, host, port, token=token, ready=ready)

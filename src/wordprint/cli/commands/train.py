@@ -1,14 +1,13 @@
+import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
-
-if TYPE_CHECKING:
-    from wordprint.io.options import ReadOptions
 
 
 def _default_name(data: tuple[str, ...]) -> str:
@@ -44,48 +43,40 @@ def _default_name(data: tuple[str, ...]) -> str:
 def command(
     data: tuple[str, ...],
     output: str | None,
-    recipe: str,
-    optimize: str | None,
-    encoder: str | None,
-    options: "ReadOptions",
-    seed: int,
     cluster: str | None,
     as_json: bool,
     report: reporting.Report,
+    **settings: Any,
 ) -> None:
     """Train a classifier, and estimate how well it will do.
 
     DATA is a table, shards of one, a folder or archive of documents, or - for standard input.
     """
-    from wordprint.cli.summary import show_training
-    from wordprint.io.load import load_corpus
-    from wordprint.io.tables.detect import FORMATS
-    from wordprint.io.tables.file import extension
+    from wordprint.cli.summary import show_summary
+    from wordprint.io.paths import name_of
     from wordprint.runtime.plain import plain
-    from wordprint.training import training
-    from wordprint.training.task import prepare
 
-    output = output or _default_name(data)
-    outputs.check([output, report.path], data, recipe, options.metadata)
-    if output == "-" or extension(Path(output).name) in {*FORMATS, ".txt"}:
-        raise click.UsageError(f"-o names the model's file, such as model.wordprint, and {output} is a name for data.")
-    method = training.Method.of(recipe, optimize, encoder)
-    if cluster is not None:
-        from wordprint.cluster.training import run
-
-        if report.path:
-            raise click.UsageError("--report needs texts that --cluster leaves on the workers. Use evaluate --report.")
-        model, origin = run(flags.source(data), cluster, method, options, seed)
-        for note in origin.notes:
-            terminal.note(note)
+    output, source = output or _default_name(data), flags.source(data)
+    outputs.check([output, report.path], data, settings["recipe"], settings["metadata"])
+    outputs.check_model(output)
+    if cluster is None:
+        report.result = training = wordprint.fit(source, **settings)
+        model = training.model
+    elif report.path:
+        raise click.UsageError("--report needs texts that --cluster leaves on the workers. Use evaluate --report.")
+    elif settings.pop("encoder"):
+        raise click.UsageError("--cluster trains on n-grams only. Leave out --encoder or --cluster.")
     else:
-        corpus = load_corpus(flags.source(data), replace(options, labelled=True))
-        for note in corpus.origin.notes:
-            terminal.note(note)
-        report.result = trained = training.run(prepare(corpus, seed), method)
-        model, origin = trained.model, corpus.origin
+        from wordprint.cluster import train
+
+        model = train(source, cluster, **settings)
+        terminal.notes(model.summary.notes)
     model.save(output)
     if as_json:
+        origin = replace(model.origin, name=name_of(source), notes=model.summary.notes)
         terminal.print_json({"model": output, **plain(model.summary), "costs": model.summary.costs, "read": origin})
     else:
-        show_training(model, origin, output)
+        show_summary(model)
+        terminal.field("Saved", output, wrap=False)
+        new = "NEW_FOLDER" if model.origin.documents else "NEW.csv"
+        terminal.field("Next", f"wordprint predict {shlex.quote(output)} {new}", wrap=False)

@@ -1,13 +1,14 @@
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
+from wordprint.runtime.short_names import shortened, some
 
 if TYPE_CHECKING:
-    from wordprint.io.options import ReadOptions
     from wordprint.style.verification import CalibrationSummary, Evidence, Finding, Verification
 
 _CONSTRUCTIONS = 5
@@ -30,30 +31,21 @@ _NAMED = 3
 def command(
     known: str | None,
     questioned: str | None,
-    cases: str | None,
-    background: str | None,
-    solved: str | None,
     output: str | None,
     record: str | None,
-    options: "ReadOptions",
-    seed: int,
     as_json: bool,
     report: reporting.Report,
+    **settings: Any,
 ) -> None:
     """Weigh the evidence that one author wrote both texts.
 
     KNOWN holds one author's texts, and each text of QUESTIONED is a case. The answer is a likelihood ratio,
     calibrated on --solved cases or on cases built from a --background.
     """
-    from wordprint.style.verification import verify
-
-    inputs = [name for name in (known, questioned, cases, background, solved) if name]
-    if inputs:
-        outputs.check([output, record, report.path], inputs, options.metadata, json=as_json)
-    result = verify(
-        known, questioned, cases=cases, background=background, solved=solved, seed=seed, **options.keywords()
-    )
-    report.result = result
+    cases = settings["cases"]
+    if inputs := [name for name in (known, questioned, cases, settings["background"], settings["solved"]) if name]:
+        outputs.check([output, record, report.path], inputs, settings["metadata"], json=as_json)
+    report.result = result = wordprint.verify(known, questioned, **settings)
     if record:
         outputs.write_record(result, record)
     as_table = output == "-" or (cases and not (output or as_json or sys.stdout.isatty()))
@@ -139,11 +131,12 @@ def _show_evidence(evidence: "Evidence", calibration: "CalibrationSummary") -> N
 
 def _show_cases(result: "Verification", rows: bool) -> None:
     if rows:
+        ids = shortened(case.id for case in result.cases)
         terminal.table(
             ["id", "log10_lr", "probability", "Cllr", "answer"],
             [
                 [
-                    terminal.clip(case.id),
+                    ids[case.id],
                     f"{case.log10_lr:+.2f}",
                     f"{case.probability:.2f}",
                     f"{case.calibration.cllr:.2f}" if case.calibration else "-",
@@ -163,12 +156,10 @@ def _show_cases(result: "Verification", rows: bool) -> None:
 
 
 def _show_notes(result: "Verification", reasons: bool) -> None:
-    for note in result.notes:
-        terminal.note(note)
+    terminal.notes(result.notes)
     about: dict[str, list[str]] = {}
     for case in result.cases:
         for note in (*case.notes, *([case.reason] if reasons and case.reason else [])):
-            about.setdefault(note, []).append(terminal.clip(case.id))
+            about.setdefault(note, []).append(case.id)
     for note, ids in about.items():
-        more = f" and {len(ids) - _NAMED:,} more" if len(ids) > _NAMED else ""
-        terminal.note(f"{', '.join(ids[:_NAMED])}{more}: {note}" if len(result.cases) > 1 else note)
+        terminal.note(f"{some(ids, _NAMED)}: {note}" if len(result.cases) > 1 else note)

@@ -12,6 +12,7 @@ from wordprint.analysis.learning_curve import LearningCurve, learning_curve
 from wordprint.learners.network.layers import History, Layers
 from wordprint.metrics.outcomes import ConfusedPair, LabelScore
 from wordprint.metrics.precision import PrecisionCurve
+from wordprint.model.caveats import caveats
 from wordprint.model.evaluation import Evaluation
 from wordprint.model.model import Model
 from wordprint.report.charts import Chart
@@ -52,6 +53,10 @@ class Classifier:
     def label_numbers(self) -> dict[str, int]:
         """The place of each label in `labels`, by which the page links to it."""
         return {row.label: number for number, row in enumerate(self.labels)}
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return caveats(self.model.summary, self.model.origin)
 
     @property
     def commonest(self) -> str:

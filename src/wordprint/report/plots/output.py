@@ -1,6 +1,7 @@
 """A figure as an SVG or PNG file, or as SVG to put in a page. The same figure always gives the same bytes."""
 
 import io
+import threading
 import warnings
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 PICTURES = (".svg", ".png")
 _DOTS_AN_INCH, _MOST_DOTS = 150, 30_000
+_drawing = threading.Lock()  # Matplotlib's settings and the warning filters belong to the whole process.
 
 
 def check_picture(path: PathLike) -> None:
@@ -45,6 +47,7 @@ def _draw(figure: "Figure", file: IO[bytes], kind: str) -> bool:
     metadata = dict.fromkeys(("Date", "Creator", "Format", "Type") if kind == "svg" else ("Software",))
     dots = min(_DOTS_AN_INCH, _MOST_DOTS / max(figure.get_size_inches()))
     with (
+        _drawing,
         rc_context({"svg.fonttype": "none", "svg.hashsalt": "wordprint"}),
         warnings.catch_warnings(record=True) as said,
     ):
