@@ -52,14 +52,14 @@ def test_clear_columns_are_found(table, roles):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (data(subject="short", body="prose", queue="three"), "could be the text: subject, body.*--text"),
-        (data(body="prose", priority="two", queue="three", group="team"), "label: priority, queue, group.*--label"),
+        (data(subject="short", body="prose", queue="three"), "could be the text: subject, body.*text="),
+        (data(body="prose", priority="two", queue="three", group="team"), "label: priority, queue, group.*label="),
         (data(text="prose", category="three", sentiment="two"), "could be the label: category, sentiment"),
-        (data(id="key", text="prose"), "no label column among id, text.*--label"),
-        (data(id="key", label="three"), "no text column among id, label.*--text"),
+        (data(id="key", text="prose"), "no label column among id, text.*label="),
+        (data(id="key", label="three"), "no text column among id, label.*text="),
     ],
 )
-def test_unclear_columns_are_listed_with_the_flag(table, message):
+def test_unclear_columns_are_listed_with_the_keyword(table, message):
     with pytest.raises(DataError, match=message):
         labelled(table)
 
@@ -86,7 +86,7 @@ def test_named_columns_are_joined_and_the_rest_kept():
 
 
 def test_a_wrong_name_lists_the_columns():
-    with pytest.raises(SettingError, match=r"no column 'tag' among text, label\. Choose one with --label"):
+    with pytest.raises(SettingError, match=r"no column 'tag' among text, label\. Choose one with label="):
         read(data(text="prose", label="two"), label="tag")
 
 
@@ -128,7 +128,7 @@ def test_labels_that_differ_by_case_or_space_are_merged():
 
 def test_joined_labels_are_refused_split_or_kept_on_request():
     texts, labels = list("abcd"), ["joy", "anger", "joy| anger", ""]
-    with pytest.raises(DataError, match="--multi-label"):
+    with pytest.raises(DataError, match="multi_label="):
         read(texts, labels)
     assert read(texts, labels, multi_label="|").labels == [["joy"], ["anger"], ["joy", "anger"], None]
     assert read(texts, labels, multi_label="none").labels[2] == "joy| anger"
@@ -147,7 +147,7 @@ def test_a_column_of_zero_and_one_for_each_label():
     assert labelled(table).labels[:4] == [["spam"], ["rude"], [], ["rude", "spam"]]
     assert read({**table, **data(site="three")}, label="rude,spam").labels[3] == ["rude", "spam"]
     with pytest.raises(
-        SettingError, match=r"2 columns \(rude, site\).*site holds values such as 'cards'.*--label site"
+        SettingError, match=r"2 columns \(rude, site\).*site holds values such as 'cards'.*label='site'"
     ):
         read({**table, **data(site="three")}, label="rude,site")
     with pytest.raises(DataError, match=r"row 1 \(id T-000\): spam holds 'maybe'.*Mend the cell"):

@@ -10,7 +10,7 @@ import pyarrow as pa
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
-from wordprint.runtime.wording import listed
+from wordprint.runtime.wording import listed, option
 
 SEPARATORS = "|;,"
 
@@ -88,5 +88,6 @@ def _refuse_joined(labels: Iterable[str], name: str) -> None:
                 reason = f"{alone[0]} and {alone[1]} are labels" if len(alone) > 1 else f"{alone[0]} is a label"
                 raise DataError(
                     f"{name}: the label {label!r} looks like several, since {reason} too. "
-                    f"Split such cells with --multi-label {separator!r}, or keep them whole with --multi-label none."
+                    f"Split such cells with {option('multi_label', separator)}, "
+                    f"or keep them whole with {option('multi_label', 'none')}."
                 )

@@ -11,7 +11,9 @@ import pyarrow as pa
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import SettingError
-from wordprint.text.line_wraps import IDEOGRAPHS, UNSPACED, unwrap, with_newlines
+from wordprint.runtime.wording import option
+from wordprint.text.line_wraps import unwrap, with_newlines
+from wordprint.text.unicode import IDEOGRAPHS, UNSPACED_ALPHABETS
 
 UNITS = ("document", "post", "paragraph", "sentence")
 MOST_WORDS = 1_000_000
@@ -31,8 +33,8 @@ _WINDOW = 10_000
 _WORD = (
     r"(?>\ [A-Za-z]++,?+(?=\s)"  # The commonest case first, for speed.
     rf"|[\W_]*+(?:[{IDEOGRAPHS}][\u3099\u309a。，、！？；：」』”’）》…]*"
-    rf"|(?:(?=\w)[{UNSPACED}](?:(?!\w)[{UNSPACED}]|[ะาำๆ])*){{1,4}}"
-    rf"|\w(?:[^\s\-—–―….{IDEOGRAPHS}{UNSPACED}]++|-(?!-)|\.(?!\.))*(?:[^\w\s]++(?!\S))?))"
+    rf"|(?:(?=\w)[{UNSPACED_ALPHABETS}](?:(?!\w)[{UNSPACED_ALPHABETS}]|[ะาำๆ])*){{1,4}}"
+    rf"|\w(?:[^\s\-—–―….{IDEOGRAPHS}{UNSPACED_ALPHABETS}]++|-(?!-)|\.(?!\.))*(?:[^\w\s]++(?!\S))?))"
 )
 
 
@@ -46,7 +48,7 @@ def check_unit(unit: str | int | None) -> str | None:
     if name.isdecimal() and len(name) < 20 and 1 <= int(name) <= MOST_WORDS:
         return str(int(name))
     raise SettingError(
-        f"--unit must be {', '.join(UNITS)} or a number of words from 1 to {MOST_WORDS:,}, not {unit!r}."
+        f"{option('unit')} must be {', '.join(UNITS)} or a number of words from 1 to {MOST_WORDS:,}, not {unit!r}."
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from wordprint.errors import SettingError
-from wordprint.runtime.wording import listed
+from wordprint.runtime.wording import listed, option
 
 
 def _words(spaced: str) -> frozenset[str]:
@@ -88,10 +88,12 @@ def match(wanted: str, columns: Iterable[str]) -> str | None:
     return Index(columns).match(wanted)
 
 
-def require(wanted: str, columns: Iterable[str], source: str, flag: str) -> str:
+def require(wanted: str, columns: Iterable[str], source: str, keyword: str) -> str:
     columns = list(columns)
     if (found := match(wanted, columns)) is None:
-        raise SettingError(f"{source}: no column {wanted!r} among {listed(columns)}. Choose one with {flag}.")
+        raise SettingError(
+            f"{source}: no column {wanted!r} among {listed(columns)}. Choose one with {option(keyword)}."
+        )
     return found
 
 

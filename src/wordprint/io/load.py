@@ -11,11 +11,10 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.labels import settle_labels
 from wordprint.corpus.spilling import Shelf
 from wordprint.errors import DataError, SettingError
-from wordprint.io.beside import open_beside
-from wordprint.io.memory import NAME, open_memory
+from wordprint.io.memory import NAME, open_memory, with_sequences
 from wordprint.io.options import NO_SEQUENCE, ReadOptions, read_options
 from wordprint.io.paths import STANDARD_INPUT, name_of, names_files, opening, shards
-from wordprint.io.roles.assign import assemble
+from wordprint.io.roles.assign import assign_roles
 from wordprint.io.roles.find import wanted_keys
 from wordprint.io.roles.groups import settle_group
 from wordprint.io.tables.detect import FORMATS, Format, find_format, open_table
@@ -23,47 +22,39 @@ from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.lines import open_whole
 from wordprint.io.tables.raw import RawTable, batches_of
 from wordprint.runtime import progress
-from wordprint.runtime.wording import listed
+from wordprint.runtime.wording import listed, option
 from wordprint.text import buffers
 
 _MOST_NOTES = 20
 
 
 def read(data: Any, labels: Any = None, **reading: Any) -> Corpus:
-    """Read a file, a folder, shards, a frame or a list of texts. Columns that are not named are found where clear.
+    """Read texts and their labels. Columns that are not named are found, where the choice is clear.
 
-    `labels` has a label, or a list of labels, for each text. The keywords are the command line's flags: `text`,
-    `label`, `group`, `id`, `time`, `encoding`, `unit`, `names`, `metadata` and `multi_label`. `group` is a column's
-    name, or has a value for each text.
+    Args:
+        data: A file, a folder, a pattern or list of paths for shards, a frame, a list of texts, or a Corpus.
+        labels: For texts in memory, a label or a list of labels for each text.
+        **reading: The command line's flags: `text`, `label`, `group`, `id`, `time`, `encoding`, `unit`, `names`,
+            `metadata` and `multi_label`. `group` is a column's name, or a sequence with a value for each text.
 
     >>> read(["my card broke", "where is my parcel?"], ["cards", "shipping"]).labels
     ['cards', 'shipping']
     """
-    options = read_options(**reading)
-    check_suited(data, options)
-    return _load(data, options, labels=labels, groups=None if options.group else reading.get("group"))
+    return load_corpus(data, read_options(**reading), labels, reading.get("group"))
 
 
-def _load(data: Any, options: ReadOptions | None = None, *, labels: Any = None, groups: Any = None) -> Corpus:
-    """The whole input. `labels` and `groups` are sequences that go with data in memory.
+def load_corpus(data: Any, options: ReadOptions, labels: Any = None, groups: Any = None) -> Corpus:
+    """The whole input, mapped from disk if it would not fit the memory budget.
 
-    An `encoding` may be meant for another input of the same call. A call with one input uses `check_suited` first.
+    `labels` and `groups` are sequences that go with texts in memory. A `groups` that names a column is passed over.
     """
-    options = replace(options or ReadOptions(), group_sequence=False)
-    options = options if names_files(data) else replace(options, encoding=None)
     check_suited(data, options)
-    if labels is None and groups is None:
-        return (
-            _reassigned(data, options) if isinstance(data, Corpus) and not options.unit else gather(scan(data, options))
-        )
-    if names_files(data) or isinstance(data, Corpus):
-        if isinstance(data, str):
-            shards(data)  # A bare text has a message of its own.
-        raise SettingError(
-            "A list of labels or groups goes with a list of texts. For a file or a Corpus, name a column: label='...'."
-        )
-    raw, options = open_beside(open_memory(data, wanted_keys(options)), labels, groups, options)
-    return gather(_cut(assemble(NAME, [raw], options), options.unit))
+    groups = None if options.group else groups
+    if labels is not None or groups is not None:
+        return _stored(_scan_with_sequences(data, labels, groups, options))
+    if isinstance(data, Corpus) and not options.unit:
+        return _reassigned(data, options)
+    return _stored(scan(data, options))
 
 
 def scan(data: Any, options: ReadOptions | None = None) -> Iterator[Corpus]:
@@ -77,7 +68,7 @@ def scan(data: Any, options: ReadOptions | None = None) -> Iterator[Corpus]:
         batches = [Corpus(x.table, data.origin, x.rows) for x in batches_of(data.table, data.sheet_rows())] or [data]
         yield from _cut(batches, None if options.unit == data.origin.unit else options.unit)
     elif not names_files(data):
-        yield from _cut(assemble(NAME, [open_memory(data, wanted_keys(options))], options), options.unit)
+        yield from _cut(assign_roles(NAME, [open_memory(data, wanted_keys(options))], options), options.unit)
     else:
         with opening(data, options.encoding) as sources:
             yield from _scan_files(name_of(data), sources, options)
@@ -95,6 +86,37 @@ def gather(batches: Iterable[Corpus]) -> Corpus:
     numbered = [rows for part in parts if (rows := part.sheet_rows()) is not None]
     sheet_rows = np.concatenate(numbered) if len(numbered) == len(parts) else None
     return settle_group(settle_labels(Corpus(table, replace(parts[0].origin, notes=tuple(notes)), sheet_rows)))
+
+
+def _stored(batches: Iterable[Corpus]) -> Corpus:
+    """`gather` the batches, while their texts and attributes move to disk if memory is short."""
+    rest, origins, sheet_rows = Shelf(), [], []
+
+    def texts() -> Iterator[pa.Array]:
+        rows = 0
+        for batch in batches:
+            rest.put(batch.table.drop_columns("text"))
+            origins.append(batch.origin)
+            sheet_rows.append(batch.sheet_rows())
+            if not batch.origin.documents:  # Their reader knows the total, and reports for itself.
+                progress.advance("Reading rows", rows := rows + len(batch))
+            yield from batch.table["text"].chunks
+
+    stored = buffers.stored(texts())
+    corpus = gather(map(Corpus, rest.tables(), origins, sheet_rows))
+    pa.default_memory_pool().release_unused()
+    return replace(corpus, table=corpus.table.add_column(0, "text", stored))
+
+
+def _scan_with_sequences(data: Any, labels: Any, groups: Any, options: ReadOptions) -> Iterator[Corpus]:
+    if names_files(data) or isinstance(data, Corpus):
+        if isinstance(data, str):
+            shards(data)  # This raises a clearer error if the string is a text and not a path.
+        raise SettingError(
+            "A list of labels or groups goes with a list of texts. For a file or a Corpus, name a column: label='...'."
+        )
+    table, options = with_sequences(open_memory(data, wanted_keys(options)), labels, groups, options)
+    return _cut(assign_roles(NAME, [table], options), options.unit)
 
 
 def _reassigned(corpus: Corpus, options: ReadOptions) -> Corpus:
@@ -123,7 +145,9 @@ def _scan_files(name: str, sources: list[TableFile], options: ReadOptions) -> It
         yield from _scan_documents(sources, options)
         return
     if options.names or options.metadata:
-        raise SettingError(f"{name} is a table, but --names and --metadata describe a folder of documents.")
+        raise SettingError(
+            f"{name} is a table, but {option('names')} and {option('metadata')} describe a folder of documents."
+        )
     tables: list[RawTable] = []
     for source, kind in zip(sources, kinds, strict=True):
         if kind is None:
@@ -140,11 +164,11 @@ def _scan_files(name: str, sources: list[TableFile], options: ReadOptions) -> It
         )
     if set(kinds) == {"lines"} and len(options.text) == 1:
         options = replace(options, text=())
-    yield from _cut(assemble(name, tables, options), options.unit)
+    yield from _cut(assign_roles(name, tables, options), options.unit)
 
 
 def _format(source: TableFile, options: ReadOptions, wanted: frozenset[str]) -> Format | None:
-    """None for documents."""
+    """The format of a table, or None if the source holds documents."""
     if source.name == STANDARD_INPUT:
         return find_format(source, wanted, options.labelled)
     if source.path.is_dir() or source.extension not in {*FORMATS, ".txt"}:
@@ -181,27 +205,3 @@ def _cut(batches: Iterable[Corpus], unit: str | None) -> Iterator[Corpus]:
     for batch in batches:
         yield cut(batch, unit, documents)
         documents += len(batch)
-
-
-def load_corpus(data: Any, options: ReadOptions, labels: Any = None, groups: Any = None) -> Corpus:
-    """`labels` and `groups` are sequences that go with texts in memory."""
-    check_suited(data, options)
-    groups = None if options.group else groups
-    if labels is not None or groups is not None or isinstance(data, Corpus):
-        return _load(data, options, labels=labels, groups=groups)
-    rest, origins, sheet_rows = Shelf(), [], []
-
-    def texts() -> Iterator[pa.Array]:
-        rows = 0
-        for batch in scan(data, replace(options, group_sequence=False)):
-            rest.put(batch.table.drop_columns("text"))
-            origins.append(batch.origin)
-            sheet_rows.append(batch.sheet_rows())
-            if not batch.origin.documents:  # Their reader knows the total, and reports for itself.
-                progress.advance("Reading rows", rows := rows + len(batch))
-            yield from batch.table["text"].chunks
-
-    stored = buffers.stored(texts())
-    corpus = gather(map(Corpus, rest.tables(), origins, sheet_rows))
-    pa.default_memory_pool().release_unused()
-    return replace(corpus, table=corpus.table.add_column(0, "text", stored))

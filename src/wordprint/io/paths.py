@@ -13,8 +13,8 @@ from typing import Any
 
 from wordprint.errors import DataError
 from wordprint.io.tables.detect import FORMATS, is_incidental, source_of
-from wordprint.io.tables.fasttext import is_fasttext
 from wordprint.io.tables.file import TableFile, extension
+from wordprint.io.tables.lines import is_fasttext
 
 STANDARD_INPUT = "standard input"
 

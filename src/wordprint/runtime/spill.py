@@ -24,6 +24,7 @@ import numpy as np
 
 from wordprint.errors import SettingError, UnavailableError
 from wordprint.runtime import progress, threads
+from wordprint.runtime.wording import option
 
 SMALLEST_BUDGET = 100 * 10**6
 _SHARE_FOR_ARRAYS = 0.25  # The rest is for weights, look-up tables, work in progress and Python itself.
@@ -188,7 +189,7 @@ class Column:
         except OSError as error:
             raise UnavailableError(
                 f"{folder}: what does not fit in memory cannot be written to this folder ({error.strerror}). "
-                "Set TMPDIR to a folder with room, or raise --memory."
+                f"Set TMPDIR to a folder with room, or raise {option('memory')}."
             ) from None
         self._pieces.clear()
 

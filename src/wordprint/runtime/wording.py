@@ -23,6 +23,8 @@ def option(keyword: str, value: object = None) -> str:
     """
     if not _at_command_line.get():
         return f"{keyword}={'' if value is None else repr(value)}"
+    if isinstance(value, list):
+        return " ".join(option(keyword, each) for each in value)
     flag = "--" + keyword.replace("_", "-")
     return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
 

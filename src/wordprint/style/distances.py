@@ -14,15 +14,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordprint.errors import SettingError
+from wordprint.runtime.wording import option
 
 DISTANCES = ("delta", "argamon", "eder", "simple", "wurzburg", "cosine", "minmax")
 ON_Z_SCORES = ("delta", "argamon", "eder", "wurzburg")
 _ANGLES = ("wurzburg", "cosine")
 
 
-def check_distance(name: str, flag: str = "--distance", others: tuple[str, ...] = ()) -> None:
+def check_distance(name: str, keyword: str = "distance", others: tuple[str, ...] = ()) -> None:
     if name not in (*others, *DISTANCES):
-        raise SettingError(f"{flag} must be one of {', '.join((*others, *DISTANCES))}, not {name!r}.")
+        raise SettingError(f"{option(keyword)} must be one of {', '.join((*others, *DISTANCES))}, not {name!r}.")
 
 
 def z_scores(percent: np.ndarray, reference: np.ndarray) -> np.ndarray:

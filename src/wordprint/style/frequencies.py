@@ -10,6 +10,7 @@ from wordprint.features.matrix import Sparse
 from wordprint.features.ngrams.counting import MAX_KEYS
 from wordprint.features.ngrams.vocabulary import MAX_ORDER, Census, Counter, Counts, Ngrams, Vocabulary
 from wordprint.runtime import threads
+from wordprint.runtime.wording import option
 from wordprint.style.passages import WORDS
 from wordprint.text import buffers
 
@@ -31,11 +32,11 @@ class WordList:
 
     def __post_init__(self) -> None:
         if not 2 <= self.words <= MOST_WORDS:
-            raise SettingError(f"--words must be from 2 to {MOST_WORDS:,}, not {self.words}.")
+            raise SettingError(f"{option('words')} must be from 2 to {MOST_WORDS:,}, not {self.words}.")
         if self.chars is not None and not 1 <= self.chars <= MAX_ORDER:
-            raise SettingError(f"--chars must be from 1 to {MAX_ORDER}, not {self.chars}.")
+            raise SettingError(f"{option('chars')} must be from 1 to {MAX_ORDER}, not {self.chars}.")
         if not 0 <= self.culling <= 100:
-            raise SettingError(f"--culling is a percentage of the texts, from 0 to 100, not {self.culling}.")
+            raise SettingError(f"{option('culling')} is a percentage of the texts, from 0 to 100, not {self.culling}.")
 
     @property
     def ngrams(self) -> Ngrams:
@@ -78,7 +79,7 @@ def most_frequent(texts: pa.ChunkedArray, word_list: WordList) -> FrequencyTable
     overall = np.bincount(matrix.indices, matrix.values, matrix.width)
     kept = np.flatnonzero(100 * np.bincount(matrix.indices, None, matrix.width) >= word_list.culling * len(texts))
     if len(kept) < 2:
-        cure = "Lower --culling." if matrix.width > 1 else "Check that the right column or folder was read."
+        cure = f"Lower {option('culling')}." if matrix.width > 1 else "Check that the right column or folder was read."
         raise DataError(f"Fewer than two words are left to compare the texts by. {cure}")
     # Spelling a word means reading a text again, so only those that may make the list are spelled.
     kept = kept[overall[kept] >= np.sort(overall[kept])[-min(word_list.words, len(kept))]]

@@ -3,6 +3,7 @@
 import codecs
 
 from wordprint.errors import DataError, SettingError
+from wordprint.runtime.wording import option
 
 # What spreadsheets and editors save today. Among all the code pages there are, a file with one accent is a toss-up.
 _CANDIDATES = (
@@ -29,13 +30,17 @@ def find_codec(data: bytes, name: str, encoding: str | None = None) -> str:
 
         found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, include_encodings=_CANDIDATES)
         if (encoding := found["encoding"]) is None:
-            raise DataError(f"{name} does not look like text. If it is, name its encoding with --encoding.")
+            raise DataError(f"{name} does not look like text. If it is, name its encoding with {option('encoding')}.")
     try:
         "a".encode(encoding)
     except (LookupError, ValueError):
-        raise SettingError(f"--encoding {encoding}: no such encoding. Try utf-8, utf-16 or windows-1252.") from None
+        raise SettingError(
+            f"{option('encoding', encoding)}: no such encoding. Try utf-8, utf-16 or windows-1252."
+        ) from None
     return codecs.lookup(encoding).name
 
 
 def undecodable(name: str, codec: str, line: int) -> DataError:
-    return DataError(f"{name}, line {line}: not valid {codec}. Name the encoding with --encoding, or save it as UTF-8.")
+    return DataError(
+        f"{name}, line {line}: not valid {codec}. Name the encoding with {option('encoding')}, or save it as UTF-8."
+    )

@@ -6,13 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from wordprint.text.decode import decode
+from wordprint.text.unicode import IDEOGRAPHS, UNSPACED_ALPHABETS
 
-IDEOGRAPHS = "\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-"""Chinese characters and kana, for use in a character class."""
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-"""Thai, Lao, Burmese and Khmer: alphabets with no spaces between words."""
-
-_NO_SPACES = re.compile(f"[{IDEOGRAPHS}{UNSPACED}\u3001-\u303f\uff01-\uff60]")
+_NO_SPACES = re.compile(f"[{IDEOGRAPHS}{UNSPACED_ALPHABETS}\u3001-\u303f\uff01-\uff60]")
 _STOPS = tuple(".!?:\"'”’»)。！？」』…")
 _SAMPLE = 3000
 _BULLETS = np.array([byte in b"*>|-" for byte in range(256)])

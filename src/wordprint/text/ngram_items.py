@@ -1,4 +1,4 @@
-"""Cutting UTF-8 into the units that n-grams are made of, and hashing them, with no Python object a token.
+"""Cutting UTF-8 into the items that n-grams are made of, and hashing them, with no Python object a token.
 
 Saved models hold these hashes, so any change to them needs a new format number.
 """
@@ -9,7 +9,8 @@ from wordprint.runtime.kernels import inline
 from wordprint.text.unicode import DIGIT, IGNORED, KIND_BITS, LETTER, MARK, SPACE, SYMBOL, UNSPACED
 
 ITEM_KINDS = ("word", "letters", "token", "char", "masked")
-"""
+"""The values of the recipe key `unit`.
+
 word: a run of letters, marks and digits; or one symbol; or one letter of a script with no spaces, with its marks.
 letters: the same, but digits and symbols only separate.
 token: whatever stands between spaces.
@@ -27,7 +28,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _roles(changes: dict[int, int]) -> int:
-    """What each kind of character is to a unit, four bits a kind."""
+    """What each kind of character is to an item, four bits a kind."""
     return sum(changes.get(kind, kind) << 4 * kind for kind in range(LETTER + 1))
 
 
@@ -59,13 +60,15 @@ def _decode(data: np.ndarray, at: int) -> tuple[int, int]:
 
 
 @inline
-def words(text: np.ndarray, table: np.ndarray, unit: int, lower: bool, hashes: np.ndarray, spans: np.ndarray) -> int:
-    """`split` for the units that are words.
+def words(
+    text: np.ndarray, table: np.ndarray, item_kind: int, lower: bool, hashes: np.ndarray, spans: np.ndarray
+) -> int:
+    """`split` for the items that are words.
 
     Where a word ends cannot be predicted, so nothing branches on it: the word in hand is written out at every
     character, and the count moves past it only when it is over.
     """
-    roles = _ROLES[unit]
+    roles = _ROLES[item_kind]
     count, at, start, state, inside = np.uint64(0), 0, 0, _SEED, SPACE
     while at < len(text):
         point, after = _decode(text, at)
@@ -95,7 +98,9 @@ def words(text: np.ndarray, table: np.ndarray, unit: int, lower: bool, hashes: n
 
 
 @inline
-def _chars(text: np.ndarray, table: np.ndarray, unit: int, lower: bool, hashes: np.ndarray, spans: np.ndarray) -> int:
+def _chars(
+    text: np.ndarray, table: np.ndarray, item_kind: int, lower: bool, hashes: np.ndarray, spans: np.ndarray
+) -> int:
     space = mix(_SEED, np.uint64(32)) & ~UNSPACED_BIT
     hashes[0], spans[0, 0], spans[0, 1] = space, -1, 0
     count, at = 1, 0
@@ -105,7 +110,7 @@ def _chars(text: np.ndarray, table: np.ndarray, unit: int, lower: bool, hashes: 
         kind = entry & _KIND
         if kind == SPACE:
             point = 32
-        elif unit == MASKED and kind in (LETTER, UNSPACED, MARK):
+        elif item_kind == MASKED and kind in (LETTER, UNSPACED, MARK):
             point = 0
         elif lower:
             point = entry >> KIND_BITS
@@ -120,11 +125,13 @@ def _chars(text: np.ndarray, table: np.ndarray, unit: int, lower: bool, hashes: 
 
 
 @inline
-def split(text: np.ndarray, table: np.ndarray, unit: int, lower: bool, hashes: np.ndarray, spans: np.ndarray) -> int:
-    """Fill in each unit's hash and its first and last-plus-one byte, and return how many there are.
+def split(
+    text: np.ndarray, table: np.ndarray, item_kind: int, lower: bool, hashes: np.ndarray, spans: np.ndarray
+) -> int:
+    """Fill in each item's hash and its first and last-plus-one byte, and return how many there are.
 
     `hashes` and `spans` need `len(text) + 2` rows. The spaces added around characters lie at -1 and `len(text)`.
     """
-    if unit < CHAR:
-        return words(text, table, unit, lower, hashes, spans)
-    return _chars(text, table, unit, lower, hashes, spans)
+    if item_kind < CHAR:
+        return words(text, table, item_kind, lower, hashes, spans)
+    return _chars(text, table, item_kind, lower, hashes, spans)

@@ -10,21 +10,26 @@ KIND_BITS = 3
 
 _KIND_OF_CATEGORY = {"Cc": SPACE, "Cf": IGNORED, "Z": SPACE, "L": LETTER, "M": MARK, "N": DIGIT}
 
-# Blocks of the scripts that are written with no space between words.
-_UNSPACED_BLOCKS = (
-    (0x0E00, 0x0FFF),  # Thai, Lao, Tibetan
-    (0x1000, 0x109F),  # Myanmar
+# The scripts that are written with no space between words. Saved models depend on which letters these ranges hold.
+_ALPHABET_RANGES = (
+    (0x0E00, 0x109F),  # Thai, Lao, Tibetan, Myanmar
     (0x1780, 0x17FF),  # Khmer
     (0x1950, 0x19DF),  # Tai Le, New Tai Lue
     (0x1A20, 0x1AAF),  # Tai Tham
     (0x1B00, 0x1B7F),  # Balinese
-    (0x3000, 0x312F),  # Iteration marks, kana, Bopomofo
-    (0x31A0, 0xA4CF),  # Han, Yi
     (0xA980, 0xA9FF),  # Javanese
-    (0xF900, 0xFAFF),  # Han compatibility forms
-    (0xFF66, 0xFF9F),  # Half-width katakana
-    (0x20000, 0x3FFFF),  # Rare Han
 )
+_IDEOGRAPH_RANGES = (
+    *((0x3005, 0x3006), (0x3031, 0x3035), (0x303B, 0x303C)),  # Iteration marks
+    *((0x3040, 0x3098), (0x309D, 0x309F), (0x30A1, 0x30FA), (0x30FC, 0x312F)),  # Kana and Bopomofo, less punctuation
+    *((0x31A0, 0x31BF), (0x31F0, 0x31FF), (0xFF66, 0xFF9F)),  # Their extensions, and half-width katakana
+    *((0x3400, 0x4DBF), (0x4E00, 0xA48F), (0xF900, 0xFAFF), (0x20000, 0x3FFFF)),  # Han, Yi
+)
+UNSPACED_ALPHABETS, IDEOGRAPHS = (
+    "".join(f"{chr(first)}-{chr(last)}" for first, last in ranges) for ranges in (_ALPHABET_RANGES, _IDEOGRAPH_RANGES)
+)
+"""For use in a character class. A word has several letters of an alphabet, and one or two ideographs or kana."""
+
 _VARIATION_SELECTORS_AND_TAGS = ((0xFE00, 0xFE0F), (0xE0000, 0xE0FFF))
 _ZERO_WIDTH_SPACE = 0x200B
 _LOOKED_UP = 0x20000  # Above this, Unicode assigns whole blocks to one kind.
@@ -47,7 +52,7 @@ def table() -> np.ndarray:
     kinds[_LOOKED_UP:0x40000] = LETTER
     for point in [point for point, name in enumerate(categories) if name in ("Lu", "Ll", "Lt", "Nl")]:
         lower[point] = ord(_lower(chr(point)))
-    for first, last in _UNSPACED_BLOCKS:
+    for first, last in _ALPHABET_RANGES + _IDEOGRAPH_RANGES:
         block = kinds[first : last + 1]
         block[block == LETTER] = UNSPACED
     for first, last in _VARIATION_SELECTORS_AND_TAGS:

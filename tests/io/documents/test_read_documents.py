@@ -157,7 +157,7 @@ def test_attributes_from_a_pattern(folder):
     assert corpus.table["time"].to_pylist() == [2001, 1999, None]
     assert "odd.txt" in corpus.origin.notes[0]
     assert read(root, names="*.{gender}.*.txt").labels == corpus.labels
-    with pytest.raises(DataError, match="--label, among gender, age"):
+    with pytest.raises(DataError, match="label=, among gender, age"):
         read(root, names="{id}.{gender}.{age}", labelled=True)
     with pytest.raises(DataError, match="fits no file"):
         read(root, names="{a}-{b}")
@@ -209,7 +209,7 @@ def test_the_label_of_blogs_is_asked_for_or_remembered(folder):
     assert read(root, labelled=True, like=Origin(label="gender")).labels == ["female", "male"]
     with pytest.raises(DataError, match="gender, age, age_band, industry, sign"):
         read(root, labelled=True)
-    with pytest.raises(DataError, match="--label height is not an attribute"):
+    with pytest.raises(DataError, match="label='height' is not an attribute"):
         read(root, label="height")
 
 

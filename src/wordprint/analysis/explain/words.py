@@ -9,9 +9,9 @@ import numpy as np
 import regex
 
 from wordprint.text import buffers, cleaning
-from wordprint.text.line_wraps import IDEOGRAPHS, UNSPACED
+from wordprint.text.unicode import IDEOGRAPHS, UNSPACED_ALPHABETS
 
-_UNSPACED = f"[{IDEOGRAPHS}{UNSPACED}]"
+_UNSPACED = f"[{IDEOGRAPHS}{UNSPACED_ALPHABETS}]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\xad\u200c\u200d\u2060]--{_UNSPACED}]"
 _SURE_RUN = 3
 

@@ -10,7 +10,7 @@ from wordprint.io.documents.formats import blogs
 from wordprint.io.documents.formats.extract import stem
 from wordprint.io.documents.listing import File
 from wordprint.io.options import ReadOptions
-from wordprint.runtime.wording import counted, listed
+from wordprint.runtime.wording import counted, listed, option
 
 Columns = dict[str, list[str | None]]
 
@@ -120,7 +120,7 @@ def _from_pattern(path: Path, files: list[File], names: str, notes: list[str]) -
     columns = _captured(pattern, subjects)
     missed = [file.path for file, value in zip(files, next(iter(columns.values())), strict=True) if value is None]
     if len(missed) == len(files):
-        raise DataError(f"{path}: --names {names!r} fits no file. The names are like {listed(missed, 2)}.")
+        raise DataError(f"{path}: {option('names', names)} fits no file. The names are like {listed(missed, 2)}.")
     if missed:
         notes.append(
             f"--names does not fit {counted(len(missed), 'file')}, left without attributes: {listed(missed, 5)}."
@@ -135,7 +135,7 @@ def _compile(names: str) -> re.Pattern[str]:
     kept = list(filter(None, fields))
     if not kept or len(set(kept)) < len(kept) or not all(map(str.isidentifier, kept)) or not all(literals[1:-1]):
         raise SettingError(
-            f"--names {names!r} needs fields in braces, each with a one-word name of its own and "
+            f"{option('names', names)} needs fields in braces, each with a one-word name of its own and "
             "something between them, such as '{author}_{title}'."
         )
     source = re.escape(literals[0])

@@ -19,7 +19,7 @@ from wordprint.io.documents.selection import select
 from wordprint.io.limits import ChangedError
 from wordprint.io.options import ReadOptions
 from wordprint.runtime import progress
-from wordprint.runtime.wording import counted
+from wordprint.runtime.wording import counted, option
 
 _BATCH_BYTES = 4 * 2**20
 _STAGE = "Reading documents"
@@ -45,7 +45,9 @@ def scan_documents(path: Path, options: ReadOptions) -> Iterator[Corpus]:
     """Batches with one schema, cut to `options.unit`. The last batch's origin has all the notes."""
     unit = segment.check_unit(options.unit) or "document"
     if options.text not in ((), ("text",)):
-        raise SettingError(f"{path}: --text chooses a column of a table, and these are documents. Leave it out.")
+        raise SettingError(
+            f"{path}: {option('text')} chooses a column of a table, and these are documents. Leave it out."
+        )
     with listing(path) as everything:
         files, notes = select(path, everything, options.metadata)
         found = gather(path, files, options)

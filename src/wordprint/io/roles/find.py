@@ -1,7 +1,7 @@
 """Finding the text, label, id and group columns: by the caller's word, then by name, then by content."""
 
 import re
-import shlex
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -10,11 +10,22 @@ import pyarrow as pa
 from wordprint.corpus.corpus import Origin
 from wordprint.errors import DataError, SettingError
 from wordprint.io import column_names
+from wordprint.io.column_names import (
+    BOOKKEEPING,
+    GROUP,
+    ID,
+    LABEL,
+    LABEL_SUBJECTS,
+    LABEL_SYNONYMS,
+    TEXT,
+    base,
+    last_word,
+)
 from wordprint.io.options import ReadOptions
 from wordprint.io.roles.label_cells import TRUTH
 from wordprint.io.roles.profile import Profile, profile
 from wordprint.io.tables.header import SAMPLE_ROWS
-from wordprint.runtime.wording import listed
+from wordprint.runtime.wording import listed, option
 
 NO_LABEL_NOTE = "No label was read"
 _DATE_WORDS = frozenset({"date", "time", "timestamp", "created", "year", "at", "utc"})
@@ -26,6 +37,13 @@ class Roles:
     several: bool
     """Whether a row has a list of labels."""
     document: str | None
+    """The column that gives each piece's document, in a file that `export` wrote."""
+
+    def columns(self) -> list[str]:
+        """The input's columns that hold the text, label, id, group or time."""
+        origin = self.origin
+        named = (*origin.text, *(origin.indicators or [origin.label]), origin.id, origin.group, origin.time)
+        return [column for column in named if column]
 
 
 def wanted_keys(options: ReadOptions) -> frozenset[str]:
@@ -35,37 +53,34 @@ def wanted_keys(options: ReadOptions) -> frozenset[str]:
     return frozenset(column_names.key(name) for name in (*options.text, *like.text, *given) if name and name != "none")
 
 
-def find_roles(name: str, sample: pa.Table, complete: bool, options: ReadOptions) -> Roles:
-    """Roles for the columns of `sample`, which is the input's first batch and, if `complete`, its only one."""
-    return _Finder(name, sample, complete, options).roles()
+class RoleFinder:
+    """Chooses roles for the columns of `sample`, which is the input's first batch and, if `complete`, its only one.
 
+    `roles` applies the caller's keywords, and calls a `guess_` method for each role that they leave open.
+    """
 
-class _Finder:
     def __init__(self, name: str, sample: pa.Table, complete: bool, options: ReadOptions) -> None:
         self.name, self.sample, self.complete, self.options = name, sample, complete, options
         self.like = options.like or Origin()
         self.columns: list[str] = sample.column_names
         self.free = list(self.columns)
         self.notes: list[str] = []
-        self._profiles = cache(lambda column: profile(sample[column]))
-
-    def profile(self, column: str) -> Profile:
-        return self._profiles(column)
+        self.profile: Callable[[str], Profile] = cache(lambda column: profile(sample[column]))
 
     def roles(self) -> Roles:
         options = self.options
-        text = tuple(dict.fromkeys(self._given(column, "--text") for column in options.text))
+        text = tuple(dict.fromkeys(self.given(column, "text") for column in options.text))
         labels = self._given_labels()
         if shared := set(text) & set(labels):
             raise SettingError(f"{self.name}: {shared.pop()} cannot be both the text and the label.")
-        id_, group, time = (self._optional(getattr(options, role), f"--{role}") for role in ("id", "group", "time"))
-        text = text or self._take(*self._text())
+        id_, group, time = (self._optional(getattr(options, role), role) for role in ("id", "group", "time"))
+        text = text or self._take(*self.guess_text())
         if options.id is None:
-            id_ = self._id()
-        document = self._document()
+            id_ = self.guess_id()
+        document = self.guess_document()
         if options.label is None and options.labelled is not False:
-            labels = self._take(*self._labels())
-        found = options.group is None and (group := self._group()) is not None
+            labels = self._take(*self.guess_labels())
+        found = options.group is None and (group := self.guess_group(labels)) is not None
         # Where a model was trained with groups, a test file that has one group a label has not stopped having them.
         found = found and not self.like.group
         label, indicators = (labels[0], ()) if len(labels) == 1 else (None, labels)
@@ -74,7 +89,7 @@ class _Finder:
         origin = replace(origin, indicators=indicators, group_found=found, notes=tuple(self.notes))
         origin = replace(origin, whole_labels=options.multi_label == "none" or self.like.whole_labels)
         several = bool(indicators or separator or (label and self._holds_lists(label)))
-        return Roles(replace(origin, date_columns=self._dates()), several, document)
+        return Roles(replace(origin, date_columns=self.guess_dates()), several, document)
 
     def _take(self, *columns: str) -> tuple[str, ...]:
         taken = set(columns)
@@ -82,25 +97,25 @@ class _Finder:
         return columns
 
     def _named(self, keys: frozenset[str] | set[str]) -> list[str]:
-        return [column for column in self.free if column_names.base(column) in keys]
+        return [column for column in self.free if base(column) in keys]
 
-    def _given(self, wanted: str, flag: str) -> str:
-        return self._take(column_names.require(wanted, self.columns, self.name, flag))[0]
+    def given(self, wanted: str, keyword: str) -> str:
+        return self._take(column_names.require(wanted, self.columns, self.name, keyword))[0]
 
-    def _optional(self, wanted: str | None, flag: str) -> str | None:
+    def _optional(self, wanted: str | None, keyword: str) -> str | None:
         if wanted is None or (wanted.lower() == "none" and wanted not in self.columns):
             return None
-        return self._given(wanted, flag)
+        return self.given(wanted, keyword)
 
     def _given_labels(self) -> tuple[str, ...]:
         wanted = self.options.label
         if wanted and "," in wanted and column_names.match(wanted, self.columns) is None:
             index = column_names.Index(self.columns)
-            columns = self._take(*dict.fromkeys(index.match(x) or self._given(x, "--label") for x in wanted.split(",")))
+            columns = self._take(*dict.fromkeys(index.match(x) or self.given(x, "label") for x in wanted.split(",")))
             if len(columns) > 1:
                 self._check_indicators(columns)
             return columns
-        return (label,) if (label := self._optional(wanted, "--label")) else ()
+        return (label,) if (label := self._optional(wanted, "label")) else ()
 
     def _check_indicators(self, columns: tuple[str, ...]) -> None:
         """A column that is mostly 0 and 1 passes, so that a stray cell in it is reported with its row."""
@@ -111,17 +126,17 @@ class _Finder:
                 raise SettingError(
                     f"{self.name}: the label was given as {len(columns)} columns ({listed(columns, 8)}), which "
                     f"must then each hold 0 or 1, but {column} holds values such as {others[0][:40]!r}. "
-                    f"A model learns one such column, so train one for each: --label {shlex.quote(column)}. "
-                    "For several labels a text, join them in one column as a|b and add --multi-label '|'."
+                    f"A model learns one such column, so train one for each: {option('label', column)}. "
+                    f"For several labels a text, join them in one column as a|b and add {option('multi_label', '|')}."
                 )
 
-    def _as_before(self, *wanted: str | None) -> list[str]:
-        """Those of the columns in the model's training data that this input has too."""
+    def _as_in_training(self, *wanted: str | None) -> list[str]:
+        """Which of these columns of the model's training data this input has too."""
         index = column_names.Index(self.free)
         return [found for column in wanted if column and (found := index.match(column))]
 
-    def _text(self) -> list[str]:
-        before, literal = self._as_before(*self.like.text), self._named({"text"})
+    def guess_text(self) -> list[str]:
+        before, literal = self._as_in_training(*self.like.text), self._named({"text"})
         if len(literal) == 1 and len(before) < max(len(self.like.text), 1):
             return literal
         if before and len(literal) < 2 and not all(map(str.isdigit, before)):
@@ -132,22 +147,18 @@ class _Finder:
             return before
         if len(self.free) == 1:
             return self.free
-        other_roles = column_names.LABEL | column_names.LABEL_SYNONYMS | column_names.GROUP | column_names.ID
-        open_ = [x for x in self.free if column_names.base(x) not in other_roles and column_names.last_word(x) != "id"]
-        open_ = [x for x in open_ if not column_names.key(x).startswith("label")]
-        named = [
-            x
-            for x in open_
-            if column_names.base(x) in column_names.TEXT or column_names.last_word(x) in column_names.TEXT
-        ]
+        other_roles = LABEL | LABEL_SYNONYMS | GROUP | ID
+        possible = [x for x in self.free if base(x) not in other_roles and last_word(x) != "id"]
+        possible = [x for x in possible if not column_names.key(x).startswith("label")]
+        named = [x for x in possible if base(x) in TEXT or last_word(x) in TEXT]
         if len(named) > 1:  # `subject` may be a school subject, and `comment` may be blank.
             named = [
                 x for x in named if self.profile(x).prose or (self.profile(x).wordy and not self.profile(x).categorical)
             ] or named
         by_name = set(named)
-        found = literal or [x for x in open_ if x in by_name or self.profile(x).prose]
-        found = found or [x for x in open_ if self.profile(x).wordy and not self.profile(x).categorical]
-        found = found or [x for x in open_ if self.profile(x).wordy]
+        found = literal or [x for x in possible if x in by_name or self.profile(x).prose]
+        found = found or [x for x in possible if self.profile(x).wordy and not self.profile(x).categorical]
+        found = found or [x for x in possible if self.profile(x).wordy]
         if len(found) == 1:
             return found
         if found and not literal:
@@ -156,25 +167,20 @@ class _Finder:
             if clear and set(named) <= {longest}:
                 return [longest]
         if not found:
-            raise DataError(f"{self.name}: no text column among {listed(self.columns)}. Choose one with --text.")
-        flags = " ".join(f"--text {shlex.quote(column)}" for column in found[:2])
+            raise DataError(
+                f"{self.name}: no text column among {listed(self.columns)}. Choose one with {option('text')}."
+            )
         raise DataError(
             f"{self.name}: several columns could be the text: {listed(found)}. "
-            f"Choose one with --text, or join them: {flags}."
+            f"Choose one with {option('text')}, or join them: {option('text', found[:2])}."
         )
 
-    def _id(self) -> str | None:
+    def guess_id(self) -> str | None:
         found = (
-            [x for x in self._as_before(self.like.id) if not x.isdigit()]
-            or self._named({"id"})
-            or self._named(column_names.ID)
+            [x for x in self._as_in_training(self.like.id) if not x.isdigit()] or self._named({"id"}) or self._named(ID)
         )
         if not found:
-            found = [
-                x
-                for x in self.free
-                if column_names.last_word(x) == "id" and column_names.key(x) not in column_names.GROUP
-            ]
+            found = [x for x in self.free if last_word(x) == "id" and column_names.key(x) not in GROUP]
             found = [
                 x
                 for x in found
@@ -185,7 +191,7 @@ class _Finder:
             found = found[:1] if len(found) == 1 or found[:1] == self.columns[:1] else []
         return self._take(found[0])[0] if found else None
 
-    def _document(self) -> str | None:
+    def guess_document(self) -> str | None:
         """The positions that `export` writes beside pieces, whose ids end in `#` and a number."""
         if not {"document", "id"} <= set(self.columns) or "document" not in self.free or self.options.unit:
             return None
@@ -193,31 +199,27 @@ class _Finder:
         pieces = self.profile("document").whole and all(re.search(r"#\d+$", str(each)) for each in ids)
         return self._take("document")[0] if pieces else None
 
-    def _labels(self) -> list[str]:
+    def guess_labels(self) -> list[str]:
         like = self.like
-        if like.indicators and len(before := self._as_before(*like.indicators)) == len(like.indicators):
+        if like.indicators and len(before := self._as_in_training(*like.indicators)) == len(like.indicators):
             return before
-        if before := [column for column in self._as_before(like.label) if not column.isdigit()]:
+        if before := [column for column in self._as_in_training(like.label) if not column.isdigit()]:
             return before
-        found = self._named(column_names.LABEL) or self._label_candidates()
+        found = self._named(LABEL) or self._label_candidates()
         if len(found) == 1:
             return found
         binary = [column for column in found if self.profile(column).binary]
-        if (
-            found
-            and binary == found
-            and not any(column_names.base(x) in column_names.LABEL | column_names.LABEL_SYNONYMS for x in found)
-        ):
+        if found and binary == found and not any(base(x) in LABEL | LABEL_SYNONYMS for x in found):
             self.notes.append(f"Read {len(found)} columns of 0 and 1 as a label each: {listed(found, 8)}.")
             return found
         if found:
-            problem = f"several columns could be the label: {listed(found)}. Choose one with --label"
+            problem = f"several columns could be the label: {listed(found)}. Choose one with {option('label')}"
             if len(binary) > 1:
-                problem += f", or name all the columns of 0 and 1: --label {shlex.quote(','.join(binary[:2]))},.."
+                problem += f", or name all the columns of 0 and 1: {option('label', ','.join(binary[:2]) + ',..')}"
         elif len(self.columns) == 1:
             problem = f"no labels, only the column {listed(self.columns)}. Add a column named label"
         else:
-            problem = f"no label column among {listed(self.columns)}. Choose one with --label"
+            problem = f"no label column among {listed(self.columns)}. Choose one with {option('label')}"
         if self.options.labelled:
             raise DataError(f"{self.name}: {problem}.")
         if found:
@@ -225,31 +227,25 @@ class _Finder:
         return []
 
     def _label_candidates(self) -> list[str]:
-        open_ = [x for x in self.free if not column_names.is_index(x) or self.profile(x).categorical]
+        possible = [x for x in self.free if not column_names.is_index(x) or self.profile(x).categorical]
         if self.sample.num_rows:
-            open_ = [x for x in open_ if self.profile(x).filled and not self.profile(x).dates]
-        synonyms = {
-            x
-            for x in open_
-            if column_names.base(x) in column_names.LABEL_SYNONYMS or column_names.last_word(x) == "label"
-        }
-        subjects = {x for x in open_ if column_names.base(x) in column_names.LABEL_SUBJECTS}
+            possible = [x for x in possible if self.profile(x).filled and not self.profile(x).dates]
+        synonyms = {x for x in possible if base(x) in LABEL_SYNONYMS or last_word(x) == "label"}
+        subjects = {x for x in possible if base(x) in LABEL_SUBJECTS}
         if synonyms:
-            return [x for x in open_ if x in synonyms or x in subjects]
-        open_ = [x for x in open_ if column_names.base(x) not in column_names.BOOKKEEPING]
-        found = [
-            x for x in open_ if x in subjects or (self.profile(x).categorical and column_names.last_word(x) != "id")
-        ]
+            return [x for x in possible if x in synonyms or x in subjects]
+        possible = [x for x in possible if base(x) not in BOOKKEEPING]
+        found = [x for x in possible if x in subjects or (self.profile(x).categorical and last_word(x) != "id")]
         # A column with one value tells nothing, unless it is a rare label's or the file is sorted by it.
         varied = [x for x in found if x in subjects or self.profile(x).distinct > 1 or self.profile(x).binary]
-        if found or len(open_) != 1:
+        if found or len(possible) != 1:
             return varied if varied and self.complete else found
         # Too few rows to see values repeat: the only column left will do, if the caller needs a label.
-        only = self.profile(open_[0])
-        return open_ if self.options.labelled or (only.filled < 20 and only.wordy and not only.prose) else []
+        only = self.profile(possible[0])
+        return possible if self.options.labelled or (only.filled < 20 and only.wordy and not only.prose) else []
 
-    def _group(self) -> str | None:
-        found = [x for x in self._as_before(self.like.group) if not x.isdigit()] or self._named(column_names.GROUP)
+    def guess_group(self, labels: tuple[str, ...]) -> str | None:
+        found = [x for x in self._as_in_training(self.like.group) if not x.isdigit()] or self._named(GROUP)
         return self._take(found[0])[0] if found else None
 
     def _holds_lists(self, column: str) -> bool:
@@ -261,13 +257,10 @@ class _Finder:
         separator = self.options.multi_label or self.like.separator
         return separator if label and separator != "none" else None
 
-    def _dates(self) -> tuple[str, ...]:
+    def guess_dates(self) -> tuple[str, ...]:
         return tuple(
             column
             for column in self.free
             if self.profile(column).distinct > 1
-            and (
-                self.profile(column).dates
-                or (self.profile(column).numeric and column_names.last_word(column) in _DATE_WORDS)
-            )
+            and (self.profile(column).dates or (self.profile(column).numeric and last_word(column) in _DATE_WORDS))
         )

@@ -10,6 +10,7 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.io import column_names
 
 INSIST = "To insist: --group"
+"""Notes from reading are saved in the model, so they name the flag in Python too."""
 _COINCIDES = 0.5
 _COINCIDES_IF_NESTED = 0.9
 _FEW_GROUPS = 20

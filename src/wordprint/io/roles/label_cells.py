@@ -7,7 +7,9 @@ from collections.abc import Callable, Sequence
 import pyarrow as pa
 
 from wordprint.corpus import arrays
+from wordprint.corpus.corpus import Origin
 from wordprint.errors import DataError
+from wordprint.runtime.wording import option
 
 TRUTH = {"1": True, "1.0": True, "1,0": True, "true": True, "0": False, "0.0": False, "0,0": False, "false": False}
 
@@ -27,8 +29,15 @@ def list_literal(cell: str) -> list[str] | None:
     return [str(item) for item in items] if all(isinstance(item, str | int) for item in items) else None
 
 
-def several(column: pa.ChunkedArray, separator: str | None) -> pa.Array:
-    """A list of labels a row. A blank cell is null, since it cannot be told from a row that nobody labelled."""
+def label_lists(batch: pa.Table, origin: Origin, place: Callable[[int], str]) -> pa.Array:
+    """A list of labels for each row. `place` says where the row at a position is, for a message."""
+    if origin.indicators:
+        return _from_indicators(batch, origin.indicators, place)
+    return _from_cells(batch[origin.label], origin.separator)
+
+
+def _from_cells(column: pa.ChunkedArray, separator: str | None) -> pa.Array:
+    """A blank cell is null, since it cannot be told from a row that nobody labelled."""
 
     def split(cell: str | list[str] | None) -> list[str] | None:
         if isinstance(cell, str):
@@ -41,7 +50,7 @@ def several(column: pa.ChunkedArray, separator: str | None) -> pa.Array:
     return arrays.string_lists([split(cell) for cell in column.to_pylist()])
 
 
-def from_indicators(batch: pa.Table, columns: Sequence[str], place: Callable[[int], str]) -> pa.Array:
+def _from_indicators(batch: pa.Table, columns: Sequence[str], place: Callable[[int], str]) -> pa.Array:
     """The names of the columns that hold 1. A row is unlabelled only if all of them are blank."""
     rows: list[list[str] | None] = [None] * batch.num_rows
     for column in columns:
@@ -50,7 +59,7 @@ def from_indicators(batch: pa.Table, columns: Sequence[str], place: Callable[[in
                 if value not in TRUTH:
                     raise DataError(
                         f"{place(at)}: {column} holds {cell[:40]!r}, but was read as a label's column "
-                        "of 0 and 1. Mend the cell, or name the label's columns with --label."
+                        f"of 0 and 1. Mend the cell, or name the label's columns with {option('label')}."
                     )
                 rows[at] = found = rows[at] or []
                 if TRUTH[value]:

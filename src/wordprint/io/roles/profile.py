@@ -9,10 +9,10 @@ import pyarrow as pa
 from wordprint.io.roles.label_cells import TRUTH, list_literal
 from wordprint.io.roles.times import looks_like_date
 from wordprint.io.tables.header import NUMBER
+from wordprint.text.unicode import IDEOGRAPHS, UNSPACED_ALPHABETS
 
 _SAMPLE_ROWS = 500
 _SAMPLE_CHARACTERS = 400
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
 @dataclass(frozen=True)
@@ -75,4 +75,6 @@ def profile(column: pa.ChunkedArray) -> Profile:
 
 
 def _words(value: str) -> float:
-    return len(value.split()) + (0 if value.isascii() else len(_UNSPACED.findall(value)) / 2)
+    """Two characters of a script with no spaces count as one word."""
+    unspaced = 0 if value.isascii() else len(re.findall(f"[{IDEOGRAPHS}{UNSPACED_ALPHABETS}]", value))
+    return len(value.split()) + unspaced / 2

@@ -13,7 +13,7 @@ from wordprint.corpus.segment import piece_groups
 from wordprint.errors import SettingError
 from wordprint.io import column_names
 from wordprint.io.options import ReadOptions
-from wordprint.io.roles.assign import assemble, flat
+from wordprint.io.roles.assign import assign_roles, flat
 from wordprint.io.roles.find import NO_LABEL_NOTE
 from wordprint.io.roles.groups import INSIST, settle_group
 from wordprint.io.tables.raw import RawTable, batches_of
@@ -33,7 +33,7 @@ def reassign(corpus: Corpus, options: ReadOptions) -> Corpus:
     for role in ("text", "id"):
         if role in asked and origin.unit:
             raise SettingError(f"{origin.name} is already cut into pieces. Give {role}= to wordprint.read instead.")
-    fresh = _assembled(corpus, asked, held, options.multi_label)
+    fresh = _with_roles(corpus, asked, held, options.multi_label)
     taken = {held[name] for chosen in asked.values() for name in chosen}
     columns = {name: corpus.table[name] for name in corpus.table.column_names if name in _ROLES or name not in taken}
     for role in asked:
@@ -102,7 +102,7 @@ def _asked(corpus: Corpus, options: ReadOptions, held: dict[str, str]) -> Asked:
             map(column_names.key, _named(corpus, role))
         ):
             continue
-        chosen = tuple(column_names.require(name, held, origin.name, f"--{role}") for name in wanted)
+        chosen = tuple(column_names.require(name, held, origin.name, role) for name in wanted)
         if [held[name] for name in chosen] != [role]:
             asked[role] = chosen
     separator = options.multi_label
@@ -117,7 +117,7 @@ def _asked(corpus: Corpus, options: ReadOptions, held: dict[str, str]) -> Asked:
     return asked
 
 
-def _assembled(corpus: Corpus, asked: Asked, held: dict[str, str], separator: str | None) -> Corpus:
+def _with_roles(corpus: Corpus, asked: Asked, held: dict[str, str], separator: str | None) -> Corpus:
     """The asked columns in their roles, by the steps that read a file."""
     text = asked.get("text") or (next((name for name in held if held[name] == "text"), "joined text"),)
     cells = {name: corpus.table[held.get(name, "text")] for chosen in (text, *asked.values()) for name in chosen}
@@ -125,5 +125,5 @@ def _assembled(corpus: Corpus, asked: Asked, held: dict[str, str], separator: st
     raw = RawTable(corpus.origin.name, table.schema, lambda: batches_of(table, corpus.sheet_rows()))
     label, id_, group, time = (",".join(asked.get(role, ())) or "none" for role in _ROLES[1:])
     options = ReadOptions(text=text, label=label, id=id_, group=group, time=time, multi_label=separator)
-    parts = list(assemble(raw.name, [raw], options))
+    parts = list(assign_roles(raw.name, [raw], options))
     return Corpus(pa.concat_tables([part.table for part in parts]), parts[0].origin)

@@ -1,18 +1,20 @@
-"""Dates, times and numbers as one scale: seconds since 1970, or the number itself."""
+"""Dates, times and numbers as one scale: seconds since 1970, or the number itself.
+
+dateutil reads dates whose month is a word. It is not given dates in figures, because it swaps a day and a month that do
+not fit the column's order, nor times of day, which differ in every row and would make reading five times slower.
+"""
 
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 
 from wordprint.errors import DataError
 
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
 _CLOCK = re.compile(
     r"(?:(?<=\d)T|\s(?:at\s)?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\b\.?)?"
     r"\s*(?:z\b|utc|gmt)?\s*(?:([+-])(\d\d):?(\d\d)?)?",
@@ -32,16 +34,16 @@ class _BadTime(ValueError):
 
 
 class TimeColumn:
-    """Reads one column batch by batch. `everything` gives all of its cells, to settle the order of day and month."""
+    """Reads one column batch by batch. `all_cells` gives the whole column, to settle the order of day and month."""
 
-    def __init__(self, column: str, everything: Callable[[], Iterable[str | None]]) -> None:
+    def __init__(self, column: str, all_cells: Callable[[], Iterable[str | None]]) -> None:
         self.column = column
-        self.everything = everything
+        self.all_cells = all_cells
         self.day_first: bool | None = None
         self.numeric: bool | None = None
 
     def parse(self, cells: Sequence[str | None], name: str, first_row: int) -> np.ndarray:
-        """For cells that are known only by their order."""
+        """`read` for cells that lie in consecutive rows of the file `name`."""
         return self.read(cells, lambda at: f"{name}, row {first_row + at}")
 
     def read(self, cells: Sequence[str | None], place: Callable[[int], str]) -> np.ndarray:
@@ -60,16 +62,16 @@ class TimeColumn:
         if self.numeric is None:
             self.numeric = number is not None
         if self.day_first is None and number is None and _YEAR_LAST.match(value):
-            self.day_first = self._order()
+            self.day_first = self._is_day_first()
         time = number if self.numeric else _seconds(value, bool(self.day_first))
         if time is None:
             kind = "a number like those above it" if self.numeric else "a date in the column's form"
             raise _BadTime(f"{value[:60]!r} in {self.column} is not {kind}. Write dates as 2024-03-31.")
         return time
 
-    def _order(self) -> bool:
+    def _is_day_first(self) -> bool:
         in_doubt = None
-        for cell in self.everything():
+        for cell in self.all_cells():
             if found := _YEAR_LAST.match((cell or "").strip()):
                 first, second = int(found[1]), int(found[3])
                 if max(first, second) > 12:
@@ -102,33 +104,46 @@ def _seconds(value: str, day_first: bool) -> float | None:
         zone = (3600 * int(zone_hours) + 60 * int(zone_minutes)) * (-1 if sign == "-" else 1)
         seconds = 3600 * hours + 60 * int(minute) + float(f"{second}.{fraction}") - zone
         value = f"{value[: clock.start()]} {value[clock.end() :]}"
-    if (date := _date(_WEEKDAY.sub("", value).strip(" ,"), day_first)) is None:
-        return None
-    year, month, day = date
+    midnight = _midnight(value, day_first)
+    return None if midnight is None else midnight + seconds
+
+
+@lru_cache(maxsize=1 << 14)  # A column has far fewer days than rows.
+def _midnight(date: str, day_first: bool) -> float | None:
+    date = _WEEKDAY.sub("", date).strip(" ,")
     try:
-        year += 0 if year > 99 else 2000 if year < 69 else 1900  # POSIX's rule for two digits
-        return datetime(year, month, day, tzinfo=UTC).timestamp() + seconds
+        if found := _YEAR_FIRST.fullmatch(date):
+            year, month, day = int(found[1]), int(found[2]), int(found[3] or 1)
+        elif found := _YEAR_LAST.fullmatch(date):
+            day, month, year = map(int, found.group(1, 3, 4) if day_first else found.group(3, 1, 4))
+        else:
+            return _written_out(date)
+        return datetime(_full_year(year), month, day, tzinfo=UTC).timestamp()
     except ValueError:
         return None
 
 
-def _date(value: str, day_first: bool) -> tuple[int, int, int] | None:
-    if found := _YEAR_FIRST.fullmatch(value):
-        return int(found[1]), int(found[2]), int(found[3] or 1)
-    if found := _YEAR_LAST.fullmatch(value):
-        return (
-            (int(found[4]), int(found[3]), int(found[1]))
-            if day_first
-            else (int(found[4]), int(found[1]), int(found[3]))
-        )
-    parts = re.findall(r"[^\W\d]+|\d+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", value.lower()))
-    figures = [part for part in parts if part.isdecimal() and len(part) <= 4]
-    months = [at for part in parts for at, name in enumerate(_MONTHS, 1) if len(part) > 2 and name.startswith(part)]
-    if len(months) != 1 or len(parts) != len(figures) + 1:
+def _full_year(year: int, century_specified: bool = False) -> int:
+    """POSIX's rule for two digits. dateutil's own rule depends on today's date."""
+    return year if year > 99 else year + (2000 if year < 69 else 1900)
+
+
+def _written_out(date: str) -> float | None:
+    """`March 21st, 2024`, `21-Mar-24` or `March 2024`. A date with no year is refused."""
+    parts = re.findall(r"[^\W\d]+|\d+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", date.lower()))
+    month_first = " ".join(sorted(parts, key=str.isdecimal))
+    if not re.fullmatch(r"[a-z]{3,9} (\d{4}( \d\d?)?|(0?[1-9]|[12]\d|3[01]) \d{1,4})", month_first):
         return None
-    if len(figures) == 1 and len(figures[0]) == 4:
-        return int(figures[0]), months[0], 1
-    if len(figures) == 2:
-        year, day = figures if len(figures[0]) == 4 else figures[::-1]
-        return int(year), months[0], int(day)
-    return None
+    return _parser().parse(month_first, default=datetime(2000, 1, 1, tzinfo=UTC)).timestamp()
+
+
+@cache
+def _parser() -> Any:
+    from dateutil.parser import parser, parserinfo
+
+    class MonthsOnly(parserinfo):
+        MONTHS = tuple(tuple(name[:end] for end in range(3, 10)) for *_, name in parserinfo.MONTHS)
+        JUMP, WEEKDAYS, HMS = (" ",), (), ()
+        convertyear = staticmethod(_full_year)
+
+    return parser(MonthsOnly())

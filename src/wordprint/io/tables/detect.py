@@ -11,10 +11,9 @@ import pyarrow as pa
 from wordprint.errors import DataError
 from wordprint.io import column_names
 from wordprint.io.tables.dialect import ONE_COLUMN, find_dialect
-from wordprint.io.tables.fasttext import PREFIX, is_fasttext, open_fasttext
 from wordprint.io.tables.file import TableFile, extension
 from wordprint.io.tables.json import is_json, open_json
-from wordprint.io.tables.lines import open_lines
+from wordprint.io.tables.lines import PREFIX, is_fasttext, open_fasttext, open_lines
 from wordprint.io.tables.raw import RawTable
 
 Format = Literal["delimited", "excel", "json", "parquet", "fasttext", "lines"]

@@ -102,7 +102,7 @@ class TableFile:
 
     @property
     def notes(self) -> list[str]:
-        """Only Unicode can be known for sure from the bytes."""
+        """Only Unicode can be known for sure from the bytes. Models save this note, so it always names the flag."""
         if self.encoding or self.codec.startswith("utf"):
             return []
         return [f"{self.name} was read as {self.codec}. If its accents look wrong, name the encoding with --encoding."]

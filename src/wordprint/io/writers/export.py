@@ -17,6 +17,7 @@ from wordprint.errors import DataError, SettingError
 from wordprint.io.writers.output import check_format, write
 from wordprint.runtime import progress, spill
 from wordprint.runtime.files import PathLike, replacing
+from wordprint.runtime.wording import option
 from wordprint.text import buffers
 
 _PARTS = {2: ("train", "test"), 3: ("train", "validation", "test")}
@@ -39,11 +40,11 @@ class Destination:
         )
         if min(shares) <= 0 or round(sum(shares), 6) not in (1, 100):
             raise SettingError(
-                f"--split must be two or three shares that add up to 100, as in 70/15/15, not {split!r}."
+                f"{option('split')} must be two or three shares that add up to 100, as in 70/15/15, not {split!r}."
             )
         name = re.fullmatch(r"(.+?)(\.\w+(?:\.gz)?)", Path(path).name, re.IGNORECASE)
         if not name:
-            raise SettingError("--split writes several files, so -o must name a file, such as data.csv.")
+            raise SettingError(f"{option('split')} writes several files, so -o must name a file, such as data.csv.")
         paths = [str(Path(path).with_name(f"{name[1]}.{part}{name[2]}")) for part in _PARTS[len(shares)]]
         return Destination(tuple(paths), tuple(shares))
 
@@ -71,7 +72,7 @@ def _parts(corpus: Corpus, shares: tuple[float, ...], seed: int) -> tuple[np.nda
     if len(np.unique(parts)) < len(shares):
         raise DataError(
             f"{corpus.origin.name}: {bundles.max() + 1} groups or distinct texts are too few for these shares. "
-            "Ask for fewer or more even parts, or split by rows with --group none."
+            f"Ask for fewer or more even parts, or split by rows with {option('group', 'none')}."
         )
     return parts, int((parts != parts[np.unique(sets, return_index=True)[1]][sets]).sum())
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from wordprint.errors import DataError, SettingError
 from wordprint.io.formulas import guard
-from wordprint.io.tables.fasttext import format_line
+from wordprint.io.tables.lines import format_line
 
 Writer = Callable[[Iterable[pa.Table], pa.Schema, IO[bytes]], None]
 

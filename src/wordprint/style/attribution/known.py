@@ -9,7 +9,7 @@ import numpy as np
 from wordprint.corpus import duplicates
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
-from wordprint.runtime.wording import listed
+from wordprint.runtime.wording import listed, option
 from wordprint.style import passages
 from wordprint.style.cautions import Caution
 from wordprint.style.overlap import Shingles
@@ -81,7 +81,7 @@ def prepare_known(corpus: Corpus, typography: bool = False) -> KnownCorpus:
     if not corpus.has("label"):
         raise DataError(
             f"{name}: nothing says who wrote the known texts. Put each author's files in a folder, "
-            "name them Author_Title.txt, or choose a column with --label."
+            f"name them Author_Title.txt, or choose a column with {option('label')}."
         )
     if corpus.multi_label:
         raise DataError(f"{name}: a known text must have one author. Leave out the texts that have several.")
@@ -112,7 +112,7 @@ def _check_candidates(name: str, candidates: tuple[str, ...]) -> None:
         raise DataError(f"{name}: attribution needs two candidates or more, and has {found}. For one, use verify.")
     if len(candidates) > MOST_CANDIDATES:
         raise DataError(
-            f"{name}: {len(candidates):,} candidates are over the limit of {MOST_CANDIDATES}. Check --label."
+            f"{name}: {len(candidates):,} candidates are over the limit of {MOST_CANDIDATES}. Check {option('label')}."
         )
 
 
@@ -128,7 +128,7 @@ def _works(corpus: Corpus, shingles: Shingles, notes: list[str]) -> np.ndarray:
     works = duplicates.components(len(corpus), *np.hstack([links, shingles.copies(shingles)]))
     ids = corpus.ids
     for before, after, reason in (
-        (stated, named, "by their names (--group none turns this off)"),
+        (stated, named, f"by their names ({option('group', 'none')} turns this off)"),
         (named, works, "because their words overlap"),
     ):
         moved = np.flatnonzero((before != after) & (before == np.arange(len(corpus))))

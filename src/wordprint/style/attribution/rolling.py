@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from wordprint.errors import SettingError
+from wordprint.runtime.wording import option
 from wordprint.style.attribution.calibration import is_named
 from wordprint.style.attribution.cross_validation import CrossValidation, sample_length
 from wordprint.style.attribution.results import AttributedSpan, Rolling, Window
@@ -27,9 +28,13 @@ def roll(
     step = step or max(size // _STEPS_A_WINDOW, 1)
     last = len(text) - size
     if min(step, last) > size:
-        raise SettingError(f"--step is longer than a window of {size:,} words, so some would be passed over. Lower it.")
+        raise SettingError(
+            f"{option('step')} is longer than a window of {size:,} words, so some would be passed over. Lower it."
+        )
     if last // step >= MOST_WINDOWS:
-        raise SettingError(f"A step of {step:,} words gives over {MOST_WINDOWS:,} windows, the limit. Raise --step.")
+        raise SettingError(
+            f"A step of {step:,} words gives over {MOST_WINDOWS:,} windows, the limit. Raise {option('step')}."
+        )
     starts = [*range(0, last, step), last]
     texts, works = [text.cut(start, start + size) for start in starts], np.full(len(starts), work)
     each = max(_WORDS_AT_ONCE // size, 1)

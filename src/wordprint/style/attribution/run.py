@@ -22,7 +22,7 @@ from wordprint.style.attribution.settings import AttributionSettings
 from wordprint.style.cautions import Caution
 from wordprint.style.overlap import Shingles
 from wordprint.style.passages import Passage
-from wordprint.style.reading import load_input
+from wordprint.style.reading import check_encoding, load_input
 from wordprint.style.record import case_record
 
 
@@ -44,6 +44,7 @@ def attribute(
         deciding words.
     """
     options, settings = take_reading(keywords), AttributionSettings(**keywords)
+    check_encoding(options, known, questioned)
     with limits(threads):
         return _attribute(known, questioned, options, settings, seed)
 
@@ -95,7 +96,7 @@ def _read_questioned(data: Any, known: Corpus, options: ReadOptions) -> Corpus:
     """Only the known texts have labels and groups, and only they are cut into units."""
     own = ReadOptions(text=options.text, id=options.id, encoding=options.encoding, labelled=False, like=known.origin)
     # A questioned file is one text, however many lines it has.
-    asked = data if isinstance(data, Corpus) else load_input(data, replace(own, unit="document"))
+    asked = load_input(data, own if isinstance(data, Corpus) else replace(own, unit="document"))
     if not len(asked):
         raise DataError(f"{asked.origin.name}: there is no questioned text.")
     return asked

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from wordprint.errors import SettingError
+from wordprint.runtime.wording import option
 from wordprint.style.attribution.known import KnownTexts
 from wordprint.style.attribution.methods.ensemble import ViewEnsemble
 from wordprint.style.attribution.methods.method import AttributionMethod
@@ -39,17 +40,19 @@ class AttributionSettings:
     """Keep quotation marks and dashes as typed. By default they are normalised, since a publisher may choose them."""
 
     def __post_init__(self) -> None:
-        check_distance(self.method, "--method", (ENSEMBLE,))
+        check_distance(self.method, "method", (ENSEMBLE,))
         for name in ("words", "sample", "window", "step", "min_words"):
             if (value := getattr(self, name)) is not None and value < 1:
-                raise SettingError(f"--{name.replace('_', '-')} must be 1 or more, not {value}.")
+                raise SettingError(f"{option(name)} must be 1 or more, not {value}.")
         given = [name for name in ("words", "chars", "culling", "sample") if getattr(self, name)]
         if given and self.method == ENSEMBLE:
-            raise SettingError(f"--{given[0]} is a setting of the plain distances. Add one, such as --method delta.")
+            raise SettingError(
+                f"{option(given[0])} is a setting of the plain distances. Add one, such as {option('method', 'delta')}."
+            )
         if (self.window or self.step) and not self.rolling:
-            raise SettingError("--window and --step go with --rolling.")
+            raise SettingError(f"{option('window')} and {option('step')} go with {option('rolling', True)}.")
         if self.window and self.window < self.fewest_words:
-            raise SettingError(f"--window must be {self.fewest_words} words or more, not {self.window}.")
+            raise SettingError(f"{option('window')} must be {self.fewest_words} words or more, not {self.window}.")
         if self.method != ENSEMBLE:
             object.__setattr__(self, "words", self.word_list.words)
 

@@ -14,7 +14,7 @@ from wordprint.io import column_names
 from wordprint.io.load import load_corpus
 from wordprint.io.options import ReadOptions, take_reading
 from wordprint.runtime.limits import limits
-from wordprint.runtime.wording import listed
+from wordprint.runtime.wording import listed, option
 from wordprint.style.cautions import Caution
 from wordprint.style.contrast.results import Contrast, LabelContrast, Marker
 from wordprint.style.contrast.segments import Segments
@@ -45,11 +45,13 @@ class ContrastSettings:
 
     def __post_init__(self) -> None:
         if self.measure not in MEASURES:
-            raise SettingError(f"--measure must be {' or '.join(MEASURES)}, not {self.measure!r}.")
+            raise SettingError(f"{option('measure')} must be {' or '.join(MEASURES)}, not {self.measure!r}.")
         if self.top < 1 or self.examples < 0 or (self.segment is not None and self.segment < 1):
-            raise SettingError("--top and --segment must be 1 or more, and --examples 0 or more.")
+            raise SettingError(
+                f"{option('top')} and {option('segment')} must be 1 or more, and {option('examples')} 0 or more."
+            )
         if self.against is not None and self.target in (None, self.against):
-            raise SettingError("--against needs --target, with another label.")
+            raise SettingError(f"{option('against')} needs {option('target')}, with another label.")
 
 
 def contrast(data: Any, *, threads: int | None = None, **keywords: Any) -> Contrast:
@@ -72,15 +74,16 @@ def _contrast(data: Any, options: ReadOptions, settings: ContrastSettings) -> Co
     corpus = load_corpus(data, replace(options, labelled=True))
     name = corpus.origin.name
     if not corpus.has("label") or corpus.multi_label:
-        raise DataError(f"{name}: a contrast needs one label for each text. Choose a column with --label.")
+        raise DataError(f"{name}: a contrast needs one label for each text. Choose a column with {option('label')}.")
     labels = sorted(set(filter(None, corpus.labels)))
     target, against = (_label(name, label, labels) for label in (settings.target, settings.against))
     if len(labels) < 2:
-        raise DataError(f"{name}: a contrast needs two labels or more, and has {len(labels)}. Check --label.")
+        raise DataError(f"{name}: a contrast needs two labels or more, and has {len(labels)}. Check {option('label')}.")
     labels = [target, against] if target and against else labels
     if len(labels) > MOST_LABELS:
         raise DataError(
-            f"{name}: {len(labels):,} labels are over the limit of {MOST_LABELS}. Name two with --target and --against."
+            f"{name}: {len(labels):,} labels are over the limit of {MOST_LABELS}. "
+            f"Name two with {option('target')} and {option('against')}."
         )
     segments = Segments.of(corpus, labels, settings.segment)
     thin = [label for label, count in zip(labels, segments.counts, strict=True) if count < 2]
@@ -89,7 +92,7 @@ def _contrast(data: Any, options: ReadOptions, settings: ContrastSettings) -> Co
     ]
     problem = f"under two segments of {segments.size:,} words: {listed(thin, 5)}."
     if not targets or len(labels) - len(thin) < 2:
-        raise DataError(f"{name}: too little text, {problem} Add text, or lower --segment.")
+        raise DataError(f"{name}: too little text, {problem} Add text, or lower {option('segment')}.")
     notes = (*corpus.origin.notes, *([Caution(f"No words are listed for the labels with {problem}")] if thin else ()))
     comparisons = _compare(segments, labels, [labels.index(each) for each in targets], settings)
     record = case_record({"texts": (data, corpus)}, settings, 0, options)

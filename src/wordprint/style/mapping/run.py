@@ -13,6 +13,7 @@ from wordprint.io.load import load_corpus
 from wordprint.io.options import ReadOptions, take_reading
 from wordprint.runtime import progress, threads
 from wordprint.runtime.limits import limits, serial_blas
+from wordprint.runtime.wording import option
 from wordprint.style import distances, passages
 from wordprint.style.cautions import Caution
 from wordprint.style.frequencies import WordList, most_frequent
@@ -51,11 +52,13 @@ class MapSettings:
         trees.check_linkage(self.linkage)
         WordList(self.words, self.chars, self.culling)
         if any(value is not None and value < 1 for value in (self.sample, self.random)):
-            raise SettingError("--sample and --random must be 1 or more.")
+            raise SettingError(f"{option('sample')} and {option('random')} must be 1 or more.")
         if self.random and not self.sample:
-            raise SettingError("--random needs the length of a sample. Add one, such as --sample 5000.")
+            raise SettingError(
+                f"{option('random')} needs the length of a sample. Add one, such as {option('sample', 5000)}."
+            )
         if not 0.5 <= self.strength <= 1:
-            raise SettingError(f"--strength must be from 0.5 to 1, not {self.strength}.")
+            raise SettingError(f"{option('strength')} must be from 0.5 to 1, not {self.strength}.")
 
 
 def map_texts(data: Any, *, seed: int = 0, threads: int | None = None, **keywords: Any) -> StyleMap:
@@ -154,7 +157,8 @@ def _texts(
 def _check_size(corpus: Corpus, texts: int) -> None:
     if texts < 2:
         raise DataError(
-            f"{corpus.origin.name}: a map needs two texts or more. Give a folder, or cut one text with --unit 2000."
+            f"{corpus.origin.name}: a map needs two texts or more. "
+            f"Give a folder, or cut one text with {option('unit', 2000)}."
         )
     if texts > MOST_TEXTS:
         raise DataError(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordprint.errors import SettingError
+from wordprint.runtime.wording import option
 
 LINKAGES = ("ward.D", "ward.D2", "average", "complete", "single")
 
@@ -58,7 +59,7 @@ class Tree:
 
 def check_linkage(name: str) -> None:
     if name not in LINKAGES:
-        raise SettingError(f"--linkage must be one of {', '.join(LINKAGES)}, not {name!r}.")
+        raise SettingError(f"{option('linkage')} must be one of {', '.join(LINKAGES)}, not {name!r}.")
 
 
 def dendrogram(distances: np.ndarray, names: Sequence[str], linkage: str = "ward.D") -> Tree:

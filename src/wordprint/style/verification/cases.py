@@ -85,12 +85,12 @@ def read_table(data: Any, options: ReadOptions, solved: bool) -> tuple[list[Case
     rows: dict[str, list[int]] = {}
     for row, group in enumerate(corpus.groups):
         if not group:
-            raise DataError(f"{name}, row {row + 1:,}: the group is empty. Give the name of the row's case.")
+            raise DataError(f"{_place(corpus, row)}: the group is empty. Give the name of the row's case.")
         rows.setdefault(group, []).append(row)
     if not rows:
         raise DataError(f"{name} has no cases.")
     texts, roles = corpus.texts, corpus.table[role].to_pylist()
-    known = [_parse_cell(cell, _IS_KNOWN, name, row, "role", "known or unknown") for row, cell in enumerate(roles)]
+    known = [_parse_cell(cell, _IS_KNOWN, corpus, row, "role", "known or unknown") for row, cell in enumerate(roles)]
     answers = corpus.labels if solved else []
     cases = []
     for group, members in rows.items():
@@ -99,21 +99,29 @@ def read_table(data: Any, options: ReadOptions, solved: bool) -> tuple[list[Case
             raise DataError(
                 f"{name}: case {group} has no row whose role is {'unknown' if sides[0] else 'known'}. Add one."
             )
-        cases.append(Case(group, sides[0], sides[1], _answer(answers, members, name, group) if solved else None))
+        cases.append(Case(group, sides[0], sides[1], _answer(answers, members, corpus, group) if solved else None))
     return cases, corpus
 
 
-def _parse_cell(cell: Any, meanings: dict[str, bool], name: str, row: int, column: str, wanted: str) -> bool:
+def _place(corpus: Corpus, row: int) -> str:
+    """The row as a spreadsheet numbers it or, if the input has no such numbers, its position from 1."""
+    sheet_rows = corpus.sheet_rows()
+    return f"{corpus.origin.name}, row {row + 1 if sheet_rows is None else sheet_rows[row]:,}"
+
+
+def _parse_cell(cell: Any, meanings: dict[str, bool], corpus: Corpus, row: int, column: str, wanted: str) -> bool:
     spelling = str(cell or "").strip()
     if spelling.lower() not in meanings:
-        raise DataError(f"{name}, row {row + 1:,}: the {column} is {spelling[:40]!r}. It must be {wanted}.")
+        raise DataError(f"{_place(corpus, row)}: the {column} is {spelling[:40]!r}. It must be {wanted}.")
     return meanings[spelling.lower()]
 
 
-def _answer(labels: Sequence[Any], rows: list[int], name: str, group: str) -> bool:
+def _answer(labels: Sequence[Any], rows: list[int], corpus: Corpus, group: str) -> bool:
     """Whether a solved case has one author. It is enough for one of its rows to be labelled."""
     wanted = "Y (one author) or N (two)"
-    given = {_parse_cell(labels[row], _IS_SAME, name, row, "label", wanted) for row in rows if labels[row]}
+    given = {_parse_cell(labels[row], _IS_SAME, corpus, row, "label", wanted) for row in rows if labels[row]}
     if len(given) != 1:
-        raise DataError(f"{name}: case {group} has {'both labels' if given else 'no label'}. It must be {wanted}.")
+        raise DataError(
+            f"{corpus.origin.name}: case {group} has {'both labels' if given else 'no label'}. It must be {wanted}."
+        )
     return given.pop()

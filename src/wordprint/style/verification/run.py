@@ -8,9 +8,10 @@ from wordprint.errors import DataError, SettingError
 from wordprint.io import column_names
 from wordprint.io.options import take_reading
 from wordprint.runtime.limits import limits, serial_blas
-from wordprint.runtime.wording import listed
+from wordprint.runtime.wording import listed, option
 from wordprint.style.cautions import Caution
 from wordprint.style.passages import total_words
+from wordprint.style.reading import check_encoding
 from wordprint.style.record import case_record
 from wordprint.style.verification.cases import candidates, pair_up, read_background, read_side, read_table
 from wordprint.style.verification.results import Verification
@@ -60,10 +61,11 @@ def verify(
         A `Finding` for each case in `.cases`, with its likelihood ratio, verdict and error rates.
     """
     if (known is None) != (questioned is None) or (known is None) == (cases is None):
-        raise SettingError("Give either KNOWN and QUESTIONED, or a table of cases with --cases.")
+        raise SettingError(f"Give either KNOWN and QUESTIONED, or a table of cases with {option('cases')}.")
     if (background is None) == (solved is None):
         raise SettingError(
-            "Give one thing to calibrate on: other authors' texts with --background, or solved cases with --solved."
+            f"Give one thing to calibrate on: other authors' texts with {option('background')}, "
+            f"or solved cases with {option('solved')}."
         )
     if seed < 0:
         raise SettingError(f"seed must be 0 or more, not {seed}.")
@@ -71,7 +73,11 @@ def verify(
     if reading:
         raise TypeError(f"verify() got an unexpected keyword argument {next(iter(reading))!r}")
     if solved is not None and (options.unit or options.names or options.metadata):
-        raise SettingError("--unit, --names and --metadata describe a --background. With --solved, leave them out.")
+        raise SettingError(
+            f"{option('unit')}, {option('names')} and {option('metadata')} describe a {option('background')}. "
+            f"With {option('solved')}, leave them out."
+        )
+    check_encoding(options, known, questioned, cases, background, solved)
     inputs: dict[str, tuple[Any, Corpus]] = {}
     with limits(threads), serial_blas():
         if cases is None:
@@ -86,7 +92,7 @@ def verify(
             answered, corpus = read_table(solved, options, solved=True)
             inputs["solved"], source = (solved, corpus), Solved(answered, corpus.origin.name, seed)
         else:
-            # Beside a table of cases, --group names the case.
+            # Beside a table of cases, `group` names the case.
             corpus = read_background(
                 background, replace(options, id=None, group=options.group if cases is None else None)
             )

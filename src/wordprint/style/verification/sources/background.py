@@ -8,7 +8,7 @@ import numpy as np
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
 from wordprint.runtime import threads
-from wordprint.runtime.wording import listed
+from wordprint.runtime.wording import listed, option
 from wordprint.style.overlap import OverlapIndex
 from wordprint.style.passages import WORDS
 from wordprint.style.verification.cases import named_works
@@ -114,7 +114,7 @@ class Background(CalibrationSource):
             self.notes.append(
                 self.caution(
                     "The rows of {source} are short, and are taken to be separate works. If they are pieces of longer "
-                    "ones, same-author cases pair a work with itself: name the column of works with --group."
+                    f"ones, same-author cases pair a work with itself: name the column of works with {option('group')}."
                 )
             )
         return works
@@ -142,7 +142,7 @@ class Background(CalibrationSource):
 
     def _too_few(self, corpus: Corpus) -> str:
         labels = [label for label in self._labels if not label.startswith("\0")]
-        which = f" Its labels are {listed(labels, 6)}; --label names the author's column." if labels else ""
+        which = f" Its labels are {listed(labels, 6)}; {option('label')} names the author's column." if labels else ""
         return (
             f"{self.name} has texts of {LEAST_WORDS} words or more by only {len(self._excerpts)} of the "
             f"{LEAST_AUTHORS} or more authors that a background needs.{which} To choose among a few candidates, "

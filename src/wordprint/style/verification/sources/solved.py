@@ -7,6 +7,7 @@ import numpy as np
 from wordprint.corpus.duplicates import components
 from wordprint.errors import DataError
 from wordprint.runtime import threads
+from wordprint.runtime.wording import option
 from wordprint.style.overlap import OverlapIndex
 from wordprint.style.passages import Passage
 from wordprint.style.verification.calibration import LEAST_CASES
@@ -31,7 +32,7 @@ class Solved(CalibrationSource):
         texts = list(dict.fromkeys(text for case in cases for text in (*case.known, *case.questioned) if text.strip()))
         self._numbers = {text: number for number, text in enumerate(texts)}
         if not texts:
-            raise DataError(f"{name}: every text is empty. Choose the text column with --text.")
+            raise DataError(f"{name}: every text is empty. Choose the text column with {option('text')}.")
         self._overlaps = OverlapIndex(texts)
         repeats = self._overlaps.pairs()
         self._copies = set(map(tuple, repeats.tolist()))
@@ -81,7 +82,8 @@ class Solved(CalibrationSource):
         if min(same, different) < LEAST_CASES:
             raise DataError(
                 f"{self.name} has {same} usable cases labelled Y and {different} labelled N. Calibration needs "
-                f"{LEAST_CASES} of each, with {LEAST_WORDS} words or more on each side. Add cases, or use --background."
+                f"{LEAST_CASES} of each, with {LEAST_WORDS} words or more on each side. "
+                f"Add cases, or use {option('background')}."
             )
         if chosen < given:
             self.notes.append(self.caution(f"Calibrated on {chosen:,} of the {given:,} solved cases, drawn at random."))
