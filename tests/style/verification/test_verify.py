@@ -107,7 +107,7 @@ def test_a_background_of_short_rows_is_bundled_and_says_what_it_assumed():
     rows = [(work(author, number, 20), f"w{author}") for author in range(8) for number in range(30)]
     result = verify([KNOWN], [SAME, OTHER], background=read(*map(list, zip(*rows, strict=True))))
     assert [case.verdict for case in result.cases] == ["same author", "different authors"]
-    assert any("--group" in note for note in result.notes)
+    assert any("group=" in note for note in result.notes)
 
 
 def test_declines_what_it_cannot_judge():
