@@ -9,7 +9,8 @@ DOCS = Path(__file__).parent.parent / "docs" / "benchmarks"
 
 def fill(page: str, name: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """Replace what lies between `<!-- table: NAME -->` and `<!-- end -->`, and print the table."""
-    lines = ["| " + " | ".join(map(str, row)) + " |" for row in (header, ["---"] * len(header), *rows)]
+    lines = ["| " + " | ".join(map(str, row)) + " |" for row in (header, *rows)]
+    lines.insert(1, "|" + "---|" * len(header))
     print("\n".join(lines), end="\n\n", flush=True)
     path = DOCS / f"{page}.md"
     place = re.compile(rf"(<!-- table: {re.escape(name)} -->).*?(<!-- end -->)", re.DOTALL)

@@ -1,4 +1,7 @@
-"""The examples in the README and docs work. Blocks fenced as sh or python run in order, page by page."""
+"""The examples and links in the README and docs work.
+
+Blocks fenced as sh or python run in order, page by page. A console block needs data or a server, and is not run.
+"""
 
 import os
 import re
@@ -12,9 +15,29 @@ import pytest
 
 import wordprint
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+def links(page):
+    """The file and the anchor of each link within the repository."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / (path or page.name)).resolve(), anchor) for path, anchor in found]
+
+
+def anchors(page):
+    """The anchors that GitHub gives to the page's headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def shell(script, cli):
@@ -29,10 +52,12 @@ def shell(script, cli):
             subprocess.run(["bash", "-eo", "pipefail", "-c", line], env=os.environ | {"PATH": path}, check=True)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_examples_run_and_links_lead_somewhere(page, cli):
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_examples_run(page, cli, ticket_model):
     text, names = page.read_text("utf-8"), {"__name__": "example"}
     shutil.copytree(ROOT / "examples", "examples")
+    if page.parent.name in ("guides", "reference"):
+        ticket_model.save("tickets.wordprint")  # These pages use the model that the tutorial makes.
     for language, code in BLOCK.findall(text):
         if language == "sh":
             shell(code, cli)
@@ -41,5 +66,23 @@ def test_examples_run_and_links_lead_somewhere(page, cli):
         elif language == "toml" and "[learners." in code:
             Path("documented.toml").write_text(code)
             assert wordprint.load_recipe("documented.toml").learners
-    for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", BLOCK.sub("", text)):
-        assert (page.parent / link).exists(), link
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "examples" / "README.md"], ids=name_of)
+def test_links_and_anchors_resolve(page):
+    for target, anchor in links(page):
+        assert target.exists(), target
+        assert not anchor or anchor in anchors(target), f"{target}#{anchor}"
+
+
+def test_every_page_is_in_an_index():
+    indexes = [page for page in PAGES if page.name == "README.md"]
+    listed = {target for index in indexes for target, _ in links(index)}
+    assert set(PAGES) - listed == {ROOT / "README.md"}
+
+
+def test_pages_that_the_code_cites_exist():
+    sources = [ROOT / "Makefile", *(ROOT / "src").rglob("*.py"), *(ROOT / "benchmarks").glob("*.py")]
+    cited = {path for source in sources for path in re.findall(r"docs/[\w/-]+\.md", source.read_text("utf-8"))}
+    assert cited
+    assert [path for path in cited if not (ROOT / path).exists()] == []
