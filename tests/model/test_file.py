@@ -10,6 +10,7 @@ import safetensors.numpy
 
 import wordprint
 from wordprint.errors import ModelFileError
+from wordprint.model.storage.file import stored_format
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
@@ -88,6 +89,7 @@ def test_an_older_model_can_be_saved_in_the_present_format(tmp_path):
     old, texts = wordprint.load(FIXTURES / "format1-pieces.wordprint"), ["my parcel never came " * 200, "refund"]
     old.save(tmp_path / "model")
     new = wordprint.load(tmp_path / "model")
+    assert (stored_format(FIXTURES / "format1-pieces.wordprint"), stored_format(tmp_path / "model")) == (1, 2)
     assert (new.summary, new.recipe, new.origin) == (old.summary, old.recipe, old.origin)
     assert (new.predict(texts).probabilities == old.predict(texts).probabilities).all()
 
@@ -111,3 +113,15 @@ def test_only_features_of_three_rows_or_more_are_readable(tickets, tmp_path):
     saved = (tmp_path / "model").read_bytes()
     assert b"quimby" in saved
     assert b"zebulon" not in saved
+
+
+def test_evaluate_opens_files_and_tells_apart_those_of_one_name(ticket_model, tmp_path):
+    paths = [tmp_path / "model", tmp_path / "other", tmp_path / "old" / "model"]
+    for path in paths:
+        path.parent.mkdir(exist_ok=True)
+        ticket_model.save(path)
+    results = [
+        wordprint.evaluate(paths[0], ["a new text"], ticket_model.labels[:1], against=path) for path in paths[1:]
+    ]
+    names = [(result.model_name, result.against.model_name) for result in results]
+    assert names == [("model", "other"), (str(paths[0]), str(paths[2]))]

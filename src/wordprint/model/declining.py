@@ -19,8 +19,8 @@ from wordprint.runtime.wording import option
 
 FEWEST_TO_COMPARE = 33
 """Fewer new texts than this say too little about their mix to be compared with the held-out rows."""
-_MOST_TO_COMPARE = 20_000
-_BYTES_IN_MEMORY = 32_000_000
+_MOST_TO_COMPARE = 20_000  # A larger input is sampled, so that time and memory stay bounded.
+_BYTES_IN_MEMORY = 32_000_000  # Predictions that wait for their threshold go to disk beyond this.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Declining:
 
     @cached_property
     def threshold(self) -> float:
-        """For texts like the held-out rows. It is infinite if those cannot show the precision."""
+        """The least confidence for texts like the held-out rows. It is infinite if those cannot show the precision."""
         reached = self.curve.reach(self.precision) if self.curve else None
         return reached[0] if reached else math.inf
 
@@ -51,7 +51,7 @@ class Declining:
         return self.decline(prediction, *self.thresholds(answers))
 
     def apply_to_batches(self, batches: Iterable[Prediction]) -> Iterator[Prediction]:
-        """The same for an input of any size. No batch is given back until the last has been seen."""
+        """Decline texts of an input of any size. No batch is given back until the last has been seen."""
         with Backlog(self) as backlog:
             for batch in batches:
                 backlog.add(batch)

@@ -226,9 +226,7 @@ def _scores(model: Model, outcomes: Outcomes, rows: np.ndarray, resampling_group
     )
 
 
-def score(
-    model: Model, read: Corpus, against: Model | None = None, names: tuple[str | None, str | None] = (None, None)
-) -> Evaluation:
+def _evaluation(model: Model, read: Corpus, against: Model | None, names: tuple[str | None, str | None]) -> Evaluation:
     """`names` are what to call the two models."""
     if against and against.multi_label != model.multi_label:
         raise SettingError("One model gives several labels a text and the other gives one, so they cannot be compared.")
@@ -301,7 +299,8 @@ def evaluate(
     """
     with limits(threads, memory):
         (model, path), (other, other_path) = _open(model), (None, None) if against is None else _open(against)
+        # Files are called by their names, or by their paths if only the folders differ.
         names = (path and Path(path).name, other_path and Path(other_path).name)
         options = replace(read_options(**reading), labelled=True, like=model.origin)
         corpus = load_corpus(data, options, labels, reading.get("group"))
-        return score(model, corpus, other, (path, other_path) if names[0] == names[1] else names)
+        return _evaluation(model, corpus, other, (path, other_path) if names[0] == names[1] else names)

@@ -22,6 +22,8 @@ Objective = Literal["accuracy", "macro-f1"]
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
+    """The settings of a model. Its fields are the keys of a recipe file."""
+
     name: str = "custom"
     about: str = ""
     clean: tuple[str, ...] = ("typography",)
@@ -54,7 +56,7 @@ class Recipe:
         return self.learners[learner].features or tuple(self.features)
 
     def block(self, name: str) -> Block:
-        """With its cleaning steps filled in."""
+        """The named block, with the recipe's cleaning steps if it has none of its own."""
         block = self.features[name]
         return replace(block, clean=self.clean) if block.clean is None else block
 
@@ -87,7 +89,12 @@ def source_of(recipe: PathLike) -> str:
 
 
 def load_recipe(recipe: Recipe | PathLike) -> Recipe:
-    """A built-in recipe by name, or a TOML file. A Recipe is held to the same checks, so that its model will load."""
+    """Read and check a recipe.
+
+    Args:
+        recipe: The name of a built-in recipe, or a TOML file. A `Recipe` is held to the same checks as a file, so that
+            its model will load.
+    """
     if isinstance(recipe, Recipe):
         return codec.round_trip(Recipe, recipe)
     text = source_of(recipe)

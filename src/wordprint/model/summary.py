@@ -74,6 +74,6 @@ class Summary:
     strongest: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Each label's strongest features, among those that three or more groups and different texts have."""
     notes: tuple[str, ...] = field(default=(), metadata=DETAIL, compare=False)
-    """From the reader. They can name files, so they are not saved."""
+    """What reading the data had to say. They can name files, so they are not saved."""
     costs: tuple[str, ...] = field(default=(), metadata=DETAIL, compare=False)
     """What those choices cost on this machine. Times differ from run to run, so they are not saved."""

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save as serialize
 
 from wordprint.errors import ModelFileError
 from wordprint.model.storage import codec
@@ -32,13 +34,17 @@ def _checksum(arrays: codec.Arrays) -> int:
 
 def to_bytes(model: "Model") -> bytes:
     """The contents of the model's file. Equal models give equal bytes."""
-    from safetensors.numpy import save as serialize
-
     arrays: codec.Arrays = {}
     structure = json.dumps(codec.dump(model, arrays), separators=(",", ":"), allow_nan=False)
     arrays[_STRUCTURE] = np.frombuffer(structure.encode(), np.uint8)
     # One key, because safetensors writes several in no fixed order.
     return serialize(arrays, {_MARK: json.dumps({"format": FORMAT, "crc32": _checksum(arrays)})})
+
+
+def stored_format(path: PathLike) -> int:
+    """The format in which a model file was written."""
+    with safe_open(path, "numpy") as stored:
+        return json.loads(stored.metadata()[_MARK])["format"]
 
 
 def load(path: PathLike) -> "Model":
@@ -50,8 +56,6 @@ def load(path: PathLike) -> "Model":
     Raises:
         ModelFileError: The file is missing, is not a model, is damaged, or needs a newer wordprint.
     """
-    from safetensors import SafetensorError, safe_open
-
     if not Path(path).is_file():
         problem = "is a folder, not a model" if Path(path).is_dir() else "does not exist"
         raise ModelFileError(f"{path} {problem}. Make a model with: wordprint train DATA")

@@ -21,8 +21,8 @@ from wordprint.learners.learner import Learner, Scorer
 
 
 @dataclass(frozen=True)
-class Record:
-    """A table in a file. Its class is imported only when a file holds one."""
+class Spec:
+    """One record of the schema. Its class is imported only when a file holds such a record."""
 
     path: str
     required: str = ""
@@ -38,113 +38,111 @@ class Record:
 _BLOCK, _LEARNER = "clean min_max", "features class_weights oversample"
 
 # Where one of several classes can stand, the table's `kind` says which.
-KINDS: dict[type, dict[str, Record]] = {
+KINDS: dict[type, dict[str, Spec]] = {
     Block: {
-        "ngrams": Record(
+        "ngrams": Spec(
             "wordprint.features.ngrams.block:NgramBlock",
             f"{_BLOCK} unit orders lower min_rows max_features weight sublinear normalize select",
         ),
-        "cues": Record("wordprint.features.cues.measures:CueBlock", f"{_BLOCK} cues first_words"),
-        "label-words": Record("wordprint.features.cues.label_words:LabelWordsBlock", f"{_BLOCK} top"),
-        "wordnet": Record("wordprint.features.cues.wordnet:WordNetBlock", f"{_BLOCK} words folder"),
-        "encoder": Record(
-            "wordprint.features.encoders.block:EncoderBlock", f"{_BLOCK} model pooling max_tokens prefix"
-        ),
+        "cues": Spec("wordprint.features.cues.measures:CueBlock", f"{_BLOCK} cues first_words"),
+        "label-words": Spec("wordprint.features.cues.label_words:LabelWordsBlock", f"{_BLOCK} top"),
+        "wordnet": Spec("wordprint.features.cues.wordnet:WordNetBlock", f"{_BLOCK} words folder"),
+        "encoder": Spec("wordprint.features.encoders.block:EncoderBlock", f"{_BLOCK} model pooling max_tokens prefix"),
     },
     Learner: {
-        "svm": Record("wordprint.learners.linear.svm:Svm", f"{_LEARNER} cost emphasis passes"),
-        "bayes": Record("wordprint.learners.linear.bayes:Bayes", f"{_LEARNER} smoothing damping"),
-        "logistic": Record("wordprint.learners.linear.logistic:Logistic", f"{_LEARNER} cost"),
-        "cosine": Record("wordprint.learners.linear.cosine:Cosine", f"{_LEARNER} idf"),
-        "network": Record(
+        "svm": Spec("wordprint.learners.linear.svm:Svm", f"{_LEARNER} cost emphasis passes"),
+        "bayes": Spec("wordprint.learners.linear.bayes:Bayes", f"{_LEARNER} smoothing damping"),
+        "logistic": Spec("wordprint.learners.linear.logistic:Logistic", f"{_LEARNER} cost"),
+        "cosine": Spec("wordprint.learners.linear.cosine:Cosine", f"{_LEARNER} idf"),
+        "network": Spec(
             "wordprint.learners.network.learner:Network",
             f"{_LEARNER} hidden output loss rate l2 epochs batches patience checkpoints",
         ),
-        "majority": Record("wordprint.learners.baselines:Majority", _LEARNER),
-        "random": Record("wordprint.learners.baselines:Random", f"{_LEARNER} proportional"),
-        "ridge": Record("wordprint.learners.ridge:Ridge", f"{_LEARNER} penalty gamma centres"),
+        "majority": Spec("wordprint.learners.baselines:Majority", _LEARNER),
+        "random": Spec("wordprint.learners.baselines:Random", f"{_LEARNER} proportional"),
+        "ridge": Spec("wordprint.learners.ridge:Ridge", f"{_LEARNER} penalty gamma centres"),
     },
     Extractor: {
-        "vocabulary": Record("wordprint.features.ngrams.vocabulary:Vocabulary", "ngrams keys"),
-        "measures": Record("wordprint.features.cues.measures:Cues", "cues first_words"),
-        "nouns": Record("wordprint.features.cues.wordnet:KnownNouns", "vocabulary"),
-        "embedding": Record(
+        "vocabulary": Spec("wordprint.features.ngrams.vocabulary:Vocabulary", "ngrams keys"),
+        "measures": Spec("wordprint.features.cues.measures:Cues", "cues first_words"),
+        "nouns": Spec("wordprint.features.cues.wordnet:KnownNouns", "vocabulary"),
+        "embedding": Spec(
             "wordprint.features.encoders.block:Embedding", "graph tokenizer pooling max_tokens prefix centres"
         ),
     },
     Transform: {
-        "unchanged": Record("wordprint.features.block:Unchanged"),
-        "weighting": Record("wordprint.features.ngrams.weighting:Weighting", "frequency normalize idf"),
-        "chain": Record("wordprint.features.block:Chain", "steps"),
-        "columns": Record("wordprint.features.ngrams.selection:Columns", "columns width"),
-        "min-max": Record("wordprint.features.scaling:MinMax", "low factor"),
-        "per-label": Record("wordprint.features.cues.label_words:PerLabel", "table highest unit"),
+        "unchanged": Spec("wordprint.features.block:Unchanged"),
+        "weighting": Spec("wordprint.features.ngrams.weighting:Weighting", "frequency normalize idf"),
+        "chain": Spec("wordprint.features.block:Chain", "steps"),
+        "columns": Spec("wordprint.features.ngrams.selection:Columns", "columns width"),
+        "min-max": Spec("wordprint.features.scaling:MinMax", "low factor"),
+        "per-label": Spec("wordprint.features.cues.label_words:PerLabel", "table highest unit"),
     },
     Scorer: {
-        "linear": Record("wordprint.learners.linear.scorer:Linear", "weights bias"),
-        "centroids": Record("wordprint.learners.linear.cosine:Centroids", "centroids idf"),
-        "layers": Record("wordprint.learners.network.layers:Layers", "weights biases history"),
-        "guess": Record("wordprint.learners.baselines:Guess", "log_prior seed"),
-        "kernel": Record("wordprint.learners.ridge:Kernel", "centres gamma weights bias"),
-        "euclidean-kernel": Record("wordprint.learners.ridge:EuclideanKernel", "mean centres gamma weights bias"),
+        "linear": Spec("wordprint.learners.linear.scorer:Linear", "weights bias"),
+        "centroids": Spec("wordprint.learners.linear.cosine:Centroids", "centroids idf"),
+        "layers": Spec("wordprint.learners.network.layers:Layers", "weights biases history"),
+        "guess": Spec("wordprint.learners.baselines:Guess", "log_prior seed"),
+        "kernel": Spec("wordprint.learners.ridge:Kernel", "centres gamma weights bias"),
+        "euclidean-kernel": Spec("wordprint.learners.ridge:EuclideanKernel", "mean centres gamma weights bias"),
     },
 }
 
 # These are known by where they stand, so files do not hold their names.
 RECORDS = {
-    "model": Record(
+    "model": Spec(
         "wordprint.model.model:Model",
         "labels recipe seed origin summary ensemble decision pooling precision_curve=curve fingerprints "
         "seen_label_rate",
         optional="held_out",
     ),
-    "recipe": Record("wordprint.model.recipe:Recipe", "name about clean folds combine optimize features learners"),
-    "selection": Record(
+    "recipe": Spec("wordprint.model.recipe:Recipe", "name about clean folds combine optimize features learners"),
+    "selection": Spec(
         "wordprint.features.ngrams.selection:Selection", "count_above ranks label_top label_tfidf deviation"
     ),
-    "oversample": Record("wordprint.learners.imbalance:Oversample", "rows labels"),
-    "origin": Record(
+    "oversample": Spec("wordprint.learners.imbalance:Oversample", "rows labels"),
+    "origin": Spec(
         "wordprint.corpus.corpus:Origin",
         "name text label id group time unit separator whole_labels indicators group_found documents date_columns notes",
     ),
-    "summary": Record(
+    "summary": Spec(
         "wordprint.model.summary:Summary",
         "rows label_counts left_out groups duplicates recipe estimate not_assessable members choices strongest",
     ),
-    "estimate": Record(
+    "estimate": Spec(
         "wordprint.model.summary:Estimate",
         "accuracy interval baseline random_baseline split folds n macro_f1 micro_f1 micro_f1_interval log_loss ece "
         "per_label confusions coverage random_split groups_ignored unseen",
     ),
-    "label-score": Record("wordprint.metrics.outcomes:LabelScore", "support predicted precision recall f1"),
-    "confusion": Record("wordprint.metrics.outcomes:Confusion", "label predicted count"),
-    "coverage": Record("wordprint.model.summary:Coverage", "precision answered"),
-    "member-score": Record("wordprint.model.summary:MemberScore", "name setting weight accuracy log_loss"),
-    "ensemble": Record("wordprint.model.ensemble:Ensemble", "extractors members blend"),
-    "fitted-extractor": Record("wordprint.model.ensemble:FittedExtractor", "clean extractor closeness"),
-    "ngram-settings": Record("wordprint.features.ngrams.vocabulary:Ngrams", "unit orders lower"),
-    "closeness": Record(
+    "label-score": Spec("wordprint.metrics.outcomes:LabelScore", "support predicted precision recall f1"),
+    "confusion": Spec("wordprint.metrics.outcomes:Confusion", "label predicted count"),
+    "coverage": Spec("wordprint.model.summary:Coverage", "precision answered"),
+    "member-score": Spec("wordprint.model.summary:MemberScore", "name setting weight accuracy log_loss"),
+    "ensemble": Spec("wordprint.model.ensemble:Ensemble", "extractors members blend"),
+    "fitted-extractor": Spec("wordprint.model.ensemble:FittedExtractor", "clean extractor closeness"),
+    "ngram-settings": Spec("wordprint.features.ngrams.vocabulary:Ngrams", "unit orders lower"),
+    "closeness": Spec(
         "wordprint.model.familiarity:ClosenessScale",
         "first_percentile embedding_median trust_range median slope",
     ),
-    "member": Record("wordprint.model.ensemble:Member", "learners blocks scorer scale offsets"),
-    "fitted-block": Record("wordprint.model.ensemble:FittedBlock", "name extractor=extractor_index transform"),
-    "history": Record(
+    "member": Spec("wordprint.model.ensemble:Member", "learners blocks scorer scale offsets"),
+    "fitted-block": Spec("wordprint.model.ensemble:FittedBlock", "name extractor=extractor_index transform"),
+    "history": Spec(
         "wordprint.learners.network.layers:History", "loss accuracy gradient dead held_loss held_accuracy kept"
     ),
-    "blend": Record("wordprint.model.ensemble:Blend", "weights bias vote multi_label"),
-    "decision": Record("wordprint.model.decision:Decision", "thresholds multi_label never_empty"),
-    "pooling": Record("wordprint.model.pooling:Pooling", "unit correlation log_prior smoothing"),
-    "precision-curve": Record(
+    "blend": Spec("wordprint.model.ensemble:Blend", "weights bias vote multi_label"),
+    "decision": Spec("wordprint.model.decision:Decision", "thresholds multi_label never_empty"),
+    "pooling": Spec("wordprint.model.pooling:Pooling", "unit correlation log_prior smoothing"),
+    "precision-curve": Spec(
         "wordprint.metrics.precision:PrecisionCurve", "thresholds answered precision effective_rows=evidence"
     ),
-    "held-out": Record(
+    "held-out": Spec(
         "wordprint.model.held_out:HeldOutAnswers", "answers truth credit effective_rows comparable_familiarity"
     ),
-    "answers": Record("wordprint.model.held_out:Answers", "predicted confidence familiarity"),
+    "answers": Spec("wordprint.model.held_out:Answers", "predicted confidence familiarity"),
 }
 
-_BY_PATH: dict[str, tuple[str | None, Record]] = {record.path: (None, record) for record in RECORDS.values()}
+_BY_PATH: dict[str, tuple[str | None, Spec]] = {record.path: (None, record) for record in RECORDS.values()}
 _BY_PATH |= {record.path: (kind, record) for kinds in KINDS.values() for kind, record in kinds.items()}
 
 
