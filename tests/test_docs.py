@@ -86,3 +86,11 @@ def test_pages_that_the_code_cites_exist():
     cited = {path for source in sources for path in re.findall(r"docs/[\w/-]+\.md", source.read_text("utf-8"))}
     assert cited
     assert [path for path in cited if not (ROOT / path).exists()] == []
+
+
+@pytest.mark.parametrize("page", ["architecture.md", "reference/model-file.md"])
+def test_modules_that_a_page_names_exist(page):
+    paths = [f"{path.as_posix()}/" for folder in ("src", "tests") for path in (ROOT / folder).rglob("*")]
+    named = re.findall(r"`([\w/]+(?:\.py|/))`", prose(ROOT / "docs" / page))
+    assert named
+    assert [name for name in named if not any(path.endswith(f"/{name.rstrip('/')}/") for path in paths)] == []
