@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordprint.corpus.corpus import Corpus
+from wordprint import Corpus
 from wordprint.corpus.segment import check_unit, cut, pieces
 from wordprint.errors import SettingError
 

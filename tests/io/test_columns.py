@@ -1,9 +1,10 @@
 import pytest
 
+from wordprint import read
 from wordprint.corpus.corpus import Origin
 from wordprint.errors import DataError, SettingError
 from wordprint.io import limits
-from wordprint.io.load import load_corpus, read
+from wordprint.io.load import load_corpus
 from wordprint.io.options import ReadOptions
 
 N = 60
@@ -191,3 +192,13 @@ def test_the_order_of_day_and_month_comes_from_the_whole_column(monkeypatch):
         times("13/01/2024", "01/13/2024")
     with pytest.raises(DataError, match="row 2: 'soon'"):
         times("2024-01-02", "soon")
+
+
+@pytest.mark.parametrize("cell", ["March", "21 March", "Sat 2024", "at 10 12", "99-May-05", "30 Feb 2024", "UTC 2024"])
+def test_a_date_is_never_completed_by_guessing(cell):
+    with pytest.raises(DataError, match="is not a date"):
+        times(cell)
+
+
+def test_a_year_of_two_digits_does_not_depend_on_the_clock():
+    assert times("1 Sept 68", "Febr 1 69", "March 2024") == times("2068-09-01", "1969-02-01", "2024-03")

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from wordprint import read
 from wordprint.errors import DataError
 from wordprint.io import limits
-from wordprint.io.load import read
 
 ROWS = [
     ("My card was declined at the café, twice", "cards"),

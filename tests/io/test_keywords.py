@@ -99,3 +99,22 @@ def test_keywords_for_files_are_refused_elsewhere(path, keywords):
 def test_what_cannot_be_undone_is_refused(path, first, then, message):
     with pytest.raises(SettingError, match=message):
         wordprint.read(wordprint.read(path, **first), **then)
+
+
+def test_the_style_calls_refuse_an_encoding_with_no_file():
+    data = {"text": ["one", "two"], "label": ["a", "b"]}
+    for call, inputs in (
+        (wordprint.contrast, [data]),
+        (wordprint.map_texts, [data]),
+        (wordprint.attribute, [data, data]),
+    ):
+        with pytest.raises(SettingError, match="says how to read files"):
+            call(*inputs, encoding="cp1252")
+    with pytest.raises(SettingError, match="says how to read files"):
+        wordprint.verify(["one"], ["two"], background=data, encoding="cp1252")
+
+
+@pytest.mark.parametrize("keywords", [{"text": "subject"}, {"id": "key"}])
+def test_a_questioned_corpus_is_subject_to_them(path, keywords):
+    with pytest.raises(SettingError, match="data: no column"):
+        wordprint.attribute(path, wordprint.read(["one"]), label="tone", **keywords)

@@ -14,10 +14,11 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
+from wordprint import read
 from wordprint.corpus.corpus import Origin
 from wordprint.errors import DataError, SettingError
 from wordprint.io import limits
-from wordprint.io.load import gather, load_corpus, read, scan
+from wordprint.io.load import gather, load_corpus, scan
 from wordprint.io.options import ReadOptions
 from wordprint.io.paths import shards
 from wordprint.io.writers.output import write
@@ -291,7 +292,7 @@ def test_scanning_gives_small_batches_of_one_schema(tmp_path, monkeypatch, name)
 def test_reading_and_writing_do_not_import_pandas(tmp_path):
     script = """
 import sys
-from wordprint.io.load import read
+from wordprint import read
 from wordprint.io.writers.output import write
 table = read(["a", "b"], ["x", "X"], group=[1, 2]).table
 for name in ("a.csv", "a.jsonl", "a.parquet", "a.txt", "a.xlsx"):

@@ -6,8 +6,6 @@ import wordprint
 from wordprint.corpus.spilling import keep
 from wordprint.errors import DataError
 from wordprint.io import limits
-from wordprint.io.load import load_corpus
-from wordprint.io.options import ReadOptions
 
 SHEET = 'Tickets of May\n\ntext,label\nMy card. It broke.,a\n\n"two\n\nlines",b\n,\ntext,label\nlast,a\n'
 
@@ -53,7 +51,7 @@ def test_numbers_run_on_across_blocks(tmp_path, monkeypatch):
     shapes = ["row {},a\n", "\n", '"row {}\nand more",b\n', 'row {} of 5" nails,a\n', ",\n"]
     chosen = np.random.default_rng(0).choice(shapes, 200)
     lines = [shape.format(row) for row, shape in enumerate(chosen, 2)]
-    corpus = load_corpus(saved(tmp_path, "text,label\n" + "".join(lines)), ReadOptions())
+    corpus = wordprint.read(saved(tmp_path, "text,label\n" + "".join(lines)))
     assert len(corpus) > 100
     assert corpus.sheet_rows().tolist() == [int(text.split()[1]) for text in corpus.texts]
 
@@ -79,3 +77,9 @@ def test_messages_give_the_row_of_the_spreadsheet_and_the_id(tmp_path):
         wordprint.read(saved(tmp_path, start + "T2,one,soon\n"), time="when")
     with pytest.raises(DataError, match=r"line 5 \(row 4 in a spreadsheet\): 4 cells"):
         wordprint.read(saved(tmp_path, start + "T2,one,two,soon\n"))
+
+
+def test_a_fault_in_a_table_of_cases_cites_the_row_of_the_sheet(tmp_path):
+    cases = saved(tmp_path, "text,group,role\none,A,known\n\ntwo,A,suspect\n")
+    with pytest.raises(DataError, match="row 4: the role is 'suspect'"):
+        wordprint.verify(cases=cases, background=["three"])

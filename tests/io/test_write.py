@@ -6,10 +6,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from wordprint import read
 from wordprint.errors import DataError, SettingError
-from wordprint.io.load import read
 from wordprint.io.tables.detect import read_table
-from wordprint.io.writers.output import check_format, write
+from wordprint.io.writers.output import write
 
 FORMATS = ["csv", "tsv", "xlsx", "json", "jsonl", "parquet"]
 TEXTS = ["=1+1", "'=quoted", "-1", "@ann hi", 'two\n"lines", here', "", "<r>x</r>", " café\t "]
@@ -83,7 +83,7 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path, suffix):
 
 def test_what_a_format_cannot_hold_is_refused(tmp_path):
     with pytest.raises(SettingError, match=r"Use one of \.csv"):
-        check_format("out.docx")
+        write([], "out.docx")
     with pytest.raises(DataError, match="Excel's limit of 32,767"):
         write([pa.table({"text": ["x" * 40_000]})], tmp_path / "a.xlsx")
     with pytest.raises(SettingError, match="need a text"):

@@ -12,12 +12,10 @@ import pytest
 from scipy.sparse import load_npz
 
 import wordprint
+from wordprint import Corpus
 from wordprint.cli.main import run
-from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.spilling import keep
 from wordprint.errors import DataError
-from wordprint.io.load import load_corpus
-from wordprint.io.options import ReadOptions
 from wordprint.model.storage.file import to_bytes
 from wordprint.runtime import progress, spill, threads
 
@@ -69,7 +67,7 @@ def test_other_columns_go_to_disk_too(shards, monkeypatch):
     spill_everything(monkeypatch)
     gc.collect()
     before = pa.total_allocated_bytes()
-    corpus = load_corpus(shards, ReadOptions(text=("text",)))
+    corpus = wordprint.read(shards, text="text")
     kept = keep(corpus, np.arange(len(corpus)) > 0)
     assert pa.total_allocated_bytes() - before < kept.table["remark"].nbytes / 2
     assert kept.table.to_pylist() == wordprint.read(shards, text="text").table.to_pylist()[1:]

@@ -66,6 +66,7 @@ def _bits(flags: np.ndarray) -> pa.Buffer:
 
 
 def in_batches(table: pa.Table, size: int = 4 << 20) -> Iterator[pa.Table]:
+    """Slices of about `size` bytes each."""
     rows = max(1, table.num_rows * size // max(table.nbytes, 1))
     for start in range(0, table.num_rows, rows):
         yield table.slice(start, rows)

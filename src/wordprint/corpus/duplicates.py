@@ -21,10 +21,12 @@ from wordprint.runtime import spill, threads
 from wordprint.runtime.kernels import kernel
 from wordprint.text import buffers
 
-_BAND = 4
+_BAND = 4  # Bins in a band. Four of 16 bits are compared as one 64-bit number.
 _BANDS = BINS // _BAND
-_AGREEING_BINS = 23
-_FEWEST_VARIANTS, _WORDING_BINS, _WORDING_RUNS = 5, 12, 7
+_AGREEING_BINS = 23  # Of 32, for the 70% above.
+_FEWEST_VARIANTS = 5
+_WORDING_BINS = 12  # Of 32, for the 40% above.
+_WORDING_RUNS = 7  # Distinct shared runs, which make a sentence of nine words.
 _SKETCHES_AT_ONCE = 32
 _SORTING_BYTES_A_ROW = 40  # For each band that is being worked on.
 
@@ -75,7 +77,7 @@ def _equal_pairs(keys: np.ndarray) -> np.ndarray:
 
 
 def _near_pairs(bands: list[np.ndarray], band: int) -> np.ndarray:
-    """A band has the bins of each row as one number. Only one is read at a time, since they may be on disk."""
+    """The near-duplicate pairs that agree on this band. Bands are read one at a time, since they may be on disk."""
     pairs = _equal_pairs(bands[band])
     pairs = pairs[:, bands[band][pairs[0]] != 0]
     agreeing = np.zeros(pairs.shape[1], np.uint8)
@@ -138,7 +140,7 @@ def _variant_pairs(bands: list[np.ndarray], originals: np.ndarray, half: int) ->
 
 def _gathered(sketches: Iterator[Sketch]) -> tuple[np.ndarray, list[np.ndarray]]:
     """The fingerprints, and each band of the signatures."""
-    prints, bands = [], [spill.Column(np.uint64, abreast=_BANDS) for _ in range(_BANDS)]
+    prints, bands = [], [spill.Column(np.uint64, side_by_side=_BANDS) for _ in range(_BANDS)]
     while some := list(islice(sketches, _SKETCHES_AT_ONCE)):
         own, bins = (np.concatenate(part) for part in zip(*some, strict=True))
         prints.append(own)
@@ -178,7 +180,7 @@ def link(sketches: Iterable[Sketch], strata: np.ndarray | None, visit: Visit) ->
 
 
 def on_chunks(texts: pa.ChunkedArray, function: Callable[[pa.Array], Any], rows: np.ndarray) -> Iterator[Any]:
-    """The `Visit` of texts that are at hand."""
+    """The `Visit` for texts that are in this process."""
     start = 0
     for chunk in buffers.chunks(texts):
         first, last = np.searchsorted(rows, [start, start + len(chunk)])
@@ -188,4 +190,5 @@ def on_chunks(texts: pa.ChunkedArray, function: Callable[[pa.Array], Any], rows:
 
 
 def find(texts: pa.ChunkedArray, strata: np.ndarray | None = None) -> Duplicates:
+    """Put equal and nearly equal texts into sets. `strata` has a label number for each row, if there are labels."""
     return link(threads.stream(signatures.sketch, list(buffers.chunks(texts))), strata, partial(on_chunks, texts))

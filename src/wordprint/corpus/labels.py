@@ -1,4 +1,4 @@
-"""Labels: the forms that they come in, and making one label of several spellings."""
+"""Making one label of several spellings, and noticing cells that hold several labels."""
 
 import unicodedata
 from collections import Counter, defaultdict
@@ -16,7 +16,7 @@ SEPARATORS = "|;,"
 
 
 def settle_labels(corpus: Corpus) -> Corpus:
-    """The steps that need every label: merging spellings, and refusing several labels in a cell taken as one."""
+    """Merge the spellings of each label, and refuse cells such as `a|b` that were not split. It needs every row."""
     if not corpus.has("label"):
         return corpus
     column, origin = corpus.table["label"], corpus.origin
@@ -40,7 +40,7 @@ def settle_labels(corpus: Corpus) -> Corpus:
 
 
 def fold_label(label: str) -> str:
-    """What the spellings of one label have in common."""
+    """The label without its case and surrounding space, so that its spellings compare equal."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", label.strip()).casefold())
 
 

@@ -12,7 +12,8 @@ from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import SettingError
 from wordprint.runtime.wording import option
-from wordprint.text.line_wraps import unwrap, with_newlines
+from wordprint.text.decode import with_newlines
+from wordprint.text.line_wraps import unwrap
 from wordprint.text.unicode import IDEOGRAPHS, UNSPACED_ALPHABETS
 
 UNITS = ("document", "post", "paragraph", "sentence")

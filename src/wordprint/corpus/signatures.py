@@ -19,7 +19,7 @@ OWN = 2
 
 _EMPTY = np.uint64(2**64 - 1)
 _NO_RUNS = np.zeros(0, np.uint64)
-_SHORT_PART = 15  # Runs. What is left of a text without its template must be a sentence or more to count as a letter.
+_SHORT_PART = 15  # A text needs this many runs beside its template, about a sentence, to match another.
 
 Sketch = tuple[np.ndarray, np.ndarray]
 """The fingerprints and the signatures of some texts."""
@@ -96,7 +96,7 @@ def _sign(
 
 
 def fingerprints(texts: pa.Array) -> np.ndarray:
-    """Of normalised texts. Saved models hold these, so they must never change."""
+    """A 64-bit hash of each normalised text. Saved models hold these, so they must never change."""
     out = np.empty(len(texts), np.uint64)
     _fingerprint(*buffers.buffers(texts), out)
     return out
@@ -119,7 +119,7 @@ def sketch(chunk: pa.Array) -> Sketch:
 
 
 def sketch_without(template: np.ndarray, chunk: pa.Array) -> Sketch:
-    """Of what the texts have besides these ascending runs. A text with only a short part left resembles no other."""
+    """Sketch the texts without a template's sorted runs. A text with only a short part left resembles no other."""
     chunk = cleaning.normalize(chunk)
     signatures, counts, _ = _signed(chunk, template)
     signatures[counts < _SHORT_PART] = 0
@@ -127,6 +127,6 @@ def sketch_without(template: np.ndarray, chunk: pa.Array) -> Sketch:
 
 
 def distinct_runs(chunk: pa.Array) -> list[np.ndarray]:
-    """For each of a few texts."""
+    """The sorted hashes of each text's runs. It takes one text at a time, so it is for small samples."""
     chunk = cleaning.normalize(chunk)
     return [np.unique(_signed(chunk.slice(row, 1), _NO_RUNS)[2]) for row in range(len(chunk))]

@@ -8,8 +8,10 @@ import numpy as np
 
 _FEWEST_OF_A_LABEL = 5  # Fewer rows of a second label are taken for labelling errors.
 _MUCH_OF_A_LABEL = 0.25  # More than a fold's share, so the set could not be held out without starving the label.
-_FEWEST_TO_JUDGE, _LITTLE_GAIN = 20, 0.25
-_SAMPLED, _COMMON = 40, 0.8
+_FEWEST_TO_JUDGE = 20  # A set must have more rows than this for its mix of labels to mean anything.
+_LITTLE_GAIN = 0.25  # The quarter of the way that `in_templates` describes.
+_SAMPLED = 40  # How many texts of a set are read to find its wording.
+_COMMON = 0.8  # A run belongs to the wording if this share of those texts has it.
 
 
 def in_templates(sets: np.ndarray, strata: np.ndarray | None) -> np.ndarray:
@@ -37,7 +39,7 @@ def in_templates(sets: np.ndarray, strata: np.ndarray | None) -> np.ndarray:
 
 
 def sample(sets: np.ndarray) -> np.ndarray:
-    """Ascending places: some dozens from each set, spread evenly over it."""
+    """The sorted positions of up to 40 rows from each set, spread evenly over it."""
     order = np.argsort(sets, kind="stable")
     members = np.split(order, np.flatnonzero(np.diff(sets[order])) + 1)
     return np.sort(np.concatenate([own[:: -(-len(own) // _SAMPLED)] for own in members]))

@@ -9,7 +9,7 @@ BLOCK_BYTES = 4 * MB
 ROW_BYTES = 64 * MB
 COLUMNS = 20_000
 DEPTH = 100
-"""Of arrays and objects within one JSON value."""
+"""How deeply arrays and objects may nest in one JSON value."""
 WHOLE_BYTES = 1024 * MB
 """For formats that cannot be streamed: a JSON document, or the unpacked parts of a workbook."""
 SHEET_CELLS = 50_000_000
@@ -17,14 +17,14 @@ SPARSE_CELLS = 5_000_000
 SPARSE_RATIO = 200
 """A workbook may span SPARSE_CELLS, or this many cells for each value if that is more. A cell takes 40 bytes."""
 REPEATED_BYTES = 64 * MB
-"""Of the cells that an OpenDocument file gives once with a count."""
+"""The total size of the cells that an OpenDocument file gives once with a count of repeats."""
 UNPACKED_BYTES = 512 * MB
 UNPACKED_RATIO = 200
 """A compressed file may unpack to UNPACKED_BYTES, or to this many times its size if that is more."""
 
 
 class ChangedError(DataError):
-    """Unlike a document that cannot be read, this is never passed over."""
+    """A file changed while it was being read. Unlike a document that cannot be read, this is never passed over."""
 
 
 def changed(name: str) -> ChangedError:

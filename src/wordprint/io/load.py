@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.labels import settle_labels
-from wordprint.corpus.spilling import Shelf
+from wordprint.corpus.spilling import SpilledTables
 from wordprint.errors import DataError, SettingError
 from wordprint.io.memory import NAME, open_memory, with_sequences
 from wordprint.io.options import NO_SEQUENCE, ReadOptions, read_options
@@ -90,7 +90,7 @@ def gather(batches: Iterable[Corpus]) -> Corpus:
 
 def _stored(batches: Iterable[Corpus]) -> Corpus:
     """`gather` the batches, while their texts and attributes move to disk if memory is short."""
-    rest, origins, sheet_rows = Shelf(), [], []
+    rest, origins, sheet_rows = SpilledTables(), [], []
 
     def texts() -> Iterator[pa.Array]:
         rows = 0

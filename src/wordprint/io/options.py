@@ -47,7 +47,7 @@ class ReadOptions:
 
 
 def take_reading(keywords: dict[str, Any]) -> ReadOptions:
-    """Remove the keywords of `read` from a call's, which may have others."""
+    """Remove the keywords of `read` from `keywords`, and return them as options. The others stay."""
     if not isinstance(keywords.get("group"), str | None):
         raise SettingError(NO_SEQUENCE)
     return read_options(**{name: keywords.pop(name) for name in ReadOptions().keywords() if name in keywords})
@@ -66,7 +66,7 @@ def read_options(
     metadata: Any = None,
     multi_label: str | bool | None = None,
 ) -> ReadOptions:
-    """From the keywords of `read`."""
+    """Check the keywords of `read`, and bring each to one form."""
     for keyword, value in (("label", label), ("id", id), ("time", time)):
         if isinstance(value, Iterable) and not isinstance(value, str):
             raise SettingError(f"{keyword} must be the name of a column. Put the values in a frame beside the texts.")

@@ -43,7 +43,7 @@ def shards(data: Any) -> list[Path]:
 
 
 def _paths(data: Any) -> list[Path]:
-    """Less the tables of no bytes, which Spark and Hadoop write for a shard with no rows."""
+    """The named paths, without the empty files that Spark and Hadoop write for a shard with no rows."""
     paths = _named(data)
     return [path for path in paths if not _is_empty_table(path)] or paths
 
@@ -98,7 +98,7 @@ def _in_order(paths: Iterable[Path]) -> list[Path]:
 
 @contextmanager
 def opening(data: Any, encoding: str | None) -> Iterator[list[TableFile]]:
-    """A source for each file. Readers go back to the start, so a pipe is first copied to a file with no other owner."""
+    """Open each file. Readers go back to the start, so a pipe is first copied to a private temporary file."""
     with ExitStack() as stack:
         sources = []
         for path in _paths(data):

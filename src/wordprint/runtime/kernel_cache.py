@@ -1,6 +1,6 @@
 """Keeping compiled kernels on disk. The cache only saves time, so no fault in it may stop a command.
 
-This is the only module that uses private parts of Numba, and the reason why pyproject.toml bounds Numba's version.
+This module extends private classes of Numba, which is why pyproject.toml bounds Numba's version.
 The public `cache=True` has three faults and no hook for mending them: it imports the whole compiler before a load,
 which is a third of a short command's time; it raises when a file is damaged or cannot be written; and it runs machine
 code without checking that the code is intact.
@@ -35,7 +35,7 @@ class _Cache(FunctionCache):
     _impl_class = _WithChecksum
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """None has Numba compile the kernel and save it again."""
+        """Returning None makes Numba compile the kernel and save it again."""
         rtsys.initialize(context)
         try:
             return self._load_overload(signature, context)
@@ -59,7 +59,7 @@ def keep_on_disk(dispatcher: Any) -> None:
 
 @cache
 def tell_not_kept() -> None:
-    """Once in a process."""
+    """Tell the user, once in a process, that compiled code cannot be saved."""
     progress.announce(
         "Compiled code cannot be saved, so every run will compile it again. "
         "Set NUMBA_CACHE_DIR to a folder that can be written and has room."

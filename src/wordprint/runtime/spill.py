@@ -28,8 +28,8 @@ from wordprint.runtime.wording import option
 
 SMALLEST_BUDGET = 100 * 10**6
 _SHARE_FOR_ARRAYS = 0.25  # The rest is for weights, look-up tables, work in progress and Python itself.
-_ALWAYS_IN_MEMORY = 1 << 22
-_JOINED_AT_ONCE = 100_000_000
+_ALWAYS_IN_MEMORY = 1 << 22  # An array of up to this many bytes is never moved to disk.
+_JOINED_AT_ONCE = 100_000_000  # Pieces are joined this many bytes at a time.
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -37,7 +37,7 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 class _Budget:
     size: int
     quiet_up_to: float
-    """The peak past which the user is told. What the process reached before the job is not the job's doing."""
+    """The peak past which the user is told. It is never below the peak that the process had before the job."""
 
 
 _budget: ContextVar[_Budget | None] = ContextVar("memory", default=None)
@@ -150,12 +150,12 @@ def _discard(file: IO[bytes]) -> None:
 class Column:
     """A one-dimensional array of unknown length, built piece by piece."""
 
-    def __init__(self, dtype: type, rarely_read: bool = False, abreast: int = 2) -> None:
+    def __init__(self, dtype: type, rarely_read: bool = False, side_by_side: int = 2) -> None:
         """A large column that will be rarely read goes to disk even when it would fit.
 
-        `abreast` is how many columns of this size are built at the same time.
+        `side_by_side` is how many columns of this size are built at the same time.
         """
-        self._rarely_read, self._abreast = rarely_read, abreast
+        self._rarely_read, self._side_by_side = rarely_read, side_by_side
         self._dtype: np.dtype = np.dtype(dtype)
         self._pieces: list[np.ndarray] = []
         self._file: IO[bytes] | None = None
@@ -173,7 +173,7 @@ class Column:
     def _too_large(self) -> bool:
         if self._bytes <= _ALWAYS_IN_MEMORY:
             return False
-        needed = _held + (self._abreast + 1) * self._bytes  # Joining the pieces copies them.
+        needed = _held + (self._side_by_side + 1) * self._bytes  # Joining the pieces copies them.
         return needed > budget() * _SHARE_FOR_ARRAYS or (self._rarely_read and self._bytes > _JOINED_AT_ONCE)
 
     def _write(self) -> None:

@@ -15,7 +15,7 @@ Step = Callable[[pa.Array], pa.Array]
 
 
 def each(function: Callable[[str], str]) -> Step:
-    """A step from a function of one text."""
+    """Make a step from a function of one text."""
     return lambda texts: buffers.from_strings([function(text) for text in texts.to_pylist()])
 
 

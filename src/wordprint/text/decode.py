@@ -44,3 +44,12 @@ def undecodable(name: str, codec: str, line: int) -> DataError:
     return DataError(
         f"{name}, line {line}: not valid {codec}. Name the encoding with {option('encoding')}, or save it as UTF-8."
     )
+
+
+def decode_document(data: bytes, name: str, encoding: str | None) -> str:
+    """A file's text, with `\\n` for line ends."""
+    return with_newlines(decode(data, name, encoding))
+
+
+def with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -13,7 +13,7 @@ Part = TypeVar("Part")
 
 INSTALL = 'pip install ".[english]"'
 _LOADING = threading.RLock()  # The libraries fill their tables lazily, and a second thread would see them half full.
-_SHORTEST_CORRECTED, _TWO_EDITS_FROM, _LONGEST_CORRECTED = 3, 6, 30
+_SHORTEST_CORRECTED, _TWO_EDITS_FROM, _LONGEST_CORRECTED = 3, 6, 30  # Lengths of words, in letters.
 
 
 def _part(purpose: str) -> Callable[[Callable[..., Part]], Callable[..., Part]]:
@@ -93,7 +93,7 @@ def tagger() -> Callable[[list[str]], list[str]]:
 
 @_part("first names")
 def first_names() -> frozenset[str]:
-    """Common in the United States, in lower case."""
+    """First names that are common in the United States, in lower case."""
     from faker.providers.person.en_US import Provider
 
     return frozenset(name.lower() for name in Provider.first_names)

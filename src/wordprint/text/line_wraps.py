@@ -1,27 +1,17 @@
-"""Line ends: undoing hard line wraps, and leaving alone the line breaks that a writer meant."""
+"""Undoing hard line wraps, and leaving alone the line breaks that a writer meant."""
 
 import re
 from itertools import pairwise
 
 import numpy as np
 
-from wordprint.text.decode import decode
 from wordprint.text.unicode import IDEOGRAPHS, UNSPACED_ALPHABETS
 
 _NO_SPACES = re.compile(f"[{IDEOGRAPHS}{UNSPACED_ALPHABETS}\u3001-\u303f\uff01-\uff60]")
 _STOPS = tuple(".!?:\"'”’»)。！？」』…")
-_SAMPLE = 3000
+_SAMPLE = 3000  # Characters from each of five places.
 _BULLETS = np.array([byte in b"*>|-" for byte in range(256)])
 _NEWLINE, _SPACE, _TAB, _HYPHEN = b"\n \t-"
-
-
-def decoded(data: bytes, name: str, encoding: str | None) -> str:
-    """A file's text, with `\\n` for line ends."""
-    return with_newlines(decode(data, name, encoding))
-
-
-def with_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def unwrap(text: str) -> str:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from numba import int64, njit, uint64
 
 from wordprint.runtime.kernels import kernel
+from wordprint.text import buffers
 
 _SWAPS = {
     "“”„‟«»‹›": '"',
@@ -78,22 +79,15 @@ def even_all(texts: pa.Array) -> pa.Array:
     """Each row of a large_string array with no nulls, evened out. Doing so twice changes nothing more."""
     if not len(texts):
         return texts
-    _, offset_buffer, data_buffer = texts.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64)[texts.offset : texts.offset + len(texts) + 1]
-    out, offsets = _evened(np.frombuffer(data_buffer or b"", np.uint8), offsets)
-    return pa.LargeStringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(out[: offsets[-1]]))
-
-
-def _evened(data: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A copy of the rows' bytes, evened, and the rows' new offsets in it."""
-    out = data[offsets[0] : offsets[-1]].copy()
-    offsets = offsets - offsets[0]
-    # Room for every underscore of the longest row. Pages that are never written to cost nothing.
+    offsets, data = buffers.buffers(texts)
+    out = data.copy()
+    # There is room for every underscore of the longest row. Pages that are never written to cost nothing.
     waiting = np.empty(np.diff(offsets).max() // 2 + 1, np.int64)
     _even_rows(out, offsets, waiting, _STOPS, _REPLACEMENTS, _CLASSES)
-    return out, offsets
+    return buffers.from_buffers(offsets, out[: offsets[-1]])
 
 
+# `_nrt=False` spares each call Numba's reference counting. It is private, and pyproject.toml bounds Numba's version.
 _step = njit(nogil=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
 
 

@@ -7,8 +7,7 @@ import pytest
 from wordprint.corpus.corpus import Origin
 from wordprint.corpus.segment import pieces
 from wordprint.errors import DataError, SettingError
-from wordprint.io.documents.scan import is_documents, scan_documents
-from wordprint.io.load import gather
+from wordprint.io.load import load_corpus, scan
 from wordprint.io.options import ReadOptions
 from wordprint.runtime import progress
 
@@ -35,12 +34,14 @@ def folder(tmp_path):
 
 
 def read(path, **options):
-    return gather(scan_documents(path, ReadOptions(**options)))
+    return load_corpus(path, ReadOptions(**options))
 
 
-def test_what_counts_as_documents(tmp_path):
-    assert all(is_documents(tmp_path / name) for name in ("", "a.ZIP", "a.tar.gz", "a.pdf", "a.md"))
-    assert not any(is_documents(tmp_path / name) for name in ("a.txt", "a.csv", "a.csv.gz"))
+def test_metadata_takes_the_same_forms_of_label_as_a_table(folder, tmp_path):
+    root, table = folder(["a.txt", "b.txt"]), tmp_path / "about.csv"
+    table.write_text("file,label,rude,spam\na.txt,x|y,1,1\nb.txt,x,0,1\n")
+    assert read(root, metadata=str(table), multi_label="none").labels == ["x|y", "x"]
+    assert read(root, metadata=str(table), label="rude,spam").labels == [["rude", "spam"], ["spam"]]
 
 
 @pytest.mark.parametrize(
@@ -220,7 +221,7 @@ def test_batches_share_a_schema_number_their_documents_and_report_progress(folde
 
     root = folder({"a/1.txt": "word " * 900_000, "a/2.pdf": "?", "b/3.txt": "One.\n\nTwo.", "b/4.pdf": "?"})
     with progress.listening(listener := Listener()):
-        first, last = scan_documents(root, ReadOptions(unit="paragraph"))
+        first, last = scan(root, ReadOptions(unit="paragraph"))
     assert first.table.schema == last.table.schema
     assert last.table["document"].to_pylist() == [1, 1]
     assert last.origin.notes[0] == "Left out 2 files that could not be read."

@@ -204,7 +204,7 @@ def test_known_texts_that_cannot_serve(corpus, message):
     ("settings", "message"),
     [
         ({"method": "burrows"}, "one of ensemble, delta"),
-        ({"words": 100}, "--method delta"),
+        ({"words": 100}, "method='delta'"),
         ({"method": "delta", "words": 0}, "1 or more"),
         ({"method": "delta", "culling": 101}, "percentage"),
         ({"window": 500}, "--rolling"),

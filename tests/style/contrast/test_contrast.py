@@ -39,7 +39,7 @@ def test_several_labels_each_against_the_rest_or_as_asked():
         (CORPUS, {"target": "Zed"}, "labels are Ann, Ben"),
         (CORPUS, {"against": "Ann"}, "needs target="),
         (read(ANN, ["Ann"] * 4), {}, "two labels"),
-        (read(ANN), {}, "--label"),
+        (read(ANN), {}, "label="),
     ],
 )
 def test_refusals(corpus, settings, message):

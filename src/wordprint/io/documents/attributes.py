@@ -31,8 +31,8 @@ class Attributes:
     notes: list[str] = field(default_factory=list)
 
 
-def gather(path: Path, files: list[File], options: ReadOptions) -> Attributes:
-    """A later source is more deliberate than an earlier one, so it has the say over the label."""
+def find_attributes(path: Path, files: list[File], options: ReadOptions) -> Attributes:
+    """Folders are read first, then names, then metadata. A later source is more deliberate, so its label wins."""
     found = Attributes()
     _add_folders(found, files)
     if all(blogs.NAME.fullmatch(file.name) for file in files):

@@ -10,7 +10,7 @@ import pyarrow as pa
 from wordprint.corpus import arrays, segment
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError, SettingError
-from wordprint.io.documents.attributes import gather
+from wordprint.io.documents.attributes import find_attributes
 from wordprint.io.documents.formats.blogs import Blog, post_times, read_blog
 from wordprint.io.documents.formats.extract import MARKED_UP, document_text
 from wordprint.io.documents.listing import File, is_archive, listing
@@ -50,7 +50,7 @@ def scan_documents(path: Path, options: ReadOptions) -> Iterator[Corpus]:
         )
     with listing(path) as everything:
         files, notes = select(path, everything, options.metadata)
-        found = gather(path, files, options)
+        found = find_attributes(path, files, options)
         posts = found.blogs and unit == "post"
         by_date = posts and options.time == "date"
         described = describe(path, files, found, replace(options, time=None) if by_date else options)

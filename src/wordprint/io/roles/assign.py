@@ -1,4 +1,4 @@
-"""From raw tables to batches of a corpus, all of one schema."""
+"""Turning the columns of raw tables into batches of a Corpus, all of one schema."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Finding the text, label, id and group columns: by the caller's word, then by name, then by content."""
+"""Finding the text, label, id and group columns: by the caller's keywords, then by name, then by content."""
 
 import re
 from collections.abc import Callable

@@ -11,13 +11,13 @@ from wordprint.io import column_names
 
 INSIST = "To insist: --group"
 """Notes from reading are saved in the model, so they name the flag in Python too."""
-_COINCIDES = 0.5
-_COINCIDES_IF_NESTED = 0.9
-_FEW_GROUPS = 20
+_COINCIDES = 0.5  # From this value of lambda (see below), the group is taken to repeat the label.
+_COINCIDES_IF_NESTED = 0.9  # The same, where no group has two labels, as is usual for real groups too.
+_FEW_GROUPS = 20  # A column with no more values than this could be a label.
 
 
 def settle_group(corpus: Corpus) -> Corpus:
-    """Turn into an attribute a group that the reader found by itself, if it is rather a label: a ticket's team."""
+    """If a group that was found only by its name acts as a label, such as a ticket's team, make it an attribute."""
     origin = corpus.origin
     if not (origin.group_found and corpus.has("group") and corpus.has("label")):
         return corpus
@@ -34,6 +34,7 @@ def settle_group(corpus: Corpus) -> Corpus:
 
 
 def _why_not(corpus: Corpus) -> str | None:
+    """The reason for not using the group, or None if it is a real one."""
     pairs: Counter[tuple[object, str]] = Counter()
     for batch in corpus.table.select(["label", "group"]).to_batches(100_000):
         labels = batch["label"].to_pylist()

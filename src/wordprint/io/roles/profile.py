@@ -1,4 +1,4 @@
-"""What a column's first values say about its role."""
+"""What a sample of a column's values says about its role."""
 
 import re
 from dataclasses import dataclass

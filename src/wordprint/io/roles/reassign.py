@@ -19,7 +19,7 @@ from wordprint.io.roles.groups import INSIST, settle_group
 from wordprint.io.tables.raw import RawTable, batches_of
 
 Asked = dict[str, tuple[str, ...]]
-"""For each role that changes, the input's names of the columns that are to fill it. None at all empties it."""
+"""For each role that changes, the input's names of the columns that are to fill it. An empty tuple clears it."""
 
 _ROLES = ("text", "label", "id", "group", "time")
 
@@ -75,7 +75,7 @@ def _named(corpus: Corpus, role: str) -> tuple[str, ...]:
 
 
 def _held(corpus: Corpus) -> dict[str, str]:
-    """Each name that a keyword may use, with its column in the table. A role's own name will do if it is free."""
+    """Each name that a keyword may use, with its column in the table. A role's name works too, if unused."""
     held = {_named(corpus, role)[0]: role for role in _ROLES if corpus.has(role) and len(_named(corpus, role)) == 1}
     for column in corpus.table.column_names:
         if column not in column_names.RESERVED:
@@ -118,7 +118,7 @@ def _asked(corpus: Corpus, options: ReadOptions, held: dict[str, str]) -> Asked:
 
 
 def _with_roles(corpus: Corpus, asked: Asked, held: dict[str, str], separator: str | None) -> Corpus:
-    """The asked columns in their roles, by the steps that read a file."""
+    """A corpus of only the asked columns, which get their roles just as a file's columns do."""
     text = asked.get("text") or (next((name for name in held if held[name] == "text"), "joined text"),)
     cells = {name: corpus.table[held.get(name, "text")] for chosen in (text, *asked.values()) for name in chosen}
     table = arrays.table({name: x if pa.types.is_list(x.type) else x.cast(arrays.TEXT) for name, x in cells.items()})

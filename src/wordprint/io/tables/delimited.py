@@ -159,7 +159,7 @@ class _Reader:
 
 
 def _to_last_value(data: bytes) -> bytes:
-    """Without the blank lines at its end."""
+    """The data without the blank lines at its end."""
     filled = len(data.rstrip())
     return data[: data.find(b"\n", filled) + 1] if filled else b""
 

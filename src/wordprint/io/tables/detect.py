@@ -65,7 +65,7 @@ def is_incidental(name: str) -> bool:
 
 
 def find_format(source: TableFile, wanted: frozenset[str], labelled: bool | None = None) -> Format:
-    """By the first bytes, then the extension, then the first lines. `wanted` holds the keys of expected columns."""
+    """Judge by the first bytes, then the extension, then the first lines. `wanted` has the expected columns' keys."""
     start, named = source.start(8), FORMATS.get(source.extension)
     if start.startswith(b"PAR1\x15") or named == "parquet":
         return "parquet"

@@ -1,4 +1,4 @@
-"""A file, packed or not, as blocks of whole lines in UTF-8."""
+"""A table's file, compressed or not, as blocks of whole lines in UTF-8."""
 
 import codecs
 import gzip

@@ -1,4 +1,4 @@
-"""One writer a format. Columns hold strings, numbers, nulls or lists of strings."""
+"""A writer for each format. Columns hold strings, numbers, nulls or lists of strings."""
 
 import json
 import math

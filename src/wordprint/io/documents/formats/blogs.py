@@ -12,7 +12,7 @@ import numpy as np
 
 from wordprint.errors import DataError
 from wordprint.io.roles.times import TimeColumn, looks_like_date
-from wordprint.text.line_wraps import decoded
+from wordprint.text.decode import decode_document
 
 NAME = re.compile(
     r"(?P<id>\d+)\.(?P<gender>male|female)\.(?P<age>\d{1,3})\.(?P<industry>[^.]+)\.(?P<sign>\w+)\.(?i:xml)"
@@ -41,7 +41,7 @@ def age_band(age: str | None) -> str | None:
 def read_blog(data: bytes, name: str, encoding: str | None = None) -> Blog:
     if b"<post>" in data:  # NULs are stray here, unless the file has been saved again as UTF-16
         data = data.replace(b"\0", b"")
-    before, *sections = decoded(data, name, encoding).split("<post>")
+    before, *sections = decode_document(data, name, encoding).split("<post>")
     if not sections and "<Blog>" not in before:
         raise DataError(f"{name}: named like a file of the Blog Authorship Corpus, but it has no <post>.")
     posts, dates = [], []

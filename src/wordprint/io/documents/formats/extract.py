@@ -4,7 +4,8 @@ import re
 
 from wordprint.io.documents.formats.blogs import read_blog
 from wordprint.io.documents.formats.gutenberg import strip_gutenberg
-from wordprint.text.line_wraps import decoded, unwrap
+from wordprint.text.decode import decode_document
+from wordprint.text.line_wraps import unwrap
 
 PLAIN = ("", ".txt", ".text", ".eml")
 MARKED_UP = (".md", ".markdown", ".html", ".htm", ".xhtml", ".xml", ".tei", ".docx", ".epub", ".pdf")
@@ -28,7 +29,7 @@ def document_text(data: bytes, name: str, encoding: str | None = None) -> str:
     """What the author wrote, with no markup and no hard line wraps. Raises DataError if it cannot be read."""
     kind = extension(name)
     if kind not in MARKED_UP:
-        return unwrap(strip_gutenberg(decoded(data, name, encoding))).strip()
+        return unwrap(strip_gutenberg(decode_document(data, name, encoding))).strip()
     return strip_gutenberg(_without_markup(data, name, kind, encoding)).strip()
 
 
@@ -36,11 +37,11 @@ def _without_markup(data: bytes, name: str, kind: str, encoding: str | None) -> 
     from wordprint.io.documents.formats import docx, epub, html, pdf, xml
 
     if kind in (".md", ".markdown"):
-        return html.markdown_text(decoded(data, name, encoding), name)
+        return html.markdown_text(decode_document(data, name, encoding), name)
     if kind in (".html", ".htm", ".xhtml"):
-        return html.html_text(decoded(data, name, encoding), name)
+        return html.html_text(decode_document(data, name, encoding), name)
     if kind in (".xml", ".tei"):
         if b"<Blog>" in data[:100]:
             return read_blog(data, name, encoding).text
-        return xml.xml_text(decoded(data, name, encoding), name)
+        return xml.xml_text(decode_document(data, name, encoding), name)
     return {".docx": docx.docx_text, ".epub": epub.epub_text, ".pdf": pdf.pdf_text}[kind](data, name)

@@ -31,7 +31,7 @@ _CREDIT = re.compile(r"project\s+gutenberg|\be-?text\b|distributed\s+proofread|p
 _RULE = re.compile(r"[\s*_=+~.\-]*")
 _LAST_WORDS = re.compile(r"\W*(?:(?:the )?end|finis|fin|ende|end of [\w ]{1,40})\W*", re.IGNORECASE)
 _GAP = re.compile(r"(\n(?:[ \t]*+\n)+)")
-_LONGEST_NOTE = 20_000
+_LONGEST_NOTE = 20_000  # Characters. Credits and closing notes are looked for only this near an end of the book.
 
 
 def strip_gutenberg(text: str) -> str:

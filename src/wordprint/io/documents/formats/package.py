@@ -19,12 +19,13 @@ class Package:
             self._archive = zipfile.ZipFile(io.BytesIO(data))
         except (zipfile.BadZipFile, ValueError, NotImplementedError):
             raise self.fault() from None
+        self._parts = set(self._archive.namelist())
 
     def fault(self) -> DataError:
         return DataError(f"{self._name}: damaged, protected by a password, or not {self._kind}.")
 
     def has(self, part: str) -> bool:
-        return part in self._archive.NameToInfo
+        return part in self._parts
 
     def read(self, part: str) -> bytes:
         if not self.has(part):

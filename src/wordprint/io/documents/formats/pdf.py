@@ -7,7 +7,8 @@ from collections import Counter
 
 from wordprint.errors import DataError
 from wordprint.io.documents import limits
-from wordprint.text.line_wraps import unwrap, with_newlines
+from wordprint.text.decode import with_newlines
+from wordprint.text.line_wraps import unwrap
 
 # With no handler at all, logging prints pypdf's remarks on each slightly odd file.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
