@@ -207,7 +207,7 @@ def test_known_texts_that_cannot_serve(corpus, message):
         ({"words": 100}, "method='delta'"),
         ({"method": "delta", "words": 0}, "1 or more"),
         ({"method": "delta", "culling": 101}, "percentage"),
-        ({"window": 500}, "--rolling"),
+        ({"window": 500}, "rolling=True"),
         ({"rolling": True, "window": 100, "step": 200}, "passed over"),
     ],
 )

@@ -134,7 +134,7 @@ def test_an_empty_text_is_left_out_and_repeated_ids_are_told_apart():
         (["one text"], {}, "two texts"),
         (["a b", "c d"], {"culling": 100}, "Lower culling="),
         (CORPUS, {"sample": 1}, "limit of 2,000"),
-        (CORPUS, {"random": 2}, "--sample"),
+        (CORPUS, {"random": 2}, "sample="),
         (CORPUS, {"linkage": "ward"}, "ward.D2"),
     ],
 )
