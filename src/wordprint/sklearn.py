@@ -117,11 +117,8 @@ def _with_settings(recipe: Recipe | PathLike, settings: Mapping[str, Any] | None
     changed = load_recipe(recipe)
     for key, value in (settings or {}).items():
         sweep = Sweep(key, {repr(value): plain(value)})
-        try:
-            if not (variants := sweep.variants(changed)):
-                raise sweep.refusal([changed])
-        except SettingError as error:
-            raise SettingError(str(error).replace("--sweep", "settings", 1)) from None
+        if not (variants := sweep.variants(changed)):
+            raise sweep.refusal([changed])
         changed = variants[0]
     return changed
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import wordprint
+from wordprint import Recipe, compare, load_recipe
 from wordprint.analysis.compare.results import holm
-from wordprint.analysis.compare.run import compare
 from wordprint.analysis.compare.variants import Sweep, ablations
 from wordprint.cli.main import run
 from wordprint.errors import DataError, SettingError
@@ -16,7 +16,6 @@ from wordprint.features.ngrams import NgramBlock
 from wordprint.features.ngrams.vocabulary import Counter, Vocabulary
 from wordprint.learners.linear.svm import Svm
 from wordprint.learners.network import Network
-from wordprint.model.recipe import Recipe, load_recipe
 
 TWO_BLOCKS = Recipe(
     name="two",

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordprint
-from wordprint.analysis.explain import explain
+from wordprint import explain
 from wordprint.analysis.explain.measured import MOST_TRIALS
 from wordprint.analysis.explain.words import line_up
 from wordprint.errors import DataError, SettingError

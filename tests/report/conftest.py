@@ -5,13 +5,7 @@ from pathlib import Path
 import pytest
 
 import wordprint
-from wordprint.analysis.audit import audit
-from wordprint.analysis.compare.run import compare
-from wordprint.report.pages import write_report
-from wordprint.style.attribution import attribute
-from wordprint.style.contrast import contrast
-from wordprint.style.mapping import map_texts
-from wordprint.style.verification import verify
+from wordprint import attribute, audit, compare, contrast, map_texts, verify, write_report
 
 from ..style.verification.writers import background, work
 from .page import Page, trained

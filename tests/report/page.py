@@ -2,8 +2,7 @@
 
 import lxml.html
 
-from wordprint.training.task import prepare
-from wordprint.training.training import Method, run
+import wordprint
 
 
 class Page:
@@ -30,4 +29,4 @@ class Page:
 
 
 def trained(corpus, recipe="fast", **method):
-    return run(prepare(corpus), Method.of(recipe, **method))
+    return wordprint.fit(corpus, recipe=recipe, **method)

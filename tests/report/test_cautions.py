@@ -2,10 +2,7 @@
 
 from pathlib import Path
 
-from wordprint.io.load import read
-from wordprint.style.attribution import attribute
-from wordprint.style.mapping import map_texts
-from wordprint.style.verification import verify
+from wordprint import attribute, map_texts, read, verify
 
 ESSAYS = Path(__file__).parents[2] / "examples" / "essays"
 

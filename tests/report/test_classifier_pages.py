@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordprint
-from wordprint.analysis.diagnosis.confusion import matrix_of
+from wordprint import learning_curve
+from wordprint.analysis.diagnosis.confusion import confusion_matrix
 from wordprint.analysis.fold_model import fold_model
-from wordprint.analysis.learning_curve import learning_curve
 from wordprint.corpus.targets import Targets
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.report.charts import Axis
@@ -210,7 +210,7 @@ def test_different_names_are_never_cut_to_the_same(middles, before, after):
 def test_each_cell_counts_and_opens_its_own_rows(pairs):
     labels, (truth, chosen) = tuple(map(str, range(20))), np.array(pairs, np.int32).T
     sure = np.linspace(0, 1, len(pairs))
-    matrix = matrix_of(Outcomes(Targets(labels, truth), Targets(labels, chosen), sure, sure))
+    matrix = confusion_matrix(Outcomes(Targets(labels, truth), Targets(labels, chosen), sure, sure))
     cells = {tuple(int(matrix.labels[at]) for at in place): cell for place, cell in matrix.cells.items()}
     assert {pair: cell.count for pair, cell in cells.items()} == Counter(pairs)
     for pair, cell in cells.items():

@@ -1,7 +1,7 @@
 import pytest
 
 import wordprint
-from wordprint.report.pages import write_report
+from wordprint import write_report
 
 from ..browser import accessibility_faults, browser  # noqa: F401
 from .page import trained

@@ -1,5 +1,5 @@
 import wordprint
-from wordprint.analysis.explain import explain
+from wordprint import explain
 
 from .page import Page
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import wordprint
+from wordprint import write_report
 from wordprint.errors import SettingError
-from wordprint.report.pages import write_report
 
 from .page import Page
 
@@ -104,7 +104,7 @@ def test_a_report_that_fails_loses_neither_the_model_nor_the_old_page(cli, ticke
     def out_of_memory(*_):
         raise MemoryError
 
-    monkeypatch.setattr("wordprint.report.classifier.views.learning_curve", out_of_memory)
+    monkeypatch.setattr("wordprint.analysis.diagnosis.run.learning_curve", out_of_memory)
     Path("page.html").write_text("old")
     ran = cli("train", tickets.path, "--recipe", "fast", "--report", "page.html")
     assert (ran.status, "Saved tickets.wordprint" in ran.words) == (2, True)

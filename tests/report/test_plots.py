@@ -2,13 +2,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from wordprint import attribute, map_texts, read
 from wordprint.errors import SettingError
-from wordprint.io.load import read
 from wordprint.report.plots import marks, plane, trees
 from wordprint.report.plots.output import inline_svg, save
 from wordprint.report.plots.rolling import rolling
-from wordprint.style.attribution import attribute
-from wordprint.style.mapping import map_texts
 
 from ..style.authors import known, text
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from wordprint import Model
 from wordprint.errors import SettingError
-from wordprint.model.model import Model
 from wordprint.serve import Limits, create_app
 
 from .clients import TOKEN, call

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from wordprint.analysis.explain import explain
+from wordprint import explain
 from wordprint.runtime.plain import plain
 from wordprint.serve import Limits
 

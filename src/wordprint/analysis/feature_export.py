@@ -24,6 +24,7 @@ from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress, spill
 from wordprint.runtime.files import PathLike, replacing
 from wordprint.runtime.limits import serial_blas
+from wordprint.runtime.wording import option
 
 _WRITTEN_AT_ONCE = 1 << 20
 
@@ -53,7 +54,7 @@ class ExportedFeatures:
 def paths_for(path: PathLike) -> tuple[str, str, str]:
     """`x.npz`, `x.labels.csv` and `x.vocabulary.csv`."""
     if Path(path).suffix.lower() != ".npz":
-        raise SettingError(f"{path}: --recipe writes a sparse matrix, so the name must end in .npz.")
+        raise SettingError(f"{path}: features are written as a sparse matrix, so the name must end in .npz.")
     return str(path), str(Path(path).with_suffix(".labels.csv")), str(Path(path).with_suffix(".vocabulary.csv"))
 
 
@@ -63,7 +64,9 @@ def _examples(corpus: Corpus, by_label: list[str]) -> Examples:
         return Examples(Targets(("",), np.zeros(len(corpus), np.int32)), np.ones(len(corpus), np.float32))
     labelled = ~corpus.unlabelled() if corpus.has("label") else np.zeros(len(corpus), bool)
     if not labelled.any():
-        raise DataError(f"{corpus.origin.name} has no labels, and the block {by_label[0]} needs them. See --label.")
+        raise DataError(
+            f"{corpus.origin.name} has no labels, and the block {by_label[0]} needs them. See {option('label')}."
+        )
     known = Targets.of(keep(corpus, labelled).table["label"])
     return Examples(known.take(np.maximum(np.cumsum(labelled) - 1, 0)), labelled.astype(np.float32))
 

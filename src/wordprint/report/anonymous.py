@@ -8,7 +8,7 @@ from wordprint.style.mapping import StyleMap
 from wordprint.style.verification import Verification
 
 FEWEST_SEGMENTS = 10
-"""A word in fewer could be a name or a secret."""
+"""A word that occurs in fewer segments than this could be a name or a secret, so it is left out."""
 
 
 def attribution(result: Attribution) -> Attribution:

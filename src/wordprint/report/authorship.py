@@ -24,14 +24,14 @@ def _svg(figure: Any) -> Markup:
     return Markup(inline_svg(figure))
 
 
-def of_attribution(result: Attribution, quotes: bool, in_full: bool) -> dict[str, Any]:
+def of_attribution(result: Attribution, quotes: bool, plots: bool) -> dict[str, Any]:
     result = result if quotes else anonymous.attribution(result)
     values: dict[str, Any] = {
         "result": result,
         "answers": Counter(finding.label for finding in result.findings if finding.label).most_common(),
         "most": MOST_IN_FULL,
     }
-    if in_full:
+    if plots:
         from wordprint.report.plots.rolling import rolling
         from wordprint.report.plots.trees import dendrogram
 
@@ -60,7 +60,7 @@ def of_verification(result: Verification, quotes: bool) -> dict[str, Any]:
     return {"result": result, "verdicts": result.verdict_counts, "tippett": tippett, "most": MOST_IN_FULL}
 
 
-def of_map(result: StyleMap, quotes: bool, in_full: bool) -> dict[str, Any]:
+def of_map(result: StyleMap, quotes: bool, plots: bool) -> dict[str, Any]:
     result = result if quotes else anonymous.style_map(result)
     values: dict[str, Any] = {
         "result": result,
@@ -68,7 +68,7 @@ def of_map(result: StyleMap, quotes: bool, in_full: bool) -> dict[str, Any]:
         "strays": result.strays,
         "ordered": result.in_tree_order,
     }
-    if in_full:
+    if plots:
         from wordprint.report.plots import plane, trees
 
         draw = {"tree": trees.dendrogram, "consensus": trees.consensus_tree, "pca": plane.pca, "mds": plane.mds}
@@ -76,13 +76,13 @@ def of_map(result: StyleMap, quotes: bool, in_full: bool) -> dict[str, Any]:
     return values
 
 
-def subject(result: Any, quotes: bool, in_full: bool) -> tuple[str, dict[str, Any]] | None:
+def subject(result: Any, quotes: bool, plots: bool) -> tuple[str, dict[str, Any]] | None:
     if isinstance(result, Attribution):
-        return "attribution", of_attribution(result, quotes, in_full)
+        return "attribution", of_attribution(result, quotes, plots)
     if isinstance(result, Verification):
         return "verification", of_verification(result, quotes)
     if isinstance(result, StyleMap):
-        return "map", of_map(result, quotes, in_full)
+        return "map", of_map(result, quotes, plots)
     if isinstance(result, Contrast):
         return "contrast", {"result": result if quotes else anonymous.contrast(result)}
     return None

@@ -1,10 +1,11 @@
-"""Users' texts as a page quotes them: cut to length, or in stretches shaded by what they count for."""
+"""An explained text, in stretches that are shaded by their weight."""
 
 from dataclasses import dataclass
 
 from wordprint.analysis.explain import Explanation
 
-_FAINTEST = 0.1
+_FAINTEST = 0.1  # A word with less than this share of the greatest weight is not shaded.
+_PASSAGE_WORDS, _PASSAGE_CHARACTERS = 90, 3000
 
 
 @dataclass(frozen=True)
@@ -13,13 +14,6 @@ class Stretch:
     weight: float = 0.0
     shade: float = 0.0
     """From 0, for a stretch that is not marked, to 1 for the weightiest."""
-
-
-def excerpt(text: str, most_bytes: int = 400) -> str:
-    """The beginning, on one line. Counting bytes keeps a page's size the same in any script."""
-    line = " ".join(text[: 4 * most_bytes].split())
-    kept = line.encode()[:most_bytes].decode(errors="ignore")
-    return kept if kept == line and len(text) <= 4 * most_bytes else kept.rstrip() + "…"
 
 
 def highlighted(explanation: Explanation, words: int) -> tuple[Stretch, ...]:
@@ -33,3 +27,9 @@ def highlighted(explanation: Explanation, words: int) -> tuple[Stretch, ...]:
     ]
     before, after = explanation.text[:start].strip(), explanation.text[end:].strip()
     return (*[Stretch("… ")] * bool(before), *stretches, *[Stretch(" …")] * bool(after))
+
+
+def passage(explanation: Explanation) -> tuple[Stretch, ...]:
+    """The part of a mistaken text that a page shows. It is empty if the words are so long that it would not fit."""
+    stretches = highlighted(explanation, _PASSAGE_WORDS)
+    return stretches if sum(len(each.text) for each in stretches) <= _PASSAGE_CHARACTERS else ()

@@ -4,6 +4,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
+from wordprint.analysis.diagnosis.run import Diagnosis
 from wordprint.analysis.explain import Explanation
 from wordprint.corpus.corpus import Corpus
 from wordprint.model.prediction import Prediction
@@ -24,8 +25,8 @@ def _corpus(corpus: Corpus) -> Subject:
     return "corpus", {"result": corpus, "columns": columns[:_COLUMNS], "rows": rows, "counts": counts}
 
 
-def _glimpse(result: Any) -> Subject | None:
-    """Of the results that have no page."""
+def _preview(result: Any) -> Subject | None:
+    """The display of a result that has no page of its own."""
     if isinstance(result, Corpus):
         return _corpus(result)
     if isinstance(result, Prediction):
@@ -38,5 +39,5 @@ def _glimpse(result: Any) -> Subject | None:
 
 def fragment(result: Any) -> str | None:
     """None, which makes Jupyter fall back on plain text, for a kind of result that has no display."""
-    found = _glimpse(result) or subject(result, quotes=True, in_full=False)
+    found = _preview(result) or subject(result, quotes=True, diagnosis=Diagnosis(), plots=False)
     return render(found[0], "notebook", True, **found[1]) if found else None

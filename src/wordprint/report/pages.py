@@ -15,16 +15,21 @@ def check_report(path: PathLike) -> None:
 
 
 def write_report(result: Any, path: PathLike, quotes: bool = True) -> None:
-    """Write the page of a training, model, evaluation, comparison, audit, attribution, verification, map or contrast.
+    """Write a result as one self-contained HTML page.
 
-    With `quotes=False`, it holds no text, excerpt, rare word, row id or file name. Labels are still named.
+    Args:
+        result: A model, or the result of `fit`, `evaluate`, `compare`, `audit`, `attribute`, `verify`, `map_texts`
+            or `contrast`.
+        path: The file to write. Its name must end in .html.
+        quotes: If False, the page holds no text, excerpt, rare word, row id or file name. Labels are still named.
     """
+    from wordprint.analysis.diagnosis.run import diagnose
     from wordprint.report.rendering import render
     from wordprint.report.subjects import subject
 
     check_report(path)
     progress.advance("Writing the report")
-    if (found := subject(result, quotes, in_full=True)) is None:
+    if (found := subject(result, quotes, diagnose(result, quotes), plots=True)) is None:
         raise SettingError(
             f"A {type(result).__name__} has no report. Pass the result of train, evaluate, compare, audit, "
             "attribute, verify, map_texts or contrast."

@@ -14,8 +14,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from wordprint.analysis.locations import excerpt
 from wordprint.report import charts, percentages
-from wordprint.report.highlights import excerpt
+from wordprint.report.highlights import Stretch, passage
 from wordprint.runtime import short_names
 from wordprint.runtime.wording import counted
 
@@ -86,6 +87,8 @@ def _environment() -> Environment:
         "text_name": _text_name,
         "clip": _clip,
         "excerpt": excerpt,
+        "passage": passage,
+        "unshaded": Stretch,
         "percent": percentages.percent,
         "chance": percentages.chance,
         "counted": counted,

@@ -5,6 +5,7 @@ from typing import Any
 
 from wordprint.analysis.audit import Audit
 from wordprint.analysis.compare.results import Comparison
+from wordprint.analysis.diagnosis.run import Diagnosis
 from wordprint.model.evaluation import Evaluation
 from wordprint.model.model import Model
 from wordprint.report.charts import Axis
@@ -14,17 +15,16 @@ from wordprint.training.training import Training
 Subject = tuple[str, dict[str, Any]]
 
 
-def subject(result: Any, quotes: bool, in_full: bool) -> Subject | None:
-    """Without `in_full`, the values are only what the result already holds, so they take no time."""
+def subject(result: Any, quotes: bool, diagnosis: Diagnosis, plots: bool) -> Subject | None:
+    """None for a result that has no page. `plots` is whether to draw those that need Matplotlib."""
     match result:
         case Model():
-            return "training", {"view": views.of_model(result), "figures": figures}
+            return "training", {"view": views.of_model(result, diagnosis), "figures": figures}
         case Training():
-            view = views.of_training(result, quotes) if in_full else views.of_model(result.model)
+            view = views.of_model(result.model, diagnosis, result.validation.task.corpus.origin.name)
             return "training", {"view": view, "figures": figures}
         case Evaluation():
-            view = views.of_evaluation(result, quotes) if in_full else views.of_scores(result)
-            return "evaluation", {"result": result, "view": view}
+            return "evaluation", {"result": result, "view": views.of_evaluation(result, diagnosis)}
         case Comparison():
             axis = Axis.shares("", [end for standing in result.ranking for end in standing.interval])
             return "comparison", {"result": result, "axis": axis, "figures": figures}
@@ -33,4 +33,4 @@ def subject(result: Any, quotes: bool, in_full: bool) -> Subject | None:
             return "audit", {"result": result, "changes": changes.most_common()}
     from wordprint.report import authorship  # A classifier's page should not wait for `style` to be imported.
 
-    return authorship.subject(result, quotes, in_full)
+    return authorship.subject(result, quotes, plots)

@@ -17,6 +17,7 @@ from wordprint.serve.answers import encode
 
 _SHORTEST_TOKEN = 16
 _MAKE_TOKEN = 'Make one with: python -c "import secrets; print(secrets.token_urlsafe())"'
+_GIVE_TOKEN = "the command takes it from WORDPRINT_TOKEN or --token-file, and Python as token="
 _HOST = re.compile(r"(?:\[([0-9a-fA-F:.]{2,45})\]|([\w.-]{1,253}))(?::\d{1,5})?")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
@@ -42,10 +43,7 @@ def is_loopback(host: str) -> bool:
 def check_token(host: str, token: str | None) -> None:
     if token is None:
         if not is_loopback(host):
-            raise SettingError(
-                f"Other machines can reach {host}, so it needs a token, in WORDPRINT_TOKEN or --token-file. "
-                + _MAKE_TOKEN
-            )
+            raise SettingError(f"Other machines can reach {host}, so it needs a token: {_GIVE_TOKEN}. {_MAKE_TOKEN}")
     elif len(token) < _SHORTEST_TOKEN or not re.fullmatch("[!-~]+", token):
         raise SettingError(
             f"The token must be {_SHORTEST_TOKEN} or more ASCII characters, with no spaces. {_MAKE_TOKEN}"

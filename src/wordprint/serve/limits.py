@@ -12,11 +12,11 @@ class Limits:
     body_bytes: int = 4_000_000
     texts: int = 10_000
     labels: int = 100_000
-    """In one answer: texts times `top`."""
+    """The most labels in one answer, which is the number of texts times `top`."""
     explained_characters: int = 100_000
     seconds: float = 30.0
-    """For a client to send its headers, again to send its body, and again to take the answer."""
+    """The time that a client has to send its headers, again to send its body, and again to take the answer."""
     short_requests: int = 1000
-    """Waiting or in progress."""
+    """The most short requests that may be waiting or in progress."""
     held_bytes: int = 64_000_000
-    """The bodies of all the long requests that are arriving, waiting or in progress."""
+    """The most bytes in the bodies of all the long requests that are arriving, waiting or in progress."""

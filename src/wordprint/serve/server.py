@@ -14,6 +14,7 @@ import uvicorn
 
 from wordprint.errors import SettingError
 from wordprint.model.model import Model
+from wordprint.runtime.wording import option
 from wordprint.serve import answers
 from wordprint.serve.app import create_app
 from wordprint.serve.connection import Connection
@@ -28,7 +29,7 @@ def _resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple]:
     try:
         found = socket.getaddrinfo(host.removeprefix("[").removesuffix("]"), port, type=socket.SOCK_STREAM)
     except (socket.gaierror, UnicodeError):
-        raise SettingError(f"--host {host!r} is not an address. Give one such as 127.0.0.1, with no port.") from None
+        raise SettingError(f"The host {host!r} is not an address. Give one such as 127.0.0.1, with no port.") from None
     family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
     return family, address
 
@@ -37,7 +38,7 @@ def _listen(family: socket.AddressFamily, address: tuple) -> socket.socket:
     try:
         return socket.create_server(address, family=family, backlog=_BACKLOG)
     except OSError as error:
-        flag = "--port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "--host"
+        flag = option("port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "host")
         problem = os.strerror(error.errno or 0).lower()
         raise SettingError(
             f"Cannot listen on {address[0]}, port {address[1]}: {problem}. Choose another with {flag}."
@@ -76,7 +77,15 @@ def serve(
     limits: Limits | None = None,
     ready: Callable[[str], None] | None = None,
 ) -> None:
-    """Answer until Ctrl-C or SIGTERM, then finish the requests in hand. `ready` is told the server's URL."""
+    """Answer until Ctrl-C or SIGTERM, then finish the requests in hand.
+
+    Args:
+        model: The model that answers.
+        host, port: Where to listen. Port 0 takes a free one.
+        token: What clients must send as `Authorization: Bearer TOKEN`. Any address but loopback needs one.
+        limits: The bounds on one request, and on all that are held at once.
+        ready: It is called with the server's URL once the server is listening.
+    """
     family, address = _resolve(host, port)
     app = create_app(model, host=address[0], token=token, limits=limits)
 

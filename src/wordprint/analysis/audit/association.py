@@ -1,4 +1,4 @@
-"""Whether something that some texts have belongs to some labels, and hardly occurs with the rest."""
+"""Whether a pattern in the texts, such as a footer, goes with some labels and hardly occurs with the rest."""
 
 from dataclasses import dataclass
 
@@ -6,20 +6,18 @@ import numpy as np
 
 from wordprint.corpus.targets import Targets
 
-FEWEST_ROWS, _FEWEST_OF_A_LABEL = 5, 3
-_CONTRAST = 10
-"""How many times as common it must be with its labels as with the rest."""
-
-_PURITY = 0.8
-_EVIDENCE = 10.0  # In nats: beyond the best that thousands of candidates reach by chance.
-_LEAST_REST = 0.02
+FEWEST_ROWS, _FEWEST_OF_A_LABEL = 5, 3  # A pattern must be in this many rows in all, and in this many of each label.
+_CONTRAST = 10  # It must be this many times as common with its labels as with the rest.
+_PURITY = 0.8  # This share of the rows that have it must belong to those labels.
+_EVIDENCE = 10.0  # The log-likelihood ratio must pass this, which the best of thousands of chance patterns does not.
+_LEAST_REST = 0.02  # The other labels must hold this share of the rows, or there is nothing to compare with.
 
 
 @dataclass(frozen=True, eq=False)
 class Link:
     labels: tuple[int, ...]
     rows: np.ndarray
-    """The rows of those labels that have it."""
+    """The rows of those labels that have the pattern."""
     share: float
     elsewhere: float
 
@@ -44,12 +42,15 @@ def concentrated(targets: Targets, having: np.ndarray, least_rows: np.ndarray) -
 
 
 def link(targets: Targets, having: np.ndarray, least_share: float, among: np.ndarray | None = None) -> Link | None:
-    """`having` lists the rows that have it, and `among` masks those that could. A label needs `least_share` of them."""
+    """The labels that a pattern goes with, if any. It must be in `least_share` of each one's rows.
+
+    `having` lists the rows that have the pattern, and `among` masks those that could have it.
+    """
     rest = np.ones(len(targets), bool) if among is None else among.copy()
     total, left, floor = int(rest.sum()), having, least_share
     labels: list[int] = []
     while len(left):
-        # Rows leave as their label is taken, so that a label is not blamed for the company that it keeps.
+        # A chosen label's rows are removed, so that a label which only shares those rows is not chosen too.
         counts = targets.take(left).counts()
         shares = (counts >= _FEWEST_OF_A_LABEL) * counts / np.maximum(targets.counts(rest), 1)
         if shares.max() < floor:

@@ -17,9 +17,12 @@ from wordprint.corpus.targets import Targets
 
 Place = Literal["header", "footer"]
 
+# The search covers this many characters and parts at each end of a text, and runs of up to this many words.
 _EDGE, _PARTS, _LONGEST_RUN = 400, 5, 6
+# The share of a label's texts that must have a phrase which is set off, a sentence, or a long or a short run of words.
 _SET_OFF, _SENTENCE, _LONG_RUN, _SHORT_RUN = 0.05, 0.25, 0.6, 0.9
 _WORDS_OF_LONG_RUN = 3
+# Of the texts that contain a run, this share must have it at the edge. That is estimated from the first rows.
 _NOWHERE_ELSE, _SEARCHED_ROWS = 0.9, 5000
 
 _BREAK = re.compile(
@@ -39,7 +42,7 @@ class Part:
 
 
 def parts(text: str) -> list[Part]:
-    """The first and the last few lines, sentences or fields of a text. None, if that is all it is."""
+    """The first and the last few lines, sentences or fields of a text. A text of only one has none."""
     text = text.strip()
     if len(text) > 2 * _EDGE:
         text = f"{text[:_EDGE]} {text[-_EDGE:]}"

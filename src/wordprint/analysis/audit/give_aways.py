@@ -14,9 +14,10 @@ from wordprint.corpus.targets import Targets
 from wordprint.model.recipe import Recipe
 from wordprint.training.task import Task
 
+# The search covers a sample: these are its rows, its rows for each label if that makes more, and its characters.
 _SAMPLE_ROWS, _SAMPLE_ROWS_A_LABEL, _SAMPLE_CHARACTERS = 20_000, 50, 20_000_000
 _EXAMPLES = 5
-_SAME_ROWS = 0.5
+_SAME_ROWS = 0.5  # A finding repeats earlier ones if they cover this share of its rows.
 
 _NAMED = {
     "header": "the label's name at the start of the text",
@@ -38,7 +39,11 @@ def _sample(task: Task) -> np.ndarray:
     """Different texts, in random order: a text that is repeated is no more evidence than one that is not."""
     keys = task.duplicates.fingerprints + task.targets.strata().astype(np.uint64)
     rows = np.random.default_rng(task.seed).permutation(np.unique(keys, return_index=True)[1])
-    return rows[: max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_LABEL * len(task.targets.labels))]
+    return rows[
+        : max(  # The search covers a sample of so many rows, or so many a label if that is more, cut to so many characters in all.
+            _SAMPLE_ROWS, _SAMPLE_ROWS_A_LABEL * len(task.targets.labels)
+        )
+    ]
 
 
 def _joined(links: list[Link]) -> Link:
@@ -86,7 +91,7 @@ def _typography(texts: list[str], targets: Targets, recipe: Recipe) -> Iterator[
 
 
 def give_aways(task: Task, recipe: Recipe) -> tuple[GiveAway, ...]:
-    """Words first, then typography."""
+    """The give-aways in the wording of the texts, and then those in their typography."""
     rows = _sample(task)
     texts, targets = shown.texts(task, rows, _SAMPLE_CHARACTERS // (2 * len(rows)) + 500), task.targets.take(rows)
 

@@ -11,6 +11,7 @@ from wordprint.analysis.audit.association import Link, link
 from wordprint.corpus.targets import Targets
 from wordprint.text import buffers
 
+# A habit must be in these shares of a label's texts: of all of them, or of those that have it or its rival.
 _OF_ALL, _OF_THOSE_THAT_COULD = 0.15, 0.1
 
 
@@ -18,7 +19,7 @@ _OF_ALL, _OF_THOSE_THAT_COULD = 0.15, 0.1
 class Habit:
     name: str
     pattern: str
-    """For RE2."""
+    """A regular expression in the syntax of RE2, which Arrow uses."""
     rival: str | None = None
     """Another way to write the same thing. Texts with neither say nothing about the habit."""
     evened: bool = False

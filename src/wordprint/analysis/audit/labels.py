@@ -9,19 +9,24 @@ from wordprint.analysis.audit import rows as shown
 from wordprint.analysis.audit.results import Conflict, Pair, RareLabel
 from wordprint.analysis.audit.suspects import Ranking
 from wordprint.corpus.targets import Targets
+from wordprint.metrics.roc import roc_auc
+from wordprint.runtime.wording import option
 from wordprint.training.task import Task
 from wordprint.training.validation import Validation
 
-_QUOTED = 3
+_QUOTED = 3  # A conflict quotes one text for each of this many labels.
+# A label is rare under _FEW rows, or under _ENOUGH rows if the mean label is _DWARFED times as large.
 _FEW, _ENOUGH, _DWARFED = 10, 50, 20
-_MOST_RESPELT = 200
+_MOST_RESPELT = 200  # Only this many rare labels are checked for misspellings, since each check is slow.
+# The commonest confusions are examined, where each of the two labels has enough rows for an AUC.
 _CANDIDATE_PAIRS, _FEWEST_OF_EACH = 300, 8
+# Two labels cannot be told apart if their AUC is below _POOR, and two standard errors below _SURELY_BELOW.
 _POOR, _SURELY_BELOW = 0.7, 0.8
-_TOGETHER = 0.9
+_TOGETHER = 0.9  # Two labels come together if this share of the rows that have either have both.
 
 
 def conflicts(task: Task) -> tuple[Conflict, ...]:
-    """Identical texts first, then the largest sets."""
+    """Sets of duplicates whose labels differ. Identical texts come first, and then the largest sets."""
     sets, values = task.duplicates.sets, task.targets.values.reshape(len(task), -1)
     firsts = np.unique(sets, return_index=True)[1]
     rows = np.flatnonzero(np.isin(sets, sets[(values != values[firsts[sets]]).any(axis=1)]))
@@ -53,7 +58,7 @@ def _taken_for(task: Task, ranking: Ranking, label: int) -> str | None:
 
 
 def rare_labels(task: Task, ranking: Ranking) -> tuple[RareLabel, ...]:
-    """Under 10 rows, or under 50 and a twentieth of the mean. Rarest first."""
+    """The labels that have too few rows, the rarest first."""
     labels, counts = task.targets.labels, task.targets.counts()
     rare = (counts < _FEW) | ((counts < _ENOUGH) & (_DWARFED * counts < counts.mean()))
     common = {labels[label].casefold(): labels[label] for label in np.flatnonzero(~rare)}
@@ -61,7 +66,7 @@ def rare_labels(task: Task, ranking: Ranking) -> tuple[RareLabel, ...]:
     for label in sorted(np.flatnonzero(rare).tolist(), key=counts.__getitem__):
         name = labels[label]
         near = get_close_matches(name.casefold(), common, 1, 0.85) if len(found) < _MOST_RESPELT else []
-        # topic_12 is no slip for topic_11.
+        # Names that differ in their digits, such as topic_11 and topic_12, are not misspellings of each other.
         if near and [*filter(str.isdigit, name)] == [*filter(str.isdigit, near[0])]:
             other: str | None = common[near[0]]
             advice = f"If it is a slip for {other}, correct it. If not, add examples."
@@ -73,16 +78,8 @@ def rare_labels(task: Task, ranking: Ranking) -> tuple[RareLabel, ...]:
     return tuple(found)
 
 
-def _separation(ours: np.ndarray, theirs: np.ndarray) -> tuple[float, float]:
-    """The chance that one of ours outscores one of theirs, and its standard error where there is no difference."""
-    theirs = np.sort(theirs)
-    beaten = (np.searchsorted(theirs, ours, "left") + np.searchsorted(theirs, ours, "right")).sum() / 2
-    pairs = len(ours) * len(theirs)
-    return float(beaten / pairs), float(np.sqrt((len(ours) + len(theirs) + 1) / (12 * pairs)))
-
-
 def _inseparable(truth: Targets) -> list[Pair]:
-    """Of several labels a text, those that nearly always come together."""
+    """With several labels a text, the pairs of labels that nearly always come together."""
     counts, values = truth.counts(), truth.values.astype(np.float32)
     both = np.triu(values.T @ values, 1)
     either = counts[:, None] + counts - both
@@ -105,12 +102,15 @@ def pairs(validation: Validation) -> tuple[Pair, ...]:
         ours, theirs = lead[one & ~other], lead[other & ~one]
         if min(len(ours), len(theirs)) < _FEWEST_OF_EACH:
             continue
-        separation, error = _separation(ours, theirs)
+        separation = roc_auc(ours, theirs)
+        # This is the standard error of the AUC when the labels do not differ, as in the Mann-Whitney test.
+        error = np.sqrt((len(ours) + len(theirs) + 1) / (12 * len(ours) * len(theirs)))
         if separation < _POOR and separation + 2 * error < _SURELY_BELOW:
+            columns = f"{option('text')} and {option('label')}"
             advice = (
                 "Merge them, or write down what separates them, then relabel their rows or add clearer ones."
                 if len(truth.labels) > 2
-                else "The texts say little about the label. Check that --text and --label name the right columns."
+                else f"The texts say little about the label. Check the columns, or name them with {columns}."
             )
             found.append(Pair((first, second), int((one | other).sum()), separation, advice))
     return tuple(sorted(found, key=lambda pair: pair.separation))

@@ -20,9 +20,12 @@ Sign = tuple[str, ...]
 """How a name stands in a text: one of those below, or a slot, which is two neighbouring words and their sides."""
 
 _FIELD, _CODE, _START, _END, _ANYWHERE = ("field",), ("code",), ("start",), ("end",), ("anywhere",)
-_LEAST_SHARE, _EDGE_SHARE, _KEEPS_TO = 0.05, 0.4, 0.9
-_PRACTICALLY_ALL, _ENOUGH_FOR_ALL = 0.97, 30
-_OTHER_ROWS, _NEARBY = 1000, 60
+_LEAST_SHARE = 0.05  # This share of a label's texts must have its name as a field, as a code or in a slot.
+# At the start or the end, the name must be in this share of the texts, and in this share of those that have it at all.
+_EDGE_SHARE, _KEEPS_TO = 0.4, 0.9
+_PRACTICALLY_ALL, _ENOUGH_FOR_ALL = 0.97, 30  # In ordinary prose, it must be in this share and this number of texts.
+_OTHER_ROWS = 1000  # This many texts of other labels are searched for comparison.
+_NEARBY = 60  # The neighbouring words are sought within this many characters.
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -35,7 +38,7 @@ class Name:
         self.pattern = re.compile(rf"(?<![a-z0-9À-ž]){spelt}(?![a-z0-9À-ž])")
 
     def signs(self, text: str, parts: list[Part]) -> dict[Sign, float]:
-        """Of a case-folded text, each with how far through the text it is."""
+        """The ways in which the name stands in a case-folded text, each with its position from 0 to 1."""
         matches = list(self.pattern.finditer(text)) if self._words[0] in text else []
         found: dict[Sign, float] = {}
         for match in matches[:1] + matches[-1:]:

@@ -28,7 +28,7 @@ class Suspect:
     confidence: float
     """The held-out probability of the suggestion."""
     text: str
-    """Its beginning."""
+    """The beginning of the text."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class GiveAway:
 
     kind: Kind
     what: str
-    """In words. It may quote the texts."""
+    """A description of it, which may quote the texts."""
     labels: tuple[str, ...]
     """The labels that it reveals."""
     share: float
@@ -91,9 +91,9 @@ class GiveAway:
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit(Displayed):
     rows: int
-    """Rows that have a text and a label."""
+    """The number of rows that have a text and a label."""
     scored: int
-    """Those with a held-out score."""
+    """The number of those that have an out-of-fold score."""
     left_out: dict[str, int]
     label_counts: dict[str, int]
     multi_label: bool
@@ -102,7 +102,7 @@ class Audit(Displayed):
     """The share of scored rows whose held-out answer is their label."""
     likely_wrong: int
     suspects: tuple[Suspect, ...]
-    """The first of those, most suspect first. `table` ranks every row."""
+    """The first of the rows that are likely to be wrong, the most suspect first. `table` ranks every row."""
     advice: str
     """What to do about them."""
     conflicts: tuple[Conflict, ...]

@@ -31,5 +31,4 @@ def locations(task: Task, rows: np.ndarray) -> tuple[Location, ...]:
 
 
 def names(targets: Targets) -> list[str]:
-    labels = np.array(targets.labels, object)
-    return ["|".join(labels[row]) for row in targets.values] if targets.multi_label else labels[targets.values].tolist()
+    return [each if isinstance(each, str) else "|".join(each) for each in targets.names()]

@@ -11,8 +11,8 @@ import numpy as np
 from wordprint.analysis.audit.held_out import held_out
 from wordprint.training.validation import Validation
 
-_LEAST_ODDS, _MOST_ODDS = 5, 20
-_FEWEST_TEXTS = 5
+_LEAST_ODDS, _MOST_ODDS = 5, 20  # The bounds of the odds that `_odds` fits to the data.
+_FEWEST_TEXTS = 5  # A label with fewer different texts is too poorly learnt for its rows to be called wrong.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,27 +32,31 @@ def _odds(validation: Validation) -> float:
     Calibration on noisy labels caps confidence, so a fixed bar would flag least where most is wrong. This one is a
     third of the odds that the model's surest tenth of answers reach.
     """
-    chances = validation.probabilities
-    if not len(chances):
+    probabilities = validation.probabilities
+    if not len(probabilities):
         return _MOST_ODDS
-    second, best = np.partition(chances, -2, axis=1)[:, -2:].T
+    second, best = np.partition(probabilities, -2, axis=1)[:, -2:].T
     odds = best / np.maximum(1 - best if validation.task.targets.multi_label else second, 1e-9)
     return float(np.clip(np.quantile(odds, 0.9) / 3, _LEAST_ODDS, _MOST_ODDS))
 
 
-def _one_label(rows: np.ndarray, chances: np.ndarray, labels: np.ndarray, judged: np.ndarray, odds: float) -> Ranking:
-    own, best = chances[np.arange(len(rows)), labels], chances.max(axis=1, initial=0)
-    suggested = np.where(own < best, chances.argmax(axis=1), labels)
+def _one_label(
+    rows: np.ndarray, probabilities: np.ndarray, labels: np.ndarray, judged: np.ndarray, odds: float
+) -> Ranking:
+    own, best = probabilities[np.arange(len(rows)), labels], probabilities.max(axis=1, initial=0)
+    suggested = np.where(own < best, probabilities.argmax(axis=1), labels)
     # A label that is barely learnt is always unlikely, so there only the case for another label counts.
     scores = np.where(judged[labels], 1 - own, best - own)
     return Ranking(rows, scores, suggested, best, judged[labels] & (best >= 0.5) & (best >= odds * own))
 
 
-def _several(validation: Validation, rows: np.ndarray, chances: np.ndarray, judged: np.ndarray, odds: float) -> Ranking:
+def _several(
+    validation: Validation, rows: np.ndarray, probabilities: np.ndarray, judged: np.ndarray, odds: float
+) -> Ranking:
     given = validation.task.targets.values[rows]
-    suggested, confidence = validation.decision.choose(chances)
-    unwarranted = ((1 - chances) * (given & judged)).max(axis=1)
-    missing = (chances * ~given).max(axis=1)
+    suggested, confidence = validation.decision.choose(probabilities)
+    unwarranted = ((1 - probabilities) * (given & judged)).max(axis=1)
+    missing = (probabilities * ~given).max(axis=1)
     sure = odds / (odds + 1)
     likely = (missing >= sure) | ((unwarranted >= sure) & (missing >= _LEAST_ODDS / (_LEAST_ODDS + 1)))
     likely &= (suggested != given).any(axis=1)
@@ -60,16 +64,16 @@ def _several(validation: Validation, rows: np.ndarray, chances: np.ndarray, judg
 
 
 def rank(validation: Validation, every_row: bool) -> Ranking:
-    """Most suspect first."""
+    """The rows that have an out-of-fold answer, the most suspect first."""
     targets = validation.task.targets
     different = np.unique(validation.task.duplicates.sets, return_index=True)[1]
     judged = targets.take(different).counts() >= _FEWEST_TEXTS
     odds = _odds(validation)
     blocks = [
-        _several(validation, rows, chances, judged, odds)
+        _several(validation, rows, probabilities, judged, odds)
         if targets.multi_label
-        else _one_label(rows, chances, targets.values[rows], judged, odds)
-        for rows, chances in held_out(validation, every_row)
+        else _one_label(rows, probabilities, targets.values[rows], judged, odds)
+        for rows, probabilities in held_out(validation, every_row)
     ]
     columns = [np.concatenate([getattr(block, each.name) for block in blocks]) for each in fields(Ranking)]
     order = np.lexsort((columns[0], -columns[1]))

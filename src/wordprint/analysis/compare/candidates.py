@@ -8,19 +8,21 @@ from wordprint.analysis.compare.variants import Sweep, ablations
 from wordprint.errors import SettingError
 from wordprint.model.recipe import MAX_FOLDS, Recipe, load_recipe
 from wordprint.runtime.files import PathLike
+from wordprint.runtime.wording import option
 
 AUTO = "auto"
 DEFAULT_RECIPES = (AUTO, "ngrams", "fast", "logistic", "bayes", "cosine", "majority")
 DEFAULT_FOLDS = 5
-MAX_RUNS = 40  # The test's least p-value, 1 in 20,001, must still be able to pass once it is corrected.
+# The smallest p-value of the paired test is 1 in 20,001. Corrected for all pairs of 40 recipes, it is still below 0.05.
+MAX_RUNS = 40
 
 
 @dataclass(frozen=True)
-class Contest:
+class Candidates:
     """What the user asked for, checked before any data is read."""
 
     recipes: dict[str, Recipe | None]
-    """None for `auto`."""
+    """Each recipe by its name. `auto` is None until it has seen the data."""
     sweep: Sweep | None
     ablate: bool
     folds: int | None
@@ -29,7 +31,7 @@ class Contest:
     @staticmethod
     def of(
         recipes: Sequence[Recipe | PathLike], sweep: str | None, ablate: bool, folds: int | None, tested: bool
-    ) -> "Contest":
+    ) -> "Candidates":
         if folds is not None and not 1 <= folds <= MAX_FOLDS:
             raise SettingError(f"folds must be from 1 to {MAX_FOLDS}, not {folds}.")
         named: dict[str, Recipe | None] = {}
@@ -38,14 +40,17 @@ class Contest:
             if name in named:
                 raise SettingError(f"Two of the recipes are called {name}. Give each once, under a name of its own.")
             named[name] = None if given == AUTO else replace(load_recipe(given), name=name)
-        contest = Contest(
+        candidates = Candidates(
             named, Sweep.of(sweep) if sweep else None, ablate, folds or (None if tested else DEFAULT_FOLDS)
         )
-        if contest.sweep and contest.sweep.key == "folds" and contest.folds:
-            raise SettingError("Recipes are compared on the same folds, so folds can be swept only with --test alone.")
+        if candidates.sweep and candidates.sweep.key == "folds" and candidates.folds:
+            raise SettingError(
+                f"Recipes are compared on the same folds. "
+                f"To sweep folds, give {option('test')} and leave out {option('folds')}."
+            )
         if None not in named.values():
-            contest.entries([recipe for recipe in named.values() if recipe])
-        return contest
+            candidates.entries([recipe for recipe in named.values() if recipe])
+        return candidates
 
     def entries(self, recipes: list[Recipe]) -> list[tuple[Recipe, str | None]]:
         """Each recipe to run and, if it lacks a block, the name of the whole one."""
@@ -58,7 +63,9 @@ class Contest:
         if self.ablate:
             entries += [(part, recipe.name) for recipe in recipes for part in ablations(recipe)]
             if len(entries) == len(recipes):
-                raise SettingError("--ablate leaves out one feature block at a time, but no recipe here has two.")
+                raise SettingError(
+                    f"{option('ablate', True)} leaves out one feature block at a time, but no recipe here has two."
+                )
         if len(entries) > MAX_RUNS:
             raise SettingError(f"That makes {len(entries):,} recipes, and the limit is {MAX_RUNS}. Compare fewer.")
         return entries

@@ -25,7 +25,7 @@ class Gap:
     ablation: bool
     change: float
     interval: tuple[float, float]
-    """95%, for this comparison alone."""
+    """The 95% interval of the change, with no correction for the other comparisons."""
     p_value: float
     """Corrected by Holm's method for all of the comparison's `tests`."""
     real: bool
@@ -37,39 +37,39 @@ class Standing:
     score: float
     """What is ranked and tested: accuracy or, with several labels a text, the mean of each row's F1."""
     interval: tuple[float, float]
-    """95%, for the score."""
+    """The 95% interval of the score."""
     accuracy: float
     training_accuracy: float
-    """On up to 5,000 of the rows that the model learnt from."""
+    """The accuracy on up to 5,000 of the rows that the model learnt from."""
     macro_f1: float
     micro_f1: float
     features: int
     seconds: float
-    """To validate and train it alone: features that it shared count in full."""
+    """The time to validate and train it alone. Features that it shared with other recipes count in full."""
     shared_seconds: float
     """The part of `seconds` that was spent once, for an earlier recipe."""
     gap: Gap | None
-    """None for the best."""
+    """How far it is behind. The best recipe has None."""
     recipe: Recipe = field(metadata=DETAIL, repr=False, compare=False)
     outcomes: Outcomes = field(metadata=DETAIL, repr=False, compare=False)
     histories: dict[str, History] = field(metadata=DETAIL, repr=False, compare=False)
-    """Of each network in the model, by the learner's name."""
+    """The training history of each network in the model, by the learner's name."""
 
 
 @dataclass(frozen=True)
 class Comparison(Displayed):
     ranking: tuple[Standing, ...]
-    """Best first."""
+    """The recipes, the best first."""
     rows: int
-    """Trained on."""
+    """The number of rows that were trained on."""
     n: int
-    """Scored."""
+    """The number of rows that were scored."""
     split: Kind | Literal["test"]
     folds: int
-    """0 with a test set."""
+    """The number of folds, which is 0 with a test set."""
     multi_label: bool
     baseline: float
-    """Always answering the commonest label: accuracy or, with several labels a text, micro-F1."""
+    """The score of always answering the commonest label: accuracy or, with several labels a text, micro-F1."""
     tests: int
     """How many comparisons the p-values are corrected for."""
     notes: tuple[str, ...]

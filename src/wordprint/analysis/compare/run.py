@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wordprint.analysis.compare.candidates import DEFAULT_FOLDS, Contest
+from wordprint.analysis.compare.candidates import DEFAULT_FOLDS, Candidates
 from wordprint.analysis.compare.results import Comparison, find_gaps, standing_of
 from wordprint.analysis.compare.timed_runs import Bench
 from wordprint.corpus import duplicates, folds
@@ -16,14 +16,15 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.spilling import keep
 from wordprint.errors import DataError, WordprintError
 from wordprint.io.load import load_corpus
-from wordprint.io.options import ReadOptions, read_options
+from wordprint.io.options import read_options
 from wordprint.metrics.intervals import PAIRED_INSTABILITY
 from wordprint.metrics.outcomes import majority_score
+from wordprint.model import caveats
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
-from wordprint.runtime.wording import counted
+from wordprint.runtime.wording import counted, option
 from wordprint.text import buffers
 from wordprint.training.estimate import baseline, inflation
 from wordprint.training.splits import plan_splits
@@ -66,8 +67,8 @@ class _Heading:
         self._context.copy().run(progress.announce, message)
 
 
-def run(task: Task, contest: Contest, test: Corpus | None = None) -> Comparison:
-    plan, notes = plan_splits(task, contest.folds or DEFAULT_FOLDS), list(task.corpus.origin.notes)
+def _run(task: Task, candidates: Candidates, test: Corpus | None = None) -> Comparison:
+    plan, notes = plan_splits(task, candidates.folds or DEFAULT_FOLDS), list(task.corpus.origin.notes)
     if test is not None:
         test, bundles, said = _fresh_rows(task, test)
         notes += said
@@ -77,19 +78,16 @@ def run(task: Task, contest: Contest, test: Corpus | None = None) -> Comparison:
             groups = "form letters" if task.groups is None else "groups"
             notes.append(f"{groups.capitalize()} could not be held out, so these figures hold only for known {groups}.")
         if unseen := len(plan.judged) - len(plan.rows):
-            notes.append(
-                f"Accuracy counts {counted(unseen, 'held-out row')} as wrong for having a label that no row on the "
-                "training side has. Macro-F1 leaves those labels out."
-            )
+            notes.append(caveats.unseen_labels(unseen))
     else:
-        raise DataError(f"{task.corpus.origin.name}: too few rows to hold any out. Add data, or give --test.")
+        raise DataError(f"{task.corpus.origin.name}: too few rows to hold any out. Add data, or give {option('test')}.")
     bench, recipes, runs = Bench(task, test), [], {}
-    for name, recipe in contest.recipes.items():
+    for name, recipe in candidates.recipes.items():
         if recipe is None:
             recipe, reasons = bench.resolve_auto(name)
             notes.append(" ".join(reasons))
         recipes.append(recipe)
-    entries = contest.entries(recipes)
+    entries = candidates.entries(recipes)
     for number, (recipe, _) in enumerate(entries, 1):
         try:
             with progress.listening(_Heading(f"Recipe {number} of {len(entries)}")):
@@ -132,18 +130,22 @@ def compare(
 ) -> Comparison:
     """Rank recipes by cross-validation on the same folds, or on `test`.
 
-    `data` and `test` are anything that `wordprint.read` takes, with its keywords. `sweep` is a setting and its values,
-    as in "cost=0.1,1,10". With `ablate`, each recipe also runs without each of its feature blocks.
+    Args:
+        data: A Corpus, or anything that `wordprint.read` takes.
+        recipes: Built-in names, TOML files or Recipes. By default: auto, ngrams, fast and four baselines.
+        labels: A label for each text, if `data` is a list of texts.
+        test: Labelled data to score on, in place of cross-validation.
+        sweep: A setting and the values to try, as in "cost=0.1,1,10".
+        ablate: Whether each recipe also runs without each of its feature blocks.
+        folds: The number of folds, by default 5. With 1, a fifth of the rows is held out.
+        seed, threads, memory: As for `wordprint.fit`.
+        **reading: The keywords of `wordprint.read`.
     """
     listed = [recipes] if isinstance(recipes, Recipe | str | os.PathLike) else recipes
-    contest = Contest.of(listed, sweep, ablate, folds, test is not None)
+    candidates = Candidates.of(listed, sweep, ablate, folds, test is not None)
     with limits(threads, memory):
         options = replace(read_options(**reading), labelled=True)
         corpus = load_corpus(data, options, labels, reading.get("group"))
-        held = None if test is None else read_test(test, options, corpus)
-        return run(prepare(corpus, seed), contest, held)
-
-
-def read_test(data: Any, options: ReadOptions, training: Corpus) -> Corpus:
-    """Read as the training data was. It needs no dates."""
-    return load_corpus(data, replace(options, labelled=True, time=None, like=training.origin))
+        # The test rows are read as the training rows were, but need no dates.
+        held = None if test is None else load_corpus(test, replace(options, time=None, like=corpus.origin))
+        return _run(prepare(corpus, seed), candidates, held)

@@ -9,6 +9,7 @@ from typing import Any, get_args, get_type_hints
 from wordprint.errors import SettingError
 from wordprint.model.recipe import Recipe
 from wordprint.model.storage import codec
+from wordprint.runtime.wording import option
 
 Path = tuple[str, ...]
 
@@ -28,7 +29,9 @@ class Sweep:
         key, _, listed = written.partition("=")
         texts = _split(listed)
         if not key.strip() or not all(texts):
-            raise SettingError(f"--sweep must be a setting and its values, as in cost=0.1,1,10, not {written!r}.")
+            raise SettingError(
+                f"{option('sweep')} must be a setting and its values, as in cost=0.1,1,10, not {written!r}."
+            )
         return Sweep(key.strip(), {text: _value(text) for text in texts})
 
     def paths(self, recipe: Recipe) -> list[Path]:
@@ -48,11 +51,11 @@ class Sweep:
         try:
             return codec.load(Recipe, table | {"name": f"{recipe.name} {self.key}={text}"})
         except SettingError as error:
-            raise SettingError(f"--sweep {self.key}={text} in {recipe.name}: {error}") from None
+            raise SettingError(f"{self.key}={text} in {recipe.name}: {error}") from None
 
     def refusal(self, recipes: list[Recipe]) -> SettingError:
         known = {".".join(path[-len(self.key.split(".")) :]) for recipe in recipes for path in settings(recipe)}
-        return SettingError(f"--sweep: no recipe has a setting {self.key}. {codec.suggest(self.key, sorted(known))}")
+        return SettingError(f"No recipe has a setting {self.key}. {codec.suggest(self.key, sorted(known))}")
 
 
 def _split(listed: str) -> list[str]:

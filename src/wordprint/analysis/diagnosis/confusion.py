@@ -9,26 +9,26 @@ import numpy as np
 from wordprint.metrics.outcomes import Outcomes
 
 MOST_LABELS = 80
-_IN_OWN_ORDER = 12
-_EXAMPLES, _EXAMPLES_A_CELL = 2400, 6
+_IN_OWN_ORDER = 12  # With more labels than this, those that are confused are put side by side.
+_EXAMPLES, _EXAMPLES_A_CELL = 2400, 6  # The most rows that the whole matrix cites, and that one cell does.
 
 
 @dataclass(frozen=True)
 class Cell:
     count: int
     share: float
-    """Of the rows that have the true label."""
+    """The count as a share of the rows that have the true label."""
     rows: tuple[int, ...]
-    """Places in the outcomes of a few of them, the most confident first."""
+    """The positions in the outcomes of a few of its rows, the most confident first."""
 
 
 @dataclass(frozen=True)
-class Matrix:
+class ConfusionMatrix:
     labels: tuple[str, ...]
     cells: dict[tuple[int, int], Cell]
-    """By the places in `labels` of the true label and of the answer. Empty cells are absent."""
+    """The key is the positions in `labels` of the true label and of the answer. Empty cells are absent."""
     left_out: int
-    """Labels for which there was no room."""
+    """The number of labels for which there was no room."""
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -40,7 +40,7 @@ class Matrix:
         return key if key in self.cells else None
 
     @property
-    def gravest(self) -> float:
+    def largest_error_share(self) -> float:
         """The largest share off the diagonal, among cells with more than one text if there are any."""
         mistakes = [(cell.count > 1, cell.share) for (true, given), cell in self.cells.items() if true != given]
         return max(mistakes, default=(False, 1.0))[1]
@@ -77,7 +77,7 @@ def _entries(outcomes: Outcomes, shown: np.ndarray) -> np.ndarray:
     return np.hstack(found)
 
 
-def _neighbourly(counts: np.ndarray) -> list[int]:
+def _order_by_confusion(counts: np.ndarray) -> list[int]:
     """An order that puts labels near those they are taken for: runs are joined, the most confused pair first."""
     mutual = np.triu(counts + counts.T, 1)
     runs = {label: [label] for label in range(len(counts))}
@@ -91,14 +91,14 @@ def _neighbourly(counts: np.ndarray) -> list[int]:
     return list(dict.fromkeys(label for run in sorted(runs.values(), key=len, reverse=True) for label in run))
 
 
-def matrix_of(outcomes: Outcomes, cited: Iterable[str] = ()) -> Matrix:
+def confusion_matrix(outcomes: Outcomes, cited: Iterable[str] = ()) -> ConfusionMatrix:
     """The `cited` labels are those that the page links to. They get a place before any other."""
     shown = _most_mistaken(outcomes, set(cited))
     rows, true, given = _entries(outcomes, shown)
     size, support = len(shown), outcomes.truth.counts()
     keys = true * size + given
     counts = np.bincount(keys, minlength=size * size).reshape(size, size)
-    order = _neighbourly(counts) if size > _IN_OWN_ORDER else list(range(size))
+    order = _order_by_confusion(counts) if size > _IN_OWN_ORDER else list(range(size))
     places = np.argsort(order).tolist()
     ranked = rows[np.lexsort((-outcomes.confidence[rows], keys))]
     starts = (np.cumsum(counts) - counts.ravel()).reshape(size, size)
@@ -109,4 +109,4 @@ def matrix_of(outcomes: Outcomes, cited: Iterable[str] = ()) -> Matrix:
         examples = tuple(ranked[start : start + min(count, each)].tolist())
         cells[places[row], places[column]] = Cell(count, count / int(support[shown[row]]), examples)
     labels = tuple(outcomes.truth.labels[label] for label in shown[order])
-    return Matrix(labels, cells, int(np.count_nonzero(support + outcomes.chosen.counts())) - size)
+    return ConfusionMatrix(labels, cells, int(np.count_nonzero(support + outcomes.chosen.counts())) - size)

@@ -8,7 +8,7 @@ import numpy as np
 from wordprint.metrics.outcomes import Outcomes
 
 _OTHER_LABELS = 5
-_ALL_EXAMPLES, _MOST_EXAMPLES = 1000, 4  # On a whole page, and for one side of one label.
+_ALL_EXAMPLES, _MOST_EXAMPLES = 1000, 4  # The most rows cited in all, and for one kind of error of one label.
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Errors:
     others: tuple[tuple[str, int], ...]
     """The labels that are most often on the other side of these mistakes, with their counts."""
     rows: tuple[int, ...]
-    """Places in the outcomes of a few of them, the most confident first."""
+    """The positions in the outcomes of a few of these mistakes, the most confident first."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from wordprint.learners.linear.scorer import Linear, both_sides
 from wordprint.model.ensemble import Ensemble, Member
 from wordprint.text import buffers, cleaning
 
-_KEPT_BYTES = 1 << 18
+_KEPT_BYTES = 1 << 18  # Up to this size of text, the occurrences of its n-grams are kept in memory.
 
 
 @dataclass(frozen=True, eq=False)

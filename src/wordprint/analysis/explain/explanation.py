@@ -7,8 +7,8 @@ from wordprint.analysis.explain.words import unspaced
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
 
-_LONGEST_PHRASE = 8
-_FAINTEST = 0.005
+_LONGEST_PHRASE = 8  # In a script with no spaces, up to this many characters are joined into one term.
+_FAINTEST = 0.005  # A smaller weight would print as 0.00.
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,9 +15,10 @@ from wordprint.features.encoders.block import Embedding
 from wordprint.model.ensemble import Ensemble
 from wordprint.text import buffers
 
+# A trial scores the text without some words. There are as many as _MOST_CHARACTERS of scoring allows, within bounds.
 MOST_TRIALS = 64
 _FEWEST_TRIALS, _MOST_CHARACTERS = 8, 24_000
-_PARTS = 4
+_PARTS = 4  # A passage that mattered is split into this many parts.
 _CHARACTERS_A_TOKEN = 16  # More than any tokeniser packs in.
 
 

@@ -23,6 +23,7 @@ from wordprint.analysis.explain.words import Words
 from wordprint.errors import DataError, SettingError
 from wordprint.model.ensemble import Ensemble
 from wordprint.model.model import Model
+from wordprint.runtime.short_names import some
 from wordprint.text import buffers
 
 MAX_CHARACTERS = 10_000_000
@@ -36,8 +37,7 @@ def _number(labels: tuple[str, ...], label: str) -> int:
         return labels.index(label)
     folded = {name.casefold(): name for name in labels}
     near = get_close_matches(label.casefold(), folded, 1)
-    listed = ", ".join(labels[:10]) + (f" and {len(labels) - 10:,} more" if len(labels) > 10 else "")
-    hint = f"Did you mean {folded[near[0]]}?" if near else f"Its labels are {listed}."
+    hint = f"Did you mean {folded[near[0]]}?" if near else f"Its labels are {some(labels, 10)}."
     raise SettingError(f"The model has no label {label!r}. {hint}")
 
 
@@ -57,7 +57,7 @@ def _averaged(vote: Ensemble) -> Ensemble:
 
 
 def _log_odds(model: Model, by_piece: np.ndarray, label: int) -> tuple[float, np.ndarray, float]:
-    """Of the whole text, with their d and c."""
+    """The log-odds of the whole text, and the d and c of `_direction`."""
     logits = by_piece.astype(float)
     if model.pooling:
         logits = model.pooling.pool(logits, np.zeros(1, int))
@@ -85,7 +85,13 @@ def _notes(words: int, trust: float, unit: str, pieces: int, measured: tuple[str
 
 
 def explain(model: Model, text: str, label: str | None = None) -> Explanation:
-    """How each word of a text counts for or against a label: by default, the one that the model gives."""
+    """How each word of a text counts for or against a label.
+
+    Args:
+        model: A trained model.
+        text: One text.
+        label: The label to explain. By default it is the model's answer.
+    """
     if not isinstance(text, str):
         raise DataError(f"explain takes one text as a string, not a {type(text).__name__}. Call it once for each text.")
     if len(text) > MAX_CHARACTERS:

@@ -13,7 +13,7 @@ from wordprint.text.unicode import IDEOGRAPHS, UNSPACED_ALPHABETS
 
 _UNSPACED = f"[{IDEOGRAPHS}{UNSPACED_ALPHABETS}]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\xad\u200c\u200d\u2060]--{_UNSPACED}]"
-_SURE_RUN = 3
+_SURE_RUN = 3  # Two lists of words are taken to be in step again once this many in a row agree.
 
 
 @cache

@@ -1,1 +1,1 @@
-"""What the pages of a classifier show, worked out from its answers."""
+"""The values and charts that the pages of a classifier show."""

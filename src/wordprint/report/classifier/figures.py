@@ -12,7 +12,7 @@ from wordprint.metrics.precision import PrecisionCurve
 from wordprint.report.charts import Axis, Chart, Series
 from wordprint.report.percentages import percent
 
-_BINS, _ROWS_A_BIN = 10, 15
+_BINS, _ROWS_A_BIN = 10, 15  # The reliability diagram has up to so many bins, of at least so many rows.
 _MOST_EPOCHS_DRAWN = 200
 
 
@@ -86,7 +86,7 @@ def learning(curve: LearningCurve, measure: str) -> Chart:
 
 
 def epochs(history: History) -> dict[str, Chart]:
-    """By title."""
+    """The charts of a network's training, by their titles."""
     count = len(history.loss)
     drawn = np.unique(np.linspace(0, count - 1, _MOST_EPOCHS_DRAWN).round().astype(int))
     across = Axis.covering("Epoch", [0, count], least_step=1)

@@ -9,6 +9,7 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from wordprint.errors import SettingError
 from wordprint.report.plots import marks
+from wordprint.runtime.wording import option
 from wordprint.style.attribution import AttributedText, Attribution
 
 MOST_PANELS = 40
@@ -20,7 +21,9 @@ def rolling(result: Attribution, findings: list[AttributedText] | None = None) -
     """A panel for each of the findings, by default all, that has windows."""
     rolled = [finding for finding in findings or result.findings if finding.rolling]
     if not rolled:
-        raise SettingError("There are no windows to draw: that takes --rolling, and a text that is long enough.")
+        raise SettingError(
+            f"There are no windows to draw: that takes {option('rolling', True)}, and a text that is long enough."
+        )
     if len(rolled) > MOST_PANELS:
         raise SettingError(f"One picture holds {MOST_PANELS} questioned texts at most, not {len(rolled):,}.")
     figure = Figure((10, 2.7 * len(rolled)), layout="constrained")
