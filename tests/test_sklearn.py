@@ -202,7 +202,7 @@ def test_what_is_not_texts_is_refused(estimator, X, reason):
     ("estimator", "reason"),
     [
         (WordprintClassifier(settings={"cost": 1}), "Name a recipe"),
-        (WordprintClassifier("fast", settings={"cots": 1}), "settings: .* Did you mean cost"),
+        (WordprintClassifier("fast", settings={"cots": 1}), "setting cots. Did you mean cost"),
         (WordprintClassifier("fast", settings={"orders": (3, 1)}), "orders must be"),
         (WordprintVectorizer(blocks=["word"]), "Did you mean words"),
         (WordprintVectorizer(blocks="words"), "must be a list"),

@@ -3,9 +3,7 @@ import random
 import pytest
 
 import wordprint
-from wordprint.analysis.audit import audit, audit_of
-from wordprint.training.task import prepare
-from wordprint.training.validation import validate
+from wordprint import audit
 
 TOPICS = {
     "refund": ["refund", "money", "charged", "invoice", "price", "receipt"],
@@ -52,17 +50,12 @@ def test_wrong_labels_come_first_under_their_place_in_the_input(recipe):
     assert (result.scored, result.left_out) == (298, {"no text": 1, "no label": 1})
 
 
-def test_a_validation_by_time_is_completed_unless_that_is_declined():
+def test_every_row_is_checked_though_the_data_has_dates():
     texts, labels = corpus()
     labels[3] = "login"
     data = wordprint.read({"text": texts, "label": labels, "day": list(range(300))}, time="day")
-    validation = validate(prepare(data), wordprint.load_recipe("fast"))
-    assert validation.plan.kind == "time"
-    for result in (audit_of(validation), check(data)):
-        assert (result.scored, result.suspects[0].row) == (300, 4)
-    partial = audit_of(validation, every_row=False)
-    assert partial.scored == 60
-    assert "only the 60 rows" in partial.notes[0]
+    result = check(data)
+    assert (result.scored, result.suspects[0].row) == (300, 4)
 
 
 def test_a_mislabelled_group_cannot_vouch_for_itself_and_a_label_in_one_group_is_still_checked():

@@ -198,7 +198,8 @@ def test_a_vote_marks_words_though_none_would_change_it(third):
     result = explain(model, text)
     assert {term.text for term in result.strongest(4)[0]} == {"harbour", "anchors", "rigging", "keel"}
     assert result.probability == model.predict([text]).confidence[0]
-    assert result.score == pytest.approx(math.log(result.probability / (1 - result.probability)), abs=1e-3)
+    guess = (1 - result.trust) / len(TOPICS)
+    assert result.trust / (1 + math.exp(-result.score)) + guess == pytest.approx(result.probability, abs=1e-6)
     assert (result.exact, result.measured) == (False, ("third",) * isinstance(third, Cosine))
     assert "vote" in result.notes[-1]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 import pytest
 
+import wordprint
 from wordprint.cli.main import wordprint as group
 
 HOSTILE = "a\x1b]0;title\x07 b\x9b31m c\u202e d\re"
@@ -67,6 +68,33 @@ def test_standard_output_is_not_appended_to_an_input(cli, files, monkeypatch, ca
         ran = cli(*call.split())
     assert ran.status == 2 and "Standard output goes to" in ran.err
     assert Path("t.csv").read_bytes() == files
+
+
+@pytest.mark.parametrize("call", ["info m", "explain m hello"])
+def test_standard_output_is_not_appended_to_the_model(cli, files, call):
+    saved = Path("m").read_bytes()
+    with Path("m").open("a") as appended, contextlib.redirect_stdout(appended):
+        ran = cli(*call.split())
+    assert ran.status == 2 and "Standard output goes to m" in ran.err
+    assert Path("m").read_bytes() == saved
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no pseudo-terminals")
+def test_a_model_is_not_written_to_a_terminal_but_may_be_thrown_away(cli, files):
+    screen, device = os.openpty()
+    with os.fdopen(screen), os.fdopen(device):
+        ran = cli("train", "t.csv", "-o", os.ttyname(device))
+    assert ran.status == 2 and "is a terminal" in ran.err
+    assert cli("train", "t.csv", "--recipe", "fast", "-o", os.devnull).status == 0
+
+
+def test_long_labels_stay_distinct_and_wide_ones_stay_aligned(cli, tickets):
+    labels = ["請求についての質問", "x" * 70 + "a" + "x" * 70, "x" * 70 + "b" + "x" * 70]
+    wordprint.train(tickets.texts[:60], labels * 20, recipe="fast").save("m")
+    for shown in (cli("info", "m").out.partition("strongest features")[2], cli("explain", "m", "hello").out):
+        assert "xax" in shown and "xbx" in shown
+    *_, narrow, wide = cli("info", "m").out.splitlines()
+    assert narrow.index(" 20 ") == wide.index(" 20 ") + len("請求についての質問")
 
 
 def test_other_files_may_be_redirected(cli, files, monkeypatch):

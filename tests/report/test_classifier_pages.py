@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -91,8 +92,9 @@ def test_three_rows_give_a_page_that_claims_nothing(page_of):
 
 
 def test_a_few_right_answers_give_a_range_and_no_promise(page_of):
-    page = page_of(trained(wordprint.read(["a b", "a c", "a d", "x y", "x z", "x w"], list("aaabbb")), "ngrams"))
-    assert "between 61% and 100% of new texts" in page.verdict
+    texts = [f"{word} {other}" for word in ("apple", "river") for other in "bcdefghijklm"]
+    page = page_of(trained(wordprint.read(texts, ["a"] * 12 + ["b"] * 12), "ngrams"))
+    assert re.search(r"between [5-7]\d% and 100% of new texts", page.verdict)
 
 
 @pytest.mark.parametrize("recipe", ["majority", "random"])

@@ -1,6 +1,6 @@
 """What is wrong with labelled data, and what to do about it."""
 
 from wordprint.analysis.audit.results import Audit, Conflict, GiveAway, Pair, RareLabel, Suspect
-from wordprint.analysis.audit.run import audit, audit_of
+from wordprint.analysis.audit.run import audit
 
-__all__ = ["Audit", "Conflict", "GiveAway", "Pair", "RareLabel", "Suspect", "audit", "audit_of"]
+__all__ = ["Audit", "Conflict", "GiveAway", "Pair", "RareLabel", "Suspect", "audit"]

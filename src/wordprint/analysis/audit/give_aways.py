@@ -39,11 +39,7 @@ def _sample(task: Task) -> np.ndarray:
     """Different texts, in random order: a text that is repeated is no more evidence than one that is not."""
     keys = task.duplicates.fingerprints + task.targets.strata().astype(np.uint64)
     rows = np.random.default_rng(task.seed).permutation(np.unique(keys, return_index=True)[1])
-    return rows[
-        : max(  # The search covers a sample of so many rows, or so many a label if that is more, cut to so many characters in all.
-            _SAMPLE_ROWS, _SAMPLE_ROWS_A_LABEL * len(task.targets.labels)
-        )
-    ]
+    return rows[: max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_LABEL * len(task.targets.labels))]
 
 
 def _joined(links: list[Link]) -> Link:

@@ -65,9 +65,8 @@ def _notes(validation: Validation, scored: int, revealed: bool) -> tuple[str, ..
     return tuple(notes)
 
 
-def audit_of(validation: Validation, every_row: bool = True) -> Audit:
-    """From held-out scores that exist. Rows that have none cost up to four more fits; `every_row=False` skips them."""
-    task, ranking = validation.task, rank(validation, every_row)
+def _audit(validation: Validation) -> Audit:
+    task, ranking = validation.task, rank(validation)
     progress.advance("Looking for give-aways")
     found, table = give_aways(task, validation.recipe), _table(task, ranking)
     agrees = task.targets.values[ranking.rows] == ranking.suggested
@@ -121,4 +120,4 @@ def audit(
             progress.announce(note)
         if corpus.has("time"):  # Later rows are as good evidence about a label as earlier ones.
             corpus = replace(corpus, table=corpus.table.drop_columns("time"))
-        return audit_of(method.validate(prepare(corpus, seed)).validation)
+        return _audit(method.validate(prepare(corpus, seed)).validation)

@@ -63,7 +63,7 @@ def _several(
     return Ranking(rows, np.hypot(unwarranted, missing) / np.sqrt(2), suggested, confidence, likely)
 
 
-def rank(validation: Validation, every_row: bool) -> Ranking:
+def rank(validation: Validation) -> Ranking:
     """The rows that have an out-of-fold answer, the most suspect first."""
     targets = validation.task.targets
     different = np.unique(validation.task.duplicates.sets, return_index=True)[1]
@@ -73,7 +73,7 @@ def rank(validation: Validation, every_row: bool) -> Ranking:
         _several(validation, rows, probabilities, judged, odds)
         if targets.multi_label
         else _one_label(rows, probabilities, targets.values[rows], judged, odds)
-        for rows, probabilities in held_out(validation, every_row)
+        for rows, probabilities in held_out(validation, every_row=True)
     ]
     columns = [np.concatenate([getattr(block, each.name) for block in blocks]) for each in fields(Ranking)]
     order = np.lexsort((columns[0], -columns[1]))
