@@ -294,7 +294,7 @@ class WordprintVectorizer(TransformerMixin, BaseEstimator):
         targets = Targets(("",), np.zeros(len(texts), np.int32))
         if any(block.needs_labels for block in blocks.values()):
             targets = Targets.of(pa.chunked_array([_Labels.of(y, len(texts)).column]))
-        store, fitted = FeatureStore(_column(texts), targets.labels), {}
+        store, fitted = FeatureStore(_column(texts)), {}
         with limits(self.threads), serial_blas():
             view = store.view(tuple(blocks.values()), Examples(targets, np.ones(len(texts), np.float32)))
         if not view.matrix.shape[1]:

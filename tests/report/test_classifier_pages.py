@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 import wordprint
 from wordprint import learning_curve
 from wordprint.analysis.diagnosis.confusion import confusion_matrix
-from wordprint.analysis.fold_model import fold_model
 from wordprint.corpus.targets import Targets
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.report.charts import Axis
 from wordprint.runtime.short_names import shortened
+from wordprint.training.final_model import fold_model
 
 from .page import Page, trained
 
@@ -72,7 +72,7 @@ def test_the_model_that_explains_a_mistake_makes_it_and_the_final_one_does_not(t
     outcomes = validation.outcomes.take(np.arange(len(split.held)))
     texts = validation.task.corpus.take(split.held[~outcomes.right]).texts
     answers = np.array(training.model.labels)[outcomes.chosen.values[~outcomes.right]]
-    assert np.mean(fold_model(training, split).predict(texts).labels == answers) > 0.7
+    assert np.mean(fold_model(training.model, training.validation, split).predict(texts).labels == answers) > 0.7
     assert np.mean(training.model.predict(texts).labels == answers) < 0.3
 
 

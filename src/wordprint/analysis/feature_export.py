@@ -116,7 +116,7 @@ def export_features(corpus: Corpus, recipe: Recipe, path: PathLike) -> ExportedF
     if not len(corpus):
         raise DataError(f"{corpus.origin.name} has no rows.")
     examples = _examples(corpus, [name for name, block in blocks.items() if block.needs_labels])
-    store = FeatureStore(corpus.table["text"], examples.targets.labels)
+    store = FeatureStore(corpus.table["text"])
     with serial_blas():
         view = store.view(tuple(blocks.values()), examples)
     progress.advance("Naming features")

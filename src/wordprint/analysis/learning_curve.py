@@ -12,12 +12,11 @@ import numpy as np
 from wordprint.corpus import folds
 from wordprint.corpus.folds import Split
 from wordprint.metrics import intervals
-from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
-from wordprint.training import estimate, members
-from wordprint.training.calibration.blend import calibrate
+from wordprint.training.estimate import score_interval
+from wordprint.training.out_of_fold import cross_validate
 from wordprint.training.training import Training
-from wordprint.training.validation import Validation, validate
+from wordprint.training.validation import Validation, combine
 
 _PARTS = [1.0, 1.0, 2.0, 4.0]  # Added up in turn, these are an eighth, a quarter, a half and all of the rows.
 _FEWEST_HELD_OUT, _FEWEST_TRAINED = 30, 10  # With fewer rows, the intervals span most of the scale.
@@ -51,8 +50,8 @@ class LearningCurve:
 def _subsets(validation: Validation, train: np.ndarray) -> list[np.ndarray]:
     """Each lies in the next. Where groups were held out, more data means more groups."""
     task, plan = validation.task, validation.plan
-    bundles = task.duplicates.sets if plan.groups_ignored else task.split_groups
-    parts = folds.assign_folds(bundles[train], task.targets.strata()[train], _PARTS, task.seed)
+    groups = task.duplicates.sets if plan.groups_ignored else task.split_groups
+    parts = folds.assign_folds(groups[train], task.targets.strata()[train], _PARTS, task.seed)
     by_size = {len(rows): rows for rows in (train[parts <= part] for part in range(len(_PARTS) - 1))}
     return [
         rows
@@ -63,42 +62,26 @@ def _subsets(validation: Validation, train: np.ndarray) -> list[np.ndarray]:
 
 def _validate_on(validation: Validation, subsets: tuple[np.ndarray, ...]) -> Validation:
     """Validate again, with each fold's learners fitted on its subset of the training rows."""
-    task, plan = validation.task, validation.plan
-    splits = [Split(rows, split.held) for rows, split in zip(subsets, plan.splits, strict=True)]
-    used = [name for name, weight in zip(validation.members, validation.blend.weights, strict=True) if weight > 0]
-    recipe = replace(validation.recipe, learners={name: validation.recipe.learners[name] for name in used})
-    trials = [validation.members[name] for name in used]
-    truth, weights = task.targets.take(plan.rows), task.sample_weight(plan.rows)
-
-    def held_out_scores(job: tuple[members.OutOfFoldScores, Split]) -> np.ndarray:
-        trial, split = job
-        return members.held_out_scores(task, trial.spec, split, [trial.choice])[0]
-
-    smaller = {}
+    task, used = validation.task, validation.used
+    splits = tuple(Split(rows, split.held) for rows, split in zip(subsets, validation.plan.splits, strict=True))
+    specs, choices = zip(*((member.spec, member.choice) for member in used.values()), strict=True)
     with serial_blas():
-        done = iter(threads.run(held_out_scores, [(it, split) for it in trials for split in splits], "Learning curve"))
-        for trial in trials:
-            scores = np.concatenate([next(done) for _ in splits])
-            calibration = calibrate(scores, truth, weights)
-            smaller[plan, trial.spec] = replace(trial, calibration=calibration, logits=calibration(scores))
-    # `validate` takes each learner's held-out scores from the task's cache, so it fits only the blend and thresholds.
-    return validate(replace(task, memo=task.memo | smaller), recipe)
+        scores = cross_validate(task, replace(validation.plan, splits=splits), specs, choices)
+    return combine(task, validation.recipe, validation.plan, dict(zip(used, scores, strict=True)))
 
 
 def _step(subsets: Sequence[np.ndarray], validation: Validation) -> Step:
-    found = estimate.estimate(validation)
-    assert found
-    return Step(sum(map(len, subsets)) // len(subsets), found.micro_f1, found.micro_f1_interval)
+    return Step(sum(map(len, subsets)) // len(subsets), validation.judged.micro_f1, score_interval(validation))
 
 
 def learning_curve(training: Training) -> LearningCurve | None:
     """The held-out score after training on an eighth, a quarter, a half and all of each fold's training rows.
 
     On large data the eighth is left out. `training` is the result of `wordprint.fit`.
-    The answer is None if there are too few rows to show anything.
+    The answer is None if there are too few rows to show anything, or if a member is too costly to fit again.
     """
     validation, plan = training.validation, training.validation.plan
-    if len(plan.rows) < _FEWEST_HELD_OUT:
+    if len(plan.rows) < _FEWEST_HELD_OUT or validation.costly:
         return None
     sizes = 2 if len(plan.rows) > _MANY_HELD_OUT else 3
     by_split = [_subsets(validation, split.train)[::-1][:sizes] for split in plan.splits]

@@ -18,6 +18,7 @@ from typing import Any
 from wordprint.errors import SettingError, UnavailableError
 from wordprint.runtime import progress, spill, threads
 from wordprint.runtime.process_settings import ProcessSetting
+from wordprint.runtime.wording import option
 
 Future = Any
 """A `distributed.Future`: a value on a worker."""
@@ -95,7 +96,7 @@ def connect(cluster: Any) -> Iterator[Cluster]:
         import dask
         import distributed
     except ImportError:
-        raise UnavailableError('--cluster needs Dask. In a clone of wordprint, run: pip install ".[cluster]"') from None
+        raise UnavailableError('A cluster needs Dask. In a clone of wordprint, run: pip install ".[cluster]"') from None
     from distributed.comm import CommClosedError
 
     with ExitStack() as stack:
@@ -177,7 +178,7 @@ def _remote(address: str) -> Iterator[Any]:
         raise SettingError(f"{address!r} is no address of a Dask scheduler. Write tcp://HOST:8786, or local.") from None
     except OSError:
         raise UnavailableError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or use --cluster local."
+            f"No Dask scheduler answers at {address}. Run `dask scheduler`, or use {option('cluster', 'local')}."
         ) from None
     with _dask_settings.changed(lambda: silence_logging_cmgr(logging.CRITICAL)), client:
         yield client

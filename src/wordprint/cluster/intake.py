@@ -1,5 +1,6 @@
 """A task whose texts stay on the workers. The client gets what folds are made from: labels, groups and hashes."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.cluster.connection import Cluster, Future
-from wordprint.cluster.shards import Piece, pieces_of, start_reading, survey
+from wordprint.cluster.shards import Piece, pieces_of, place_of, start_reading, survey
 from wordprint.cluster.store import ClusterStore, Texts
 from wordprint.corpus import arrays, duplicates, signatures
 from wordprint.corpus.corpus import Corpus, Origin
@@ -18,6 +19,7 @@ from wordprint.io.load import gather
 from wordprint.io.options import ReadOptions
 from wordprint.io.roles.times import TimeColumn
 from wordprint.runtime import progress, spill, threads
+from wordprint.runtime.wording import option
 from wordprint.text import buffers
 from wordprint.training.task import Task, blank, check_labels, task_of, usable_rows
 
@@ -64,22 +66,24 @@ def _visit(
     return [result for part in cluster.results(parts, "Finding duplicates") for result in part]
 
 
-def _joined(outlines: list[_Outline], origin: Origin) -> Corpus:
+def _joined(outlines: list[_Outline], origin: Origin, place: Callable[[int], str]) -> Corpus:
     parts = [each.corpus for each in outlines if len(each.corpus)] or [outlines[0].corpus]
     for part in parts:
         if part.multi_label != parts[0].multi_label:
             raise DataError(
                 f"{parts[0].origin.name} and {part.origin.name} differ in whether {origin.label} holds lists. "
-                "Read all as lists with --multi-label."
+                f"Read all as lists with {option('multi_label')}."
             )
     corpus = gather(replace(part, origin=replace(origin, notes=origin.notes + part.origin.notes)) for part in parts)
     if not origin.time:
         return corpus
     cells = corpus.table["id"]
     clock = TimeColumn(origin.time, lambda: (cell for chunk in cells.chunks for cell in chunk.to_pylist()))
-    firsts = np.cumsum([1, *map(len, cells.chunks)]).tolist()
-    times = [clock.parse(chunk.to_pylist(), origin.name, row) for chunk, row in zip(cells.chunks, firsts, strict=False)]
-    column = pa.chunked_array(map(arrays.numbers, times), pa.float64())
+
+    def read(chunk: pa.Array, first: int) -> pa.Array:
+        return arrays.numbers(clock.read(chunk.to_pylist(), lambda at: place(first + at)))
+
+    column = pa.chunked_array(map(read, cells.chunks, np.cumsum([0, *map(len, cells.chunks)]).tolist()), pa.float64())
     return replace(corpus, table=corpus.table.drop_columns("id").append_column("time", column))
 
 
@@ -88,31 +92,38 @@ def _check_rows(name: str, rows: int) -> None:
     if rows > most:
         raise DataError(
             f"{name} has over {most:,} rows, the most whose labels and hashes fit in this process's memory budget at "
-            f"{CLIENT_BYTES_A_ROW} bytes a row. Raise --memory, or train on fewer shards."
+            f"{CLIENT_BYTES_A_ROW} bytes a row. Raise {option('memory')}, or train on fewer shards."
         )
 
 
 def prepare(cluster: Cluster, data: Any, options: ReadOptions, seed: int) -> Task:
-    """The twin of `model.task.prepare`. The task's corpus has no `text` column."""
+    """The twin of `training.task.prepare`. The task's corpus has no `text` column."""
     found = survey(cluster, data, replace(options, labelled=True))
     # Whether the day or the month comes first is a question for the whole column, so dates travel as typed, as ids.
     found = replace(found, options=replace(found.options, id=found.origin.time or "none", time=None))
     readings, texts, outlines, rows = list(start_reading(cluster, found)), [], [], 0
+    pack_starts = []
     for done in range(len(readings)):
+        pack_starts.append(rows)
         progress.advance("Reading shards", done, len(found.packs))
         for piece, count in pieces_of(cluster, readings.pop(0)):
             _check_rows(found.origin.name, rows := rows + count)
             texts.append(cluster.submit(_usable_texts, piece))
             outlines.append(cluster.submit(_outline, piece, bool(found.origin.time)))
     outlines = list(cluster.results(outlines, "Finding duplicates"))
-    corpus = _joined(outlines, found.origin)
+
+    def place(row: int) -> str:
+        number = bisect_right(pack_starts, row) - 1
+        return cluster.submit(place_of, found.packs[number], found.options, row - pack_starts[number]).result()
+
+    corpus = _joined(outlines, found.origin, place)
     usable, left_out = usable_rows(corpus, np.concatenate([each.no_text for each in outlines]))
     if not usable.all():
         corpus = replace(corpus, table=corpus.table.take(arrays.numbers(np.flatnonzero(usable))))
     check_labels(corpus)
     sizes = np.concatenate([each.sizes for each in outlines])
     filled = [(text, len(each.sizes)) for text, each in zip(texts, outlines, strict=True) if len(each.sizes)]
-    store = partial(ClusterStore, cluster, filled, int(sizes.sum()))
+    store = ClusterStore(cluster, filled, int(sizes.sum()))
     sketches = [sketch for each in outlines for sketch in each.sketches]
     link = partial(duplicates.link, sketches, visit=partial(_visit, cluster, filled))
     return task_of(corpus, usable, left_out, sizes, link, seed, store)

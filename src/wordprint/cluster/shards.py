@@ -6,7 +6,7 @@ workers each parse all of it and keep every n-th piece. Parsing is a small part 
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
 from pathlib import Path
@@ -18,11 +18,10 @@ import pyarrow as pa
 from wordprint.cluster.connection import Cluster, Future
 from wordprint.corpus.corpus import Corpus, Origin
 from wordprint.errors import DataError, SettingError
-from wordprint.io.load import scan
+from wordprint.io.load import files_note, scan
 from wordprint.io.options import ReadOptions
 from wordprint.io.paths import name_of, names_files, shards
 from wordprint.runtime import progress, spill
-from wordprint.runtime.wording import listed
 from wordprint.text import buffers
 
 PIECE_BYTES = 16 * 10**6
@@ -62,9 +61,9 @@ def files_of(data: Any, options: ReadOptions) -> list[Path]:
     """Absolute, since a worker has a current folder of its own. Refuses what workers cannot read."""
     paths = shards(data)
     if not names_files(data) or not paths or not all(path.is_file() or path.is_dir() for path in paths):
-        raise SettingError("Workers read the data themselves, so with --cluster it must be files that they can open.")
+        raise SettingError("Workers read the data themselves, so on a cluster it must be files that they can open.")
     if options.unit or options.names or options.metadata or any(path.is_dir() for path in paths):
-        raise SettingError(f"--cluster reads tables, and does not read or cut documents. {_EXPORT}")
+        raise SettingError(f"A cluster reads tables, and does not read or cut documents. {_EXPORT}")
     return [path.absolute() for path in paths]
 
 
@@ -100,16 +99,16 @@ def _packs(cluster: Cluster, paths: list[Path]) -> list[Pack]:
         if size > _MOST_READERS * room:
             raise DataError(
                 f"{files[0]} is over {_MOST_READERS * room / 1e9:.1f} GB, the most that these workers take as one "
-                "file. Cut it into shards, or leave out --cluster."
+                "file. Cut it into shards, or use one machine."
             )
         for_speed = min(-(-hands * size // total), -(-size // PIECE_BYTES), _READERS_FOR_SPEED)
         packs.append(Pack(tuple(files), max(for_speed, -(-size // room), 1)))
     return packs
 
 
-def _notes(origin: Origin) -> tuple[str, ...]:
-    """Less the one that counts the files of a single pack."""
-    return tuple(note for note in origin.notes if " files as one table: " not in note)
+def _notes(origin: Origin, paths: Sequence[Path]) -> tuple[str, ...]:
+    """The reader's notes, without the one that lists only these files."""
+    return tuple(note for note in origin.notes if note != files_note(paths))
 
 
 def _probe(paths: list[Path], options: ReadOptions) -> Origin:
@@ -123,11 +122,11 @@ def survey(cluster: Cluster, data: Any, options: ReadOptions) -> Shards:
     _check_visible(cluster, paths)
     packs = _packs(cluster, paths)
     # A pack that is alone before a large file may be only a header.
-    first = cluster.submit(_probe, [path for pack in packs[:2] for path in pack.paths], options).result()
+    probed = [path for pack in packs[:2] for path in pack.paths]
+    first = cluster.submit(_probe, probed, options).result()
     if first.documents:
-        raise SettingError(f"{name_of(data)} holds documents, and --cluster reads tables. {_EXPORT}")
-    listing = f"Read {len(paths):,} files as one table: {listed([path.name for path in paths], 4)}."
-    origin = replace(first, name=name_of(data), notes=(listing,) * (len(paths) > 1) + _notes(first))
+        raise SettingError(f"{name_of(data)} holds documents, and a cluster reads tables. {_EXPORT}")
+    origin = replace(first, name=name_of(data), notes=(files_note(paths),) * (len(paths) > 1) + _notes(first, probed))
     held = replace(
         options,
         text=origin.text,
@@ -146,13 +145,26 @@ def _read(pack: Pack, reader: int, options: ReadOptions, piece_bytes: int) -> di
         sizes = buffers.lengths(table["text"]) + _ROW_BYTES
         numbers = (before + np.cumsum(sizes) - sizes) // piece_bytes
         before += int(sizes.sum())
-        notes |= dict.fromkeys(_notes(batch.origin))
+        notes |= dict.fromkeys(_notes(batch.origin, pack.paths))
         for number in np.unique(numbers).tolist() or [0]:
             if number % pack.readers == reader:
                 start, stop = np.searchsorted(numbers, [number, number + 1]).tolist()
                 runs[number].append(table.slice(start, stop - start))
     origin = replace(batch.origin, notes=tuple(notes))
     return {at: Piece(Corpus(pa.concat_tables(runs.pop(at)).combine_chunks(), origin)) for at in list(runs)}
+
+
+def place_of(pack: Pack, options: ReadOptions, position: int) -> str:
+    """The file and the sheet row of a pack's row, for an error. The files are read again to find them."""
+    for path in pack.paths:
+        before = 0
+        for batch in scan([path], options):
+            if position < before + len(batch):
+                rows = batch.sheet_rows()
+                return f"{path}, row {position + 1 if rows is None else rows[position - before]}"
+            before += len(batch)
+        position -= before
+    return name_of(list(pack.paths))
 
 
 def _count_rows(pieces: dict[int, Piece]) -> dict[int, int]:

@@ -12,7 +12,7 @@ from wordprint.cluster.matrix import Rows, Spread
 from wordprint.corpus import arrays
 from wordprint.corpus.targets import Examples
 from wordprint.errors import DataError
-from wordprint.features.block import Block, Extraction, Features, Transform
+from wordprint.features.block import Block, Features, FeatureSource, Transform
 from wordprint.features.matrix import Matrix, Sparse, side_by_side, sparse, stack
 from wordprint.features.ngrams.vocabulary import Census, Counter, Counts, Vocabulary
 from wordprint.features.store import FeatureStore, View
@@ -106,30 +106,24 @@ class _ClusterView(View):
 class ClusterStore(FeatureStore):
     """For n-gram blocks that look at no labels. Its matrices are `Spread`."""
 
-    def __init__(self, cluster: Cluster, pieces: list[tuple[Future, int]], size: int, labels: tuple[str, ...]) -> None:
+    def __init__(self, cluster: Cluster, pieces: list[tuple[Future, int]], size: int) -> None:
         """`pieces` has each `Texts` with its number of rows, and `size` is their bytes in all."""
-        super().__init__(pa.chunked_array([], pa.large_string()), labels)
+        super().__init__(pa.chunked_array([], pa.large_string()))
         self._cluster, self._pieces, self._share = cluster, pieces, SAMPLE_BYTES / size
         self._starts = np.cumsum([0, *(rows for _, rows in pieces)])
 
-    def extraction(self, block: Block) -> Extraction:
-        steps, source = key = block.clean or (), block.source()
-        if key not in self._extractions:
-            assert isinstance(source, Counter)
-            self._extractions[key] = self._counts(source, steps)
-        return self._extractions[key]
-
-    def _counts(self, counter: Counter, steps: tuple[str, ...]) -> Counts:
+    def extract(self, steps: tuple[str, ...], source: FeatureSource) -> Counts:
+        assert isinstance(source, Counter)
         submit = self._cluster.submit
-        progress.advance(f"Finding {counter.ngrams.unit} n-grams")
+        progress.advance(f"Finding {source.ngrams.unit} n-grams")
         cleaned = [submit(_clean, texts, rows, steps) for texts, rows in self._pieces]
         sample = submit(_join, [submit(_draw, texts, self._share, at) for at, texts in enumerate(cleaned)])
-        remote = submit(_census, counter, sample)
+        remote = submit(_census, source, sample)
         census, vocabulary = remote.result(), submit(_vocabulary, remote)
-        common = int((census.rows_with > counter.min_rows).sum())
+        common = int((census.rows_with > source.min_rows).sum())
         blocks = [submit(_count, texts, vocabulary, common) for texts in cleaned]
         shares = [submit(_closeness, block) for block in blocks]
-        closeness = np.concatenate(list(self._cluster.results(shares, f"Counting {counter.ngrams.unit} n-grams")))
+        closeness = np.concatenate(list(self._cluster.results(shares, f"Counting {source.ngrams.unit} n-grams")))
         matrix: Any = Spread(self._cluster, blocks, self._starts, len(census.rows_with))
 
         def names(columns: np.ndarray) -> list[str]:
@@ -137,12 +131,10 @@ class ClusterStore(FeatureStore):
 
         return Counts(census.vocabulary, Features(matrix, closeness), names, census.rows_with, census.surveyed)
 
-    def view(self, blocks: tuple[Block, ...], examples: Examples) -> View:
-        if blocks in self._views:
-            return self._views[blocks]
-        transforms = tuple(self._transforms[block] for block in blocks)
+    def join(self, blocks: tuple[Block, ...], transforms: list[Transform], examples: Examples) -> View:
         counts: list[Any] = [self.extraction(block).features.matrix for block in blocks]
-        shared, widths = self._cluster.share(transforms), tuple(each.width for each in counts)
+        shared, widths = self._cluster.share(tuple(transforms)), tuple(each.width for each in counts)
         beside = zip(*(each.blocks for each in counts), strict=True)
-        weighed = [self._cluster.submit(_weigh, list(parts), shared) for parts in beside]
-        return _ClusterView(blocks, transforms, widths, Spread(self._cluster, weighed, self._starts, sum(widths)))
+        weighted = [self._cluster.submit(_weigh, list(parts), shared) for parts in beside]
+        matrix = Spread(self._cluster, weighted, self._starts, sum(widths))
+        return _ClusterView(self.inputs(blocks), tuple(transforms), blocks, widths, matrix)

@@ -1,4 +1,4 @@
-"""The problem of `learners.svm`, solved over blocks of rows that are on workers.
+"""The problem of `learners.linear.svm`, solved over blocks of rows that are on workers.
 
     minimise  |w|^2 / 2 + v^2 / 2 + cost * sum over rows of weight * max(0, 1 - y (w.x + start + v sqrt(constant)))^2
 
@@ -80,9 +80,9 @@ class ClusterSvm(Svm):
     """It fits a `Spread`, and runs until it has converged, whatever `passes` says."""
 
     def fit(self, x: Any, examples: Examples, choices: Sequence[int]) -> Iterator[Linear]:
-        return self._fit(x, examples, None, choices)
+        return self.fit_panels(x, examples, None, choices)
 
-    def _solve(self, x: Any, examples: Examples, ratios: Any, lanes: list[tuple[int, int]]) -> Linear:
+    def solve_panel(self, x: Any, examples: Examples, ratios: Any, lanes: list[tuple[int, int]]) -> Linear:
         assert isinstance(x, Spread)
         targets, row_weights, (choices, labels) = examples.targets, examples.weights, np.array(lanes).T
         parts = [

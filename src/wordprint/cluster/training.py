@@ -1,4 +1,4 @@
-"""Training on a cluster: the usual pipeline, on a task whose features and learners are on workers."""
+"""Training on a cluster: the usual steps, on a task whose features and learners are on workers."""
 
 from dataclasses import fields, replace
 from typing import Any
@@ -16,6 +16,7 @@ from wordprint.model.model import Model
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
+from wordprint.runtime.wording import option
 from wordprint.training import training
 from wordprint.training.task import check_seed
 
@@ -36,11 +37,11 @@ def _obstacle(recipe: Recipe) -> str | None:
 
 def _check(method: training.Method) -> None:
     if method.encoder:
-        raise SettingError("--cluster trains on n-grams only. Leave out --encoder or --cluster.")
+        raise SettingError("A cluster trains on n-grams only. Leave out the encoder, or train on one machine.")
     if method.recipe and (why := _obstacle(method.recipe)):
         raise SettingError(
             f"The recipe {method.recipe.name} cannot run on a cluster: {why}. "
-            "Use --recipe fast or another recipe of plain SVMs on n-grams, or leave out --cluster."
+            f"Use {option('recipe', 'fast')} or another recipe of plain SVMs on n-grams, or train on one machine."
         )
 
 

@@ -1,6 +1,8 @@
 """Labels as numbers."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,12 +12,12 @@ from wordprint.corpus.target_kinds import TargetKind, target_kind
 from wordprint.text.buffers import to_numpy
 
 
-def codes(column: pa.ChunkedArray | pa.Array) -> tuple[np.ndarray, list[str]]:
-    """Each value's place among the distinct values, which are sorted; -1 for a null."""
+def codes(column: pa.ChunkedArray | pa.Array, further: Iterable[str] = ()) -> tuple[np.ndarray, list[str]]:
+    """Each value's place among the sorted distinct values and `further` ones, or -1 for a null, and those values."""
     whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     encoded = whole.dictionary_encode(null_encoding="encode")
     values = encoded.dictionary.to_pylist()
-    names = sorted(value for value in values if value is not None)
+    names = sorted({*values, *further} - {None})
     place = {name: number for number, name in enumerate(names)}
     return np.array([place.get(value, -1) for value in values], np.int32)[to_numpy(encoded.indices, np.int32)], names
 
@@ -27,15 +29,14 @@ class Targets:
     """Each row's label number or, with several labels a text, booleans of rows by labels."""
 
     @staticmethod
-    def of(column: pa.ChunkedArray) -> "Targets":
-        """From a corpus's label column, which has no nulls."""
-        if not pa.types.is_list(column.type):
-            numbers, names = codes(column)
+    def of(column: pa.ChunkedArray, further: Iterable[str] = ()) -> "Targets":
+        """From a corpus's label column, which has no nulls. The `further` labels need not occur in it."""
+        cells, several = column.combine_chunks(), pa.types.is_list(column.type)
+        numbers, names = codes(cells.flatten() if several else cells, further)
+        if not several:
             return Targets(tuple(names), numbers)
-        lists = column.combine_chunks()
-        numbers, names = codes(lists.flatten())
-        values = np.zeros((len(lists), len(names)), bool)
-        values[np.repeat(np.arange(len(lists)), to_numpy(lists.value_lengths(), np.int64)), numbers] = True
+        values = np.zeros((len(cells), len(names)), bool)
+        values[np.repeat(np.arange(len(cells)), to_numpy(cells.value_lengths(), np.int64)), numbers] = True
         return Targets(tuple(names), values)
 
     def __len__(self) -> int:
@@ -49,7 +50,7 @@ class Targets:
     def multi_label(self) -> bool:
         return not self.kind.exclusive
 
-    @property
+    @cached_property
     def never_empty(self) -> bool:
         """Whether every row has a label."""
         return bool(self.sizes().all())
@@ -104,7 +105,9 @@ class Examples:
     """float32: 0 for a row that is held out, 1 for an ordinary one, more for one that counts as several."""
     seed: int = 0
     split_groups: np.ndarray | None = None
-    """What must stay together, for a learner that holds rows out for itself."""
+    """Rows with the same number must stay together, if a learner holds rows out for itself."""
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    """What some of the labels mean, in the user's words."""
 
     @property
     def rows(self) -> np.ndarray:

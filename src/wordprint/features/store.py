@@ -1,14 +1,16 @@
 """The features of one set of training texts, each computed once however many learners and recipes use it."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
+from wordprint.corpus import arrays
 from wordprint.corpus.targets import Examples
-from wordprint.features.block import Block, Chain, Extraction, FeatureSource, Transform
+from wordprint.features.block import Block, Chain, Extraction, Extractor, FeatureSource, Transform
 from wordprint.features.matrix import Matrix, side_by_side, take_rows
 from wordprint.features.scaling import fit_min_max
 from wordprint.runtime import progress
@@ -20,17 +22,16 @@ _FEW_ROWS, _FEW_BYTES = 500, 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """What a learner sees: some blocks, fitted and put side by side, for every row."""
+class RowFeatures(ABC):
+    """What a fitted learner sees of any row of the training texts, and the steps that give the same of a new text."""
 
-    blocks: tuple[Block, ...]
+    inputs: tuple[tuple[tuple[str, ...], Extractor], ...]
+    """The cleaning steps and the extractor of each input."""
     transforms: tuple[Transform, ...]
-    widths: tuple[int, ...]
-    matrix: Matrix
 
+    @abstractmethod
     def take(self, rows: np.ndarray) -> Matrix:
         """These ascending rows, in this process."""
-        return take_rows(self.matrix, rows)
 
     def on_rows(self, rows: np.ndarray, functions: Iterable[Callable[[Matrix], np.ndarray]]) -> list[np.ndarray]:
         """Each function of these ascending rows, computed where the matrix is."""
@@ -38,11 +39,26 @@ class View:
         return [function(taken) for function in functions]
 
 
-class FeatureStore:
-    """Call `prepare` first. After that, `view` may be called from threads."""
+@dataclass(frozen=True, eq=False)
+class View(RowFeatures):
+    """Some blocks, fitted and put side by side, for every row."""
 
-    def __init__(self, texts: pa.ChunkedArray, labels: tuple[str, ...]) -> None:
-        self._texts, self._labels = texts, labels
+    blocks: tuple[Block, ...]
+    widths: tuple[int, ...]
+    matrix: Matrix
+
+    def take(self, rows: np.ndarray) -> Matrix:
+        return take_rows(self.matrix, rows)
+
+
+class FeatureStore:
+    """Call `prepare` first. After that, `view` may be called from threads.
+
+    A store whose texts are elsewhere overrides `extract` and `join`.
+    """
+
+    def __init__(self, texts: pa.ChunkedArray) -> None:
+        self.texts = texts
         self._cleaned: dict[tuple[str, ...], pa.ChunkedArray] = {}
         self._extractions: dict[tuple[tuple[str, ...], FeatureSource], Extraction] = {}
         self._views: dict[tuple[Block, ...], View] = {}
@@ -53,16 +69,21 @@ class FeatureStore:
         if steps not in self._cleaned:
             progress.advance("Cleaning texts")
             start = time.perf_counter()
-            self._cleaned[steps] = cleaning.clean_all(self._texts, steps)
+            self._cleaned[steps] = cleaning.clean_all(self.texts, steps)
             self._seconds[steps] = time.perf_counter() - start
         return self._cleaned[steps]
 
+    def extract(self, steps: tuple[str, ...], source: FeatureSource) -> Extraction:
+        """Clean the texts and run a source on them. `extraction` calls this once for each pair."""
+        texts, start = self.cleaned(steps), time.perf_counter()
+        extraction = source.fit(texts)
+        self._seconds[steps, source] = time.perf_counter() - start
+        return extraction
+
     def extraction(self, block: Block) -> Extraction:
-        steps, source = key = block.clean or (), block.source()
+        key = block.clean or (), block.source()
         if key not in self._extractions:
-            texts, start = self.cleaned(steps), time.perf_counter()
-            self._extractions[key] = source.fit(texts)
-            self._seconds[key] = time.perf_counter() - start
+            self._extractions[key] = self.extract(*key)
         return self._extractions[key]
 
     def seconds(self, blocks: Iterable[Block]) -> float:
@@ -85,20 +106,45 @@ class FeatureStore:
             self._views[blocks] = self.view(blocks, examples)
 
     def view(self, blocks: tuple[Block, ...], examples: Examples) -> View:
-        strict = len(examples.rows) < len(self._texts) <= _FEW_ROWS and buffers.lengths(self._texts).sum() <= _FEW_BYTES
+        strict = len(examples.rows) < len(self.texts) <= _FEW_ROWS and buffers.lengths(self.texts).sum() <= _FEW_BYTES
         if blocks in self._views and not strict:
             return self._views[blocks]
-        transforms, parts = zip(*(self._fitted(block, examples, strict) for block in blocks), strict=True)
-        return View(blocks, transforms, tuple(part.shape[1] for part in parts), side_by_side(parts))
 
-    def _fitted(self, block: Block, examples: Examples, strict: bool) -> tuple[Transform, Matrix]:
-        found = self.extraction(block)
-        if strict:
-            transform = block.fit_in_fold(found, examples)
-        else:
-            transform = self._transforms.get(block) or block.fit(found, examples)
-        matrix = transform.apply(found.features.matrix)
-        if not block.min_max:
-            return transform, matrix
-        scaling = fit_min_max(matrix, examples.rows)
-        return Chain((transform, scaling)), scaling.apply(matrix)
+        def transform(block: Block) -> Transform:
+            if strict:
+                return block.fit_in_fold(self.extraction(block), examples)
+            return self._transforms.get(block) or block.fit(self.extraction(block), examples)
+
+        return self.join(blocks, list(map(transform, blocks)), examples)
+
+    def inputs(self, blocks: tuple[Block, ...]) -> tuple[tuple[tuple[str, ...], Extractor], ...]:
+        return tuple((block.clean or (), self.extraction(block).extractor) for block in blocks)
+
+    def join(self, blocks: tuple[Block, ...], transforms: list[Transform], examples: Examples) -> View:
+        """Apply each block's transform and its min-max scaling, and put the results side by side."""
+        parts = []
+        for place, block in enumerate(blocks):
+            parts.append(transforms[place].apply(self.extraction(block).features.matrix))
+            if block.min_max:
+                scaling = fit_min_max(parts[place], examples.rows)
+                transforms[place], parts[place] = Chain((transforms[place], scaling)), scaling.apply(parts[place])
+        widths = tuple(part.shape[1] for part in parts)
+        return View(self.inputs(blocks), tuple(transforms), blocks, widths, side_by_side(parts))
+
+
+class RowsOfStore(FeatureStore):
+    """Some ascending rows of another store, whose extractions it reuses."""
+
+    def __init__(self, whole: FeatureStore, rows: np.ndarray) -> None:
+        super().__init__(whole.texts.take(arrays.numbers(rows)))
+        self._whole, self._rows = whole, rows
+
+    def extraction(self, block: Block) -> Extraction:
+        key = block.clean or (), block.source()
+        if key not in self._extractions:
+            whole = self._whole.extraction(block)
+            matrix, closeness = take_rows(whole.features.matrix, self._rows), whole.features.closeness
+            closeness = None if closeness is None else closeness[self._rows]
+            features = replace(whole.features, matrix=matrix, closeness=closeness)
+            self._extractions[key] = replace(whole, features=features)
+        return self._extractions[key]

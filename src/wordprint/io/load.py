@@ -1,7 +1,8 @@
 """Any input as a Corpus: whole, or in batches that need little memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -138,6 +139,10 @@ def check_suited(data: Any, options: ReadOptions) -> None:
             )
 
 
+def files_note(paths: Sequence[Path]) -> str:
+    return f"Read {len(paths):,} files as one table: {listed([path.name for path in paths], 4)}."
+
+
 def _scan_files(name: str, sources: list[TableFile], options: ReadOptions) -> Iterator[Corpus]:
     wanted = wanted_keys(options)
     kinds = [_format(source, options, wanted) for source in sources]
@@ -159,9 +164,7 @@ def _scan_files(name: str, sources: list[TableFile], options: ReadOptions) -> It
         if kind not in ("excel", "parquet"):
             tables[-1].notes.extend(source.notes)
     if len(sources) > 1:
-        tables[0].notes.insert(
-            0, f"Read {len(sources):,} files as one table: {listed([x.path.name for x in sources], 4)}."
-        )
+        tables[0].notes.insert(0, files_note([source.path for source in sources]))
     if set(kinds) == {"lines"} and len(options.text) == 1:
         options = replace(options, text=())
     yield from _cut(assign_roles(name, tables, options), options.unit)

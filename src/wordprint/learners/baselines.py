@@ -7,7 +7,7 @@ import numpy as np
 
 from wordprint.corpus.targets import Examples
 from wordprint.features.matrix import Matrix, Sparse, by_blocks, sparse
-from wordprint.learners.learner import Learner, Scorer
+from wordprint.learners.learner import FeatureLearner, Scorer
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -51,7 +51,7 @@ def _log_prior(examples: Examples) -> np.ndarray:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Majority(Learner):
+class Majority(FeatureLearner):
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Guess]:
         # One label must lead clearly, even where several are equally common.
         prior = _log_prior(examples)
@@ -60,7 +60,7 @@ class Majority(Learner):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Random(Learner):
+class Random(FeatureLearner):
     proportional: bool = False
     """Guess each label as often as it occurs, and not all equally often."""
 

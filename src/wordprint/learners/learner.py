@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
+import pyarrow as pa
 
 from wordprint.corpus.targets import Examples
+from wordprint.features.block import Extractor
 from wordprint.features.matrix import Matrix
 from wordprint.learners.imbalance import Oversample, weigh_labels
 
@@ -21,8 +23,13 @@ class Scorer(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Learner(ABC):
+class Learner(ABC):  # noqa: B024 - Each subclass below has a `fit` of its own shape.
     """A learner's settings."""
+
+    costly: ClassVar[bool] = False
+    """Whether it can afford only one held-out split. Every member of its recipe is then judged on that split."""
+    refit: ClassVar[bool] = True
+    """Whether a costly learner is fitted once more on all rows. If not, the model keeps its fit on the split."""
 
     features: tuple[str, ...] | None = None
     """The names of the blocks that it learns from; by default, all of the recipe's."""
@@ -40,6 +47,22 @@ class Learner(ABC):
             examples = self.oversample.apply(examples)
         return weigh_labels(examples, self.class_weights) if self.class_weights else examples
 
+
+@dataclass(frozen=True, kw_only=True)
+class FeatureLearner(Learner):
+    """A learner on a matrix of the recipe's features."""
+
     @abstractmethod
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Scorer]:
         """A scorer for each of these choices, in order. A label with no examples must get finite, low scores."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextLearner(Learner):
+    """A learner that reads the texts itself, and so learns its own features, as a fine-tuned encoder does."""
+
+    @abstractmethod
+    def fit(
+        self, texts: pa.ChunkedArray, examples: Examples, choices: Sequence[int]
+    ) -> tuple[Extractor, Iterator[Scorer]]:
+        """Its extractor, and a scorer of those features for each choice. It may read only `examples.rows`."""

@@ -18,7 +18,7 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.encoders.centres import centres, unit_length
 from wordprint.features.matrix import Matrix
-from wordprint.learners.learner import Learner, Scorer
+from wordprint.learners.learner import FeatureLearner, Scorer
 from wordprint.runtime import spill
 
 _PENALTIES = (0.03, 0.2, 1.0, 4.0)
@@ -86,7 +86,7 @@ def _normal_centres(offsets: np.ndarray, count: int, seed: int) -> np.ndarray:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ridge(Learner):
+class Ridge(FeatureLearner):
     penalty: float | None = None
     """By default it is chosen from the data."""
     gamma: float = 1.0

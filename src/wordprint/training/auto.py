@@ -100,9 +100,9 @@ def _gain(new: Validation, old: Validation) -> tuple[float, bool]:
     The share is of the loss or, if that is less, of what `old` itself saves over guessing: with noisy labels most of
     the loss is beyond any model, and a gain that is small beside it still matters.
     """
-    bundles, truth, loss = old.plan.bundles, old.outcomes.truth, old.outcomes.loss.mean()
-    saved = intervals.paired(old.outcomes.loss, new.outcomes.loss, bundles)
-    answers = intervals.paired(new.outcomes.row_scores, old.outcomes.row_scores, bundles)
+    groups, truth, loss = old.plan.resampling_group[: len(old.outcomes)], old.outcomes.truth, old.outcomes.loss.mean()
+    saved = intervals.paired(old.outcomes.loss, new.outcomes.loss, groups)
+    answers = intervals.paired(new.outcomes.row_scores, old.outcomes.row_scores, groups)
     explained = truth.losses(np.tile(truth.counts() / len(truth), (len(truth), 1))).mean() - loss
     share = saved.change / max(min(loss, explained), 1e-9)
     return share, saved.p_value < 0.2 and not (answers.real and answers.change < 0)
@@ -148,7 +148,7 @@ def _try_encoder(plain: Validation, encoder: str | None) -> Resolved:
     saved, clear = _gain(along, plain)
     if saved < _CLEAR_GAIN or not clear:
         return left_out("it did not clearly help")
-    measure = "micro-F1" if task.targets.multi_label else "accuracy"
+    measure = task.targets.kind.measure
     gained = f"The encoder took {measure} from {plain.judged.micro_f1:.1%} to {along.judged.micro_f1:.1%}"
     embeddings = task.store.extraction(joined.blocks(ENCODER)[0])
     assert isinstance(embeddings, Embeddings)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from wordprint.corpus.targets import Targets
 from wordprint.metrics import calibration, intervals
 from wordprint.metrics.outcomes import Outcomes, majority_score
 from wordprint.metrics.precision import PrecisionCurve
+from wordprint.model.familiarity import LEAST_FAMILIAR
 from wordprint.model.summary import Coverage, Estimate, MemberScore, Summary
 from wordprint.training.splits import SplitPlan
 from wordprint.training.task import Task
-from wordprint.training.validation import Validation
+from wordprint.training.validation import Validation, outcomes_of
 
 PRECISIONS = (0.9, 0.95, 0.99)
 
@@ -25,7 +25,7 @@ def precision_curve(validation: Validation) -> PrecisionCurve | None:
 def _assessed(validation: Validation) -> np.ndarray:
     """For each label, whether some split has it on both sides."""
     targets = validation.task.targets
-    if not targets.multi_label:  # The plan holds out no other rows.
+    if targets.kind.exclusive:  # The plan holds out no other rows.
         return validation.outcomes.truth.counts() > 0
     assessed = np.zeros(len(targets.labels), bool)
     for split in validation.plan.splits:
@@ -40,24 +40,35 @@ def baseline(task: Task, plan: SplitPlan) -> float:
 
 
 def inflation(task: Task, plan: SplitPlan, judged: Outcomes) -> float:
-    """For the intervals of scores on the plan's rows."""
+    """What to multiply the variance of a score on the plan's rows by."""
     return plan.inflation(intervals.instability(judged.micro_f1, baseline(task, plan), len(task)))
 
 
-def estimate(validation: Validation, random_split: float | None = None) -> Estimate | None:
+def score_interval(validation: Validation) -> tuple[float, float]:
+    """The 95% interval of accuracy or, with several labels a text, of micro-F1."""
+    outcomes, plan = validation.judged, validation.plan
+    inflated = inflation(validation.task, plan, outcomes)
+    if outcomes.truth.kind.exclusive:
+        return intervals.share_interval(outcomes.right, plan.resampling_group, inflated)
+    return intervals.score_interval(*outcomes.f1_terms(), plan.resampling_group, inflated)
+
+
+def _coverage(curve: PrecisionCurve, precision: float, confidence: np.ndarray, familiar: np.ndarray) -> Coverage:
+    """Prediction declines an unfamiliar text however sure the model is, so such rows do not count as answered."""
+    threshold, _ = curve.reach(precision) or (np.inf, 0)
+    return Coverage(precision, float(((confidence >= threshold) & (familiar >= LEAST_FAMILIAR)).mean()))
+
+
+def _estimate(validation: Validation, familiar: np.ndarray, random_split: float | None) -> Estimate | None:
     curve, outcomes, plan = precision_curve(validation), validation.judged, validation.plan
     if curve is None:
         return None
-    truth = outcomes.truth
-    inflated = inflation(validation.task, plan, outcomes)
-    f1_interval = interval = intervals.share_interval(outcomes.right, plan.resampling_group, inflated)
-    if truth.multi_label:
-        f1_interval = intervals.score_interval(*outcomes.f1_terms(), plan.resampling_group, inflated)
+    truth, inflated = outcomes.truth, inflation(validation.task, plan, outcomes)
     per_label = outcomes.per_label()
     f1s = [per_label[truth.labels[label]].f1 for label in np.flatnonzero(_assessed(validation))]
     return Estimate(
         accuracy=outcomes.accuracy,
-        interval=interval,
+        interval=intervals.share_interval(outcomes.right, plan.resampling_group, inflated),
         baseline=baseline(validation.task, plan),
         random_baseline=float(2 * truth.counts().mean() / (truth.counts().sum() + len(truth))),
         split=plan.kind,
@@ -65,31 +76,32 @@ def estimate(validation: Validation, random_split: float | None = None) -> Estim
         n=len(outcomes),
         macro_f1=float(np.mean(f1s or [0])),
         micro_f1=outcomes.micro_f1,
-        micro_f1_interval=f1_interval,
+        micro_f1_interval=score_interval(validation),
         log_loss=outcomes.log_loss or 0.0,
         ece=calibration.calibration_error(calibration.reliability(outcomes.confidence, outcomes.credit)),
         per_label=per_label,
         confusions=outcomes.confusions(),
-        coverage=tuple(Coverage(each, (curve.reach(each) or (1.0, 0.0))[1]) for each in PRECISIONS),
+        coverage=tuple(_coverage(curve, each, outcomes.confidence, familiar) for each in PRECISIONS),
         random_split=random_split,
         groups_ignored=plan.groups_ignored,
         unseen=len(outcomes) - len(plan.rows),
     )
 
 
-def member_scores(validation: Validation) -> tuple[MemberScore, ...]:
+def _member_scores(validation: Validation) -> tuple[MemberScore, ...]:
     truth, scores = validation.outcomes.truth, []
-    for (name, trial), weight in zip(validation.members.items(), validation.blend.weights.tolist(), strict=True):
-        probabilities = truth.kind.link(trial.logits)
-        chosen, confidence = validation.decision.choose(probabilities)
-        alone = Outcomes(truth, Targets(truth.labels, chosen), confidence, truth.losses(probabilities))
+    for (name, member), weight in zip(validation.members.items(), validation.blend.weights.tolist(), strict=True):
+        alone = outcomes_of(truth, truth.kind.link(member.logits), validation.decision)
         accuracy = int(alone.right.sum()) / len(validation.judged) if len(alone) else None
-        setting = trial.spec.learner.choices[trial.choice]
+        setting = member.spec.learner.choices[member.choice]
         scores.append(MemberScore(name, setting, weight, accuracy, alone.log_loss))
     return tuple(scores)
 
 
-def summarise(validation: Validation, random_split: float | None, strongest: dict[str, tuple[str, ...]]) -> Summary:
+def summary_of(
+    validation: Validation, familiar: np.ndarray, random_split: float | None, strongest: dict[str, tuple[str, ...]]
+) -> Summary:
+    """`familiar` has the familiarity of each judged row, and `random_split` is the score of a random split."""
     task = validation.task
     labels, assessed = task.targets.labels, _assessed(validation)
     return Summary(
@@ -97,11 +109,11 @@ def summarise(validation: Validation, random_split: float | None, strongest: dic
         label_counts=dict(zip(labels, task.targets.counts().tolist(), strict=True)),
         left_out=task.left_out,
         groups=0 if task.groups is None else int(task.groups.max()) + 1,
-        duplicates=len(task) - int(task.duplicates.sets.max()) - 1,
+        duplicates=len(task) - int(task.duplicates.sets.max(initial=-1)) - 1,
         recipe=validation.recipe.name,
-        estimate=estimate(validation, random_split),
+        estimate=_estimate(validation, familiar, random_split),
         not_assessable=tuple(labels[label] for label in np.flatnonzero(~assessed)),
-        members=member_scores(validation),
+        members=_member_scores(validation),
         strongest=strongest,
         notes=task.corpus.origin.notes,
     )

@@ -4,83 +4,84 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordprint.corpus.target_kinds import target_kind
-from wordprint.corpus.targets import Targets
-from wordprint.features.store import View
-from wordprint.learners.learner import Scorer
+from wordprint.corpus.folds import Split
+from wordprint.features.store import RowFeatures, View
 from wordprint.learners.linear.scorer import Linear
 from wordprint.metrics import intervals
-from wordprint.metrics.outcomes import Outcomes
-from wordprint.model import familiarity
 from wordprint.model.ensemble import Ensemble, FittedBlock, FittedExtractor, Member
+from wordprint.model.familiarity import ClosenessScale
 from wordprint.model.held_out import Answers, HeldOutAnswers
 from wordprint.model.model import Model
 from wordprint.model.pooling import Pooling
 from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
 from wordprint.text.buffers import to_numpy
-from wordprint.training import members
+from wordprint.training.calibration.blend import Calibration
 from wordprint.training.calibration.closeness import fit_closeness
 from wordprint.training.calibration.pooling import fit_pooling
-from wordprint.training.estimate import precision_curve, summarise
-from wordprint.training.splits import naive_split
+from wordprint.training.estimate import precision_curve, summary_of
+from wordprint.training.members import FittedMember
+from wordprint.training.out_of_fold import OutOfFoldScores
+from wordprint.training.splits import random_split
 from wordprint.training.strongest import strongest
-from wordprint.training.validation import Validation, extractions
+from wordprint.training.validation import Validation, assess_rows, extractions, outcomes_of
 
-_LARGEST_HALF = 60_000
+_LARGEST_HALF = 60_000  # Half precision overflows at 65,504.
 _HELD_OUT_ROWS_KEPT = 10_000
 _MOSTLY_ALONE = 0.7  # If this share of rows has no duplicate and no group, those rows can stand for all of them.
 
 
 @dataclass(frozen=True, eq=False)
-class _Fitted:
+class _Weighted:
     learners: tuple[str, ...]
-    view: View
-    scorer: Scorer
-    scale: float
-    offsets: np.ndarray
+    member: FittedMember
     weight: float
 
 
-def _added(parts: list[_Fitted]) -> _Fitted:
-    """Linear members on one view as one, in half precision: a smaller file, and one product to predict."""
+def _added(parts: list[_Weighted]) -> _Weighted:
+    """Linear members on the same features as one, in half precision: a smaller file, and one product to predict."""
     total: list[np.ndarray] = []
     for part in parts:
-        assert isinstance(part.scorer, Linear)
-        terms = [np.float32(part.weight * part.scale) * array for array in (part.scorer.weights, part.scorer.bias)]
+        scorer, factor = part.member.scorer, np.float32(part.weight * part.member.calibration.scale)
+        assert isinstance(scorer, Linear)
+        terms = [factor * scorer.weights, factor * scorer.bias]
         total = [np.add(old, new, out=old) for old, new in zip(total, terms, strict=True)] if total else terms
     weights, bias = total
     if max(weights.max(initial=0), -weights.min(initial=0)) < _LARGEST_HALF:
         weights = weights.astype(np.float16)
-    offsets = np.sum([np.float32(part.weight) * part.offsets for part in parts], axis=0)
-    return _Fitted(tuple(part.learners[0] for part in parts), parts[0].view, Linear(weights, bias), 1.0, offsets, 1.0)
+    offsets = np.sum([np.float32(part.weight) * part.member.calibration.offsets for part in parts], axis=0)
+    member = FittedMember(parts[0].member.features, Linear(weights, bias), Calibration(1.0, offsets))
+    return _Weighted(tuple(part.learners[0] for part in parts), member, 1.0)
 
 
-def _merged(fitted: list[_Fitted], vote: bool) -> list[_Fitted]:
-    shared: dict[tuple[View, int], list[_Fitted]] = {}
+def _merged(validation: Validation, fitted: list[FittedMember]) -> list[_Weighted]:
+    shared: dict[tuple[RowFeatures, int], list[_Weighted]] = {}
     rest = []
-    for part in fitted:
-        if isinstance(part.scorer, Linear) and not vote:
-            shared.setdefault((part.view, len(part.scorer.bias)), []).append(part)
+    for name, member, weight in zip(validation.used, fitted, validation.used_blend.weights.tolist(), strict=True):
+        part = _Weighted((name,), member, weight)
+        if isinstance(member.scorer, Linear) and not validation.blend.vote:
+            shared.setdefault((member.features, len(member.scorer.bias)), []).append(part)
         else:
             rest.append(part)
     return [*map(_added, shared.values()), *rest]
 
 
-def _ensemble(validation: Validation, fitted: list[_Fitted]) -> Ensemble:
-    task, recipe, repeats = validation.task, validation.recipe, validation.task.duplicates.sets
-    sources = extractions(task, [validation.members[part.learners[0]] for part in fitted])
-    steps = {task.store.extraction(block): block.clean or () for part in fitted for block in part.view.blocks}
-    levels = fit_closeness([each.features for each in sources], repeats)
-    readers = [FittedExtractor(steps[each], each.extractor, level) for each, level in zip(sources, levels, strict=True)]
+def _ensemble(validation: Validation, parts: list[_Weighted]) -> Ensemble:
+    shared = extractions(validation.used.values())
+    scales = fit_closeness([each.features for each in shared], validation.task.duplicates.sets)
+    scale_of = {id(each.extractor): scale for each, scale in zip(shared, scales, strict=True)}
+    inputs = {id(pair[1]): pair for part in parts for pair in part.member.features.inputs}
+    extractors = tuple(FittedExtractor(*pair, scale_of.get(key, ClosenessScale())) for key, pair in inputs.items())
 
-    def member(part: _Fitted) -> Member:
-        inputs = zip(recipe.block_names(part.learners[0]), part.view.blocks, part.view.transforms, strict=True)
-        blocks = [FittedBlock(name, sources.index(task.store.extraction(block)), step) for name, block, step in inputs]
-        return Member(part.learners, tuple(blocks), part.scorer, part.scale, part.offsets)
+    def member(part: _Weighted) -> Member:
+        features, calibration = part.member.features, part.member.calibration
+        names = validation.recipe.block_names(part.learners[0]) if isinstance(features, View) else part.learners[:1]
+        places = [list(inputs).index(id(extractor)) for _, extractor in features.inputs]
+        blocks = tuple(map(FittedBlock, names, places, features.transforms))
+        return Member(part.learners, blocks, part.member.scorer, calibration.scale, calibration.offsets)
 
-    blend = replace(validation.blend, weights=np.array([part.weight for part in fitted], np.float32))
-    return Ensemble(tuple(readers), tuple(map(member, fitted)), blend)
+    blend = replace(validation.blend, weights=np.array([part.weight for part in parts], np.float32))
+    return Ensemble(extractors, tuple(map(member, parts)), blend)
 
 
 def _pooling(validation: Validation) -> Pooling | None:
@@ -92,28 +93,19 @@ def _pooling(validation: Validation) -> Pooling | None:
     return fit_pooling(task.corpus.origin.unit, validation.logits, truth, documents, task.targets.counts())
 
 
-def _held_out(validation: Validation, fitted: list[_Fitted], ensemble: Ensemble) -> HeldOutAnswers | None:
+def _held_out(validation: Validation, familiar: np.ndarray) -> HeldOutAnswers | None:
     task, plan, outcomes = validation.task, validation.plan, validation.judged
     if not len(outcomes):
         return None
-    sources = extractions(task, [validation.members[part.learners[0]] for part in fitted])
-    familiar, _ = familiarity.familiarity_and_trust(
-        [each.features for each in sources], [each.closeness for each in ensemble.extractors]
-    )
-    truth, predicted = outcomes.truth.values, outcomes.chosen.values
-    if task.targets.multi_label:
-        predicted, likeliest = (
-            validation.probabilities.argmax(axis=1),
-            (validation.probabilities * truth).argmax(axis=1),
-        )
-        truth = np.where(truth.any(axis=1), likeliest, len(task.targets.labels))
+    kind, probabilities = task.targets.kind, validation.probabilities
+    truth = kind.first(outcomes.truth.values, probabilities)
+    truth = np.where(truth < 0, len(task.targets.labels), truth)
+    predicted = outcomes.chosen.values if kind.exclusive else probabilities.argmax(axis=1)
     alone = (np.bincount(task.split_groups)[task.split_groups] == 1)[plan.judged]
     comparable = plan.kind != "time" and bool(alone.mean() >= _MOSTLY_ALONE)
     rows = np.random.default_rng(task.seed).permutation(np.flatnonzero(alone) if comparable else len(alone))
     rows = rows[:_HELD_OUT_ROWS_KEPT]
-    answers = Answers(
-        predicted.astype(np.int16), outcomes.confidence.astype(np.float32), familiar[plan.judged].astype(np.float32)
-    )
+    answers = Answers(predicted.astype(np.int16), outcomes.confidence.astype(np.float32), familiar.astype(np.float32))
     credit = outcomes.credit[rows]
     evidence = len(rows) / intervals.design_effect(credit, plan.resampling_group[rows])
     return HeldOutAnswers(
@@ -121,50 +113,47 @@ def _held_out(validation: Validation, fitted: list[_Fitted], ensemble: Ensemble)
     )
 
 
-def _fit_all(validation: Validation, contrast: bool) -> tuple[list[_Fitted], float | None]:
-    """Members that the blend uses, and the score of a random split. The two share the threads."""
-    task, blend = validation.task, validation.blend
-    used = {name: weight for name, weight in zip(validation.members, blend.weights.tolist(), strict=True) if weight > 0}
-    split = naive_split(task) if contrast and validation.plan.kind in ("grouped", "time") else None
+def _fit_all(validation: Validation, split: Split | None) -> tuple[list[_Weighted], float | None]:
+    """The members fitted on every row, and their score on a further split. The two jobs share the threads."""
+    task = validation.task
 
-    def work(job: tuple[str, bool]) -> _Fitted | np.ndarray:
-        name, final = job
-        trial = validation.members[name]
-        if split and not final:
-            return trial.calibration(members.held_out_scores(task, trial.spec, split, [trial.choice])[0])
-        view, (scorer,) = members.fit(task, trial.spec, None, [trial.choice])
-        return _Fitted((name,), view, scorer, trial.calibration.scale, trial.calibration.offsets, used[name])
+    def work(job: tuple[OutOfFoldScores, Split | None]) -> FittedMember | np.ndarray:
+        member, split = job
+        return member.refit(task, split.train).logits(split.held) if split else member.refit(task, None)
 
-    jobs = [(name, final) for name in used for final in ([True, False] if split else [True])]
-    done = threads.run(work, jobs, "Training on every row")
-    fitted = [each for each in done if isinstance(each, _Fitted)]
-    if not split or not len(split.held):
-        return fitted, None
-    scores = [each for each in done if isinstance(each, np.ndarray)]
-    logits = replace(blend, weights=blend.weights[blend.weights > 0]).logits(scores)
-    chosen, confidence = validation.decision.choose(target_kind(blend.multi_label).link(logits))
-    truth = task.targets.take(split.held)
-    return fitted, Outcomes(truth, Targets(truth.labels, chosen), confidence, confidence).micro_f1
+    jobs = [(member, each) for member in validation.used.values() for each in ([None, split] if split else [None])]
+    with serial_blas():
+        done = threads.run(work, jobs, "Training on every row")
+    parts = _merged(validation, [each for each in done if isinstance(each, FittedMember)])
+    if not split:
+        return parts, None
+    probabilities = validation.blended([each for each in done if isinstance(each, np.ndarray)], split.held)
+    return parts, outcomes_of(task.targets.take(split.held), probabilities, validation.decision).micro_f1
 
 
 def finish(validation: Validation, contrast: bool = True) -> Model:
     """The model of a validated recipe. With `contrast`, its summary also tells what a random split would claim."""
-    task = validation.task
-    with serial_blas():
-        fitted, random_split = _fit_all(validation, contrast)
-        fitted = _merged(fitted, validation.blend.vote)
-    origin, ensemble = task.corpus.origin, _ensemble(validation, fitted)
+    task, plan = validation.task, validation.plan
+    contrast = contrast and plan.kind in ("grouped", "time") and not validation.costly
+    parts, random_score = _fit_all(validation, random_split(task) if contrast else None)
+    familiar = assess_rows(task, validation.used.values())[0][plan.judged]
     return Model(
         labels=task.targets.labels,
         recipe=validation.recipe,
         seed=task.seed,
-        origin=replace(origin, name="data", notes=()),
-        summary=summarise(validation, random_split, strongest(task, [(part.view, part.scorer) for part in fitted])),
-        ensemble=ensemble,
+        origin=replace(task.corpus.origin, name="data", notes=()),
+        summary=summary_of(validation, familiar, random_score, strongest(task, [part.member for part in parts])),
+        ensemble=_ensemble(validation, parts),
         decision=validation.decision,
         pooling=_pooling(validation),
         curve=precision_curve(validation),
         fingerprints=np.unique(task.duplicates.fingerprints),
-        seen_label_rate=validation.known,
-        held_out=_held_out(validation, fitted, ensemble),
+        seen_label_rate=validation.seen_label_rate,
+        held_out=_held_out(validation, familiar),
     )
+
+
+def fold_model(model: Model, validation: Validation, split: Split) -> Model:
+    """The final model, fitted again on one split's training rows, so that it can explain a held-out answer."""
+    parts = _merged(validation, validation.refit(split.train))
+    return replace(model, ensemble=_ensemble(validation, parts), pooling=None)

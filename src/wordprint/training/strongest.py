@@ -15,14 +15,14 @@ from wordprint.features.ngrams import NgramBlock
 from wordprint.features.ngrams.selection import Columns
 from wordprint.features.store import View
 from wordprint.features.totals import label_totals, overall_totals
-from wordprint.learners.learner import Scorer
 from wordprint.learners.linear.scorer import Linear, both_sides
-from wordprint.training.task import Task
+from wordprint.training.members import FittedMember
+from wordprint.training.task import Task, renumbered
 
 FEWEST_SOURCES = 3
 """People share models, and a phrase from one or two groups, or sets of duplicates, could give a person away."""
 
-_SHOWN, _CONSIDERED = 12, 30_000
+_SHOWN, _CONSIDERED = 12, 30_000  # So many features are shown for a label, from among so many of the commonest.
 _SAMPLE_BYTES, _FEWEST_SAMPLED = 2_000_000, 10  # The bytes are shared among the labels. Each gets at least these rows.
 
 
@@ -45,15 +45,15 @@ def _contrasts(task: Task, rows: np.ndarray, x: Sparse) -> np.ndarray:
 
     Each group or set of duplicates counts once, so that no one person's words come first.
     """
-    bundles, targets = np.unique(task.split_groups[rows], return_inverse=True)[1], task.targets.take(rows)
-    examples = Examples(targets, (1 / np.bincount(bundles)[bundles]).astype(np.float32))
+    groups, targets = renumbered(task.split_groups[rows]), task.targets.take(rows)
+    examples = Examples(targets, (1 / np.bincount(groups)[groups]).astype(np.float32))
     own, total = label_totals(x, examples), overall_totals(x, examples)
-    shared = np.minimum(_sources_with(x, bundles), _sources_with(x, task.duplicates.sets[rows])) >= FEWEST_SOURCES
+    shared = np.minimum(_sources_with(x, groups), _sources_with(x, task.duplicates.sets[rows])) >= FEWEST_SOURCES
     for label, size in enumerate(targets.counts(examples.weights).tolist()):
-        others = (total - own[label]) / max(bundles.max() + 1 - size, 1e-3)
+        others = (total - own[label]) / max(groups.max() + 1 - size, 1e-3)
         members = np.flatnonzero(targets.has(np.array([label])))
         # An author with one book still has features, among the words that other books have too.
-        widespread = _sources_with(x.take(members), bundles[members]) >= min(FEWEST_SOURCES, len({*bundles[members]}))
+        widespread = _sources_with(x.take(members), groups[members]) >= min(FEWEST_SOURCES, len({*groups[members]}))
         own[label] = np.maximum(own[label] / max(size, 1e-3) - others, 0) * (shared & widespread)
     return own
 
@@ -61,14 +61,15 @@ def _contrasts(task: Task, rows: np.ndarray, x: Sparse) -> np.ndarray:
 def _in_block(task: Task, view: View, scorer: Linear, rows: np.ndarray) -> list[dict[str, float]]:
     """For each label, the strongest features of the view's first block."""
     block, extraction = view.blocks[0], task.store.extraction(view.blocks[0])
-    assert extraction.rows_with is not None
+    if extraction.rows_with is None:
+        return []
     sources = view.transforms[0].sources(np.arange(view.widths[0]))
     columns = np.flatnonzero(sources >= 0)
     columns = columns[extraction.rows_with[sources[columns]] >= FEWEST_SOURCES][:_CONSIDERED]
     if not len(columns):
         return []
     weights = both_sides(scorer.weights[columns].astype(np.float32))
-    if not task.targets.multi_label:
+    if task.targets.kind.exclusive:
         weights -= weights.mean(axis=1, keepdims=True)
     strength = _contrasts(task, rows, Columns(columns, view.matrix.shape[1]).apply(sparse(view.take(rows))))
     strength *= weights.T
@@ -83,12 +84,12 @@ def _in_block(task: Task, view: View, scorer: Linear, rows: np.ndarray) -> list[
     ]
 
 
-def strongest(task: Task, members: Sequence[tuple[View, Scorer]]) -> dict[str, tuple[str, ...]]:
+def strongest(task: Task, members: Sequence[FittedMember]) -> dict[str, tuple[str, ...]]:
     """Summed over the first block of each linear member, on a sample of large data."""
     labels, rows = task.targets.labels, _sample(task)
     found: list[Counter[str]] = [Counter() for _ in labels]
-    for view, scorer in members:
-        if isinstance(scorer, Linear) and task.store.extraction(view.blocks[0]).rows_with is not None:
+    for view, scorer in ((member.features, member.scorer) for member in members if len(rows)):
+        if isinstance(scorer, Linear) and isinstance(view, View):
             for tally, strengths in zip(found, _in_block(task, view, scorer, rows), strict=False):
                 tally.update(strengths)
     return {

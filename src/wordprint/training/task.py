@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,11 +16,17 @@ from wordprint.corpus.targets import Examples, Targets
 from wordprint.errors import DataError, SettingError
 from wordprint.features.store import FeatureStore
 from wordprint.runtime import progress, spill
+from wordprint.runtime.wording import option
 from wordprint.text import buffers
+
+if TYPE_CHECKING:
+    from wordprint.training.pool import Pool
 
 MAX_LABELS = 5000
 _LEAST_BYTES_A_ROW = 150  # Well under what the lightest recipe takes, so that no job that could finish is refused.
-_MOSTLY_UNIQUE, _ENOUGH_TO_TELL = 0.8, 10
+# From this many rows on, a column with over this share of distinct values is taken for ids and not for labels.
+_ENOUGH_TO_TELL, _MOSTLY_UNIQUE = 10, 0.8
+# A set of near duplicates counts as a form letter if it has this many rows, and this share of all rows.
 _LETTER_ROWS, _LETTER_SHARE = 5, 0.005
 
 
@@ -38,10 +44,17 @@ class Task:
     groups: np.ndarray | None
     """Each row's group number, or -1; None unless some group has several rows."""
     split_groups: np.ndarray
+    """Rows with the same number are never on both sides of a split. See `folds.split_groups`."""
     seed: int
     store: FeatureStore
-    memo: dict[Any, Any] = field(default_factory=dict)
-    """Plans and held-out scores, for recipes that share them."""
+    descriptions: dict[str, str] = field(default_factory=dict)
+    """What some of the labels mean. Such a label may have no rows."""
+    random_sample: np.ndarray | None = None
+    """If only some rows were drawn at random, a mask of those. No other row is held out and scored."""
+    pool: "Pool | None" = None
+    """The labelled and unlabelled rows that the task was taken from, if they were kept. It can give a new task."""
+    cache: dict[Any, Any] = field(default_factory=dict)
+    """Splits and out-of-fold scores, for recipes that share them."""
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -50,7 +63,7 @@ class Task:
         """These rows to learn from; by default, all."""
         weights = np.zeros(len(self), np.float32)
         weights[slice(None) if rows is None else rows] = 1
-        return Examples(self.targets, weights, self.seed, self.split_groups)
+        return Examples(self.targets, weights, self.seed, self.split_groups, self.descriptions)
 
     @cached_property
     def few_letters(self) -> bool:
@@ -59,20 +72,22 @@ class Task:
         return bool(sizes[sizes >= max(_LETTER_ROWS, _LETTER_SHARE * len(self))].sum() > len(self) / 2)
 
     def sample_weight(self, rows: np.ndarray) -> np.ndarray:
-        """What each of these rows counts for. A group of m rows counts as the root of m, or one prolific writer would
-        pass for a kind of writer. Labels keep the shares that they have in the corpus, which whole groups would upset.
-        A corpus of a few form letters counts each letter as a group.
+        """The weight of each of these rows in a fit.
+
+        A group of m rows weighs the square root of m in all, so that one prolific writer does not dominate a label.
+        The weights are then rescaled so that the labels keep their shares. Where the corpus is a few form letters,
+        each letter counts as a group.
         """
         if self.groups is None and not self.few_letters:
             return np.ones(len(rows), np.float32)
         groups = (self.split_groups if self.groups is None else self.groups)[rows] + 1
-        worth = np.where(groups, np.bincount(groups)[groups], 1) ** -0.5
-        if not self.targets.multi_label and len(rows):
+        weights = np.where(groups, np.bincount(groups)[groups], 1) ** -0.5
+        if self.targets.kind.exclusive and len(rows):
             some = self.targets.take(rows)
             shares = (some if self.corpus.has("time") else self.targets).counts()
-            evened = worth * (shares / np.maximum(some.counts(worth), 1e-12))[some.values]
-            worth = evened * (worth.sum() / evened.sum())
-        return worth.astype(np.float32)
+            evened = weights * (shares / np.maximum(some.counts(weights), 1e-12))[some.values]
+            weights = evened * (weights.sum() / evened.sum())
+        return weights.astype(np.float32)
 
 
 def blank(texts: pa.ChunkedArray) -> np.ndarray:
@@ -94,11 +109,13 @@ def check_labels(corpus: Corpus) -> None:
     source = f"the column {corpus.origin.label}" if corpus.origin.label else "the label"
     if count < 2:
         found = f"every row has the label {values[0].as_py()!r}" if count else "no row has a label"
-        raise DataError(f"{name}: {found}, and a classifier needs two or more. Is {source} the right one? See --label.")
+        way_out = f"Is {source} the right one? See {option('label')}."
+        raise DataError(f"{name}: {found}, and a classifier needs two or more. {way_out}")
     if not corpus.multi_label and len(corpus) >= _ENOUGH_TO_TELL and count > _MOSTLY_UNIQUE * len(corpus):
         raise DataError(
             f"{name}: {count:,} different labels in {len(corpus):,} rows, so {source} looks like an id or a text. "
-            "Choose another with --label" + (", or cut documents with --unit." if corpus.origin.documents else ".")
+            f"Choose another with {option('label')}"
+            + (f", or cut documents with {option('unit')}." if corpus.origin.documents else ".")
         )
     if count > MAX_LABELS:
         raise DataError(f"{name}: {count:,} labels, and the limit is {MAX_LABELS:,}. Merge or drop the rarest.")
@@ -115,12 +132,13 @@ def usable_rows(corpus: Corpus, no_text: np.ndarray) -> tuple[np.ndarray, dict[s
     reasons = {"no text": int(no_text.sum()), "no label": int((no_label & ~no_text).sum())}
     usable = ~(no_label | no_text)
     if not usable.any():
-        raise DataError(f"{corpus.origin.name}: no row has both a text and a label. Check --text and --label.")
+        way_out = f"Check {option('text')} and {option('label')}."
+        raise DataError(f"{corpus.origin.name}: no row has both a text and a label. {way_out}")
     return usable, {reason: count for reason, count in reasons.items() if count}
 
 
 def _check_rows(corpus: Corpus) -> None:
-    """Better said now than by the system ending the process an hour on."""
+    """Refuse at once a job that the system would end for lack of memory an hour later."""
     if (needed := len(corpus) * _LEAST_BYTES_A_ROW) > (capacity := spill.capacity()):
         raise DataError(
             f"{corpus.origin.name}: {len(corpus):,} rows need at least {spill.spell_size(needed)} of memory that "
@@ -136,7 +154,7 @@ def prepare(corpus: Corpus, seed: int = 0) -> Task:
     check_labels(corpus)
     progress.advance("Finding duplicates")
     texts = corpus.table["text"]
-    store = partial(FeatureStore, texts)
+    store = FeatureStore(texts)
     return task_of(corpus, usable, left_out, buffers.lengths(texts), partial(duplicates.find, texts), seed, store)
 
 
@@ -147,11 +165,11 @@ def task_of(
     sizes: np.ndarray,
     find_duplicates: Callable[[np.ndarray], duplicates.Duplicates],
     seed: int,
-    store: Callable[[tuple[str, ...]], FeatureStore],
+    store: FeatureStore,
 ) -> Task:
     """The steps that need no text. `corpus` has only the usable rows.
 
-    `find_duplicates` is given a label number for each row, and `store` the names of the labels.
+    `find_duplicates` is given a label number for each row.
     """
     groups, targets = folds.group_numbers(corpus), Targets.of(corpus.table["label"])
     repeats = find_duplicates(targets.strata())
@@ -165,8 +183,13 @@ def task_of(
         groups=groups,
         split_groups=folds.split_groups(repeats.sets, groups, sizes),
         seed=int(seed),
-        store=store(targets.labels),
+        store=store,
     )
+
+
+def renumbered(numbers: np.ndarray) -> np.ndarray:
+    """The same grouping, with no number skipped."""
+    return np.unique(numbers, return_inverse=True)[1]
 
 
 def subtask(task: Task, rows: np.ndarray) -> Task:
@@ -183,6 +206,7 @@ def subtask(task: Task, rows: np.ndarray) -> Task:
         duplicates=duplicates.Duplicates(task.duplicates.fingerprints[rows], task.duplicates.sets[rows]),
         groups=None if task.groups is None else task.groups[rows],
         split_groups=task.split_groups[rows],
-        store=FeatureStore(corpus.table["text"], task.targets.labels),
-        memo={},
+        store=FeatureStore(corpus.table["text"]),
+        random_sample=None if task.random_sample is None else task.random_sample[rows],
+        cache={},
     )

@@ -15,6 +15,7 @@ from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.training import auto
 from wordprint.training.final_model import finish
+from wordprint.training.held_out import HeldOutProbabilities, held_out_probabilities
 from wordprint.training.task import Task, prepare
 from wordprint.training.validation import Validation, validate
 
@@ -52,6 +53,15 @@ class Training(Displayed):
 
     model: Model
     validation: Validation
+
+    def held_out_probabilities(self, every_row: bool = True) -> HeldOutProbabilities:
+        """Each training row's probabilities, from a model that did not learn from the row, its group or its copies.
+
+        The estimate may have held out only some rows, as it does with `time` or on large data. With `every_row`,
+        further fits score the others. Rows with no text or no label are left out, and so are all rows if the data was
+        too small for an estimate.
+        """
+        return held_out_probabilities(self.validation, every_row)
 
 
 def run(task: Task, method: Method) -> Training:

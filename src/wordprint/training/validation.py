@@ -1,6 +1,7 @@
 """Judging a recipe on held-out rows. The blend and the thresholds that answer a row were fitted without it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,107 +18,152 @@ from wordprint.runtime.limits import serial_blas
 from wordprint.training.calibration.blend import fit_blend, shrink_toward_member
 from wordprint.training.calibration.closeness import fit_closeness
 from wordprint.training.calibration.decision import fit_decision, label_weights
-from wordprint.training.members import BYTES_A_SCORE, OutOfFoldScores, trials
+from wordprint.training.members import FeatureMember, FittedMember, member_specs
+from wordprint.training.out_of_fold import BYTES_A_SCORE, OutOfFoldScores, cross_validate
 from wordprint.training.splits import SplitPlan, plan_splits
 from wordprint.training.task import Task
 
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """Rows follow `plan.rows`, which are positions in the task."""
+    """A recipe's held-out results. Rows follow `plan.rows`, which are positions in the task."""
 
     task: Task
     recipe: Recipe
     plan: SplitPlan
     members: dict[str, OutOfFoldScores]
     blend: Blend
-    """Fitted on every held-out row, for the model. So is `decision`."""
+    """This and `decision` are fitted on every held-out row, for the model."""
     decision: Decision
+    trust: np.ndarray
+    """For every row of the task, the trust that its text would get if it were new."""
     logits: np.ndarray
     probabilities: np.ndarray
     outcomes: Outcomes
     judged: Outcomes
     """What to report: `outcomes` and the mistakes on unseen labels. Its rows follow `plan.judged`."""
-    known: float
-    """The model's `seen_label_rate`. Only `judged` allows for it."""
+    seen_label_rate: float
+    """The share of new texts whose label occurs in training. Of the results here, only `judged` allows for it."""
+
+    @property
+    def used(self) -> dict[str, OutOfFoldScores]:
+        """The members to which the blend gives some weight."""
+        return {name: self.members[name] for name, on in zip(self.members, self.blend.weights > 0, strict=True) if on}
+
+    @property
+    def used_blend(self) -> Blend:
+        return replace(self.blend, weights=self.blend.weights[self.blend.weights > 0])
+
+    @property
+    def costly(self) -> bool:
+        """Whether the blend uses a member that is too costly to fit on further splits."""
+        return any(member.spec.learner.costly for member in self.used.values())
+
+    def refit(self, rows: np.ndarray | None) -> list[FittedMember]:
+        """The `used` members, fitted on these rows or on all."""
+        with serial_blas():
+            return threads.run(lambda member: member.refit(self.task, rows), self.used.values())
+
+    def blended(self, logits: list[np.ndarray], rows: np.ndarray) -> np.ndarray:
+        """The probabilities of these rows, from the logits that the `used` members give them."""
+        return _probabilities(self.task, self.used_blend.logits(logits), self.trust[rows])
 
 
-def extractions(task: Task, members: list[OutOfFoldScores]) -> list[Extraction]:
-    """The distinct sources that these members read."""
-    return list(dict.fromkeys(task.store.extraction(block) for trial in members for block in trial.spec.blocks))
-
-
-def trust_in_rows(task: Task, members: list[OutOfFoldScores]) -> np.ndarray:
-    """For every row of the task, as if it were new."""
-    found = [extraction.features for extraction in extractions(task, members)]
-    return familiarity.familiarity_and_trust(found, fit_closeness(found, task.duplicates.sets))[1]
-
-
-def _pretrained(members: list[OutOfFoldScores]) -> int | None:
-    """The place of the first member that reads a sentence encoder."""
-    reading = (any(isinstance(block, EncoderBlock) for block in trial.spec.blocks) for trial in members)
-    return next((place for place, reads in enumerate(reading) if reads), None)
-
-
-def _mistakes(truth: Targets, logits: np.ndarray, trusted: np.ndarray, decision: Decision) -> Outcomes:
-    """What a model that lacks each row's label answers, and how sure it is."""
-    own = truth.has(np.arange(len(truth.labels)))
-    probabilities = familiarity.probabilities(np.where(own, -np.inf, logits), trusted, False) * ~own
+def outcomes_of(truth: Targets, probabilities: np.ndarray, decision: Decision) -> Outcomes:
     chosen, confidence = decision.choose(probabilities)
-    return Outcomes(truth, Targets(truth.labels, chosen), confidence, np.full(len(truth), np.nan))
+    return Outcomes(truth, Targets(truth.labels, chosen), confidence, truth.losses(probabilities))
+
+
+def extractions(members: Iterable[OutOfFoldScores]) -> list[Extraction]:
+    """The distinct shared features that these members read."""
+    return list(dict.fromkeys(each for member in members for each in member.extractions))
+
+
+def assess_rows(task: Task, members: Iterable[OutOfFoldScores]) -> tuple[np.ndarray, np.ndarray]:
+    """The familiarity and the trust that each row of the task would get from these members if it were new."""
+    if not (found := [each.features for each in extractions(members)]):
+        return np.ones(len(task)), np.ones(len(task))
+    return familiarity.familiarity_and_trust(found, fit_closeness(found, task.duplicates.sets))
+
+
+def _probabilities(task: Task, logits: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    return familiarity.probabilities(logits, trust, task.targets.multi_label, task.targets.never_empty)
+
+
+def _pretrained(members: Iterable[OutOfFoldScores]) -> int | None:
+    """The place of the first member that reads a sentence encoder's block."""
+    for place, spec in enumerate(member.spec for member in members):
+        if isinstance(spec, FeatureMember) and any(isinstance(block, EncoderBlock) for block in spec.blocks):
+            return place
+    return None
+
+
+def _mistakes(task: Task, rows: np.ndarray, logits: np.ndarray, trust: np.ndarray, decision: Decision) -> Outcomes:
+    """What a model that lacks each row's label answers, and how sure it is."""
+    truth = task.targets.take(rows)
+    own = truth.has(np.arange(len(truth.labels)))
+    probabilities = _probabilities(task, np.where(own, -np.inf, logits), trust) * ~own
+    return replace(outcomes_of(truth, probabilities, decision), loss=np.full(len(truth), np.nan))
 
 
 def validate(task: Task, recipe: Recipe) -> Validation:
+    """Each member's held-out scores are computed once for a task, however many recipes ask for them.
+
+    If one member is costly, all are judged on a single split, so that they share their held-out rows.
+    """
+    specs = member_specs(recipe)
+    plan = plan_splits(task, recipe.folds, one_split=any(spec.learner.costly for spec in specs.values()))
+    new = [spec for spec in dict.fromkeys(specs.values()) if (plan, spec) not in task.cache]
     with serial_blas():
-        plan = plan_splits(task, recipe.folds)
-        members = trials(task, recipe, plan)
-        truth, counts = task.targets.take(plan.rows), task.targets.counts()
-        trusted, trusted_unseen = np.split(trust_in_rows(task, list(members.values()))[plan.judged], [len(truth)])
-        pretrained, never_empty = _pretrained(list(members.values())), task.targets.never_empty
-        weights = label_weights(recipe, task.examples())
+        task.cache.update({(plan, scores.spec): scores for scores in cross_validate(task, plan, new)})
+    return combine(task, recipe, plan, {name: task.cache[plan, spec] for name, spec in specs.items()})
 
-        # Where new letters cannot be told, a fitted blend keeps only the prior, and would mislabel known letters too.
-        combine = "average" if recipe.combine == "blend" and task.few_letters else recipe.combine
 
-        def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
-            rows = np.flatnonzero(plan.parts != part)
-            scores = [trial.logits for trial in members.values()]
-            worth = task.sample_weight(plan.rows[rows])
-            evidence = [each[rows] for each in scores], truth.take(rows), worth
-            blend = fit_blend(*evidence, counts, combine)
-            if pretrained is not None and combine == "blend":
-                blend = shrink_toward_member(pretrained, blend, *evidence)
-            logits = blend.logits(scores)
-            fitted = familiarity.probabilities(logits[rows], trusted[rows], truth.multi_label, never_empty)
-            decision = fit_decision(fitted, truth.take(rows), task.targets, recipe.optimize, weights)
-            return blend, decision, logits[plan.parts == part]
+def combine(task: Task, recipe: Recipe, plan: SplitPlan, members: dict[str, OutOfFoldScores]) -> Validation:
+    """Fit the blend and the thresholds to these members' held-out scores, and cross-fit both for the estimate."""
+    recipe = replace(recipe, learners={name: recipe.learners[name] for name in members})
+    truth, counts, trust = task.targets.take(plan.rows), task.targets.counts(), assess_rows(task, members.values())[1]
+    scores, pretrained = [member.logits for member in members.values()], _pretrained(members.values())
+    weights = label_weights(recipe, task.examples())
+    # Where new letters cannot be told, a fitted blend keeps only the prior, and would mislabel known letters too.
+    method = "average" if recipe.combine == "blend" and task.few_letters else recipe.combine
 
-        parts = np.unique(plan.parts).tolist()
-        with spill.threads_that_fit(BYTES_A_SCORE * len(truth) * len(counts)):
-            (blend, decision, _), *others = threads.run(fit_without, [-1, *parts], "Blending")
+    def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
+        rows = np.flatnonzero(plan.parts != part)
+        evidence = [each[rows] for each in scores], truth.take(rows), task.sample_weight(plan.rows[rows])
+        blend = fit_blend(*evidence, counts, method)
+        if pretrained is not None and method == "blend":
+            blend = shrink_toward_member(pretrained, blend, *evidence)
+        logits = blend.logits(scores)
+        fitted = _probabilities(task, logits[rows], trust[plan.rows[rows]])
+        decision = fit_decision(fitted, truth.take(rows), task.targets, recipe.optimize, weights)
+        return blend, decision, logits[plan.parts == part]
 
-    logits = np.zeros((len(truth), len(counts)), np.float32)
+    parts = np.unique(plan.parts).tolist()
+    with serial_blas(), spill.threads_that_fit(BYTES_A_SCORE * len(truth) * len(counts)):
+        (blend, decision, _), *others = threads.run(fit_without, [-1, *parts], "Blending")
+    logits, unseen = np.zeros((len(truth), len(counts)), np.float32), plan.judged[len(truth) :]
     for part, (_, _, found) in zip(parts, others, strict=True):
         logits[plan.parts == part] = found
 
-    def answers(known: float) -> tuple[np.ndarray, Outcomes, Outcomes]:
+    def answers(rate: float) -> tuple[np.ndarray, Outcomes, Outcomes]:
         probabilities, chosen, confidence = np.zeros(logits.shape), np.zeros_like(truth.values), np.zeros(len(truth))
         for part, (_, rule, found) in zip(parts, others, strict=True):
             rows = plan.parts == part
-            trust = known * trusted[rows]
-            probabilities[rows] = familiarity.probabilities(found, trust, truth.multi_label, never_empty)
+            probabilities[rows] = _probabilities(task, found, rate * trust[plan.rows[rows]])
             chosen[rows], confidence[rows] = rule.choose(probabilities[rows])
         outcomes = Outcomes(truth, Targets(truth.labels, chosen), confidence, truth.losses(probabilities))
-        if not len(trusted_unseen):
+        if not len(unseen):
             return probabilities, outcomes, outcomes
-        unseen = task.targets.take(plan.judged[len(truth) :])
-        guesses = blend.logits([trial.unseen_logits for trial in members.values()])
-        return probabilities, outcomes, joined([outcomes, _mistakes(unseen, guesses, known * trusted_unseen, decision)])
+        guesses = blend.logits([member.unseen_logits for member in members.values()])
+        mistakes = _mistakes(task, unseen, guesses, rate * trust[unseen], decision)
+        return probabilities, outcomes, joined([outcomes, mistakes])
 
-    probabilities, outcomes, judged = answers(1.0)
-    known = 1.0
-    if len(trusted_unseen):
-        # The blend is calibrated on rows of known labels. Take off its excess, as far as the other rows explain it.
-        known = min(float(max(judged.right.sum(), outcomes.confidence.sum()) / judged.confidence.sum()), 1.0)
-        judged = answers(known)[2]
-    return Validation(task, recipe, plan, members, blend, decision, logits, probabilities, outcomes, judged, known)
+    (probabilities, outcomes, judged), rate = answers(1.0), 1.0
+    if len(unseen):
+        # The blend is calibrated on rows of seen labels, so it is too sure on the whole. Confidence is scaled down to
+        # the number of right answers, but by no more than the rows with unseen labels account for.
+        rate = min(float(max(judged.right.sum(), outcomes.confidence.sum()) / judged.confidence.sum()), 1.0)
+        judged = answers(rate)[2]
+    results = logits, probabilities, outcomes, judged, rate
+    return Validation(task, recipe, plan, members, blend, decision, trust, *results)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from wordprint.analysis.audit.held_out import held_out
+from wordprint.training.held_out import held_out
 from wordprint.training.validation import Validation
 
 _LEAST_ODDS, _MOST_ODDS = 5, 20  # The bounds of the odds that `_odds` fits to the data.

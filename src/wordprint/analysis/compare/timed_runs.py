@@ -93,10 +93,10 @@ class Bench:
 
     def resolve_auto(self, name: str) -> tuple[Recipe, tuple[str, ...]]:
         """The recipe that `auto` picks, and its reasons. The work of picking counts towards its run."""
-        task, start = replace(self.task, memo={}), time.perf_counter()
+        task, start = replace(self.task, cache={}), time.perf_counter()
         resolved = training.Method().validate(task)
         self._begun[name] = (
-            task.memo,
+            task.cache,
             time.perf_counter() - start,
             task.store.seconds(_blocks(resolved.validation.recipe)),
         )
@@ -113,10 +113,10 @@ class Bench:
         return replace(model, ensemble=replace(model.ensemble, extractors=tuple(readers)))
 
     def run(self, recipe: Recipe) -> Run:
-        memo, earlier, own_features = self._begun.pop(recipe.name, ({}, 0.0, 0.0))
+        cache, earlier, own_features = self._begun.pop(recipe.name, ({}, 0.0, 0.0))
         shared, start = max(self.task.store.seconds(_blocks(recipe)) - own_features, 0.0), time.perf_counter()
         # A plan depends only on the task and the number of folds, so making it again gives the same rows.
-        validation = validate(replace(self.task, memo=memo), recipe)
+        validation = validate(replace(self.task, cache=cache), recipe)
         model = finish(validation, contrast=False)
         seconds = earlier + time.perf_counter() - start + shared
         self.task.store.forget_views()

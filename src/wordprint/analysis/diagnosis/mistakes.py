@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wordprint.analysis.explain import Explanation, explain
-from wordprint.analysis.fold_model import fold_model
 from wordprint.analysis.locations import Location, excerpt, locate
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.targets import Targets
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model.model import Model
 from wordprint.runtime import progress
+from wordprint.training.final_model import fold_model
 from wordprint.training.training import Training
 
 _MISTAKES = 12
@@ -96,7 +96,7 @@ def held_out_mistakes(training: Training, answered: Answered) -> Mistakes:
     for number, split in enumerate(splits):
         progress.advance("Explaining mistakes", number, len(splits))
         if own := [place for place in places if np.searchsorted(ends, place, side="right") == number]:
-            model = fold_model(training, split)
+            model = fold_model(training.model, training.validation, split)
             found |= {place: answered.mistake(place, model) for place in own}
             del model  # Each is as large as the final model, so it goes before the next is fitted.
     return Mistakes(tuple(found[place] for place in places), int(ends[-1]))

@@ -9,7 +9,7 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, Sparse, sparse
 from wordprint.features.totals import label_totals, overall_totals
-from wordprint.learners.learner import Learner
+from wordprint.learners.learner import FeatureLearner
 from wordprint.learners.linear.scorer import Linear
 
 _STRENGTHS = (0.1, 0.4, 1.5)
@@ -45,7 +45,7 @@ class CountRatios:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bayes(Learner):
+class Bayes(FeatureLearner):
     smoothing: float | None = None
     """Added to every total (1 is Laplace's rule). By default it is chosen from the data."""
     damping: float = 0.0

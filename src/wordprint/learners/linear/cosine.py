@@ -9,7 +9,7 @@ from wordprint.corpus.targets import Examples
 from wordprint.features.matrix import Matrix, Sparse, by_blocks, sparse
 from wordprint.features.ngrams.weighting import inverse_frequency
 from wordprint.features.totals import label_totals
-from wordprint.learners.learner import Learner, Scorer
+from wordprint.learners.learner import FeatureLearner, Scorer
 from wordprint.learners.linear.scorer import multiply
 
 
@@ -38,7 +38,7 @@ class Centroids(Scorer):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cosine(Learner):
+class Cosine(FeatureLearner):
     idf: bool = True
     """Weigh features by their idf among the pooled documents. Turn it off for a block that is tf-idf already."""
 

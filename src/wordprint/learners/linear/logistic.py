@@ -13,7 +13,7 @@ import numpy as np
 from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, sparse
-from wordprint.learners.learner import Learner
+from wordprint.learners.learner import FeatureLearner
 from wordprint.learners.linear.scorer import Linear
 from wordprint.runtime import threads
 
@@ -69,7 +69,7 @@ class _Objective:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Logistic(Learner):
+class Logistic(FeatureLearner):
     cost: float | None = None
     """C: higher fits the training rows more closely. By default it is chosen from the data."""
 

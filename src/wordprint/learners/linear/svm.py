@@ -16,7 +16,7 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, Sparse, sparse
 from wordprint.features.ngrams.weighting import Weighting
-from wordprint.learners.learner import Learner
+from wordprint.learners.learner import FeatureLearner
 from wordprint.learners.linear.bayes import CountRatios
 from wordprint.learners.linear.lanes import WIDTHS, gather, panel, scatter
 from wordprint.learners.linear.scorer import Linear
@@ -137,7 +137,7 @@ class Dual:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Svm(Learner):
+class Svm(FeatureLearner):
     cost: float | None = None
     """C: higher fits the training rows more closely. By default it is chosen from the data."""
     emphasis: bool = False
@@ -153,8 +153,10 @@ class Svm(Learner):
     def choices(self) -> tuple[str, ...]:
         return ("",) if self.cost else tuple(f"cost {cost:g}" for cost in COSTS)
 
-    def _solve(self, x: Sparse, examples: Examples, ratios: CountRatios | None, lanes: list[tuple[int, int]]) -> Linear:
-        """Up to 16 pairs of a choice and a label."""
+    def solve_panel(
+        self, x: Sparse, examples: Examples, ratios: CountRatios | None, lanes: list[tuple[int, int]]
+    ) -> Linear:
+        """Fit up to 16 pairs of a choice and a label. A subclass may do it with another solver."""
         width = next(width for width in WIDTHS if width >= len(lanes))
         choices, labels = np.array([*lanes, *[lanes[-1]] * (width - len(lanes))]).T
         stretch = None
@@ -182,18 +184,19 @@ class Svm(Learner):
         x, count = sparse(x), len(examples.targets.labels)
         ratios = CountRatios.among(x, examples, presence=True) if self.emphasis else None
         if not ratios or count <= _LABELS_WITH_OWN_RATIOS:
-            yield from self._fit(x, examples, ratios, choices)
+            yield from self.fit_panels(x, examples, ratios, choices)
             return
         # Among many labels each has too few rows for good ratios of its own, so a feature gets its largest.
         scale = reduce(np.maximum, (np.abs(ratios.of(label)) for label in range(count)))
-        for fitted in self._fit(Weighting("counts", False, scale).apply(x), examples, None, choices):
+        for fitted in self.fit_panels(Weighting("counts", False, scale).apply(x), examples, None, choices):
             yield Linear(fitted.weights * scale[:, None], fitted.bias)
 
-    def _fit(
+    def fit_panels(
         self, x: Sparse, examples: Examples, ratios: CountRatios | None, choices: Sequence[int]
     ) -> Iterator[Linear]:
-        solve, count, wide = partial(self._solve, x, examples, ratios), len(examples.targets.labels), WIDTHS[-1]
-        labels = [1] if count == 2 and not examples.targets.multi_label else list(range(count))
+        """Pack the pairs of a choice and a label into panels, and give each to `solve_panel`."""
+        solve, count, wide = partial(self.solve_panel, x, examples, ratios), len(examples.targets.labels), WIDTHS[-1]
+        labels = [1] if count == 2 and examples.targets.kind.exclusive else list(range(count))
         together = max(wide // len(labels), 1)  # Lanes that few labels leave free try several costs in one pass.
         for first in range(0, len(choices), together):
             lanes = [(choice, label) for choice in choices[first : first + together] for label in labels]

@@ -15,7 +15,7 @@ from wordprint.corpus import folds
 from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, Sparse, sparse
-from wordprint.learners.learner import Learner
+from wordprint.learners.learner import FeatureLearner
 from wordprint.learners.network import checkpoints
 from wordprint.learners.network.backpropagation import Loss, Shape, adam, backward, corrected, forward
 from wordprint.learners.network.layers import History, Layers
@@ -29,7 +29,7 @@ _HELD_LOSS = 4  # The history has a column for each of History's arrays, in thei
 
 
 @dataclass(frozen=True, kw_only=True)
-class Network(Learner):
+class Network(FeatureLearner):
     hidden: tuple[int, ...] = (100,)
     output: Literal["softmax", "sigmoid"] | None = None
     """By default softmax, unless a text can have several labels or the loss is squared."""

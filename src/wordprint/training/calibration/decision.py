@@ -42,7 +42,7 @@ def fit_decision(
         even = decision.thresholds
         return replace(decision, thresholds=even / (even + weights * (1 - even)))
     base = np.ones(len(training.labels)) if weights is None else 1 / weights
-    shares = training.counts() / len(training)
+    shares = np.maximum(training.counts(), 1) / max(len(training), 1)  # A described label may have no rows.
     if objective == "accuracy" or not len(truth):
         return Decision(base)
 
