@@ -1,10 +1,10 @@
 import json
 
+import pandas as pd
 import pytest
 from scipy.sparse import load_npz
 
 from wordprint.cli.main import run
-from wordprint.io.tables.detect import read_table
 
 RECIPE = """
 [features.words]
@@ -39,9 +39,9 @@ def test_the_matrix_labels_and_vocabulary_line_up(capsys):
     assert run(["export", "data.csv", "--recipe", "hits.toml", "-o", "out.npz", "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
     assert load_npz("out.npz").toarray().tolist() == [[1, 1, 5, 3, 1], [2, 0, 3, 1, 2], [0] * 5, [0, 1, 2, 0, 0]]
-    assert read_table("out.labels.csv")["id"].to_pylist() == ["r1", "r2", "r3", "r4"]
-    words = read_table("out.vocabulary.csv").to_pydict()
-    assert words["feature"] == ["=b", "cc", "words", "x", "y"]
+    assert pd.read_csv("out.labels.csv")["id"].tolist() == ["r1", "r2", "r3", "r4"]
+    words = pd.read_csv("out.vocabulary.csv", dtype=str).to_dict("list")
+    assert words["feature"] == ["'=b", "cc", "words", "x", "y"]  # The quote keeps a spreadsheet from running it.
     assert [words[column][:2] for column in ("count", "rows", "rank")] == [["3", "2"], ["2", "2"], ["2", "3"]]
     assert result["frequencies"]["words"] == {"distinct": 4, "total": 10, "deciles": [1, 1, 1, 2, 2, 2, 3, 3, 4, 4, 4]}
     assert "hits was fitted to all of these labels" in result["notes"][0]

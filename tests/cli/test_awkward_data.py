@@ -113,7 +113,7 @@ def test_test_labels_joined_by_another_separator_than_in_training_are_refused(cl
     rows = [(text, f"{label};urgent" if row % 3 else label) for row, (text, label) in enumerate(pairs)]
     cli("train", table("tags.csv", ("text", "label"), rows), "--recipe", "fast", "--multi-label", ";")
     piped = table("test.csv", ("text", "label"), [(text, label.replace(";", "|")) for text, label in rows])
-    with pytest.raises(wordprint.WordprintError, match=r"--multi-label '\|'"):
+    with pytest.raises(wordprint.WordprintError, match=r"multi_label='\|'"):
         wordprint.load("tags.wordprint").evaluate(piped)
     assert cli("evaluate", "tags.wordprint", piped, "--multi-label", "|", "--json").json["unseen_labels"] == {}
 

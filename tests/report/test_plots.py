@@ -34,7 +34,7 @@ def test_no_names_overlap_with_a_hundred_texts():
 
 
 def test_thirty_labels_differ_without_colour():
-    styles = marks.named(marks.marks(map(str, range(30))))
+    styles = {label: style for label, style in marks.marks(map(str, range(30))).items() if label}
     assert len({(style["marker"], style["fillstyle"]) for style in styles.values()}) == 30
 
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 import click
 
@@ -144,15 +144,12 @@ def write_table(batches: Iterable["pa.Table"], path: str | None) -> None:
         wrote(counted(rows, "row"), path)
 
 
-def write_record(result: Any, path: str) -> None:
-    import json
-
+def write_text(text: str, content: str, path: str) -> None:
     from wordprint.runtime.files import replacing
-    from wordprint.runtime.plain import plain
 
     with replacing(path) as draft:
-        draft.write_text(json.dumps(plain(result), indent=2) + "\n", "utf-8")
-    wrote("the record", path)
+        draft.write_text(text + "\n", "utf-8")
+    wrote(content, path)
 
 
 def wrote(content: str, path: str) -> None:

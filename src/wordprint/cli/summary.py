@@ -30,12 +30,10 @@ def _rows(summary: Summary, origin: Origin) -> str:
 def _method(summary: Summary, estimate: Estimate, origin: Origin) -> str:
     if estimate.split == "time":
         how = f"On the latest {counted(estimate.n, 'row')} by {origin.time}, trained on the earlier ones"
+    elif estimate.folds > 1:
+        how = f"{estimate.folds}-fold cross-validation"
     else:
-        how = (
-            f"{estimate.folds}-fold cross-validation"
-            if estimate.folds > 1
-            else f"A hold-out of {counted(estimate.n, 'row')}"
-        )
+        how = f"A hold-out of {counted(estimate.n, 'row')}"
     together = ["groups"] * (summary.groups > 0 and not estimate.groups_ignored)
     if summary.duplicates:
         letters_split = estimate.groups_ignored and not summary.groups
@@ -47,15 +45,8 @@ def _method(summary: Summary, estimate: Estimate, origin: Origin) -> str:
 
 
 def _show_estimate(model: Model, estimate: Estimate) -> None:
-    if model.multi_label:
-        terminal.field(
-            "Micro-F1",
-            f"{with_interval(estimate.micro_f1, estimate.micro_f1_interval)}; macro-F1 {estimate.macro_f1:.1%}",
-        )
-    else:
-        terminal.field(
-            "Accuracy", f"{with_interval(estimate.accuracy, estimate.interval)}; macro-F1 {estimate.macro_f1:.1%}"
-        )
+    name, score = ("Micro-F1", estimate.micro_f1) if model.multi_label else ("Accuracy", estimate.accuracy)
+    terminal.field(name, f"{with_interval(score, estimate.micro_f1_interval)}; macro-F1 {estimate.macro_f1:.1%}")
     terminal.field("Estimated", _method(model.summary, estimate, model.origin))
     terminal.field("Baselines", f"random {estimate.random_baseline:.1%}, majority {estimate.baseline:.1%}")
     untested = set(model.summary.not_assessable)

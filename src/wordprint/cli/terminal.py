@@ -81,11 +81,14 @@ def notes(texts: Iterable[str]) -> None:
         note(text)
 
 
-def print_json(value: Any) -> None:
+def to_json(value: Any) -> str:
     from wordprint.runtime.plain import plain
 
-    _Bar.clear()
-    click.echo(json.dumps(plain(value), indent=2))
+    return json.dumps(plain(value), indent=2)
+
+
+def print_json(value: Any) -> None:
+    say(to_json(value))
 
 
 def print_json_rows(key: str, batches: Iterable[list[dict[str, Any]]]) -> None:

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from wordprint.report import anonymous
 from wordprint.report.charts import Axis, Chart, Series
+from wordprint.report.plots import output
 from wordprint.style.attribution import Attribution
 from wordprint.style.attribution.case_map import map_case
 from wordprint.style.contrast import Contrast
@@ -19,13 +20,10 @@ _TIPPETT_POINTS = 150
 
 
 def _svg(figure: Any) -> Markup:
-    from wordprint.report.plots.output import inline_svg
-
-    return Markup(inline_svg(figure))
+    return Markup(output.inline_svg(figure))
 
 
-def of_attribution(result: Attribution, quotes: bool, plots: bool) -> dict[str, Any]:
-    result = result if quotes else anonymous.attribution(result)
+def _of_attribution(result: Attribution, quotes: bool, plots: bool) -> dict[str, Any]:
     values: dict[str, Any] = {
         "result": result,
         "answers": Counter(finding.label for finding in result.findings if finding.label).most_common(),
@@ -55,19 +53,8 @@ def tippett(calibration: CalibrationSummary, log10_lr: float | None) -> Chart:
     return Chart(across, Axis.shares("Share of calibration cases"), tuple(series))
 
 
-def of_verification(result: Verification, quotes: bool) -> dict[str, Any]:
-    result = result if quotes else anonymous.verification(result)
-    return {"result": result, "verdicts": result.verdict_counts, "tippett": tippett, "most": MOST_IN_FULL}
-
-
-def of_map(result: StyleMap, quotes: bool, plots: bool) -> dict[str, Any]:
-    result = result if quotes else anonymous.style_map(result)
-    values: dict[str, Any] = {
-        "result": result,
-        "paired": result.paired,
-        "strays": result.strays,
-        "ordered": result.in_tree_order,
-    }
+def _of_map(result: StyleMap, plots: bool) -> dict[str, Any]:
+    values: dict[str, Any] = {"result": result}
     if plots:
         from wordprint.report.plots import plane, trees
 
@@ -77,12 +64,15 @@ def of_map(result: StyleMap, quotes: bool, plots: bool) -> dict[str, Any]:
 
 
 def subject(result: Any, quotes: bool, plots: bool) -> tuple[str, dict[str, Any]] | None:
-    if isinstance(result, Attribution):
-        return "attribution", of_attribution(result, quotes, plots)
-    if isinstance(result, Verification):
-        return "verification", of_verification(result, quotes)
-    if isinstance(result, StyleMap):
-        return "map", of_map(result, quotes, plots)
-    if isinstance(result, Contrast):
-        return "contrast", {"result": result if quotes else anonymous.contrast(result)}
+    match result:
+        case Attribution():
+            return "attribution", _of_attribution(result if quotes else anonymous.attribution(result), quotes, plots)
+        case Verification():
+            result = result if quotes else anonymous.verification(result)
+            values = {"result": result, "verdicts": result.verdict_counts, "tippett": tippett, "most": MOST_IN_FULL}
+            return "verification", values
+        case StyleMap():
+            return "map", _of_map(result if quotes else anonymous.style_map(result), plots)
+        case Contrast():
+            return "contrast", {"result": result if quotes else anonymous.contrast(result)}
     return None

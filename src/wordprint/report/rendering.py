@@ -2,7 +2,6 @@
 
 import re
 from base64 import b64encode
-from collections import defaultdict
 from collections.abc import Iterable
 from contextvars import ContextVar
 from functools import cache
@@ -27,27 +26,12 @@ def _printable(value: Any) -> Any:
     return type(value)(_UNPRINTABLE.sub(" ", value)) if type(value) in (str, Markup) else value
 
 
-class _ShortNames:
-    """The names that one page cuts, by the width that they are cut to."""
-
-    def __init__(self) -> None:
-        self._forms: dict[int, dict[str, str]] = defaultdict(dict)
-
-    def form(self, name: str, width: int) -> str:
-        return self._forms[width].setdefault(name, short_names.cut(name, width))
-
-    def tell_apart(self) -> bool:
-        """Change the forms that two names share, and say whether there were any."""
-        before = dict(self._forms)
-        self._forms |= {width: short_names.shortened(forms, width) for width, forms in before.items()}
-        return self._forms != before
-
-
-_short_names: ContextVar[_ShortNames] = ContextVar("short_names")
+# For the page that is being filled: the short form of each name, by the width that it is cut to.
+_forms: ContextVar[dict[int, dict[str, str]]] = ContextVar("forms")
 
 
 def _clip(text: object, width: int = 60) -> str:
-    return _short_names.get().form(str(text), width)
+    return _forms.get().setdefault(width, {}).setdefault(str(text), short_names.cut(str(text), width))
 
 
 def _name(text: object, width: int = 60) -> Markup:
@@ -110,9 +94,10 @@ def render(template: str, layout: str, quotes: bool, **values: Any) -> str:
         return _environment().get_template(f"{template}.html").render(shared | values)
 
     # Only a first pass shows which names are on the page. If two of them were cut to the same form, it takes another.
-    token = _short_names.set(on_page := _ShortNames())
+    token = _forms.set({})
     try:
-        page = fill()
-        return fill() if on_page.tell_apart() else page
+        page, cut = fill(), _forms.get()
+        _forms.set({width: short_names.shortened(names, width) for width, names in cut.items()})
+        return page if _forms.get() == cut else fill()
     finally:
-        _short_names.reset(token)
+        _forms.reset(token)

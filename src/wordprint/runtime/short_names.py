@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import zip_longest
 
+from wordprint.runtime.wording import listed
+
 _WIDTH = 40
 
 
@@ -43,5 +45,4 @@ def shortened(names: Iterable[str], width: int = _WIDTH) -> dict[str, str]:
 
 def some(names: Iterable[str], most: int = 5) -> str:
     """The short forms of the first names, and how many more there are."""
-    forms = list(shortened(names).values())
-    return ", ".join(forms[:most]) + (f" and {len(forms) - most:,} more" if len(forms) > most else "")
+    return listed(shortened(names).values(), most)

@@ -69,7 +69,7 @@ def command(
     if output or piped:
         outputs.write_table([result.windows_table(top) if settings["rolling"] else result.table(top)], output)
     if record:
-        outputs.write_record(result, record)
+        outputs.write_text(terminal.to_json(result), "the record", record)
     if plot:
         from wordprint.report.plots.rolling import rolling
 

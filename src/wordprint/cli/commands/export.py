@@ -21,9 +21,8 @@ def _export_features(data: tuple[str, ...], output: str, name: str, reading: dic
     if as_json:
         terminal.print_json(result)
         return
-    terminal.field(
-        "Matrix", f"{result.matrix}: {result.rows:,} by {result.columns:,}, {result.entries:,} entries", False
-    )
+    size = f"{result.rows:,} by {result.columns:,}, {result.entries:,} entries"
+    terminal.field("Matrix", f"{result.matrix}: {size}", False)
     terminal.field("Labels", result.labels, False)
     terminal.field("Vocabulary", result.vocabulary, False)
     if result.frequencies:

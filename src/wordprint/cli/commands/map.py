@@ -95,7 +95,6 @@ def _check_format(path: str) -> None:
 
 def _write(result: "StyleMap", path: str, plot: str) -> None:
     from wordprint.report.plots.output import PICTURES, save
-    from wordprint.runtime.files import replacing
 
     extension = Path(path).suffix.lower()
     if extension in PICTURES:
@@ -105,9 +104,7 @@ def _write(result: "StyleMap", path: str, plot: str) -> None:
         save(draw(result), path)
         outputs.wrote("the plot", path)
     elif extension in _TREES:
-        with replacing(path) as draft:
-            draft.write_text((result.consensus if plot == "consensus" else result.tree).newick() + "\n", "utf-8")
-        outputs.wrote("the tree", path)
+        outputs.write_text((result.consensus if plot == "consensus" else result.tree).newick(), "the tree", path)
     else:
         outputs.write_table([result.table()], path)
 

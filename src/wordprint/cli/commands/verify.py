@@ -47,7 +47,7 @@ def command(
         outputs.check([output, record, report.path], inputs, settings["metadata"], json=as_json)
     report.result = result = wordprint.verify(known, questioned, **settings)
     if record:
-        outputs.write_record(result, record)
+        outputs.write_text(terminal.to_json(result), "the record", record)
     as_table = output == "-" or (cases and not (output or as_json or sys.stdout.isatty()))
     if output or as_table:
         outputs.write_table([result.table], output)

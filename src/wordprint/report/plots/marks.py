@@ -9,6 +9,8 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from wordprint.runtime.short_names import cut
+
 INK, FAINT = "#222222", "#8a8a8a"
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
 """Okabe and Ito's palette for colour-blind readers, less the yellow that is lost on white."""
@@ -31,9 +33,8 @@ def marks(labels: Iterable[str | None]) -> dict[str | None, dict[str, Any]]:
 
 
 def shown(name: str, width: int = 44) -> str:
-    """Without a file's extension, on one line, and cut in the middle if long: names often differ only at the end."""
-    line = " ".join(_UNPRINTABLE.sub(" ", _EXTENSION.sub("", name)).split())
-    return line if len(line) <= width else f"{line[: width // 2]}…{line[1 - width // 2 :]}"
+    """A name as a picture shows it: without a file's extension, and cut in the middle if it is long."""
+    return cut(_UNPRINTABLE.sub(" ", _EXTENSION.sub("", name)), width)
 
 
 def literal(name: str) -> dict[str, Any]:
@@ -57,21 +58,17 @@ def _font_with(character: str) -> str:
     return next(having, _BASE_FONT)
 
 
-def legend(axes: Axes, styles: dict[str, dict[str, Any]], **place: Any) -> None:
-    """By default to the right of the axes. With very many labels, the names in the picture must do."""
+def legend(axes: Axes, by_label: dict[Any, dict[str, Any]], **place: Any) -> None:
+    """Draw the legend, by default to the right of the axes. It is left out if there are very many labels."""
+    styles = {label: style for label, style in by_label.items() if label is not None}
     if not 0 < len(styles) <= _MOST_IN_LEGEND:
         return
-    handles = [Line2D([], [], linestyle="none") for style in styles.values()]
-    for handle, style in zip(handles, styles.values(), strict=True):
-        handle.set(**style)
+    no_line: dict[str, Any] = {"linestyle": "none"}
+    handles = [Line2D([], [], **(no_line | style)) for style in styles.values()]
     place = place or {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "ncols": -(-len(styles) // _LEGEND_ROWS)}
     drawn = axes.legend(handles, ["label"] * len(handles), frameon=False, fontsize=9, **place)
     for text, label in zip(drawn.get_texts(), styles, strict=True):
         text.set(text=shown(label), **literal(label))
-
-
-def named(styles: dict[str | None, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    return {label: style for label, style in styles.items() if label is not None}
 
 
 def bare(axes: Axes, kept: Sequence[str] = ("left", "bottom")) -> None:

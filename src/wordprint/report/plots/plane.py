@@ -38,7 +38,7 @@ def _draw(result: StyleMap, plane: Projection, title: str, axis: str) -> Figure:
     axes.set_xlabel(f"{axis} 1 ({plane.explained[0]:.0%} of the variance)", fontsize=9)
     axes.set_ylabel(f"{axis} 2 ({plane.explained[1]:.0%})", fontsize=9)
     marks.bare(axes)
-    marks.legend(axes, marks.named(styles))
+    marks.legend(axes, styles)
     return figure
 
 

@@ -64,5 +64,5 @@ def _draw(tree: Tree, labels: list[str | None]) -> tuple[Figure, Axes]:
         axes.annotate(marks.shown(name), (0, row), fontsize=9, color=marks.INK, **_BESIDE, **marks.literal(name))
     axes.set(xlim=(1.03 * max(heights) or 1, 0), ylim=(count, -1), yticks=[])
     below = {"loc": "upper left", "bbox_to_anchor": (0, -0.5 / inches), "ncols": _LEGEND_COLUMNS}
-    marks.legend(axes, marks.named(styles), **below)
+    marks.legend(axes, styles, **below)
     return figure, axes
