@@ -31,7 +31,7 @@ def string_lists(values: Sequence[Sequence[str] | None]) -> pa.Array:
 def numbers(values: np.ndarray) -> pa.Array:
     """Integers or floats, with NaN as null."""
     values = np.ascontiguousarray(values)
-    validity = _bits(~np.isnan(values)) if values.dtype.kind == "f" else None
+    validity = bits(~np.isnan(values)) if values.dtype.kind == "f" else None
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, pa.py_buffer(values)])
 
 
@@ -58,10 +58,10 @@ def table(columns: dict[str, pa.Array | pa.ChunkedArray]) -> pa.Table:
 
 
 def _validity(values: Sequence[object]) -> pa.Buffer | None:
-    return _bits(np.array([value is not None for value in values])) if None in values else None
+    return bits(np.array([value is not None for value in values])) if None in values else None
 
 
-def _bits(flags: np.ndarray) -> pa.Buffer:
+def bits(flags: np.ndarray) -> pa.Buffer:
     return pa.py_buffer(np.packbits(flags, bitorder="little"))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from wordprint.corpus.arrays import in_batches
+from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
 from wordprint.runtime import spill
 from wordprint.text import buffers
@@ -47,7 +47,7 @@ def keep(corpus: Corpus, wanted: np.ndarray) -> Corpus:
     """The corpus of the rows that the mask `wanted` marks. It is mapped from disk if memory is short."""
     if wanted.all():
         return corpus
-    mask = pa.Array.from_buffers(pa.bool_(), len(wanted), [None, pa.py_buffer(np.packbits(wanted, bitorder="little"))])
+    mask = pa.Array.from_buffers(pa.bool_(), len(wanted), [None, arrays.bits(wanted)])
     chunks = list(buffers.chunks(corpus.table["text"]))
     starts = np.cumsum([0, *map(len, chunks)]).tolist()
     texts = buffers.stored(
@@ -55,7 +55,7 @@ def keep(corpus: Corpus, wanted: np.ndarray) -> Corpus:
         for start, chunk in zip(starts, chunks, strict=False)
     )
     rest, done = SpilledTables(), 0
-    for table in in_batches(corpus.table.drop_columns("text")):
+    for table in arrays.in_batches(corpus.table.drop_columns("text")):
         rest.put(table.filter(mask.slice(done, len(table))))
         done += len(table)
     table = pa.concat_tables(rest.tables()).add_column(0, "text", texts)

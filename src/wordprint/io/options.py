@@ -1,7 +1,8 @@
 """What a caller can say about how to read an input."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
 from wordprint.corpus.corpus import Origin
@@ -40,17 +41,12 @@ class ReadOptions:
     group_sequence: bool = False
     """Whether `group` was a sequence. It is passed to the loader by itself, and `scan`, which has none, refuses it."""
 
-    def keywords(self) -> dict[str, Any]:
-        """As `read` takes them."""
-        internal = ("labelled", "like", "group_sequence")
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.name not in internal}
-
 
 def take_reading(keywords: dict[str, Any]) -> ReadOptions:
     """Remove the keywords of `read` from `keywords`, and return them as options. The others stay."""
     if not isinstance(keywords.get("group"), str | None):
         raise SettingError(NO_SEQUENCE)
-    return read_options(**{name: keywords.pop(name) for name in ReadOptions().keywords() if name in keywords})
+    return read_options(**{name: keywords.pop(name) for name in signature(read_options).parameters if name in keywords})
 
 
 def read_options(

@@ -63,13 +63,8 @@ def chunks(texts: pa.ChunkedArray) -> Iterator[pa.Array]:
     ends = np.cumsum(lengths(texts) + _ROW_BYTES)
     if not len(ends):
         return
-    cuts = sorted(
-        {
-            0,
-            len(ends),
-            *np.searchsorted(ends, np.linspace(0, ends[-1], ends[-1] // _CHUNK_BYTES + 1, endpoint=False)).tolist(),
-        }
-    )
+    marks = np.linspace(0, ends[-1], ends[-1] // _CHUNK_BYTES + 1, endpoint=False)
+    cuts = sorted({0, len(ends), *np.searchsorted(ends, marks).tolist()})
     for start, stop in pairwise(cuts):
         run = texts.slice(start, stop - start)
         yield run.chunk(0) if run.num_chunks == 1 else pa.concat_arrays(run.chunks)

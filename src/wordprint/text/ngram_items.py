@@ -60,15 +60,13 @@ def _decode(data: np.ndarray, at: int) -> tuple[int, int]:
 
 
 @inline
-def words(
-    text: np.ndarray, table: np.ndarray, item_kind: int, lower: bool, hashes: np.ndarray, spans: np.ndarray
-) -> int:
+def words(text: np.ndarray, table: np.ndarray, item: int, lower: bool, hashes: np.ndarray, spans: np.ndarray) -> int:
     """`split` for the items that are words.
 
     Where a word ends cannot be predicted, so nothing branches on it: the word in hand is written out at every
     character, and the count moves past it only when it is over.
     """
-    roles = _ROLES[item_kind]
+    roles = _ROLES[item]
     count, at, start, state, inside = np.uint64(0), 0, 0, _SEED, SPACE
     while at < len(text):
         point, after = _decode(text, at)
@@ -98,9 +96,7 @@ def words(
 
 
 @inline
-def _chars(
-    text: np.ndarray, table: np.ndarray, item_kind: int, lower: bool, hashes: np.ndarray, spans: np.ndarray
-) -> int:
+def _chars(text: np.ndarray, table: np.ndarray, item: int, lower: bool, hashes: np.ndarray, spans: np.ndarray) -> int:
     space = mix(_SEED, np.uint64(32)) & ~UNSPACED_BIT
     hashes[0], spans[0, 0], spans[0, 1] = space, -1, 0
     count, at = 1, 0
@@ -110,7 +106,7 @@ def _chars(
         kind = entry & _KIND
         if kind == SPACE:
             point = 32
-        elif item_kind == MASKED and kind in (LETTER, UNSPACED, MARK):
+        elif item == MASKED and kind in (LETTER, UNSPACED, MARK):
             point = 0
         elif lower:
             point = entry >> KIND_BITS
@@ -125,13 +121,11 @@ def _chars(
 
 
 @inline
-def split(
-    text: np.ndarray, table: np.ndarray, item_kind: int, lower: bool, hashes: np.ndarray, spans: np.ndarray
-) -> int:
+def split(text: np.ndarray, table: np.ndarray, item: int, lower: bool, hashes: np.ndarray, spans: np.ndarray) -> int:
     """Fill in each item's hash and its first and last-plus-one byte, and return how many there are.
 
     `hashes` and `spans` need `len(text) + 2` rows. The spaces added around characters lie at -1 and `len(text)`.
     """
-    if item_kind < CHAR:
-        return words(text, table, item_kind, lower, hashes, spans)
-    return _chars(text, table, item_kind, lower, hashes, spans)
+    if item < CHAR:
+        return words(text, table, item, lower, hashes, spans)
+    return _chars(text, table, item, lower, hashes, spans)

@@ -48,11 +48,8 @@ def find_attributes(path: Path, files: list[File], options: ReadOptions) -> Attr
         from wordprint.io.documents.metadata import matched
 
         _add_stated(found, matched(Path(options.metadata), files, found.notes))
-    if (
-        found.labels in (["folder"], ["author"])
-        and options.labelled is not False
-        and not (options.names or options.metadata)
-    ):
+    stated = options.names or options.metadata
+    if found.labels in (["folder"], ["author"]) and options.labelled is not False and not stated:
         values = found.columns[found.labels[0]]
         if missed := [file.path for file, value in zip(files, values, strict=True) if value is None]:
             found.notes.append(

@@ -27,9 +27,8 @@ def select(path: Path, files: list[File], metadata: str | None) -> tuple[list[Fi
     others = [file.path for file, keep in zip(files, wanted, strict=True) if not keep]
     if not documents:
         raise DataError(f"{path}: {_nothing_to_read(path, others)}")
-    return documents, [
-        f"Passed over {counted(len(others), 'file')} beside the documents: {listed(others, 3)}."
-    ] if others else []
+    note = f"Passed over {counted(len(others), 'file')} beside the documents: {listed(others, 3)}."
+    return documents, [note] if others else []
 
 
 def _nothing_to_read(path: Path, others: list[str]) -> str:

@@ -10,17 +10,7 @@ import pyarrow as pa
 from wordprint.corpus.corpus import Origin
 from wordprint.errors import DataError, SettingError
 from wordprint.io import column_names
-from wordprint.io.column_names import (
-    BOOKKEEPING,
-    GROUP,
-    ID,
-    LABEL,
-    LABEL_SUBJECTS,
-    LABEL_SYNONYMS,
-    TEXT,
-    base,
-    last_word,
-)
+from wordprint.io.column_names import GROUP, ID, LABEL, LABEL_SUBJECTS, LABEL_SYNONYMS, TEXT, base, key, last_word
 from wordprint.io.options import ReadOptions
 from wordprint.io.roles.label_cells import TRUTH
 from wordprint.io.roles.profile import Profile, profile
@@ -50,7 +40,7 @@ def wanted_keys(options: ReadOptions) -> frozenset[str]:
     """The columns that the caller expects. They help to tell a header from a title or from data."""
     like = options.like or Origin()
     given = (options.label, options.group, options.id, options.time, like.label, like.id)
-    return frozenset(column_names.key(name) for name in (*options.text, *like.text, *given) if name and name != "none")
+    return frozenset(key(name) for name in (*options.text, *like.text, *given) if name and name != "none")
 
 
 class RoleFinder:
@@ -84,7 +74,8 @@ class RoleFinder:
         # Where a model was trained with groups, a test file that has one group a label has not stopped having them.
         found = found and not self.like.group
         label, indicators = (labels[0], ()) if len(labels) == 1 else (None, labels)
-        separator = self._separator(label)
+        separator = options.multi_label or self.like.separator
+        separator = separator if label and separator != "none" else None
         origin = Origin(self.name, text, label or ", ".join(indicators) or None, id_, group, time, separator=separator)
         origin = replace(origin, indicators=indicators, group_found=found, notes=tuple(self.notes))
         origin = replace(origin, whole_labels=options.multi_label == "none" or self.like.whole_labels)
@@ -149,15 +140,13 @@ class RoleFinder:
             return self.free
         other_roles = LABEL | LABEL_SYNONYMS | GROUP | ID
         possible = [x for x in self.free if base(x) not in other_roles and last_word(x) != "id"]
-        possible = [x for x in possible if not column_names.key(x).startswith("label")]
+        possible = [x for x in possible if not key(x).startswith("label")]
         named = [x for x in possible if base(x) in TEXT or last_word(x) in TEXT]
         if len(named) > 1:  # `subject` may be a school subject, and `comment` may be blank.
-            named = [
-                x for x in named if self.profile(x).prose or (self.profile(x).wordy and not self.profile(x).categorical)
-            ] or named
+            named = [x for x in named if self.profile(x).prose or self.profile(x).free_text] or named
         by_name = set(named)
         found = literal or [x for x in possible if x in by_name or self.profile(x).prose]
-        found = found or [x for x in possible if self.profile(x).wordy and not self.profile(x).categorical]
+        found = found or [x for x in possible if self.profile(x).free_text]
         found = found or [x for x in possible if self.profile(x).wordy]
         if len(found) == 1:
             return found
@@ -180,14 +169,9 @@ class RoleFinder:
             [x for x in self._as_in_training(self.like.id) if not x.isdigit()] or self._named({"id"}) or self._named(ID)
         )
         if not found:
-            found = [x for x in self.free if last_word(x) == "id" and column_names.key(x) not in GROUP]
-            found = [
-                x
-                for x in found
-                if self.profile(x).unique
-                and self.profile(x).filled
-                and not re.match("label|class|categor", column_names.key(x))
-            ]
+            found = [x for x in self.free if last_word(x) == "id" and key(x) not in GROUP]
+            found = [x for x in found if not key(x).startswith(("label", "class", "categor"))]
+            found = [x for x in found if self.profile(x).unique and self.profile(x).filled]
             found = found[:1] if len(found) == 1 or found[:1] == self.columns[:1] else []
         return self._take(found[0])[0] if found else None
 
@@ -234,7 +218,7 @@ class RoleFinder:
         subjects = {x for x in possible if base(x) in LABEL_SUBJECTS}
         if synonyms:
             return [x for x in possible if x in synonyms or x in subjects]
-        possible = [x for x in possible if base(x) not in BOOKKEEPING]
+        possible = [x for x in possible if base(x) not in column_names.BOOKKEEPING]
         found = [x for x in possible if x in subjects or (self.profile(x).categorical and last_word(x) != "id")]
         # A column with one value tells nothing, unless it is a rare label's or the file is sorted by it.
         varied = [x for x in found if x in subjects or self.profile(x).distinct > 1 or self.profile(x).binary]
@@ -253,14 +237,6 @@ class RoleFinder:
             return True
         return self.options.multi_label != "none" and self.profile(column).lists
 
-    def _separator(self, label: str | None) -> str | None:
-        separator = self.options.multi_label or self.like.separator
-        return separator if label and separator != "none" else None
-
     def guess_dates(self) -> tuple[str, ...]:
-        return tuple(
-            column
-            for column in self.free
-            if self.profile(column).distinct > 1
-            and (self.profile(column).dates or (self.profile(column).numeric and last_word(column) in _DATE_WORDS))
-        )
+        named = {x for x in self.free if last_word(x) in _DATE_WORDS and self.profile(x).numeric}
+        return tuple(x for x in self.free if (x in named or self.profile(x).dates) and self.profile(x).distinct > 1)

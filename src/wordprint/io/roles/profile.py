@@ -38,6 +38,10 @@ class Profile:
         return self.filled > 0 and not (self.numeric or self.dates or self.lists)
 
     @property
+    def free_text(self) -> bool:
+        return self.wordy and not self.categorical
+
+    @property
     def prose(self) -> bool:
         return self.wordy and self.words >= 3 and (2 * self.distinct > self.filled or self.words >= 6)
 

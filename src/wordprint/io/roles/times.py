@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -29,10 +29,6 @@ def looks_like_date(value: str) -> bool:
     return len(value) < 60 and any(_seconds(value, day_first) is not None for day_first in (True, False))
 
 
-class _BadTime(ValueError):
-    """A message that still lacks its place."""
-
-
 class TimeColumn:
     """Reads one column batch by batch. `all_cells` gives the whole column, to settle the order of day and month."""
 
@@ -51,25 +47,22 @@ class TimeColumn:
         times = np.full(len(cells), np.nan)
         for at, cell in enumerate(cells):
             if value := (cell or "").strip():
-                try:
-                    times[at] = self._time(value)
-                except _BadTime as error:
-                    raise DataError(f"{place(at)}: {error}") from None
+                times[at] = self._time(value, partial(place, at))
         return times
 
-    def _time(self, value: str) -> float:
+    def _time(self, value: str, place: Callable[[], str]) -> float:
         number = _number(value)
         if self.numeric is None:
             self.numeric = number is not None
         if self.day_first is None and number is None and _YEAR_LAST.match(value):
-            self.day_first = self._is_day_first()
+            self.day_first = self._is_day_first(place)
         time = number if self.numeric else _seconds(value, bool(self.day_first))
         if time is None:
             kind = "a number like those above it" if self.numeric else "a date in the column's form"
-            raise _BadTime(f"{value[:60]!r} in {self.column} is not {kind}. Write dates as 2024-03-31.")
+            raise DataError(f"{place()}: {value[:60]!r} in {self.column} is not {kind}. Write dates as 2024-03-31.")
         return time
 
-    def _is_day_first(self) -> bool:
+    def _is_day_first(self, place: Callable[[], str]) -> bool:
         in_doubt = None
         for cell in self.all_cells():
             if found := _YEAR_LAST.match((cell or "").strip()):
@@ -79,8 +72,8 @@ class TimeColumn:
                 if first != second and found[2] != ".":  # Wherever dates have dots, the day comes first.
                     in_doubt = in_doubt or found[0]
         if in_doubt:
-            raise _BadTime(
-                f"dates in {self.column}, such as {in_doubt}, could have the day or the month first. "
+            raise DataError(
+                f"{place()}: dates in {self.column}, such as {in_doubt}, could have the day or the month first. "
                 "Write them as 2024-03-31."
             )
         return True

@@ -77,13 +77,8 @@ def cell(value: Any) -> str | None:
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
     if isinstance(value, float | np.floating):
-        return (
-            None
-            if value != value
-            else str(int(value))
-            if value.is_integer() and abs(float(value)) < 1e18
-            else str(value)
-        )
+        whole = value.is_integer() and abs(float(value)) < 1e18
+        return None if value != value else str(int(value) if whole else value)
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, bytes):

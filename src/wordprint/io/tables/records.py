@@ -75,12 +75,7 @@ def from_values(name: str, values: Sequence[Any], wanted: frozenset[str]) -> Raw
         _check_depth(list(values), name)
         rows = [["" if is_list(item) else cell(item) or "" for item in row] for row in values[:SAMPLE_ROWS]]
         header = find_header(rows, wanted) if any(map(filled, rows)) else None
-        if (
-            header
-            and header.row == 0
-            and header.cells
-            and {*map(column_names.key, header.cells)} & (column_names.TEXT | wanted)
-        ):
+        if header and header.row == 0 and header.cells and _keys(header.cells) & (column_names.TEXT | wanted):
             return _from_rows(name, header.cells, values[1:])
     records = [flat(value, name) for value in values]
     return from_records(name, lambda: [(records, None)])
@@ -93,25 +88,25 @@ def from_mapping(name: str, data: Mapping[Any, Any], wanted: frozenset[str]) -> 
         return _from_rows(name, [str(column) for column in data["columns"]], data["data"])
     known = column_names.TEXT | wanted
     tables = _record_lists(data)
-    own = {column_names.key(str(key)) for key, value in data.items() if isinstance(value, str)}
-    with_text = {
-        key: rows for key, rows in tables.items() if known & {column_names.key(str(field)) for field in rows[0]}
-    }
+    own = _keys(key for key, value in data.items() if isinstance(value, str))
+    with_text = {key: rows for key, rows in tables.items() if known & _keys(rows[0])}
     if not own & ({"text"} | wanted) and (tables := with_text or ({} if own & known else tables)):
         if len(tables) > 1:
             raise DataError(f"{name} holds several lists of records: {listed(tables)}. Save one to a file.")
         return from_values(name, next(iter(tables.values())), wanted)
     values = list(data.values())
     if values and all(isinstance(value, Mapping) for value in values):
-        if not all(str(key).isdigit() for key in values[0]) and not known & {
-            column_names.key(str(key)) for key in data
-        }:
+        if not all(str(key).isdigit() for key in values[0]) and not known & _keys(data):
             return from_values(name, [{"id": key, **value} for key, value in data.items()], wanted)
         index = list(dict.fromkeys(key for column in values for key in column))
         return in_memory(name, {str(key): [column.get(row) for row in index] for key, column in data.items()})
     if values and all(hasattr(value, "__len__") and not isinstance(value, str | Mapping) for value in values):
         return in_memory(name, {str(key): list(column) for key, column in data.items()})
     return from_values(name, [data] if data else [], wanted)
+
+
+def _keys(names: Iterable[Any]) -> set[str]:
+    return {column_names.key(str(name)) for name in names}
 
 
 def _record_lists(data: Mapping[Any, Any], prefix: str = "") -> dict[str, list[Any]]:
@@ -128,6 +123,5 @@ def _from_rows(name: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) 
     for number, row in enumerate(rows, 1):
         if len(row) != len(header):
             raise DataError(f"{name}, row {number}: {len(row)} values, but the table has {len(header)} columns.")
-    return in_memory(
-        name, {column: [row[at] for row in rows] for at, column in enumerate(column_names.distinct(header))}
-    )
+    columns = column_names.distinct(header)
+    return in_memory(name, {column: [row[at] for row in rows] for at, column in enumerate(columns)})
