@@ -11,13 +11,13 @@ from wordprint.features.block import Block, Chain, Extraction, Transform
 from wordprint.features.matrix import sparse, take_rows
 from wordprint.features.ngrams.counting import MAX_KEYS
 from wordprint.features.ngrams.selection import Columns, Selection
-from wordprint.features.ngrams.vocabulary import Counter, Counts, Ngrams, Unit
+from wordprint.features.ngrams.vocabulary import Counter, Counts, ItemKind, Ngrams
 from wordprint.features.ngrams.weighting import Weighting, inverse_frequency
 
 
 @dataclass(frozen=True, kw_only=True)
 class NgramBlock(Block):
-    unit: Unit = "word"
+    unit: ItemKind = "word"
     orders: tuple[int, int] = (1, 2)
     lower: bool = True
     min_rows: int = 2

@@ -14,7 +14,7 @@ _NUMBER = np.uint64((1 << 24) - 1)
 _AHEAD = 16
 
 Shape = tuple[int, int, int, int, int]
-"""Unit, whether to lower-case, and the orders: least, greatest, and greatest in scripts with no spaces."""
+"""ItemKind, whether to lower-case, and the orders: least, greatest, and greatest in scripts with no spaces."""
 
 
 def new_table(capacity: int) -> np.ndarray:

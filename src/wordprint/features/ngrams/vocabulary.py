@@ -17,7 +17,7 @@ from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers, unicode
 from wordprint.text.ngram_items import CHAR, ITEM_KINDS, MASKED
 
-Unit = Literal["word", "letters", "token", "char", "masked"]
+ItemKind = Literal["word", "letters", "token", "char", "masked"]
 _Numbered = tuple[np.ndarray, np.ndarray]
 MAX_ORDER = 10
 _SURVEYED_KEYS = 6_000_000
@@ -39,12 +39,12 @@ class Found:
 
 @dataclass(frozen=True)
 class Ngrams:
-    """What to count: runs of `orders[0]` to `orders[1]` units. `text.units` describes the units.
+    """What to count: runs of `orders[0]` to `orders[1]` items. `text.ngram_items` describes the kinds.
 
     In a script with no spaces a word is one letter, so runs of words there go one order higher.
     """
 
-    unit: Unit = "word"
+    unit: ItemKind = "word"
     orders: tuple[int, int] = (1, 2)
     lower: bool = True
 
