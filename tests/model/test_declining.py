@@ -87,3 +87,9 @@ def test_a_file_on_another_subject_gets_no_answers(ticket_model, tickets):
     prediction = ticket_model.predict(essays.texts, min_precision=0.85)
     assert len(prediction) > 50 and set(prediction.labels) == {None}
     assert np.median(prediction.familiarity) < 0.85 < np.median(ticket_model.predict(tickets.texts).familiarity)
+
+
+def test_a_model_of_nothing_but_repeats_declines_strange_text(tickets):
+    model = wordprint.train(tickets.texts * 2, tickets.labels * 2, recipe="ngrams")
+    texts = ["I forgot my password and cannot log in", "xqzj vvkw pzzt", "Wo bleibt eigentlich meine Lieferung"]
+    assert model.predict(texts, min_precision=0.5).labels == ["account", None, None]

@@ -11,13 +11,19 @@ from wordprint.model.familiarity import LEAST_COSINE_SPREAD, ClosenessScale
 # As with `LEAST_COSINE_SPREAD`, the distance from the median to the 1st percentile counts as at least this.
 _LEAST_RELATIVE_SPREAD = 0.15  # For n-grams, it is a share of the median.
 _LEAST_JOINT_SPREAD = 0.75  # For the mean over sources, it is in units of their own spreads.
+# Where nearly every text is repeated, the 1st percentile cannot be measured, and is taken to be this share of the
+# median. That is low enough to doubt only text in which next to nothing is known, such as gibberish.
+_FEWEST_SINGLE, _ASSUMED_FIRST_PERCENTILE = 10, 0.15
 
 
 def fit_closeness(training: Sequence[Features], duplicates: np.ndarray) -> list[ClosenessScale]:
     """A scale for each source. Only rows with no duplicate count, since a repeated text is no guide to new ones."""
     single = np.bincount(duplicates)[duplicates] == 1
+    if single.sum() < min(_FEWEST_SINGLE, len(single) / 2):
+        medians = (0.0 if each.closeness is None else float(np.median(each.closeness)) for each in training)
+        return [ClosenessScale(_ASSUMED_FIRST_PERCENTILE * median) for median in medians]
     measured = {at: each.closeness[single] for at, each in enumerate(training) if each.closeness is not None}
-    scales = {at: _scale(closeness, training[at].unrelated) for at, closeness in measured.items() if single.any()}
+    scales = {at: _scale(closeness, training[at].unrelated) for at, closeness in measured.items()}
     if useful := [at for at, scale in scales.items() if scale.median > 0]:
         slopes = _slopes([scales[at] for at in useful])
         distance = sum(slope * (measured[at] - scales[at].median) for at, slope in zip(useful, slopes, strict=True))
