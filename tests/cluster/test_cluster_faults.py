@@ -5,7 +5,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from wordprint import cluster
 from wordprint.cluster import connection, intake
+from wordprint.errors import DataError
 
 
 def refused(ran, *words):
@@ -85,3 +87,13 @@ def test_a_bad_shard_is_named(workers, cli, rows, write, tmp_path):
 def test_more_rows_than_the_client_has_room_for(workers, cli, folder, monkeypatch):
     monkeypatch.setattr(intake, "CLIENT_BYTES_A_ROW", 10**6)
     refused(cli("train", folder, "--cluster", workers.scheduler.address, "--memory", "500MB"), "500 rows", "--memory")
+
+
+@pytest.mark.parametrize("bad", [3, 590])
+def test_a_bad_date_is_cited_by_its_file_and_sheet_row(workers, rows, write, tmp_path, bad):
+    """The first two files are read as one pack, and the last in several pieces."""
+    dated = [(text, label, "soon" if at == bad else "2024-03-31") for at, (text, label, _) in enumerate(rows[:600])]
+    for name, part in {"a": dated[:2], "b": dated[2:5], "c": dated[5:]}.items():
+        write(tmp_path / "data" / f"{name}.csv", part, ("text", "label", "sent"))
+    with pytest.raises(DataError, match="b.csv, row 3: 'soon'" if bad == 3 else "c.csv, row 587: 'soon'"):
+        cluster.train(str(tmp_path / "data" / "*.csv"), workers, time="sent")

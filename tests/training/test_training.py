@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -5,7 +7,6 @@ import pytest
 
 import wordprint
 from wordprint.errors import DataError, SettingError
-from wordprint.model.storage.file import to_bytes
 
 
 def word(number):
@@ -40,8 +41,41 @@ def test_a_file_sorted_by_label_is_as_good(tickets, ticket_model):
     assert accuracy == pytest.approx(ticket_model.summary.estimate.accuracy, abs=0.05)
 
 
-def test_another_seed_gives_other_folds(tickets, ticket_model):
-    assert to_bytes(wordprint.train(tickets.path, recipe="ngrams", seed=1)) != to_bytes(ticket_model)
+def test_the_seed_decides_the_folds(tickets):
+    def held_out(seed):
+        recipe = replace(wordprint.load_recipe("majority"), folds=1)
+        return wordprint.fit(tickets.path, recipe=recipe, seed=seed).held_out_probabilities(False).positions.tolist()
+
+    assert held_out(0) == held_out(0) != held_out(1)
+
+
+def test_held_out_probabilities_are_those_of_the_estimate(tickets):
+    training = wordprint.fit(["", "x", *tickets.texts], ["billing", None, *tickets.labels], recipe="ngrams")
+    held = training.held_out_probabilities()
+    assert (held.positions.tolist(), held.labels) == (list(range(2, 302)), tickets.labels)
+    right = np.array(held.classes)[held.probabilities.argmax(axis=1)] == tickets.labels
+    assert right.mean() == pytest.approx(training.model.summary.estimate.accuracy)
+
+
+def test_every_row_gets_held_out_probabilities_even_with_a_split_by_time():
+    random = np.random.default_rng(0)
+    rows = [{"text": noise(random), "label": random.choice(list("ab")), "day": day} for day in range(200)]
+    rows += [{"text": f"{noise(random, 3)} ccccc", "label": "c", "day": day} for day in range(0, 200, 2)]
+    training = wordprint.fit(rows, time="day", recipe="fast")
+    held = training.held_out_probabilities()
+    assert len(training.held_out_probabilities(every_row=False).positions) < 70
+    assert held.positions.tolist() == list(range(300))
+    right = np.array(held.classes)[held.probabilities.argmax(axis=1)] == held.labels
+    assert right[:200].mean() < 0.62 and right[200:].mean() > 0.95
+
+
+def test_the_share_that_can_be_answered_leaves_out_unfamiliar_texts():
+    random = np.random.default_rng(0)
+    labels = list("ab") * 500
+    texts = [f"{label * 5} {noise(random, 2)}" for label in labels]
+    texts[:5] = [" ".join(map(word, random.integers(10**5, 10**6, 9))) for _ in range(5)]
+    recipe = replace(wordprint.load_recipe("fast"), folds=5)
+    assert 0.95 < wordprint.train(texts, labels, recipe=recipe).summary.estimate.coverage[0].answered <= 0.995
 
 
 def test_the_estimate_does_not_flatter_random_labels():

@@ -11,8 +11,8 @@ from wordprint.cluster.connection import Cluster, Future
 from wordprint.features.matrix import Sparse
 from wordprint.runtime.kernels import kernel
 
-_GRID = 2.0**20
-_BLOCKS_A_TASK, _FAN_IN = 8, 8
+_GRID = 2.0**20  # Terms are rounded to multiples of one over this, so that their sum is exact.
+_BLOCKS_A_TASK, _FAN_IN = 8, 8  # The most blocks that one task reads, and the most partial sums that it adds.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +49,10 @@ class Spread:
         float64 adds exactly up to 2^33, so the sum is the same whichever worker has which block.
         """
         cluster, homes = self.cluster, self.cluster.homes(self.blocks)
-        hands, common, sums = cluster.client.nthreads(), cluster.share(shared, near=homes[0]), []
+        slots, common, sums = cluster.client.nthreads(), cluster.share(shared, near=homes[0]), []
         for home, found in groupby(sorted(range(len(homes)), key=lambda at: homes[at] or ""), homes.__getitem__):
             own = list(found)
-            size = min(-(-len(own) // hands.get(home, len(own))), _BLOCKS_A_TASK)
+            size = min(-(-len(own) // slots.get(home, len(own))), _BLOCKS_A_TASK)
             runs = [[[self.blocks[at], beside[at]] for at in own[at : at + size]] for at in range(0, len(own), size)]
             parts = [cluster.submit(_add_blocks, function, run, common, near=home) for run in runs]
             sums += _reduced(cluster, parts, 1, home)

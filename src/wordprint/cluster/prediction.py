@@ -50,16 +50,16 @@ def predict_batches(
         found = survey(workers, data, options)
         # The fingerprints are 8 bytes for each training row, and only `evaluate` needs them.
         shared = workers.share(replace(model, fingerprints=model.fingerprints[:0]))
-        hands = max(sum(worker["nthreads"] for worker in workers.workers().values()), 1)
+        slots = max(sum(worker["nthreads"] for worker in workers.workers().values()), 1)
 
         def tasks() -> Iterator[Future]:
-            for reading in _ahead(start_reading(workers, found), hands):
+            for reading in _ahead(start_reading(workers, found), slots):
                 for piece, rows in pieces_of(workers, reading):
                     for start in range(0, max(rows, 1), size):
                         yield workers.submit(_predict, shared, piece, start, size)
 
         done = 0
-        for task in _ahead(tasks(), 2 * hands):
+        for task in _ahead(tasks(), 2 * slots):
             answers = task.result()
             # A worker numbers rows from the start of its own files.
             ids = answers.ids if found.origin.id else [str(done + row + 1) for row in range(len(answers))]

@@ -25,8 +25,9 @@ from wordprint.runtime import progress, spill
 from wordprint.text import buffers
 
 PIECE_BYTES = 16 * 10**6
-_ROW_BYTES = 32
+_ROW_BYTES = 32  # Each row counts as this much more than its text, so that empty rows also fill a piece.
 _READERS_FOR_SPEED, _MOST_READERS = 8, 64
+# Files with these endings are taken to hold this many times their size in text.
 _PACKED, _PACKING = (".gz", ".zip", ".parquet", ".pq"), 4
 _FILES_CHECKED = 20
 _EXPORT = "Make a table first: wordprint export DATA -o data.parquet"
@@ -91,7 +92,7 @@ def _packs(cluster: Cluster, paths: list[Path]) -> list[Pack]:
         members[-1].append(path)
         sizes[-1] += size
     workers = cluster.workers().values()
-    total, hands = max(sum(sizes), 1), sum(worker["nthreads"] for worker in workers)
+    total, slots = max(sum(sizes), 1), sum(worker["nthreads"] for worker in workers)
     memory = [(worker["memory_limit"] or spill.budget()) // worker["nthreads"] for worker in workers]
     room = max(min(memory, default=spill.budget()) // 4, PIECE_BYTES)
     packs = []
@@ -101,7 +102,7 @@ def _packs(cluster: Cluster, paths: list[Path]) -> list[Pack]:
                 f"{files[0]} is over {_MOST_READERS * room / 1e9:.1f} GB, the most that these workers take as one "
                 "file. Cut it into shards, or use one machine."
             )
-        for_speed = min(-(-hands * size // total), -(-size // PIECE_BYTES), _READERS_FOR_SPEED)
+        for_speed = min(-(-slots * size // total), -(-size // PIECE_BYTES), _READERS_FOR_SPEED)
         packs.append(Pack(tuple(files), max(for_speed, -(-size // room), 1)))
     return packs
 

@@ -40,7 +40,7 @@ def _add_gradient(
     sums: np.ndarray,
     work: np.ndarray,
 ) -> None:
-    """Of the loss, sum of weight * slack^2. `sums` gets its derivative by the bias, and the loss itself."""
+    """Add the gradient of sum(weight * slack^2). `sums` gets its derivative by the bias, and the loss itself."""
     indptr, indices, values = x
     positive, row_weights, bias = problem
     scores, step = work[0], work[1]

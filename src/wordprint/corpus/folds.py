@@ -1,6 +1,7 @@
 """Splitting rows so that nothing that belongs together stands on both sides.
 
-A bundle is the least that can be moved: a set of duplicates, or a group, or groups that share much of their text.
+A split group is a set of rows that always stay together: a set of duplicates, or one of the user's groups, or several
+groups that share much of their text.
 """
 
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from wordprint.corpus.duplicates import components
 from wordprint.corpus.targets import Targets, codes
 from wordprint.runtime.kernels import kernel
 
-_SHARED_TEXT = 0.2
+_SHARED_TEXT = 0.2  # Two groups merge when this share of the text of one is also in the other.
 LATEST_SHARE = 0.2
 
 
@@ -42,7 +43,7 @@ def strata(corpus: Corpus) -> np.ndarray:
 def split_groups(
     duplicates: np.ndarray, groups: np.ndarray | None = None, sizes: np.ndarray | None = None
 ) -> np.ndarray:
-    """Number each row's bundle, given its set of duplicates, its group (-1 for none) and its text's size.
+    """Number each row's split group, given its set of duplicates, its group (-1 for none) and its text's size.
 
     Two groups merge when a fifth of the text of one is also in the other. A stray "Yes." does not chain every book
     into one: `hold_out` deals with such rows.
@@ -52,7 +53,7 @@ def split_groups(
     groups = np.where(groups >= 0, groups, groups.max() + 1 + duplicates).astype(np.int64)
     sizes = np.ones(len(groups)) if sizes is None else sizes
     totals = np.bincount(groups, sizes)
-    # Each set of duplicates is at home in the largest group that has it.
+    # Each set of duplicates is credited to the largest group that has it.
     order = np.lexsort((groups, -totals[groups], duplicates))
     homes = groups[order[np.unique(duplicates[order], return_index=True)[1]]][duplicates]
     away = homes != groups
@@ -66,29 +67,29 @@ def split_groups(
 def _assign(
     order: np.ndarray, strata: np.ndarray, sizes: np.ndarray, shares: np.ndarray, filled: np.ndarray, out: np.ndarray
 ) -> None:
-    """Give each bundle to the part that is shortest of its label. The last row of `filled` counts all labels."""
-    for bundle in order:
+    """Give each group to the fold that most lacks its label. The last row of `filled` counts all labels."""
+    for group in order:
         best, least = 0, (np.inf, np.inf)
         for part in range(len(shares)):
-            half = sizes[bundle] / 2
-            need = ((filled[strata[bundle], part] + half) / shares[part], (filled[-1, part] + half) / shares[part])
+            half = sizes[group] / 2
+            need = ((filled[strata[group], part] + half) / shares[part], (filled[-1, part] + half) / shares[part])
             if need[0] < least[0] or (need[0] == least[0] and need[1] < least[1]):
                 best, least = part, need
-        out[bundle] = best
-        filled[strata[bundle], best] += sizes[bundle]
-        filled[-1, best] += sizes[bundle]
+        out[group] = best
+        filled[strata[group], best] += sizes[group]
+        filled[-1, best] += sizes[group]
 
 
-def assign_folds(bundle_of_row: np.ndarray, strata: np.ndarray, shares: list[float], seed: int) -> np.ndarray:
-    """A part for each row. Parts get their shares of every stratum, as nearly as whole bundles allow."""
-    _, first_rows, bundle_of_row, sizes = np.unique(bundle_of_row, True, True, True)
+def assign_folds(group_of_row: np.ndarray, strata: np.ndarray, shares: list[float], seed: int) -> np.ndarray:
+    """A fold number for each row. Folds get their `shares` of every stratum, as nearly as whole groups allow."""
+    _, first_rows, group_of_row, sizes = np.unique(group_of_row, True, True, True)
     order = np.random.default_rng(seed).permutation(len(sizes))
-    # Large bundles go first, so that small ones can even the parts out. Within a factor of two, chance decides.
+    # Large groups go first, so that small ones can even the parts out. Within a factor of two, chance decides.
     order = order[np.argsort(-np.log2(sizes[order]).astype(int), kind="stable")]
     parts = np.empty(len(sizes), np.int64)
     filled = np.zeros((strata.max() + 2, len(shares)))
     _assign(order, strata[first_rows].astype(np.int64), sizes, np.array(shares, float), filled, parts)
-    return parts[bundle_of_row]
+    return parts[group_of_row]
 
 
 def hold_out(held: np.ndarray, duplicates: np.ndarray) -> Split:
@@ -98,27 +99,27 @@ def hold_out(held: np.ndarray, duplicates: np.ndarray) -> Split:
     return Split(np.flatnonzero(~repeated[duplicates]), np.flatnonzero(held))
 
 
-def latest(times: np.ndarray, bundle_of_row: np.ndarray, duplicates: np.ndarray) -> Split:
-    """Train on the past and hold out the latest fifth, less the rows whose bundle or text occurs in the past.
+def latest(times: np.ndarray, group_of_row: np.ndarray, duplicates: np.ndarray) -> Split:
+    """Train on the past and hold out the latest fifth, less the rows whose group or text occurs in the past.
 
     A row with no time counts as past.
     """
     known = np.sort(times[~np.isnan(times)])
     start = known[min(int(len(known) * (1 - LATEST_SHARE)), len(known) - 1)]
     late = times >= start if start > known[0] else times > start
-    fresh = late & ~np.isin(bundle_of_row, bundle_of_row[~late]) & ~np.isin(duplicates, duplicates[~late])
+    fresh = late & ~np.isin(group_of_row, group_of_row[~late]) & ~np.isin(duplicates, duplicates[~late])
     return Split(np.flatnonzero(~late), np.flatnonzero(fresh))
 
 
-def in_order(times: np.ndarray, bundle_of_row: np.ndarray, shares: list[float], seed: int) -> np.ndarray:
-    """A part for each row, with later bundles in later parts. A bundle is as late as its first row.
+def in_order(times: np.ndarray, group_of_row: np.ndarray, shares: list[float], seed: int) -> np.ndarray:
+    """A fold number for each row, with later groups in later folds. A group is as late as its first row.
 
     Ties fall by chance, or a file sorted by label would be cut between labels.
     """
-    starts = np.full(bundle_of_row.max() + 1, np.inf)
-    np.minimum.at(starts, bundle_of_row, np.nan_to_num(times, nan=-np.inf))
+    starts = np.full(group_of_row.max() + 1, np.inf)
+    np.minimum.at(starts, group_of_row, np.nan_to_num(times, nan=-np.inf))
     order = np.lexsort((np.random.default_rng(seed).permutation(len(starts)), starts))
-    sizes = np.bincount(bundle_of_row)
+    sizes = np.bincount(group_of_row)
     middles = np.empty(len(sizes))
     middles[order] = (np.cumsum(sizes[order]) - sizes[order] / 2) / len(times)
-    return np.searchsorted(np.cumsum(shares)[:-1] / sum(shares), middles)[bundle_of_row]
+    return np.searchsorted(np.cumsum(shares)[:-1] / sum(shares), middles)[group_of_row]

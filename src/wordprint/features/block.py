@@ -17,7 +17,7 @@ from wordprint.corpus.targets import Examples
 from wordprint.features.matrix import Matrix
 
 Namer = Callable[[np.ndarray], list[str]]
-"""Readable names for column numbers."""
+"""A function that gives readable names for column numbers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Features:
 class Extractor(ABC):
     @abstractmethod
     def extract(self, texts: pa.Array) -> Features:
-        """Of cleaned texts. A text's row must not depend on the other texts."""
+        """The features of cleaned texts. A text's row must not depend on the other texts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,5 +106,5 @@ class Block(ABC):
         return Unchanged()
 
     def fit_in_fold(self, extraction: Extraction, examples: Examples) -> Transform:
-        """`fit`, less whatever the source has learnt from the held-out texts."""
+        """Like `fit`, but it also undoes whatever the source has learnt from the held-out texts."""
         return self.fit(extraction, examples)

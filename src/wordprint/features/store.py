@@ -97,7 +97,7 @@ class FeatureStore:
         self._transforms.clear()
 
     def prepare(self, blocks: tuple[Block, ...], examples: Examples) -> None:
-        """Do all that does not depend on the fold."""
+        """Extract and fit whatever is the same in every fold."""
         for block in blocks:
             found = self.extraction(block)
             if not block.per_fold and block not in self._transforms:

@@ -1,1 +1,1 @@
-"""One file a learner: features and labels in, scores out."""
+"""The learners. Each is fitted to features and labels, and gives a score for every label."""

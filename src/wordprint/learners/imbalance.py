@@ -1,4 +1,4 @@
-"""Giving rare labels more say. A row that is drawn again is not copied: its weight goes up by 1."""
+"""Giving rare labels more weight. A row that is drawn again is not copied: its weight goes up by 1."""
 
 from dataclasses import dataclass, replace
 
@@ -28,8 +28,7 @@ class Oversample:
         wanted[[label_number(label, targets.labels, "oversample") for label in self.labels]] = True
         if not self.labels:
             wanted = np.arange(len(wanted)) != targets.counts(examples.weights).argmax()
-        has = targets.values[:, wanted].any(axis=1) if targets.multi_label else wanted[targets.values]
-        pool = np.flatnonzero(has & (examples.weights > 0))
+        pool = np.flatnonzero((targets.row_sums(wanted) > 0) & (examples.weights > 0))
         if not len(pool):
             return examples
         rounds, rest = divmod(self.rows, len(pool))
@@ -43,7 +42,7 @@ def odds_ratios(plain: Examples, weighted: Examples) -> np.ndarray:
     """The factor by which weighting has raised each label's odds, which a learner then builds into its scores."""
     before, after = (examples.targets.counts(examples.weights) for examples in (plain, weighted))
     ratios = np.divide(after, before, out=np.ones(len(before)), where=before > 0)
-    if not plain.targets.multi_label:
+    if plain.targets.kind.exclusive:
         return ratios
     # Each label is set against the rows that lack it.
     rest_before, rest_after = plain.weights.sum(dtype=float) - before, weighted.weights.sum(dtype=float) - after
@@ -67,9 +66,6 @@ def weigh_labels(examples: Examples, asked: dict[str, float] | str) -> Examples:
         factors = np.ones(len(targets.labels))
         for label, factor in asked.items():
             factors[label_number(label, targets.labels, "class_weights")] = factor
-    if targets.multi_label:
-        sizes = targets.values.sum(axis=1)
-        by_row = np.where(sizes, targets.values @ factors / np.maximum(sizes, 1), 1)
-    else:
-        by_row = factors[targets.values]
+    sizes = targets.sizes()
+    by_row = np.where(sizes, targets.row_sums(factors) / np.maximum(sizes, 1), 1)
     return replace(examples, weights=(examples.weights * by_row).astype(np.float32))

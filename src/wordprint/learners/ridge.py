@@ -21,10 +21,10 @@ from wordprint.features.matrix import Matrix
 from wordprint.learners.learner import FeatureLearner, Scorer
 from wordprint.runtime import spill
 
-_PENALTIES = (0.03, 0.2, 1.0, 4.0)
+_PENALTIES = (0.03, 0.2, 1.0, 4.0)  # The data chooses among these.
 _ROWS_AT_ONCE = 2048
 _MOST_CENTRES = 8000
-_ROUNDING = 0.005  # In a squared length. Half precision moves that of a unit vector by at most 0.001.
+_ROUNDING = 0.005  # The tolerance on a squared length. Half precision moves that of a unit vector by at most 0.001.
 
 
 def _kernel(x: np.ndarray, points: np.ndarray, gamma: float) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Whether confidence means what it says."""
+"""Reliability bins and the expected calibration error."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ class Bin:
 
 
 def reliability(confidence: np.ndarray, right: np.ndarray, bins: int = 10) -> tuple[Bin, ...]:
-    """Bins of equal count, least confident first. Ties fall by chance, so that a sorted file does not show."""
+    """Bins of equal count, least confident first. Ties are shuffled, so that the file's order has no effect."""
     shuffled = np.random.default_rng(0).permutation(len(confidence))
     parts = np.array_split(shuffled[np.argsort(confidence[shuffled], kind="stable")], bins)
     return tuple(

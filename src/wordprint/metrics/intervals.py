@@ -1,4 +1,4 @@
-"""How sure a score is. Rows that belong together are resampled together.
+"""Confidence intervals and paired tests for scores. Rows that belong together are resampled together.
 
 `inflation` multiplies the variance. It is 1 on a test set, and more where the scored rows were also learnt from.
 """
@@ -8,10 +8,10 @@ from math import erfc, sqrt
 
 import numpy as np
 
-_Z = 1.959964
-_DRAWS = 2000
-_MOST_BUNDLES = 1000
-_EXACT_UP_TO = 300
+_Z = 1.959964  # The 97.5th percentile of the standard normal distribution.
+_DRAWS = 2000  # The number of bootstrap samples.
+_MOST_GROUPS = 1000
+_EXACT_UP_TO = 300  # With more groups than this, the sign-flip test takes its normal approximation.
 _FEW_ROWS = 100
 
 PAIRED_INSTABILITY = 0.5
@@ -41,20 +41,20 @@ def wilson(share: float, n: float) -> tuple[float, float]:
     return max((centre - spread) / (1 + _Z**2 / n), 0.0), min((centre + spread) / (1 + _Z**2 / n), 1.0)
 
 
-def _bundle_sums(columns: np.ndarray, bundles: np.ndarray | None) -> np.ndarray:
-    """Bundles by columns. Very many bundles are pooled at random, which keeps the variance of a total."""
-    numbers = np.arange(len(columns)) if bundles is None else np.unique(bundles, return_inverse=True)[1]
-    pools = np.random.default_rng(0).permutation(numbers.max() + 1) % _MOST_BUNDLES
+def _group_sums(columns: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """Groups by columns. Very many groups are pooled at random, which keeps the variance of a total."""
+    numbers = np.arange(len(columns)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    pools = np.random.default_rng(0).permutation(numbers.max() + 1) % _MOST_GROUPS
     return np.stack([np.bincount(pools[numbers], column) for column in columns.T], axis=1)
 
 
 def ratio_interval(
-    tops: np.ndarray, bottoms: np.ndarray, bundles: np.ndarray | None, inflation: float = 1.0
+    tops: np.ndarray, bottoms: np.ndarray, groups: np.ndarray | None, inflation: float = 1.0
 ) -> tuple[float, float]:
-    """The 95% bootstrap interval for sum(tops) / sum(bottoms), stretched from normal to Student's t for few bundles."""
+    """The 95% bootstrap interval for sum(tops) / sum(bottoms), stretched from normal to Student's t for few groups."""
     from scipy.special import stdtrit
 
-    sums = _bundle_sums(np.stack([tops, bottoms], axis=1).astype(float), bundles)
+    sums = _group_sums(np.stack([tops, bottoms], axis=1).astype(float), groups)
     count, centre = len(sums), sums[:, 0].sum() / max(sums[:, 1].sum(), 1e-12)
     if count < 2:
         return -1.0, 1.0
@@ -66,23 +66,23 @@ def ratio_interval(
 
 
 def score_interval(
-    tops: np.ndarray, bottoms: np.ndarray, bundles: np.ndarray | None, inflation: float = 1.0
+    tops: np.ndarray, bottoms: np.ndarray, groups: np.ndarray | None, inflation: float = 1.0
 ) -> tuple[float, float]:
     """`ratio_interval` for a score from 0 to 1, such as micro-F1.
 
-    A bootstrap cannot draw a kind of bundle that it has not seen. So the interval claims no more than Wilson's would
-    if every bundle were wholly right, or wholly wrong. Bundles of unequal size count as fewer (Kish).
+    A bootstrap cannot draw a kind of group that it has not seen. So the interval claims no more than Wilson's would
+    if every group were wholly right, or wholly wrong. Groups of unequal size count as fewer (Kish).
     """
-    sizes = np.ones(len(tops)) if bundles is None else np.unique(bundles, return_counts=True)[1].astype(float)
+    sizes = np.ones(len(tops)) if groups is None else np.unique(groups, return_counts=True)[1].astype(float)
     count = float(sizes.sum() ** 2 / (sizes**2).sum()) / inflation
-    low, high = ratio_interval(tops, bottoms, bundles, inflation)
+    low, high = ratio_interval(tops, bottoms, groups, inflation)
     return max(min(low, wilson(1, count)[0]), 0.0), max(high, wilson(0, count)[1])
 
 
-def share_interval(right: np.ndarray, bundles: np.ndarray | None = None, inflation: float = 1.0) -> tuple[float, float]:
+def share_interval(right: np.ndarray, groups: np.ndarray | None = None, inflation: float = 1.0) -> tuple[float, float]:
     """The 95% interval for a share of rows: Wilson's for as many independent rows, widened to the bootstrap's."""
     share, rows = float(right.mean()), len(right) / inflation
-    names, numbers = np.unique(np.arange(len(right)) if bundles is None else bundles, return_inverse=True)
+    names, numbers = np.unique(np.arange(len(right)) if groups is None else groups, return_inverse=True)
     if len(names) == len(right):
         return wilson(share, rows)
     low, high = wilson(share, rows / design_effect(right, numbers))
@@ -90,10 +90,10 @@ def share_interval(right: np.ndarray, bundles: np.ndarray | None = None, inflati
     return min(low, resampled[0]), max(high, resampled[1])
 
 
-def design_effect(right: np.ndarray, bundles: np.ndarray) -> float:
+def design_effect(right: np.ndarray, groups: np.ndarray) -> float:
     """How many rows it takes to tell as much as one independent row would (Kish): at least 1."""
     errors = right - right.mean()
-    return max(float((np.bincount(bundles, errors) ** 2).sum() / max((errors**2).sum(), 1e-12)), 1.0)
+    return max(float((np.bincount(groups, errors) ** 2).sum() / max((errors**2).sum(), 1e-12)), 1.0)
 
 
 @dataclass(frozen=True)
@@ -101,17 +101,17 @@ class Difference:
     change: float
     interval: tuple[float, float]
     p_value: float
-    """Two-sided, from flipping the sign of each bundle's change. For single rows this is McNemar's test."""
+    """Two-sided, from flipping the sign of each group's change. For single rows this is McNemar's test."""
 
     @property
     def real(self) -> bool:
         return self.p_value < 0.05
 
 
-def paired(new: np.ndarray, old: np.ndarray, bundles: np.ndarray | None = None, inflation: float = 1.0) -> Difference:
+def paired(new: np.ndarray, old: np.ndarray, groups: np.ndarray | None = None, inflation: float = 1.0) -> Difference:
     """The mean of `new - old`, two scores of the same rows."""
     changes = new.astype(float) - old
-    sums = changes if bundles is None else np.bincount(bundles, changes)
+    sums = changes if groups is None else np.bincount(groups, changes)
     sums = sums[np.abs(sums) > 1e-9]
     observed = abs(sums.sum()) / sqrt(inflation)
     if len(sums) > _EXACT_UP_TO:
@@ -119,5 +119,5 @@ def paired(new: np.ndarray, old: np.ndarray, bundles: np.ndarray | None = None, 
     else:
         flipped = np.random.default_rng(0).choice([-1.0, 1.0], (10 * _DRAWS, len(sums))) @ sums
         p_value = (1 + (np.abs(flipped) >= observed - 1e-9).sum()) / (1 + len(flipped))
-    interval = ratio_interval(changes, np.ones(len(changes)), bundles, inflation)
+    interval = ratio_interval(changes, np.ones(len(changes)), groups, inflation)
     return Difference(float(changes.mean()), interval, float(p_value))

@@ -45,7 +45,7 @@ class ConfusedPair:
 class Outcomes:
     truth: Targets
     chosen: Targets
-    """Over the same labels."""
+    """The answers, over the same labels as `truth`."""
     confidence: np.ndarray
     loss: np.ndarray
 

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_STEPS = 200
-_RISK = 0.05
-_STARTS = (0.1, 0.3, 0.6, 0.9)
+_STEPS = 200  # The most thresholds on a curve.
+_RISK = 0.05  # The chance that a promised precision is not met.
+_STARTS = (0.1, 0.3, 0.6, 0.9)  # The shares of rows answered at which a sequence of tests starts.
 
 
 @dataclass(frozen=True, eq=False)
 class PrecisionCurve:
-    """On held-out rows, answering those at or above each threshold. Thresholds fall."""
+    """The result of answering the held-out rows whose confidence reaches each threshold, from the highest down."""
 
     thresholds: np.ndarray
     answered: np.ndarray
-    """The share of rows."""
+    """The share of rows that is answered."""
     precision: np.ndarray
     evidence: float
     """How many independent rows the whole sample is worth."""

@@ -13,6 +13,7 @@ from wordprint.learners.ridge import Ridge
 from wordprint.metrics import intervals
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.runtime import spill
+from wordprint.runtime.wording import option
 from wordprint.training.task import Task, subtask
 from wordprint.training.validation import Validation, validate
 
@@ -20,20 +21,24 @@ ENCODER = "encoder"
 
 # Work is sparse entries times panels of 16 labels. These keep each recipe to a minute or two on a laptop.
 _NGRAMS_WORK, _WORDS_WORK = 100e6, 100e6
+# Where the median text is longer than this many bytes, a member on this many of the commonest n-grams joins the recipe.
 _LONG_BYTES, _COMMON = 4096, 30_000
-_MOST_WEIGHTS = 60_000_000
-_BYTES_A_WEIGHT = 60  # Several members' weights at once, and what is needed to fit them.
+_MOST_WEIGHTS = 60_000_000  # The most features times labels.
+_BYTES_A_WEIGHT = 60  # This allows for several members' weights at once, and for what is needed to fit them.
 
 _BYTES_A_TOKEN = 4
-_AFFORDABLE_TOKENS = 1_200_000  # Two or three minutes on two cores.
-_LONG_TEXT = 8  # Times the encoder's limit: it would read too little of a typical text to tell much.
+_AFFORDABLE_TOKENS = 1_200_000  # The default encoder reads this many in two or three minutes on two cores.
+_LONG_TEXT = 8  # If the median text is this many times the encoder's limit, it would read too little to help.
+# The encoder is first tried on a sample of at most these rows and tokens, but with at least these rows for each label.
 _SAMPLE_ROWS, _SAMPLE_TOKENS, _SAMPLE_ROWS_A_LABEL = 2000, 80_000, 10
-_QUICK_TOKENS = 3 * _SAMPLE_TOKENS  # Up to here a sample would cost a third as much as the whole.
-_CLEAR_GAIN = 0.02
+_QUICK_TOKENS = 3 * _SAMPLE_TOKENS  # Up to here no sample is tried, since it would cost a third as much as the whole.
+_CLEAR_GAIN = 0.02  # The encoder is kept if it saves this share of the log loss.
 
 
 @dataclass(frozen=True, eq=False)
 class Resolved:
+    """A validated recipe, with sentences for the user on what `auto` chose and what that costs."""
+
     validation: Validation
     choices: tuple[str, ...] = ()
     costs: tuple[str, ...] = ()
@@ -109,12 +114,14 @@ def _gain(new: Validation, old: Validation) -> tuple[float, bool]:
 
 
 def _promising(task: Task, base: Recipe, joined: Recipe, tokens: np.ndarray) -> bool:
-    """Judged on a sample, where an encoder is at its best: n-grams gain more from more rows than it does."""
+    """Whether the encoder helps on a sample. It must gain more there, since n-grams catch up with more rows."""
     size = max(min(_SAMPLE_ROWS, int(_SAMPLE_TOKENS / tokens.mean())), _SAMPLE_ROWS_A_LABEL * len(task.targets.labels))
     if 1.5 * size >= len(task) or tokens.sum() <= _QUICK_TOKENS:
         return True
     sample = subtask(task, np.sort(np.random.default_rng(task.seed).choice(len(task), size, replace=False)))
-    sample = replace(sample, corpus=replace(sample.corpus, table=sample.corpus.table.select(["text"])))  # No time.
+    sample = replace(
+        sample, corpus=replace(sample.corpus, table=sample.corpus.table.select(["text"]))
+    )  # Drop any time.
     without, along = (validate(sample, replace(recipe, folds=5)) for recipe in (base, joined))
     return not len(without.outcomes) or _gain(along, without)[0] > _CLEAR_GAIN * (len(task) / size) ** 0.5
 
@@ -140,7 +147,7 @@ def _try_encoder(plain: Validation, encoder: str | None) -> Resolved:
     try:
         locate(encoder or DEFAULT_ENCODER)
     except UnavailableError:
-        return left_out("it could not be downloaded. Train again with a network, or give its folder with --encoder")
+        return left_out("it could not be downloaded. Train again with a network, or give its folder as the encoder")
     joined = with_encoder(base, encoder or DEFAULT_ENCODER)
     if not _promising(task, base, joined, tokens):
         return left_out("it did not help on a sample")
@@ -156,7 +163,7 @@ def _try_encoder(plain: Validation, encoder: str | None) -> Resolved:
     return Resolved(
         along,
         (f"{gained}, and cut log loss by {1 - along.outcomes.loss.mean() / plain.outcomes.loss.mean():.0%}.",),
-        (cost, "--recipe ngrams leaves it out."),
+        (cost, f"{option('recipe', 'ngrams')} leaves it out."),
     )
 
 

@@ -20,10 +20,11 @@ from wordprint.training.members import FittedMember
 from wordprint.training.task import Task, renumbered
 
 FEWEST_SOURCES = 3
-"""People share models, and a phrase from one or two groups, or sets of duplicates, could give a person away."""
+"""A feature is shown only if this many groups and different texts have it, since a rarer one could reveal a person."""
 
 _SHOWN, _CONSIDERED = 12, 30_000  # So many features are shown for a label, from among so many of the commonest.
-_SAMPLE_BYTES, _FEWEST_SAMPLED = 2_000_000, 10  # The bytes are shared among the labels. Each gets at least these rows.
+# A sample of this many bytes is shared among the labels, and each label gets at least this many rows.
+_SAMPLE_BYTES, _FEWEST_SAMPLED = 2_000_000, 10
 
 
 def _sample(task: Task) -> np.ndarray:

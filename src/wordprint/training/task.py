@@ -38,7 +38,7 @@ class Task:
     """Where each of them stood in the input, from 0."""
     left_out: dict[str, int]
     sizes: np.ndarray
-    """Each text's bytes."""
+    """The size of each text, in bytes."""
     targets: Targets
     duplicates: duplicates.Duplicates
     groups: np.ndarray | None
@@ -147,6 +147,7 @@ def _check_rows(corpus: Corpus) -> None:
 
 
 def prepare(corpus: Corpus, seed: int = 0) -> Task:
+    """The task of the rows that have a text and a label. The other rows have no effect on it, unlike in a `Pool`."""
     check_seed(seed)
     _check_rows(corpus)
     usable, left_out = usable_rows(corpus, blank(corpus.table["text"]))
@@ -167,7 +168,7 @@ def task_of(
     seed: int,
     store: FeatureStore,
 ) -> Task:
-    """The steps that need no text. `corpus` has only the usable rows.
+    """The steps of `prepare` that need no text, which a cluster shares. `corpus` has only the usable rows.
 
     `find_duplicates` is given a label number for each row.
     """

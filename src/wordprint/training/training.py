@@ -83,11 +83,18 @@ def fit(
     memory: str | int | None = None,
     **reading: Any,
 ) -> Training:
-    """Train a classifier on a Corpus, or on anything that `wordprint.read` takes, with its keywords.
+    """Train a classifier, and keep the held-out results that `write_report` and `learning_curve` draw on.
 
-    `recipe` is `auto`, a built-in recipe's name, a TOML file or a Recipe. `encoder` is a sentence encoder's name on the
-    Hugging Face hub, or its folder. `memory` is a budget such as "2GB". The result also holds the held-out
-    answers and the features, from which `write_report` draws the full report.
+    Args:
+        data: A Corpus, or anything that `wordprint.read` takes.
+        labels: A label, or a list of labels, for each text, if `data` is a list of texts.
+        recipe: `auto`, the name of a built-in recipe, a TOML file or a Recipe.
+        optimize: `accuracy` or `macro-f1`. By default it is what the recipe says.
+        encoder: The name of a sentence encoder on the Hugging Face hub, or its folder.
+        seed: It decides the folds. The same data and seed give the same model.
+        threads: The most threads to use. By default, one for each core.
+        memory: A budget such as "2GB". What does not fit in it goes to disk.
+        **reading: The keywords of `wordprint.read`.
     """
     method = Method.of(recipe, optimize, encoder)
     with limits(threads, memory):

@@ -75,7 +75,7 @@ def _feature_count(model: Model) -> int:
 
 
 def _load_kernels() -> None:
-    """Or the first recipe's time would include loading them."""
+    """Train a tiny model, so that the first recipe's time does not include loading the compiled kernels."""
     texts = [f"{word} {number}" for word in ("one", "two", "three") for number in "abcde"]
     training.run(prepare(read(texts, [text.split()[0] for text in texts])), training.Method.of("ngrams"))
 

@@ -29,7 +29,7 @@ class PerLabel(Transform):
     """One column a label: the sum, or the highest, over a text's words of `table[word, label] / unit`."""
 
     table: np.ndarray
-    """Bytes."""
+    """Words by labels, as uint8."""
     highest: bool = False
     unit: int = 1
 

@@ -36,7 +36,7 @@ _LONG = 1 << 20
 """In a text of more characters, equal words share one string. That is slower, but takes a tenth of the memory."""
 
 
-class Reading:
+class TokenisedText:
     """One text, with its words and tags found when a cue first asks for them."""
 
     def __init__(self, text: str) -> None:
@@ -63,15 +63,15 @@ class Reading:
         return english.tagger()(self.typed)
 
 
-def _among(wanted: frozenset[str]) -> Callable[[Reading], float]:
+def _among(wanted: frozenset[str]) -> Callable[[TokenisedText], float]:
     return lambda text: sum(head in wanted for head in text.heads)
 
 
-def _tagged(start: str) -> Callable[[Reading], float]:
+def _tagged(start: str) -> Callable[[TokenisedText], float]:
     return lambda text: sum(tag.startswith(start) for tag in text.tags)
 
 
-_MEASURES: dict[Cue, Callable[[Reading], float]] = {
+_MEASURES: dict[Cue, Callable[[TokenisedText], float]] = {
     "question-marks": lambda text: sum(map(text.text.count, "?？؟")),
     "periods": lambda text: sum(map(text.text.count, ".。")),
     "apostrophes": lambda text: text.text.count("'"),
@@ -101,12 +101,12 @@ class Cues(FeatureSource, Extractor):
     def names(self) -> list[str]:
         return [*self.cues, *(f"starts with {word}" for word in self.first_words)]
 
-    def _row(self, text: Reading) -> list[float]:
+    def _row(self, text: TokenisedText) -> list[float]:
         starts = [word in (*text.heads[:1], *text.words[:1]) for word in self.first_words]
         return [*(_MEASURES[cue](text) for cue in self.cues), *starts]
 
     def _rows(self, texts: pa.Array) -> np.ndarray:
-        rows = [self._row(Reading(text)) for text in texts.to_pylist()]
+        rows = [self._row(TokenisedText(text)) for text in texts.to_pylist()]
         return np.array(rows, np.float32).reshape(len(texts), len(self.names))
 
     def extract(self, texts: pa.Array) -> Features:
@@ -124,12 +124,12 @@ class Cues(FeatureSource, Extractor):
 @dataclass(frozen=True, kw_only=True)
 class CueBlock(Block):
     clean: tuple[str, ...] | None = ()
-    """Not the recipe's steps, which may remove the very marks and words that cues count."""
+    """By default there is no cleaning, since the recipe's steps may remove the very marks and words that cues count."""
     min_max: bool = True
-    """Or a count in the hundreds would drown weights that are below 1."""
+    """It is on by default, since a count in the hundreds would outweigh features that are below 1."""
     cues: tuple[Cue, ...] = ()
     first_words: tuple[str, ...] = ()
-    """For each, whether the text starts with it."""
+    """Each of these words gives a column that says whether the text starts with it."""
 
     def __post_init__(self) -> None:
         if not self.cues and not self.first_words:

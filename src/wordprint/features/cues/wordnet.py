@@ -13,7 +13,7 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.block import Block, Extraction, Extractor, Features, FeatureSource
 from wordprint.features.cues.label_words import PerLabel
-from wordprint.features.cues.measures import Reading
+from wordprint.features.cues.measures import TokenisedText
 from wordprint.features.matrix import Sparse, stack
 from wordprint.features.named_labels import label_number
 from wordprint.features.ngrams.vocabulary import Ngrams, Vocabulary
@@ -37,12 +37,14 @@ class KnownNouns(Extractor):
     def count(self, texts: pa.Array) -> Sparse:
         lemma = english.lemmatizer("en")
 
-        def nouns(text: Reading) -> str:
+        def nouns(text: TokenisedText) -> str:
             tagged = zip(text.heads, text.tags, strict=True)
             found = [word for word, tag in tagged if tag.startswith("NN") and word not in STOP_WORDS]
             return " ".join([*found, *map(lemma, found)])
 
-        return self.vocabulary.count(buffers.from_strings([nouns(Reading(text)) for text in texts.to_pylist()]))[0]
+        return self.vocabulary.count(buffers.from_strings([nouns(TokenisedText(text)) for text in texts.to_pylist()]))[
+            0
+        ]
 
     def extract(self, texts: pa.Array) -> Features:
         return Features(self.count(texts))
@@ -62,9 +64,9 @@ class NounCounter(FeatureSource):
 @dataclass(frozen=True, kw_only=True)
 class WordNetBlock(Block):
     clean: tuple[str, ...] | None = ()
-    """Not the recipe's steps, since WordNet has no stems."""
+    """By default there is no cleaning, since WordNet has no stems."""
     words: dict[str, str] = field(default_factory=dict, hash=False)
-    """What stands for a label whose name is not a noun."""
+    """The noun to use for a label whose name is not one."""
     folder: str = wordnet.DEFAULT_FOLDER
 
     @property

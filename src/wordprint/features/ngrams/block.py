@@ -55,7 +55,7 @@ class NgramBlock(Block):
         return Chain((kept, self._weighting(extraction.rows_with[kept.columns], extraction.surveyed)))
 
     def fit_in_fold(self, extraction: Extraction, examples: Examples) -> Transform:
-        """An n-gram that a held-out text shares with one other row is a column only thanks to that text."""
+        """Apply `min_rows` and the idf to the training rows alone, so that held-out texts add no columns."""
         if self.select is not None:
             return self.fit(extraction, examples)
         counts, rows = sparse(extraction.features.matrix), examples.rows

@@ -83,13 +83,13 @@ class Selection:
 
     count_above: int | None = None
     ranks: tuple[int, int] | None = None
-    """The first and the last, by total count. The commonest has rank 1."""
+    """Keep those from the first rank to the last, by total count. The commonest has rank 1."""
     label_top: int | None = None
-    """So many of each label's most frequent."""
+    """Keep this many of each label's most frequent n-grams."""
     label_tfidf: int | None = None
-    """So many of each label's best by (share of the label's tokens) * ln(labels / labels that use it)."""
+    """Keep this many of each label's best by (share of the label's tokens) * ln(labels / labels that use it)."""
     deviation: int | None = None
-    """So many by the standard deviation, across labels, of the share of the label's tokens."""
+    """Keep this many by the standard deviation, across labels, of the share of the label's tokens."""
 
     def __post_init__(self) -> None:
         if all(rule is None for rule in astuple(self)):

@@ -20,8 +20,8 @@ from wordprint.text.ngram_items import CHAR, ITEM_KINDS, MASKED
 ItemKind = Literal["word", "letters", "token", "char", "masked"]
 _Numbered = tuple[np.ndarray, np.ndarray]
 MAX_ORDER = 10
-_SURVEYED_KEYS = 6_000_000
-_REMEMBERED_BYTES = 160_000_000
+_SURVEYED_KEYS = 6_000_000  # The search for a vocabulary stops once it has seen this many distinct n-grams.
+_REMEMBERED_BYTES = 160_000_000  # Up to this much of that search is kept, so that texts are not read twice.
 _LONG_BYTES = 1 << 20
 """Finding n-grams takes up to 60 bytes for each of text, so more than this is taken in parts."""
 _WINDOW_BYTES = 1 << 16
@@ -254,7 +254,7 @@ class Counter(FeatureSource):
         return self._survey(list(buffers.chunks(texts)), 0)[0]
 
     def _survey(self, chunks: list[pa.Array], room: int) -> tuple[Census, np.ndarray, dict[int, _Numbered]]:
-        """Also the column of each surveyed key and, up to `room` bytes, chunks as numbers and row starts."""
+        """The census, the column of each surveyed key and, up to `room` bytes, chunks as numbers and row starts."""
         first_rows = np.cumsum([0, *map(len, chunks)]).tolist()
         order = np.random.default_rng(0).permutation(len(chunks)).tolist()
         survey, numbered = _Survey(), {}

@@ -55,7 +55,7 @@ class Weighting(Transform):
     frequency: Frequency
     normalize: bool
     idf: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
-    """Empty for none."""
+    """It is empty if there is no idf."""
 
     def _values(self, counts: Sparse) -> np.ndarray:
         values = np.empty_like(counts.values)

@@ -12,7 +12,7 @@ from wordprint.features.totals import label_totals, overall_totals
 from wordprint.learners.learner import FeatureLearner
 from wordprint.learners.linear.scorer import Linear
 
-_STRENGTHS = (0.1, 0.4, 1.5)
+_STRENGTHS = (0.1, 0.4, 1.5)  # The data chooses among these smoothings, as multiples of the mean entry.
 _TINY = np.float32(1e-12)
 
 
@@ -34,7 +34,7 @@ class CountRatios:
     @staticmethod
     def among(x: Sparse, examples: Examples, presence: bool = False) -> "CountRatios":
         totals = label_totals(x, examples, presence)
-        overall = overall_totals(x, examples, presence) if examples.targets.multi_label else totals.sum(axis=0)
+        overall = totals.sum(axis=0) if examples.targets.kind.exclusive else overall_totals(x, examples, presence)
         return CountRatios(totals, overall, max(float(totals.sum(axis=1).mean()), 1e-12))
 
     def of(self, label: int, smoothing: float = 1) -> np.ndarray:
@@ -49,7 +49,7 @@ class Bayes(FeatureLearner):
     smoothing: float | None = None
     """Added to every total (1 is Laplace's rule). By default it is chosen from the data."""
     damping: float = 0.0
-    """Divide a feature's evidence by its row count to this power. Common n-grams overlap, and so testify twice."""
+    """Divide a feature's weight by its row count to this power. Common n-grams overlap, and would count twice."""
 
     def __post_init__(self) -> None:
         if (self.smoothing is not None and self.smoothing <= 0) or not 0 <= self.damping <= 1:
@@ -64,20 +64,20 @@ class Bayes(FeatureLearner):
         counts = CountRatios.among(x, examples)
         if counts.totals.min(initial=0) < 0:
             raise SettingError("naive Bayes cannot learn from features that go below zero. Give it other blocks.")
-        # The mean entry is to weighted features what one occurrence is to counts.
+        # Weighted features have no natural unit, so their mean entry stands in for a count of 1.
         typical = max(float(counts.overall.sum()), 1e-6) / max(float(np.diff(x.indptr) @ examples.weights), 1)
-        worth = (counts.overall > 0).astype(np.float32)  # What no example has is no evidence.
+        factors = (counts.overall > 0).astype(np.float32)  # A feature that no example has gets no weight.
         if self.damping:
-            worth *= np.maximum(overall_totals(x, examples, presence=True), 1) ** np.float32(-self.damping)
+            factors *= np.maximum(overall_totals(x, examples, presence=True), 1) ** np.float32(-self.damping)
         for choice in choices:
             weights, bias = self._log_odds(counts, self.smoothing or _STRENGTHS[choice] * typical, examples)
-            weights *= worth
+            weights *= factors
             yield Linear(np.ascontiguousarray(weights.T), bias.astype(np.float32))
 
     def _log_odds(self, counts: CountRatios, smoothing: float, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
         """Weights as labels by features, and biases."""
         totals, bias = counts.totals, np.zeros(len(counts.totals))
-        if examples.targets.multi_label:
+        if not examples.targets.kind.exclusive:
             return np.stack([counts.of(label, smoothing) for label in range(len(totals))]), bias
         sums = totals.sum(axis=1)
         if self.smoothing:

@@ -2,7 +2,7 @@
 
     minimise  |W|^2 / 2 + cost * sum over rows of weight * log loss(x W + b)
 
-by SciPy's trust-region Newton method, which takes features of very unequal sizes in its stride. The bias is free.
+by SciPy's trust-region Newton method, which copes with features of very unequal scales. The bias has no penalty.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,14 +27,14 @@ _MOST_STEPS = 100
 
 
 class _Objective:
-    """Divided by cost and by the total weight. A point is W with b as its last row, flattened."""
+    """The objective, divided by cost and by the total weight. A point is W with b as its last row, flattened."""
 
     def __init__(self, x: Matrix, examples: Examples) -> None:
         rows, targets = examples.rows, examples.targets
         self.x = sparse(x).take(rows).to_scipy().astype(float)
         labels = np.arange(len(targets.labels))
-        self.softmax = len(labels) > 2 and not targets.multi_label
-        self.truth = targets.take(rows).has(labels if self.softmax or targets.multi_label else labels[1:])
+        self.softmax = len(labels) > 2 and targets.kind.exclusive
+        self.truth = targets.take(rows).has(labels[1:] if targets.kind.exclusive and not self.softmax else labels)
         self.total = float(examples.weights.sum(dtype=float))
         self.shares = examples.weights[rows, None].astype(float) / self.total
         self.shape = (x.shape[1] + 1, self.truth.shape[1])
@@ -50,7 +50,7 @@ class _Objective:
         return np.append(self.x.T @ errors + self.penalty * point.reshape(self.shape)[:-1], errors.sum(axis=0))
 
     def value(self, point: np.ndarray) -> tuple[float, np.ndarray]:
-        """With the gradient."""
+        """The objective at a point, and its gradient."""
         logits = self._forward(point)
         normaliser = np.logaddexp.reduce(logits, axis=1, keepdims=True) if self.softmax else np.logaddexp(0, logits)
         self._at, self._probabilities = point.copy(), np.exp(logits - normaliser)

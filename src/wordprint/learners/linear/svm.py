@@ -29,8 +29,8 @@ COSTS = (0.08, 0.3, 1.2, 4.0)
 CONSTANT = 0.1
 """The square of the constant feature, as a share of the rows' mean squared length."""
 
-_LABELS_WITH_OWN_RATIOS = 8
-_WORK = 3e7  # Entries visited by a fit that is still instant.
+_LABELS_WITH_OWN_RATIOS = 8  # With more labels than this, all share one scaling of the features.
+_WORK = 3e7  # Small data gets further passes until a fit visits this many entries, which takes no noticeable time.
 _FEWEST_PASSES, _MOST_PASSES, _PASSES_UNSCALED = 4, 12, 1000
 
 

@@ -27,15 +27,15 @@ def _add_outer(
 
 @kernel
 def adam(
-    weights: np.ndarray, slopes: np.ndarray, mean: np.ndarray, square: np.ndarray, l2: np.float32, rate: np.float32
+    weights: np.ndarray, gradients: np.ndarray, mean: np.ndarray, square: np.ndarray, l2: np.float32, rate: np.float32
 ) -> None:
-    """Kingma and Ba (2015), with the bias correction folded into `rate`. `slopes` gains the L2 term."""
+    """Kingma and Ba (2015), with the bias correction folded into `rate`. `gradients` gains the L2 term."""
     least, zero = np.float32(_NEGLIGIBLE), np.float32(0)
     for at in range(len(weights)):
-        slope = slopes[at] = slopes[at] + l2 * weights[at]
-        slope = slope if abs(slope) > least else zero
-        first = np.float32(_BETA1) * mean[at] + np.float32(1 - _BETA1) * slope
-        second = np.float32(_BETA2) * square[at] + np.float32(1 - _BETA2) * slope * slope
+        gradient = gradients[at] = gradients[at] + l2 * weights[at]
+        gradient = gradient if abs(gradient) > least else zero
+        first = np.float32(_BETA1) * mean[at] + np.float32(1 - _BETA1) * gradient
+        second = np.float32(_BETA2) * square[at] + np.float32(1 - _BETA2) * gradient * gradient
         weight = weights[at] - rate * first / (np.sqrt(second) + np.float32(_EPSILON))
         mean[at], square[at] = first if abs(first) > least else zero, max(second, least * least)
         weights[at] = weight if abs(weight) > least else zero
@@ -91,15 +91,15 @@ def forward(shape: Shape, flat: np.ndarray, x: Sparse) -> list[np.ndarray]:
 
 
 def backward(
-    shape: Shape, flat: np.ndarray, x: Sparse, outputs: list[np.ndarray], deltas: np.ndarray, slopes: np.ndarray
+    shape: Shape, flat: np.ndarray, x: Sparse, outputs: list[np.ndarray], deltas: np.ndarray, gradients: np.ndarray
 ) -> None:
-    """Fill `slopes` with the gradient, from `deltas`, the derivatives by the last layer's sums."""
-    weights, (weight_slopes, bias_slopes) = shape.layers(flat)[0], shape.layers(slopes)
+    """Fill `gradients` with the gradient, from `deltas`, the derivatives by the last layer's sums."""
+    weights, (weight_gradients, bias_gradients) = shape.layers(flat)[0], shape.layers(gradients)
     for layer in range(len(weights) - 1, 0, -1):
-        weight_slopes[layer][:], bias_slopes[layer][:] = outputs[layer - 1].T @ deltas, deltas.sum(axis=0)
+        weight_gradients[layer][:], bias_gradients[layer][:] = outputs[layer - 1].T @ deltas, deltas.sum(axis=0)
         deltas = (deltas @ weights[layer].T) * (outputs[layer - 1] > 0)
-    weight_slopes[0][:], bias_slopes[0][:] = 0, deltas.sum(axis=0)
-    _add_outer(*x.arrays, np.ascontiguousarray(deltas, np.float32), weight_slopes[0])
+    weight_gradients[0][:], bias_gradients[0][:] = 0, deltas.sum(axis=0)
+    _add_outer(*x.arrays, np.ascontiguousarray(deltas, np.float32), weight_gradients[0])
 
 
 def corrected(rate: float, step: int) -> np.float32:

@@ -38,7 +38,7 @@ class Network(FeatureLearner):
     l2: float = 1e-5
     epochs: int = 20
     batches: int | None = None
-    """In an epoch. By default 100, or fewer so that each has 32 rows."""
+    """The number of batches in an epoch. By default 100, or fewer so that each has 32 rows."""
     patience: int | None = None
     """Keep a tenth of the rows back, stop after so many epochs with no lower loss on them, and keep the best epoch."""
     checkpoints: str | None = None
@@ -55,7 +55,7 @@ class Network(FeatureLearner):
             raise SettingError('loss = "squared" goes with output = "sigmoid".')
 
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Layers]:
-        if self.output == "softmax" and examples.targets.multi_label:
+        if self.output == "softmax" and not examples.targets.kind.exclusive:
             raise SettingError('a softmax gives one label a text, and these have several. Set output = "sigmoid".')
         shape = Shape((x.shape[1], *self.hidden, len(examples.targets.labels)))
         if shape.weight_count > MAX_WEIGHTS:
@@ -69,11 +69,11 @@ class Network(FeatureLearner):
 
 
 def _kept_back(examples: Examples) -> np.ndarray:
-    """About a tenth of the rows, in whole bundles. None of a label that would lose most of its rows."""
+    """About a tenth of the rows, in whole groups, for early stopping. No label loses half of its rows."""
     rows = examples.rows
-    bundles = rows if examples.split_groups is None else examples.split_groups[rows]
+    groups = rows if examples.split_groups is None else examples.split_groups[rows]
     strata = examples.targets.take(rows).strata()
-    held = folds.assign_folds(bundles, strata, [1 - _HELD_SHARE, _HELD_SHARE], examples.seed) == 1
+    held = folds.assign_folds(groups, strata, [1 - _HELD_SHARE, _HELD_SHARE], examples.seed) == 1
     starved = np.bincount(strata, held) >= np.bincount(strata) / 2
     return rows[held & ~starved[strata]]
 
@@ -82,13 +82,13 @@ class _Run:
     def __init__(self, settings: Network, shape: Shape, x: Sparse, examples: Examples) -> None:
         self.settings, self.shape, self.x, self.examples = settings, shape, x, examples
         squared = settings.loss == "squared"
-        self.loss = Loss(settings.output != "sigmoid" and not squared and not examples.targets.multi_label, squared)
+        self.loss = Loss(settings.output != "sigmoid" and not squared and examples.targets.kind.exclusive, squared)
         self.held = _kept_back(examples) if settings.patience else np.zeros(0, int)
         self.rows = np.setdiff1d(examples.rows, self.held)
         self.batches = min(settings.batches or min(-(-len(self.rows) // _FEWEST_IN_BATCH), _BATCHES), len(self.rows))
         self.weights = examples.weights / examples.weights[self.rows].mean()
         start = shape.xavier(np.random.default_rng([examples.seed, 0]))
-        self.slopes = np.empty_like(start)
+        self.gradients = np.empty_like(start)
         self.state = {
             "weights": start,
             "mean": np.zeros_like(start),
@@ -103,19 +103,19 @@ class _Run:
         targets, weights = self.examples.targets.take(rows), self.weights[rows]
         truth = targets.has(np.arange(len(targets.labels)))
         losses, deltas = self.loss(sums, truth)
-        right = ((sums > 0) == truth).all(axis=1) if targets.multi_label else sums.argmax(axis=1) == targets.values
+        right = sums.argmax(axis=1) == targets.values if targets.kind.exclusive else ((sums > 0) == truth).all(axis=1)
         return np.array([losses @ weights, right @ weights]), deltas * weights[:, None]
 
     def _step(self, number: int) -> float:
-        """Move the weights down `slopes`, and give its length."""
-        arrays = self.state["weights"], self.slopes, self.state["mean"], self.state["square"]
+        """Take one step of Adam, and return the length of the gradient."""
+        arrays = self.state["weights"], self.gradients, self.state["mean"], self.state["square"]
         rate, edge = corrected(self.settings.rate, number), self.shape.weight_count
         adam(*(array[:edge] for array in arrays), np.float32(self.settings.l2), rate)
         adam(*(array[edge:] for array in arrays), np.float32(0), rate)
-        return float(self.slopes @ self.slopes) ** 0.5
+        return float(self.gradients @ self.gradients) ** 0.5
 
     def _epoch(self, done: int) -> list[float]:
-        """Loss, accuracy, gradient and dead units."""
+        """Train for one epoch. Return its loss, accuracy, gradient length and share of dead units."""
         random, flat = np.random.default_rng([self.examples.seed, done + 1]), self.state["weights"]
         order = np.concatenate(list(self.x.shuffled(self.rows, random)))
         totals, gradient, alive = np.zeros(2), 0.0, [np.zeros(units, bool) for units in self.settings.hidden]
@@ -124,7 +124,7 @@ class _Run:
             batch = self.x.take(rows)
             outputs = forward(self.shape, flat, batch)
             sums, deltas = self._judge(rows, outputs[-1])
-            backward(self.shape, flat, batch, outputs, deltas / len(rows), self.slopes)
+            backward(self.shape, flat, batch, outputs, deltas / len(rows), self.gradients)
             totals, gradient = totals + sums, gradient + self._step(number)
             for units, layer in zip(alive, outputs, strict=False):
                 units |= layer.any(axis=0)
@@ -133,7 +133,7 @@ class _Run:
         return [*totals / len(order), gradient / self.batches, dead]
 
     def _held_out(self) -> np.ndarray:
-        """Loss and accuracy."""
+        """The loss and accuracy on the rows that are kept back."""
         totals = np.zeros(2)
         for start in range(0, len(self.held), _ROWS_AT_ONCE):
             rows = self.held[start : start + _ROWS_AT_ONCE]
