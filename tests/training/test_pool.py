@@ -1,5 +1,6 @@
 """Unlabelled rows, labels that have no rows yet, and training again as labels arrive."""
 
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,6 +8,9 @@ import pytest
 
 import wordprint
 from wordprint.errors import DataError
+from wordprint.features.encoders.block import EncoderBlock
+from wordprint.learners.learner import TextLearner
+from wordprint.learners.linear.scorer import Linear
 from wordprint.runtime import progress
 from wordprint.training.pool import Pool
 from wordprint.training.training import Method, run
@@ -48,11 +52,28 @@ def test_a_described_label_needs_no_rows(recipe, goal, several, tickets):
     assert model.summary.estimate.micro_f1 > 0.5
 
 
-def test_a_task_with_no_labelled_rows_gives_a_model_with_no_estimate(tickets):
-    task = Pool(wordprint.read(tickets.texts)).task([None] * 300, {"billing": "Money", "shipping": "Parcels"})
-    model = run(task, Method.of("cosine")).model
+@dataclass(frozen=True, kw_only=True)
+class FromDescriptions(TextLearner):
+    folder: str
+
+    def fit(self, texts, examples, choices):
+        encoder = EncoderBlock(model=self.folder).source().load()
+        vectors = encoder.vectors([examples.descriptions[label] for label in examples.targets.labels])
+        return encoder, iter([Linear(vectors.T, np.zeros(len(vectors)))])
+
+
+def test_descriptions_alone_can_give_a_model_with_no_estimate(toy_encoder):
+    data = toy_encoder.texts(60)
+    task = Pool(wordprint.read(data.texts)).task([None] * 60, dict(zip("abc", data.texts, strict=False)))
+    recipe = replace(
+        wordprint.load_recipe("fast"), learners={"names": FromDescriptions(folder=str(toy_encoder.folder))}
+    )
+    model = run(task, Method(recipe)).model
     assert model.summary.estimate is None
-    assert model.predict(["my parcel"]).confidence == pytest.approx(0.5)
+    assert model.predict(data.texts).labels == data.labels
+    for needs_rows in ("auto", "fast"):
+        with pytest.raises(DataError, match="no row has a label yet"):
+            run(task, Method.of(needs_rows))
 
 
 def test_only_rows_drawn_at_random_make_the_estimate(tickets):

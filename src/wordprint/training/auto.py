@@ -168,6 +168,7 @@ def _try_encoder(plain: Validation, encoder: str | None) -> Resolved:
 
 
 def resolve(task: Task, optimize: Objective, encoder: str | None) -> Resolved:
+    task.check_labelled()
     recipe, choices = _fitting(task)
     resolved = _try_encoder(validate(task, replace(recipe, optimize=optimize)), encoder)
     return replace(resolved, choices=(*choices, *resolved.choices))

@@ -53,6 +53,7 @@ class FeatureMember(MemberSpec):
     blocks: tuple[Block, ...]
 
     def prepare(self, task: Task) -> list[Extraction]:
+        task.check_labelled()
         task.store.prepare(self.blocks, task.examples())
         return [task.store.extraction(block) for block in self.blocks]
 

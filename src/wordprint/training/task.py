@@ -59,6 +59,11 @@ class Task:
     def __len__(self) -> int:
         return len(self.targets)
 
+    def check_labelled(self) -> None:
+        """A pool can give a task with no rows, from which only a member that reads the descriptions can learn."""
+        if not len(self):
+            raise DataError(f"{self.corpus.origin.name}: no row has a label yet, and this recipe needs some.")
+
     def examples(self, rows: np.ndarray | None = None) -> Examples:
         """These rows to learn from; by default, all."""
         weights = np.zeros(len(self), np.float32)
