@@ -40,5 +40,5 @@ def test_every_package_that_the_source_imports_is_declared(importers):
 
 
 def test_libraries_with_telemetry_are_imported_only_where_it_is_switched_off(importers):
-    assert importers["onnxruntime"] == {"session.py"}
-    assert importers["huggingface_hub"] == {"files.py"}
+    assert importers["onnxruntime"] == {"runtime.py"}
+    assert importers["huggingface_hub"] == {"hub.py"}

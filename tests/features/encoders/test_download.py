@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from urllib.parse import unquote, urlsplit
 
+import numpy as np
 import pytest
 
 from wordprint.features.encoders.files import DEFAULT_ENCODER
@@ -23,7 +24,7 @@ from wordprint.features.encoders.files import locate
 
 try:
     files = locate(sys.argv[1])
-    print(files.graph.read_bytes().count(b"quantized"), files.pooling, files.max_tokens)
+    print(files.weights.read_bytes().count(b"quantized"), *files.pooling, files.max_tokens)
 except UnavailableError as error:
     print(error)
 assert not huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY
@@ -34,7 +35,7 @@ class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         path, revisions = unquote(urlsplit(self.path).path), self.server.revisions
         self.server.requests.append((path, self.headers))
-        commit = PINNED if PINNED in path else NEWEST
+        commit = next((each for each in revisions if each in path), NEWEST)
         if found := re.search(r"/resolve/\w+/(.+)", path):
             body = revisions[commit][found[1]]
         elif "/tree/" in path:
@@ -140,3 +141,29 @@ def test_a_download_reports_nothing_about_the_user_and_leaves_only_the_encoder(h
 def test_a_cache_that_cannot_be_written_is_named_as_the_cause(locate, tmp_path):
     (tmp_path / "hf").write_text("a file where the folder should be")
     assert "HF_HOME" in locate(DEFAULT_ENCODER)
+
+
+def test_only_an_encoders_needed_files_are_downloaded_after_their_size_is_announced(hub, tiny_encoder, tmp_path):
+    tiny = tiny_encoder()
+    tiny.write({"model.safetensors": tiny.weights | {"head": np.zeros(250_000)}})
+    files = {path.name: path.read_bytes() for path in tiny.folder.iterdir()}
+    hub.revisions[NEWEST] = files | {"onnx/model.onnx": b"unused", "pytorch_model.bin": b"unused"}
+    env = {"HF_HUB_OFFLINE": "0", "HF_HUB_CACHE": str(tmp_path / "hub"), "NO_PROXY": "*", "no_proxy": "*"}
+    env |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+    command = [sys.executable, "-m", "wordprint", "train", "data.csv", "--encoder", "someone/encoder"]
+    (tmp_path / "data.csv").write_text("text,label\n")
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | env, capture_output=True, text=True)
+    assert "someone/encoder (2 MB)" in done.stderr
+    assert {path.rpartition("/")[2] for path, _ in hub.requests if "/resolve/" in path} == set(files)
+
+
+def test_multilingual_names_a_pinned_encoder(hub, locate, tiny_encoder):
+    tiny = tiny_encoder()
+    tiny.write_modules("Pooling")
+    tiny.write({"sentence_bert_config.json": {"max_seq_length": 128}, "tokenizer_config.json": {}})
+    tiny.write({"1_Pooling/config.json": {}})
+    files = {path.relative_to(tiny.folder).as_posix(): path.read_bytes() for path in tiny.folder.rglob("*.*")}
+    hub.revisions["e8f8c211226b894fcb81acc59f3b34ba3efd5f42"] = files
+    assert locate("multilingual") == "0 mean 128"
+    assert all("paraphrase-multilingual-MiniLM-L12-v2" in path for path, _ in hub.requests)
+    assert not any("Authorization" in headers for _, headers in hub.requests)

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.analysis.explain.words import Words
-from wordprint.features.encoders.block import Embedding
+from wordprint.features.encoders.embedding import Embedding
 from wordprint.model.ensemble import Ensemble
 from wordprint.text import buffers
 

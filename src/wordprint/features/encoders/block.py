@@ -1,27 +1,29 @@
-"""Sentence embeddings from an ONNX encoder.
+"""The `encoder` block of a recipe. Blocks that differ only in `layers` share one run of the encoder, and one graph."""
 
-Each text is run alone, on one thread. An int8 encoder scales its numbers by the whole batch, so in a batch a text's
-vector would depend on its neighbours.
-"""
-
+import json
 import time
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 
+from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
-from wordprint.features.block import Block, Extraction, Extractor, Features, FeatureSource
+from wordprint.features.block import Block, Extraction, Features, FeatureSource, Transform, Unchanged
+from wordprint.features.encoders import graph
 from wordprint.features.encoders.centres import centres, unit_length
-from wordprint.features.encoders.files import DEFAULT_ENCODER, Pooling, locate
-from wordprint.features.encoders.session import open_session
+from wordprint.features.encoders.conventions import read_weights
+from wordprint.features.encoders.embedding import Embedding
+from wordprint.features.encoders.files import DEFAULT_ENCODER, EncoderFiles, locate
+from wordprint.features.encoders.pooling import PoolingMode
+from wordprint.features.encoders.runtime import open_tokenizer
+from wordprint.features.matrix import Matrix
 from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers
 
-_TEXTS_A_TASK = 16
-_CHARACTERS_A_TOKEN = 16  # More than enough, so that a novel is not tokenised only to be cut.
 _CENTRES = 4000
 _ROWS_AT_ONCE = 1024
 
@@ -45,136 +47,129 @@ _SUBJECTS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Embedding(Extractor):
-    """It carries the encoder, so that a model needs no download."""
+@lru_cache(maxsize=2)
+def _built_graph(weights: Path, modified: int, config_json: str, tokenizer: Path) -> np.ndarray:
+    """Kept for the last encoders used, since training runs an encoder on a sample first and then on every text."""
+    progress.advance("Preparing the encoder")
+    config = json.loads(config_json)
+    probe = open_tokenizer(tokenizer.read_bytes(), graph.most_tokens(config))(graph.PROBE_TEXT)
+    layers = config["num_hidden_layers"], *graph.middle_layers(config)
+    return np.frombuffer(graph.build_graph(config, read_weights(weights), probe, layers), np.uint8)
 
-    graph: np.ndarray
-    tokenizer: np.ndarray
-    pooling: Pooling
-    max_tokens: int
-    prefix: str
-    centres: np.ndarray
-    """A text is as familiar as it is close to the nearest of these."""
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Without the session, which cannot be pickled, so that a model can be sent to other processes."""
-        return {each.name: getattr(self, each.name) for each in fields(self)}
-
-    @cached_property
-    def _runtime(self) -> tuple[Any, Any, dict[str, type], str]:
-        import tokenizers
-
-        session = open_session(self.graph.tobytes())
-        try:
-            tokenizer = tokenizers.Tokenizer.from_str(self.tokenizer.tobytes().decode())
-        except Exception as error:  # The library's errors have no narrower base.
-            raise SettingError(f"The encoder's tokenizer.json cannot be loaded. {error}") from error
-        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(self.max_tokens)
-        inputs: dict[str, type] = {
-            each.name: np.int32 if "int32" in each.type else np.int64 for each in session.get_inputs()
-        }
-        outputs = [each.name for each in session.get_outputs()]
-        return (
-            tokenizer.compile(),
-            session,
-            inputs,
-            "sentence_embedding" if "sentence_embedding" in outputs else outputs[0],
-        )
-
-    def _vector(self, text: str) -> np.ndarray:
-        tokenizer, session, inputs, output = self._runtime
-        ids = np.array([tokenizer.encode(self.prefix + text[: self.max_tokens * _CHARACTERS_A_TOKEN]).ids or [0]])
-        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "position_ids": np.arange(ids.size)[None]}
-        try:
-            states = session.run(
-                [output], {name: known.get(name, 0 * ids).astype(kind) for name, kind in inputs.items()}
-            )[0][0]
-        except Exception as error:
-            raise SettingError(f"The encoder failed on {ids.size} tokens. Is it a sentence encoder? {error}") from error
-        if states.ndim == 1:
-            return states
-        if self.pooling in ("cls", "last"):
-            return states[0 if self.pooling == "cls" else -1]
-        return states.mean(axis=0) if self.pooling == "mean" else states.max(axis=0)
-
-    def vectors(self, texts: list[str], done: int | None = None, total: int = 0) -> np.ndarray:
-        """Of length 1. With `done`, progress is reported from there."""
-        parts = [np.zeros((0, self.centres.shape[1]), np.float32)]
-        batches = [texts[start : start + _TEXTS_A_TASK] for start in range(0, len(texts), _TEXTS_A_TASK)]
-        for part in threads.stream(lambda batch: np.stack([self._vector(text) for text in batch]), batches):
-            parts.append(unit_length(part.astype(np.float32)))
-            if done is not None:
-                progress.advance("Encoding sentences", done := done + len(part), total)
-        return np.concatenate(parts)
-
-    @cached_property
-    def _exact_centres(self) -> np.ndarray:
-        return self.centres.astype(np.float64)
-
-    def closeness(self, vectors: np.ndarray) -> np.ndarray:
-        """Texts by centres. Double precision hides the differences between BLAS's batch sizes."""
-        return (vectors.astype(np.float64) @ self._exact_centres.T).astype(np.float32)
-
-    def extract(self, texts: pa.Array) -> Features:
-        strings = texts.to_pylist()
-        vectors = self.vectors(strings)
-        written = np.array([bool(text.strip()) for text in strings], bool)
-        return Features(vectors, self.closeness(vectors).max(axis=1, initial=0) * written)
+def _graph(files: EncoderFiles) -> np.ndarray:
+    if not files.config:
+        return np.fromfile(files.weights, np.uint8)
+    weights = files.weights.resolve()
+    return _built_graph(weights, weights.stat().st_mtime_ns, json.dumps(files.config), files.tokenizer)
 
 
 @dataclass(frozen=True, eq=False)
 class Embeddings(Extraction):
     texts_a_second: float = 0.0
+    widths: tuple[int, ...] = ()
+    """Of the embedding and of each middle layer."""
 
 
 @dataclass(frozen=True)
 class Encoder(FeatureSource):
     model: str
-    pooling: Pooling | None
-    max_tokens: int | None
-    prefix: str
+    pooling: PoolingMode | None = None
+    max_tokens: int | None = None
+    prefix: str | None = None
 
     def load(self) -> Embedding:
+        """The encoder, ready to run but with no centres."""
         files = locate(self.model)
-        graph, tokenizer = (np.fromfile(path, np.uint8) for path in (files.graph, files.tokenizer))
-        settings = self.pooling or files.pooling, self.max_tokens or files.max_tokens, self.prefix
-        bare = Embedding(graph, tokenizer, *settings, np.zeros((0, 0), np.float16))
-        return replace(bare, centres=np.zeros((0, len(bare._vector("a"))), np.float16))
+        if files.config and (self.max_tokens or 0) > (most := graph.most_tokens(files.config)):
+            raise SettingError(f"The encoder {self.model} can read {most} tokens. Set max_tokens to that or less.")
+        return Embedding(
+            _graph(files),
+            np.fromfile(files.tokenizer, np.uint8),
+            self.pooling or files.pooling,
+            self.max_tokens or files.max_tokens,
+            files.prefix if self.prefix is None else self.prefix,
+            pools_prefix=files.pools_prefix,
+            lower=files.lower,
+            dense=files.dense,
+            middle_layers=graph.middle_layers(files.config) if files.config else (),
+        )
 
     def fit(self, texts: pa.ChunkedArray) -> Embeddings:
         encoder, column, done = self.load(), spill.Column(np.float32), 0
-        encoder.vectors(["a"])  # Start the session before threads race to.
+        width = encoder.widths[0]
+        strangers = encoder.vectors(list(_SUBJECTS))[:, :width]
         started = time.perf_counter()
         for chunk in buffers.chunks(texts):
             column.append(encoder.vectors(chunk.to_pylist(), done, len(texts)))
             done += len(chunk)
         rate = len(texts) / (time.perf_counter() - started)
         vectors = column.finish().reshape(len(texts), -1)
-        points, members = centres(vectors, _CENTRES, 0)
-        encoder, single = replace(encoder, centres=points), points.astype(np.float32)
+        points, members = centres(vectors[:, :width], _CENTRES, 0)
+        single = points.astype(np.float32)
 
-        def closeness(start: int) -> np.ndarray:
-            closeness = vectors[start : start + _ROWS_AT_ONCE] @ single.T
+        def nearest_centre(start: int) -> np.ndarray:
+            closeness = vectors[start : start + _ROWS_AT_ONCE, :width] @ single.T
             own = np.nonzero((members >= start) & (members < start + _ROWS_AT_ONCE))
             closeness[members[own] - start, own[0]] = 0  # As if the text had been left out.
             spill.release()
             return closeness.max(axis=1, initial=0)
 
-        nearest = threads.run(closeness, range(0, len(vectors), _ROWS_AT_ONCE))
-        strangers = encoder.closeness(encoder.vectors(list(_SUBJECTS))).max(axis=1, initial=0)
-        features = Features(vectors, np.concatenate(nearest), float(np.median(strangers)))
-        return Embeddings(encoder, features, lambda columns: [f"dimension {each + 1}" for each in columns], None, rate)
+        layers = zip(["", *(f"layer {number} " for number in encoder.middle_layers)], encoder.widths, strict=True)
+        column_names = [f"{layer}dimension {place + 1}" for layer, size in layers for place in range(size)]
+
+        def names(columns: np.ndarray) -> list[str]:
+            return [column_names[column] for column in columns]
+
+        nearest = threads.run(nearest_centre, range(0, len(vectors), _ROWS_AT_ONCE))
+        unrelated = (strangers.astype(np.float64) @ points.T).astype(np.float32).max(axis=1, initial=0)
+        features = Features(vectors, np.concatenate(nearest), float(np.median(unrelated)))
+        return Embeddings(replace(encoder, centres=points), features, names, None, rate, encoder.widths)
+
+
+@dataclass(frozen=True)
+class LastLayer(Transform):
+    """The embedding, without the middle layers that follow it."""
+
+    width: int
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        assert isinstance(matrix, np.ndarray)
+        return matrix[:, : self.width]
+
+
+@dataclass(frozen=True, eq=False)
+class MiddleLayers(Transform):
+    """The middle layers side by side, each centred and then scaled to length 1."""
+
+    start: int
+    """The column at which they begin."""
+    means: np.ndarray
+    """Layers by channels, over the training texts."""
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        assert isinstance(matrix, np.ndarray)
+        column = spill.Column(np.float32)
+        for row in range(0, len(matrix), _ROWS_AT_ONCE):
+            layers = matrix[row : row + _ROWS_AT_ONCE, self.start :].reshape(-1, *self.means.shape)
+            column.append(unit_length(layers - self.means).ravel())
+        return column.finish().reshape(len(matrix), self.means.size)
+
+    def sources(self, columns: np.ndarray) -> np.ndarray:
+        return columns + self.start
 
 
 @dataclass(frozen=True, kw_only=True)
 class EncoderBlock(Block):
     model: str = DEFAULT_ENCODER
-    """A name on the Hugging Face hub, or a folder."""
-    pooling: Pooling | None = None
+    """A folder, a built-in encoder's name or alias, or a name on the Hugging Face hub."""
+    layers: Literal["last", "middle"] = "last"
+    """The encoder's own embedding, or the means of its layers at a half and at three quarters of the depth."""
+    pooling: PoolingMode | None = None
+    """How the last layer's tokens become one vector. This and the next two are the encoder's own unless given."""
     max_tokens: int | None = None
-    """These two are the encoder's own, unless given. The rest of a longer text is not read."""
-    prefix: str = ""
+    """The rest of a longer text is not read."""
+    prefix: str | None = None
     """Put before every text, for encoders that were trained with one, such as `query: `."""
 
     def __post_init__(self) -> None:
@@ -183,3 +178,16 @@ class EncoderBlock(Block):
 
     def source(self) -> Encoder:
         return Encoder(self.model, self.pooling, self.max_tokens, self.prefix)
+
+    def fit(self, extraction: Extraction, examples: Examples) -> Transform:
+        assert isinstance(extraction, Embeddings) and isinstance(extraction.features.matrix, np.ndarray)
+        width, *middle = extraction.widths
+        if self.layers == "last":
+            return LastLayer(width) if middle else Unchanged()
+        if not middle:
+            raise SettingError(
+                f"The encoder {self.model} is a whole ONNX file, which gives only its last layer. "
+                'For layers = "middle", choose one with safetensors weights, such as intfloat/e5-small-v2.'
+            )
+        means = extraction.features.matrix[:, width:].mean(axis=0, dtype=np.float64)
+        return MiddleLayers(width, means.astype(np.float32).reshape(len(middle), -1))

@@ -1,129 +1,76 @@
-"""Finding a sentence encoder's files, in a folder or on the Hugging Face hub. Only file names are ever sent."""
+"""Finding a sentence encoder by its name, and choosing which of its files to use."""
 
-import errno
-import json
 import re
-from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from threading import Lock
-from typing import Any, Literal
+from typing import Any
 
-from wordprint.errors import SettingError, UnavailableError
-from wordprint.features.encoders.session import open_session
-from wordprint.runtime import progress
+from wordprint.errors import SettingError
+from wordprint.features.encoders import graph, hub
+from wordprint.features.encoders.catalogue import MINILM_ONNX, built_in
+from wordprint.features.encoders.conventions import ROOT_SETTINGS, Conventions, read_json
+from wordprint.features.encoders.pooling import Dense, PoolingMode
+from wordprint.features.encoders.runtime import open_session
 
-DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
-Pooling = Literal["mean", "cls", "max", "last"]
+DEFAULT_ENCODER = MINILM_ONNX.name
 
-# The default is pinned, so that a model depends neither on the day of the download nor on what a cache holds.
-_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_DEFAULT_FILES = ("onnx/model_quantized.onnx", "tokenizer.json", "tokenizer_config.json")
-
+_WEIGHTS = "model.safetensors"
 _GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_SETTINGS = ("tokenizer.json", "tokenizer_config.json", "sentence_bert_config.json", "1_Pooling/config.json")
-_POOLINGS: dict[str, Pooling] = {"cls": "cls", "mean": "mean", "max": "max", "lasttoken": "last"}
-_MOST_TOKENS = 512
-_PATIENCE = 8  # Seconds.
-
-_downloading = Lock()
+_MOST_ONNX_TOKENS = 512  # An ONNX file does not say how many positions it has, and this is the usual number.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class EncoderFiles:
-    graph: Path
+    """An encoder's files, and the settings that its publisher gave it."""
+
+    name: str
+    """The name that it was found by, with an alias spelt out."""
+    weights: Path
+    """A safetensors file if there is a `config`, and otherwise a whole ONNX file."""
+    config: dict[str, Any] | None
     tokenizer: Path
-    pooling: Pooling
+    pooling: tuple[PoolingMode, ...]
     max_tokens: int
+    prefix: str
+    pools_prefix: bool
+    lower: bool
+    dense: tuple[Dense, ...]
 
 
-def _on_hub(name: str) -> bool:
+def _choose(name: str, present: Collection[str], fetch: hub.Fetch) -> list[str]:
+    """The files that are used. Only small settings files are fetched to decide, so a refusal comes quickly."""
+    whole = next((file for file in _GRAPHS if file in present), None)
+    buildable = _WEIGHTS in present and "config.json" in present
+    if not (whole or buildable) or "tokenizer.json" not in present:
+        raise SettingError(
+            f"{name} is not an encoder that wordprint can read. It needs tokenizer.json, and either "
+            f"{_WEIGHTS} with config.json, or model.onnx or onnx/model.onnx."
+        )
+    settings = [file for file in ROOT_SETTINGS if file in present] + ["config.json"] * buildable
+    conventions = Conventions(name, fetch(settings) if settings else {})
+    problem = graph.unsupported(conventions.settings("config.json"))
+    if problem and not whole:
+        raise SettingError(f"The encoder {name} cannot be used: {problem}. Export it to ONNX, as model.onnx.")
+    pooling, *dense = conventions.module_files()
+    if missing := [file for file in dense if file not in present]:
+        conventions.refuse(f"it has no {missing[0]}, which a Dense layer needs")
+    chosen = whole if whole and problem else _WEIGHTS
+    return [chosen, "tokenizer.json", *settings, *[pooling] * (pooling in present), *dense]
+
+
+def _is_hub_name(name: str) -> bool:
     """`owner/name`, unless a folder here is called `owner`: a mistyped folder must not become a request."""
     return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII)) and not Path(name).parent.exists()
 
 
-def _needed(name: str, present: Container[str]) -> list[str]:
-    """Of the files that an encoder has, those that are used. The graph is the first."""
-    graph = next((file for file in _GRAPHS if file in present), None)
-    if not graph or "tokenizer.json" not in present:
-        raise SettingError(f"{name} is no ONNX encoder: it needs tokenizer.json, and model.onnx or onnx/model.onnx.")
-    return [graph, *(file for file in _SETTINGS if file in present)]
-
-
 def _in_folder(name: str, folder: Path) -> dict[str, Path]:
-    present = [file for file in (*_GRAPHS, *_SETTINGS) if (folder / file).is_file()]
-    return {file: folder / file for file in _needed(name, present)}
+    def fetch(files: Sequence[str]) -> dict[str, Path]:
+        return {file: folder / file for file in files}
 
-
-def _in_cache(name: str) -> dict[str, Path] | None:
-    """None unless every needed file is there.
-
-    Other tools share the hub's cache and fetch only what they need. So what is needed is read from the hub's list of
-    the encoder's files, which a download leaves in the cache, and never from the files that happen to be there.
-    """
-    from huggingface_hub import get_cached_repo_tree, try_to_load_from_cache
-    from huggingface_hub.errors import CachedRepoTreeNotFoundError
-
-    revision = _DEFAULT_REVISION if name == DEFAULT_ENCODER else None
-    try:
-        needed = _needed(name, _DEFAULT_FILES if revision else [file.path for file in get_cached_repo_tree(name)])
-    except CachedRepoTreeNotFoundError:
-        return None
-    found = {file: try_to_load_from_cache(name, file, revision=revision) for file in needed}
-    if not all(isinstance(path, str) for path in found.values()):
-        return None
-    return {file: Path(path) for file, path in found.items()}
-
-
-@contextmanager
-def _without_telemetry() -> Iterator[None]:
-    """Inside the block the hub's client neither reports what runs it, nor uses hf-xet, which reports and keeps logs.
-
-    The client reads its environment variables only once, and the caller may have imported it already.
-    """
-    from huggingface_hub import constants
-
-    with _downloading:
-        before = constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET
-        constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_XET = True
-        try:
-            yield
-        finally:
-            constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET = before
-
-
-def _download(name: str) -> dict[str, Path]:
-    from huggingface_hub import HfApi
-    from huggingface_hub.utils import disable_progress_bars
-
-    revision = _DEFAULT_REVISION if name == DEFAULT_ENCODER else None
-    hub = HfApi(token=False if revision else None)  # The default is public, so the hub need not learn who asks.
-    try:
-        with _without_telemetry(), disable_progress_bars():
-            # Asked once and briefly, since a download retries for minutes where there is no network.
-            listed = hub.model_info(name, revision=revision, timeout=_PATIENCE).siblings or ()
-            needed = _needed(name, _DEFAULT_FILES if revision else [file.rfilename for file in listed])
-            progress.announce(f"Downloading the sentence encoder {name}, once. Your texts stay on this machine.")
-            progress.advance("Downloading the encoder")
-            folder = Path(hub.snapshot_download(name, revision=revision, allow_patterns=needed))
-            # When the connection is lost, the client returns whatever the cache has.
-            return {file: (folder / file).resolve(strict=True) for file in needed}
-    except SettingError:
-        raise
-    except Exception as error:  # The hub's client raises its own errors, its HTTP library's and the system's.
-        raise UnavailableError(
-            f"The encoder {name} could not be downloaded: {_cause(error)}. If you have its files, name their folder."
-        ) from error
-
-
-def _cause(error: Exception) -> str:
-    if getattr(getattr(error, "response", None), "status_code", None) in (401, 403, 404):
-        return "the hub has no such public model"
-    if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS, errno.ENOSPC, errno.ENOTDIR):
-        return f"the hub's cache, which HF_HOME moves, cannot be written ({error.strerror})"
-    return "the hub cannot be reached"
+    paths = (path for depth in ("*", "*/*") for path in folder.glob(depth) if path.is_file())
+    return fetch(_choose(name, {path.relative_to(folder).as_posix() for path in paths}, fetch))
 
 
 @cache
@@ -132,33 +79,45 @@ def _check_graph(path: Path, modified: int) -> None:
     open_session(path.read_bytes(), str(path))
 
 
-def _settings(files: dict[str, Path], file: str) -> dict[str, Any]:
-    try:
-        return dict(json.loads(files[file].read_bytes())) if file in files else {}
-    except (ValueError, TypeError) as error:
-        raise SettingError(f"{files[file]} is not a JSON object: {error}") from None
-
-
-def _pooling(settings: dict[str, Any]) -> Pooling:
-    marked = [key.removeprefix("pooling_mode_").split("_")[0] for key, value in settings.items() if value is True]
-    return next((_POOLINGS[mode] for mode in (settings.get("pooling_mode"), *marked) if mode in _POOLINGS), "mean")
+def _max_tokens(conventions: Conventions, config: dict[str, Any] | None) -> int:
+    stated = conventions.settings("sentence_bert_config.json").get("max_seq_length")
+    tokenizer_limit = conventions.settings("tokenizer_config.json").get("model_max_length") or float("inf")
+    if config:
+        return int(min(stated or tokenizer_limit, graph.most_tokens(config)))
+    stated = stated or (conventions.settings("tokenizer.json").get("truncation") or {}).get("max_length")
+    return int(stated or min(tokenizer_limit, _MOST_ONNX_TOKENS))
 
 
 def locate(name: str) -> EncoderFiles:
-    """Pooling and the length limit are the encoder's own, as sentence-transformers would read them."""
-    folder = Path(name).expanduser()
+    """Find an encoder, downloading it if need be, and refuse one that cannot be run as its publisher meant.
+
+    Args:
+        name: A folder, a built-in encoder's name or alias, or a name on the Hugging Face hub.
+    """
+    folder, row = Path(name).expanduser(), None
     if folder.is_dir():
         files = _in_folder(name, folder)
-    elif name == DEFAULT_ENCODER or _on_hub(name):
-        files = _in_cache(name) or _download(name)
+    elif (row := built_in(name)) or _is_hub_name(name):
+        name = row.name if row else name
+        files = hub.from_cache(name, partial(_choose, name)) or hub.download(name, partial(_choose, name))
     else:
-        raise SettingError(f"{name}: no such folder. An encoder is a folder, or a name such as {DEFAULT_ENCODER}.")
-    graph, tokenizer = next(iter(files.values())), files["tokenizer.json"]
-    if name != DEFAULT_ENCODER:  # A graph that no model could carry is refused before any training.
-        _check_graph(graph.resolve(), graph.stat().st_mtime_ns)
-    limit = (
-        _settings(files, "sentence_bert_config.json").get("max_seq_length")
-        or (_settings(files, "tokenizer.json").get("truncation") or {}).get("max_length")
-        or min(_settings(files, "tokenizer_config.json").get("model_max_length", _MOST_TOKENS), _MOST_TOKENS)
+        raise SettingError(
+            f"{name}: no such folder. An encoder is a folder, multilingual, or a name such as intfloat/e5-small-v2."
+        )
+    conventions = Conventions(name, files)
+    weights = next(files[file] for file in (_WEIGHTS, *_GRAPHS) if file in files)
+    config = read_json(files["config.json"]) if _WEIGHTS in files else None
+    if not config and not row:  # A graph that no model could carry is refused before any training.
+        _check_graph(weights.resolve(), weights.stat().st_mtime_ns)
+    return EncoderFiles(
+        name,
+        weights,
+        config,
+        files["tokenizer.json"],
+        conventions.pooling(),
+        _max_tokens(conventions, config),
+        row.prefix if row else conventions.prefix(),
+        conventions.pools_prefix(),
+        conventions.lower(),
+        conventions.dense(),
     )
-    return EncoderFiles(graph, tokenizer, _pooling(_settings(files, "1_Pooling/config.json")), int(limit))

@@ -47,7 +47,9 @@ KINDS: dict[type, dict[str, Spec]] = {
         "cues": Spec("wordprint.features.cues.measures:CueBlock", f"{_BLOCK} cues first_words"),
         "label-words": Spec("wordprint.features.cues.label_words:LabelWordsBlock", f"{_BLOCK} top"),
         "wordnet": Spec("wordprint.features.cues.wordnet:WordNetBlock", f"{_BLOCK} words folder"),
-        "encoder": Spec("wordprint.features.encoders.block:EncoderBlock", f"{_BLOCK} model pooling max_tokens prefix"),
+        "encoder": Spec(
+            "wordprint.features.encoders.block:EncoderBlock", f"{_BLOCK} model layers pooling max_tokens prefix"
+        ),
     },
     Learner: {
         "svm": Spec("wordprint.learners.linear.svm:Svm", f"{_LEARNER} cost emphasis passes"),
@@ -67,7 +69,8 @@ KINDS: dict[type, dict[str, Spec]] = {
         "measures": Spec("wordprint.features.cues.measures:Cues", "cues first_words"),
         "nouns": Spec("wordprint.features.cues.wordnet:KnownNouns", "vocabulary"),
         "embedding": Spec(
-            "wordprint.features.encoders.block:Embedding", "graph tokenizer pooling max_tokens prefix centres"
+            "wordprint.features.encoders.embedding:Embedding",
+            "graph tokenizer pooling max_tokens prefix centres pools_prefix lower dense middle_layers",
         ),
     },
     Transform: {
@@ -76,6 +79,8 @@ KINDS: dict[type, dict[str, Spec]] = {
         "chain": Spec("wordprint.features.block:Chain", "steps"),
         "columns": Spec("wordprint.features.ngrams.selection:Columns", "columns width"),
         "min-max": Spec("wordprint.features.scaling:MinMax", "low factor"),
+        "last-layer": Spec("wordprint.features.encoders.block:LastLayer", "width"),
+        "middle-layers": Spec("wordprint.features.encoders.block:MiddleLayers", "start means"),
         "per-label": Spec("wordprint.features.cues.label_words:PerLabel", "table highest unit"),
     },
     Scorer: {
@@ -121,6 +126,7 @@ RECORDS = {
     "ensemble": Spec("wordprint.model.ensemble:Ensemble", "extractors members blend"),
     "fitted-extractor": Spec("wordprint.model.ensemble:FittedExtractor", "clean extractor closeness"),
     "ngram-settings": Spec("wordprint.features.ngrams.vocabulary:Ngrams", "unit orders lower"),
+    "dense-layer": Spec("wordprint.features.encoders.pooling:Dense", "weight bias activation normalize_input"),
     "closeness": Spec(
         "wordprint.model.familiarity:ClosenessScale",
         "first_percentile embedding_median trust_range median slope",

@@ -1,9 +1,12 @@
-"""Opening an ONNX graph. This is the only module that imports onnxruntime, so that its telemetry is always off."""
+"""Opening an ONNX graph and a tokenizer. Only this module imports onnxruntime, so that its telemetry is always off."""
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 from wordprint.errors import SettingError
+
+Tokenize = Callable[[str], list[int]]
 
 
 def open_session(graph: bytes, name: str = "The encoder") -> Any:
@@ -16,6 +19,8 @@ def open_session(graph: bytes, name: str = "The encoder") -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
+    # On x86 CPUs without VNNI, products with signed 8-bit weights overflow. This makes the weights unsigned there.
+    options.add_session_config_entry("session.x64quantprecision", "1")
     # A model carries only the graph's own file. Weights that the graph keeps in other files would be looked for in
     # the current folder, and the model would then open there and nowhere else.
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
@@ -26,3 +31,25 @@ def open_session(graph: bytes, name: str = "The encoder") -> Any:
             f"{name} cannot be loaded. It must be one whole ONNX file. If it has external data, join the files with "
             f"onnx.save(onnx.load(path), path). onnxruntime says: {error}"
         ) from error
+
+
+def open_tokenizer(definition: bytes, max_tokens: int) -> Tokenize:
+    """A function from a text to its token ids, special tokens included and with no padding.
+
+    Args:
+        definition: The contents of a `tokenizer.json`.
+        max_tokens: The most ids to give. The end of a longer text is dropped.
+    """
+    import tokenizers
+
+    try:
+        tokenizer: Any = tokenizers.Tokenizer.from_str(definition.decode())
+    except Exception as error:  # The library's errors have no narrower base.
+        raise SettingError(f"The encoder's tokenizer.json cannot be loaded. {error}") from error
+    if tokenizers.__version__.startswith("0."):
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(max_tokens)
+    else:
+        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(max_tokens)
+        tokenizer = tokenizer.compile()
+    return lambda text: tokenizer.encode(text).ids
