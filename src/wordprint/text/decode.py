@@ -5,14 +5,6 @@ import codecs
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime.wording import option
 
-# What spreadsheets and editors save today. Among all the code pages there are, a file with one accent is a toss-up.
-_CANDIDATES = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-    *("cp874", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
-    *("iso8859-1", "iso8859-2", "iso8859-5", "koi8-r", "koi8-u", "mac-roman"),
-    *("big5hkscs", "cp932", "cp949", "euc_jis_2004", "gb18030"),
-)
-
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """The text in `data`, without a byte-order mark. `name` is for messages."""
@@ -28,7 +20,7 @@ def find_codec(data: bytes, name: str, encoding: str | None = None) -> str:
     if encoding is None:
         import chardet
 
-        found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, include_encodings=_CANDIDATES)
+        found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)
         if (encoding := found["encoding"]) is None:
             raise DataError(f"{name} does not look like text. If it is, name its encoding with {option('encoding')}.")
     try:

@@ -63,7 +63,7 @@ def open_frame(name: str, frame: Any) -> RawTable:
         if any(level is not None for level in frame.index.names):
             frame = frame.reset_index(allow_duplicates=True)
         columns = column_names.distinct(map(str, frame.columns))
-        return in_memory(name, {column: frame.iloc[:, at].tolist() for at, column in enumerate(columns)})
+        return in_memory(name, {column: _series_values(frame.iloc[:, at]) for at, column in enumerate(columns)})
     if type(frame).__name__ == "LazyFrame":
         frame = frame.collect()
     table = _flat(frame.to_arrow() if hasattr(frame, "to_arrow") else pa.table(frame))
@@ -90,10 +90,27 @@ def _as_strings(table: pa.Table, schema: pa.Schema) -> pa.Table:
         elif column.type in (pa.binary(), pa.large_binary(), pa.binary_view()):
             columns.append(arrays.strings([x and x.decode(errors="backslashreplace") for x in column.to_pylist()]))
         else:
-            if pa.types.is_timestamp(column.type):
-                column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
-            columns.append(from_columns([column.to_pylist()], pa.schema([field])).column(0))
+            columns.append(_spelled(column, field))
     return pa.Table.from_arrays(columns, schema=schema)
+
+
+def _spelled(column: pa.ChunkedArray, field: pa.Field) -> pa.ChunkedArray:
+    """Values as a person would type them. Those that Python cannot hold are missing, so that they stop nothing else."""
+    try:
+        if pa.types.is_timestamp(column.type):
+            column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
+        elif column.type == pa.float32():  # By way of its shortest spelling, so that 0.1 stays 0.1.
+            column = column.cast(pa.string()).cast(pa.float64())
+        elif getattr(column.type, "value_type", None) == pa.float32() and field.type == arrays.TEXT_LIST:
+            column = column.cast(pa.list_(pa.string())).cast(pa.list_(pa.float64()))
+        return from_columns([column.to_pylist()], pa.schema([field])).column(0)
+    except (ValueError, OverflowError, LookupError, pa.ArrowException):
+        return pa.chunked_array([pa.nulls(len(column), field.type)])
+
+
+def _series_values(series: Any) -> list[Any]:
+    """NumPy spells a float32 in its own precision, which a Python float has lost."""
+    return list(series.array) if str(series.dtype).lower() == "float32" else series.tolist()
 
 
 def _damaged(source: TableFile, error: Exception) -> DataError:

@@ -16,9 +16,9 @@ from wordprint.io import limits
 _XLSX_TAG = re.compile(
     rb"<(?:\w+:)?(c|row)(?=[\s/>])(?:[^<>]*?\sr=.([A-Z]{0,3})(\d{1,10}))?[^<>]*+(?<=(.))>", re.DOTALL
 )
-_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^<>]*+)>")
+ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^<>]*+)>")
 _ODS_CELL_END = re.compile(rb"</table:(?:covered-)?table-cell|\Z")
-_ODS_REPEATS = re.compile(rb"number-(?:rows|columns)-repeated\s*=\s*.\+?(\d{1,20})")
+ODS_REPEATS = re.compile(rb"number-(?:rows|columns)-repeated\s*=\s*.\+?(\d{1,20})")
 _ODS_VALUE = re.compile(rb"office:[a-z-]*value|table:formula")
 
 
@@ -66,8 +66,8 @@ def check_size(name: str, data: bytes) -> None:
 
 
 @cache
-def _column_number(letters: bytes) -> int:
-    return 26 * _column_number(letters[:-1]) + letters[-1] - 64 if letters else 0
+def column_number(letters: bytes) -> int:
+    return 26 * column_number(letters[:-1]) + letters[-1] - 64 if letters else 0
 
 
 def _xlsx_extent(xml: bytes) -> _Extent:
@@ -78,7 +78,7 @@ def _xlsx_extent(xml: bytes) -> _Extent:
         if tag == b"row":
             row, column = int(number) if number else row + 1, 0
             continue
-        column = _column_number(letters) if letters else column + 1
+        column = column_number(letters) if letters else column + 1
         if last != b"/":
             extent.add(int(number) if number else row, column)
     return extent
@@ -87,9 +87,9 @@ def _xlsx_extent(xml: bytes) -> _Extent:
 def _ods_extents(xml: bytes) -> Iterator[_Extent]:
     """Empty cells after the last value cost nothing, and spreadsheets write a million rows of them."""
     extent, row, rows, column, end = _Extent(), 0, 1, 0, 0
-    for found in _ODS_TAG.finditer(xml):
+    for found in ODS_TAG.finditer(xml):
         tag, attributes = found.groups()
-        repeats = int(count[1]) if (count := _ODS_REPEATS.search(attributes)) else 1
+        repeats = int(count[1]) if (count := ODS_REPEATS.search(attributes)) else 1
         if tag == b"table":
             yield extent
             extent, row = _Extent(), 0

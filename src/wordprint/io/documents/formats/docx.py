@@ -8,7 +8,9 @@ from wordprint.io.documents.formats.xml import local_name
 
 # Fallback repeats a text box for older versions of Word.
 _NOT_TEXT = frozenset({"del", "moveFrom", "Fallback", "pPr", "rPr", "rt"})
-_CHARACTERS = {"tab": "\t", "noBreakHyphen": "-"}
+# A run can be hidden, and a form field that nobody filled in shows its prompt.
+_SWITCHES = {"r": "{*}rPr/{*}vanish", "sdt": "{*}sdtPr/{*}showingPlcHdr"}
+_CHARACTERS = {"tab": "\t", "ptab": " ", "noBreakHyphen": "-"}
 
 
 def docx_text(data: bytes, name: str) -> str:
@@ -23,6 +25,11 @@ def docx_text(data: bytes, name: str) -> str:
     return flow.text()
 
 
+def _is_switched_off(element: etree._Element, tag: str) -> bool:
+    switch = element.find(_SWITCHES[tag]) if tag in _SWITCHES else None
+    return switch is not None and {"0", "false", "off"}.isdisjoint(switch.values())
+
+
 def _write(element: etree._Element, flow: Flow) -> None:
     tag = local_name(element)
     if tag == "t":
@@ -31,7 +38,7 @@ def _write(element: etree._Element, flow: Flow) -> None:
         flow.verbatim(_CHARACTERS[tag])
     elif tag in ("br", "cr"):
         flow.add_line_break()
-    elif tag not in _NOT_TEXT:
+    elif tag not in _NOT_TEXT and not _is_switched_off(element, tag):
         if tag == "p":
             flow.end_paragraph()
         for child in element:

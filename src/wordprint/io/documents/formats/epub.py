@@ -4,9 +4,8 @@ import posixpath
 from urllib.parse import unquote
 
 from wordprint.errors import DataError
-from wordprint.io.documents.formats.html import html_text
+from wordprint.io.documents.formats.html import page_text
 from wordprint.io.documents.formats.package import Package
-from wordprint.text.decode import decode_document
 
 _FRONT = frozenset({"cover", "title-page", "toc", "copyright-page", "colophon"})
 
@@ -18,7 +17,7 @@ def epub_text(data: bytes, name: str) -> str:
         locked = package.xml("META-INF/encryption.xml").iterfind(".//{*}CipherReference")
         if not {unquote(part.get("URI", "")) for part in locked}.isdisjoint(chapters):
             raise DataError(f"{name}: locked by DRM. Use a copy that is not.")
-    pages = (html_text(decode_document(package.read(part), f"{name}, {part}", None), name) for part in chapters)
+    pages = (page_text(package.read(part), f"{name}, {part}") for part in chapters)
     return "\n\n".join(filter(None, pages))
 
 

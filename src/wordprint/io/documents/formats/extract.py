@@ -39,9 +39,9 @@ def _without_markup(data: bytes, name: str, kind: str, encoding: str | None) -> 
     if kind in (".md", ".markdown"):
         return html.markdown_text(decode_document(data, name, encoding), name)
     if kind in (".html", ".htm", ".xhtml"):
-        return html.html_text(decode_document(data, name, encoding), name)
+        return html.page_text(data, name, encoding)
     if kind in (".xml", ".tei"):
         if b"<Blog>" in data[:100]:
             return read_blog(data, name, encoding).text
-        return xml.xml_text(decode_document(data, name, encoding), name)
+        return xml.xml_text(data, name, encoding)
     return {".docx": docx.docx_text, ".epub": epub.epub_text, ".pdf": pdf.pdf_text}[kind](data, name)

@@ -28,6 +28,14 @@ class Flow:
         """Let the next text continue the last word."""
         self._gap = ""
 
+    def end_word(self) -> None:
+        """Let the next text start a word, unless an opening mark, a hyphen or an apostrophe stands before it."""
+        if self._parts and not self._parts[-1].endswith(tuple("([“‘-’'")):
+            self._gap = self._gap or " "
+
+    def drop_space(self) -> None:
+        self._gap = self._gap.strip(" ")
+
     def end_line(self) -> None:
         self._gap = "\n\n" if self._gap == "\n\n" else "\n"
 

@@ -6,6 +6,7 @@ from lxml import etree
 
 from wordprint.errors import DataError
 from wordprint.io.documents.formats.flow import Flow
+from wordprint.text.decode import decode_document
 
 _PARAGRAPHS = frozenset(
     {"address", "article", "aside", "blockquote", "caption", "center", "dl", "div", "figcaption", "figure", "footer"}
@@ -17,18 +18,33 @@ _UNSEEN = frozenset(
 )
 _APPARATUS = frozenset(
     {"toc", "titlepage", "halftitlepage", "copyright-page", "imprint", "colophon", "pagebreak", "pagenum"}
+    | {"footnote", "footnotes", "endnote", "endnotes", "rearnote", "rearnotes", "noteref"}
 )
+_APPARATUS_CLASSES = frozenset({"pagenum", "footnote", "footnotes", "fnanchor", "footnote-ref"})
 # XHTML may write <title/>, after which an HTML parser takes the whole page for the title.
-_SELF_CLOSED = re.compile(r"<(?:title|script|style|iframe|textarea)\b[^<>]*/>", re.IGNORECASE)
+_SELF_CLOSED = re.compile(rb"<(?:title|script|style|iframe|textarea)\b[^<>]*/>", re.IGNORECASE)
+_CODE_PAGE = re.compile(rb"""<meta[^<>]*charset\s*=\s*["']?+(?!utf)\w""", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=])(?s:.{0,20000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)")
 
 
+def page_text(data: bytes, name: str, encoding: str | None = None) -> str:
+    """The text of an HTML file. The parser gets its bytes if it declares a code page.
+
+    Any other page is decoded as plain text is, since the parser would take one that declares nothing for Latin-1.
+    """
+    if not encoding and _CODE_PAGE.search(data, 0, 1024) and data.startswith((b"<", b" ", b"\r", b"\n")):
+        return _parsed(data, name, None)
+    return html_text(decode_document(data, name, encoding), name)
+
+
 def html_text(page: str, name: str) -> str:
-    """The page's `<main>` if it has one, without scripts, menus and whatever is hidden."""
-    if not page.strip():
-        return ""
-    parser = etree.HTMLParser(target=_Page(), encoding="utf-8", huge_tree=True, no_network=True)
-    text: str = etree.fromstring(_SELF_CLOSED.sub("", page).encode(errors="replace"), parser)
+    """The page's `<main>` if it has one, without scripts, menus, footnotes and whatever is hidden."""
+    return _parsed(page.encode(errors="replace"), name, "utf-8") if page.strip() else ""
+
+
+def _parsed(data: bytes, name: str, encoding: str | None) -> str:
+    parser = etree.HTMLParser(target=_Page(), encoding=encoding, huge_tree=True, no_network=True)
+    text: str = etree.fromstring(_SELF_CLOSED.sub(b"", data), parser)
     if fatal := parser.error_log.filter_from_fatals():
         raise DataError(f"{name}, line {fatal[0].line}: too deeply nested, or not HTML.")
     return text
@@ -86,7 +102,6 @@ class _Page:
 
 
 def _is_apparatus(attributes: dict[str, str]) -> bool:
-    kinds = attributes.get("epub:type", "").split() + [
-        kind for kind in attributes.get("class", "").split() if kind == "pagenum"
-    ]
-    return "hidden" in attributes or not _APPARATUS.isdisjoint(kinds)
+    kinds = attributes.get("epub:type", "").split() + attributes.get("role", "").replace("doc-", "").split()
+    classes = attributes.get("class", "").split()
+    return "hidden" in attributes or not (_APPARATUS.isdisjoint(kinds) and _APPARATUS_CLASSES.isdisjoint(classes))

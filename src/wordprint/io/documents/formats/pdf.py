@@ -39,7 +39,7 @@ def _pages(data: bytes, name: str) -> list[str]:
             if size > limits.allowance(len(data)):
                 raise DataError(f"{name}: unpacks to over {limits.EXPANSION} times its size, which is the limit.")
             pages.append(page.extract_text())
-    except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError):
+    except pypdf.errors.FileNotDecryptedError:
         raise DataError(f"{name}: encrypted. Save a copy with no password.") from None
     except DataError:
         raise
