@@ -1,15 +1,17 @@
 """What a real server answers."""
 
+import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import wordprint
 from wordprint import explain
 from wordprint.runtime.plain import plain
-from wordprint.serve import Limits
+from wordprint.serve import Limits, create_app
 
-from .clients import JSON, TOKEN
+from .clients import JSON, TOKEN, call
 
 TEXTS = ["I was charged twice", "Where is my parcel?", "", "密码 🙂 \0", "cut short \ud83d", "the thing"]
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -141,3 +143,15 @@ def test_the_description_matches_the_answers(server, locked_server, ticket_model
     assert set(explanation["words"][0]) == set(schemas["Explanation"]["properties"]["words"]["items"]["required"])
     assert set(server.post("/predict", texts=[""]).json["predictions"][0]) == set(schemas["Prediction"]["required"])
     assert locked_server.request("GET", "/openapi.json", headers=JSON | BEARER).json["security"]
+
+
+def test_records_are_joined_as_in_training(tickets):
+    table = [
+        {"Subject": a[:12], "Body": a[12:], "label": b} for a, b in zip(tickets.texts, tickets.labels, strict=True)
+    ]
+    model = wordprint.train(table, text=["Subject", "Body"], recipe="fast")
+    records = [{"body": "charged twice", "subject": "Money", "x": [1]}, {"Subject": None, "Body": "late parcel"}]
+    reply = asyncio.run(call(create_app(model), "/predict", {"records": records}))
+    assert reply.json["predictions"] == close(rows(model, ["Money\n\ncharged twice", "late parcel"]))
+    refused = asyncio.run(call(create_app(model), "/predict", {"records": [{"note": "late parcel"}]}))
+    assert refused.status == 422 and "Subject, Body" in refused.json["error"]

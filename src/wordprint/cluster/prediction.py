@@ -27,10 +27,9 @@ def _ahead(items: Iterable[Item], count: int) -> Iterator[Item]:
         yield waiting.popleft()
 
 
-def _predict(model: Model, piece: Piece, start: int, size: int) -> Prediction:
+def _predict(model: Model, piece: Piece, start: int, size: int, keep: tuple[str, ...]) -> Prediction:
     rows = replace(piece.corpus, table=piece.corpus.table.slice(start, size))
-    answers = model.answer(rows.ids, rows.table["text"])
-    return replace(answers, notes=rows.origin.notes)
+    return model.answer_rows(rows, keep)
 
 
 def predict_batches(
@@ -56,7 +55,7 @@ def predict_batches(
             for reading in _ahead(start_reading(workers, found), slots):
                 for piece, rows in pieces_of(workers, reading):
                     for start in range(0, max(rows, 1), size):
-                        yield workers.submit(_predict, shared, piece, start, size)
+                        yield workers.submit(_predict, shared, piece, start, size, options.keep)
 
         done = 0
         for task in _ahead(tasks(), 2 * slots):

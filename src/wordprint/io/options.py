@@ -38,6 +38,8 @@ class ReadOptions:
     """True: an input with no clear label is an error. False: look for no label. None: take one where it is clear."""
     like: Origin | None = None
     """How a model's training data was read. Its columns and separator are preferred where the input has them."""
+    keep: tuple[str, ...] = ()
+    """Columns to give back beside the answers, as the input has them."""
     group_sequence: bool = False
     """Whether `group` was a sequence. It is passed to the loader by itself, and `scan`, which has none, refuses it."""
 

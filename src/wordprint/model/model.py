@@ -1,6 +1,6 @@
 """A trained classifier."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -64,7 +64,13 @@ class Model(Displayed):
         return self.decision.multi_label
 
     def predict(
-        self, data: Any, *, min_precision: float | None = None, threads: int | None = None, **reading: Any
+        self,
+        data: Any,
+        *,
+        min_precision: float | None = None,
+        keep: str | Sequence[str] = (),
+        threads: int | None = None,
+        **reading: Any,
     ) -> Prediction:
         """Label texts.
 
@@ -72,16 +78,18 @@ class Model(Displayed):
             data: A list of texts, or anything that `wordprint.read` takes.
             min_precision: Leave the least sure texts unlabelled, so that this share of the answers is right. If the
                 texts as a whole differ from those of training, the threshold is raised as far as needed, with a note.
+            keep: Columns of the input to give back in `Prediction.table`, or `"all"`.
             threads: The most threads to use. By default there is one for each core.
             **reading: The keywords of `wordprint.read`.
         """
         rule = None if min_precision is None else self.declining(min_precision)
         with _threads.limit(threads):
-            if isinstance(data, list | tuple) and not reading and all(isinstance(text, str) for text in data):
+            if isinstance(data, list | tuple) and not (reading or keep) and all(isinstance(text, str) for text in data):
                 ids = [str(row + 1) for row in range(len(data))]
                 whole = self.answer(ids, pa.chunked_array([buffers.from_strings(data)]))
             else:
-                whole = concatenate(list(self.predict_batches(data, read_options(**reading))))
+                options = replace(read_options(**reading), keep=(keep,) if isinstance(keep, str) else tuple(keep))
+                whole = concatenate(list(self.predict_batches(data, options)))
         return rule.apply(whole) if rule else whole
 
     def predict_batches(
@@ -90,10 +98,9 @@ class Model(Displayed):
         """The same answers a batch at a time, in memory that does not grow with the input."""
         from wordprint.io.load import scan
 
+        options = replace(options or ReadOptions(), labelled=False, like=self.origin)
         batches = (
-            replace(self.answer(batch.ids, batch.table["text"], batch.origin.unit), notes=batch.origin.notes)
-            for read in scan(data, replace(options or ReadOptions(), labelled=False, like=self.origin))
-            for batch in self.batches(read)
+            self.answer_rows(batch, options.keep) for read in scan(data, options) for batch in self.batches(read)
         )
         yield from batches if min_precision is None else self.declining(min_precision).apply_to_batches(batches)
 
@@ -118,6 +125,13 @@ class Model(Displayed):
         chosen, confidence = self.decision.choose(probabilities)
         given = self.decision.kind.names(chosen, self.labels)
         return Prediction(ids, given, confidence, probabilities, self.labels, familiar)
+
+    def answer_rows(self, rows: Corpus, keep: Sequence[str] = ()) -> Prediction:
+        """Label a batch that has been read, and pass on the reader's notes and the columns to keep."""
+        from wordprint.io.roles.kept import kept_columns
+
+        answers = self.answer(rows.ids, rows.table["text"], rows.origin.unit)
+        return replace(answers, notes=rows.origin.notes, kept=kept_columns(rows, keep))
 
     def probabilities(self, texts: pa.ChunkedArray, unit: str | None = None) -> np.ndarray:
         """The probabilities alone, as an array of texts by labels."""

@@ -1,5 +1,6 @@
 """A model's answers for some texts."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,6 +25,8 @@ class Prediction(Displayed):
     """How like the training texts each text is: 1 as their median, 0.5 as their 1st percentile, 0 not at all."""
     notes: tuple[str, ...] = ()
     """Such as files that could not be read, or why the threshold for a precision was raised."""
+    kept: pa.Table | None = None
+    """The input's columns that `keep` asked for."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -34,8 +37,13 @@ class Prediction(Displayed):
         )
         return f"Prediction({len(self):,} texts: {shown}{', ...' if len(self) > 5 else ''})"
 
-    def table(self, top: int = 1) -> pa.Table:
-        """`id`, `label` and `confidence`, then the likeliest labels that were not given, as `label_2` and so on."""
+    def table(self, top: int = 1, probabilities: bool = False) -> pa.Table:
+        """`id`, `label` and `confidence`, then what else was asked for, and last the kept columns of the input.
+
+        Args:
+            top: Add the likeliest labels that were not given, as `label_2`, `confidence_2` and so on.
+            probabilities: Add a column for each label, named as in `probability_billing`.
+        """
         given = [[] if label is None else label if isinstance(label, list) else [label] for label in self.labels]
         joined = [None if label is None else "|".join(each) for label, each in zip(self.labels, given, strict=True)]
         columns = {
@@ -57,12 +65,27 @@ class Prediction(Displayed):
                 ]
                 columns[f"label_{rank}"] = arrays.strings(names, pa.string())
                 columns[f"confidence_{rank}"] = arrays.numbers(np.maximum(runner_up, 0).round(4))
-        return arrays.table(columns)
+        for label, column in zip(self.classes, self.probabilities.T, strict=True) if probabilities else ():
+            columns[f"probability_{label}"] = arrays.numbers(column.round(6))
+        return arrays.table(columns | self._kept_beside(columns))
+
+    def _kept_beside(self, answers: Container[str]) -> dict[str, pa.ChunkedArray]:
+        """A column that is named like one of the answers becomes `input_label`, say."""
+        if self.kept is None:
+            return {}
+        columns, names = {}, self.kept.column_names
+        for name in names:
+            free = name
+            while free in answers or (free != name and free in names):
+                free = f"input_{free}"
+            columns[free] = self.kept[name]
+        return columns
 
     def take(self, rows: slice) -> "Prediction":
         """The answers for a run of the texts."""
         by_text = ("ids", "labels", "confidence", "probabilities", "familiarity")
-        return replace(self, **{name: getattr(self, name)[rows] for name in by_text})
+        kept = None if self.kept is None else self.kept[rows]
+        return replace(self, kept=kept, **{name: getattr(self, name)[rows] for name in by_text})
 
 
 def concatenate(batches: list[Prediction]) -> Prediction:
@@ -75,4 +98,5 @@ def concatenate(batches: list[Prediction]) -> Prediction:
         classes=batches[0].classes,
         familiarity=np.concatenate([batch.familiarity for batch in batches]),
         notes=tuple(dict.fromkeys(note for batch in batches for note in batch.notes)),
+        kept=None if batches[0].kept is None else pa.concat_tables([batch.kept for batch in batches]),
     )

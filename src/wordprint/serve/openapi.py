@@ -48,15 +48,21 @@ def _schemas(model: Model, limits: Limits) -> Schema:
     others = {r"^label_\d+$": _or_null(_LABEL), r"^confidence_\d+$": _SHARE}
     top = {"minimum": 1, "default": 1, "description": "Adds label_2, confidence_2 and so on."}
     precision = {"exclusiveMinimum": 0, "exclusiveMaximum": 1, "description": "Decline where less would be right."}
+    record = {"type": "object", "properties": dict.fromkeys(model.origin.text or ("text",), _or_null(_STRING))}
     terms = _list(_object({"text": _STRING, "weight": _NUMBER, "count": _INTEGER}))
     place = _INTEGER | {"description": "In code points."}
     word = _object({"text": _STRING, "start": place, "end": place, "weight": _NUMBER, "measured": _NUMBER})
     return {
         "Label": _STRING | {"enum": list(model.labels)},
-        "Texts": _object(
-            {"texts": _list(_STRING) | {"maxItems": limits.texts}},
-            {"top": _INTEGER | top, "min_precision": _NUMBER | precision},
-        ),
+        "Texts": {
+            "oneOf": [
+                _object(
+                    {name: _list(item) | {"maxItems": limits.texts}},
+                    {"top": _INTEGER | top, "min_precision": _NUMBER | precision},
+                )
+                for name, item in (("texts", _STRING), ("records", record))
+            ]
+        },
         "Prediction": _object({"label": label, "confidence": _SHARE}) | {"patternProperties": others},
         "Predictions": _object(
             {"predictions": _list({"$ref": "#/components/schemas/Prediction"})},

@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -55,6 +56,8 @@ def _show(table: "pa.Table") -> None:
 @click.option(
     "--min-precision", type=float, metavar="P", help="Answer only where this share will be right, as in 0.95."
 )
+@click.option("--probabilities", is_flag=True, help="Add a column of probabilities for each label.")
+@click.option("--keep", metavar="COLS", multiple=True, help="Copy these input columns beside the answers, or all.")
 @click.option("--columns", metavar="NAME=COL,...", help="Choose and rename the output, as in Id=id,Category=label.")
 @flags.reading("time")
 @flags.cluster
@@ -66,6 +69,8 @@ def command(
     output: str | None,
     top: int,
     min_precision: float | None,
+    probabilities: bool,
+    keep: tuple[str, ...],
     columns: str | None,
     cluster: str | None,
     as_json: bool,
@@ -79,9 +84,8 @@ def command(
     from wordprint.corpus import arrays
     from wordprint.io.load import read_options
 
-    model, options = wordprint.load(model_path), read_options(**reading)
+    model, options = wordprint.load(model_path), replace(read_options(**reading), keep=keep)
     outputs.check([output], data, model_path, options.metadata, json=as_json)
-    chosen = _chosen_columns(columns, model.predict([]).table(top).column_names)
     rule = None if min_precision is None else model.declining(min_precision)
     rows, declined, notes = 0, 0, set()
 
@@ -101,7 +105,8 @@ def command(
                     notes.add(note)
                     terminal.note(note)
             rows, declined = rows + len(prediction), declined + prediction.labels.count(None)
-            table = prediction.table(top)
+            table = prediction.table(top, probabilities)
+            chosen = _chosen_columns(columns, table.column_names)
             yield arrays.table({name: table[column] for name, column in chosen.items()})
 
     batches = tables()

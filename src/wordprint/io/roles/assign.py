@@ -15,12 +15,13 @@ from wordprint.errors import DataError
 from wordprint.io import column_names
 from wordprint.io.options import ReadOptions
 from wordprint.io.roles.find import RoleFinder
+from wordprint.io.roles.kept import carried, chosen
 from wordprint.io.roles.label_cells import label_lists
 from wordprint.io.roles.times import TimeColumn
 from wordprint.io.tables.joined import JoinedTable
 from wordprint.io.tables.raw import RawTable
 
-_BETWEEN_TEXTS = "\n\n"
+BETWEEN_TEXTS = "\n\n"
 
 
 def assign_roles(name: str, shards: Sequence[RawTable], options: ReadOptions) -> Iterator[Corpus]:
@@ -31,6 +32,7 @@ def assign_roles(name: str, shards: Sequence[RawTable], options: ReadOptions) ->
     roles = RoleFinder(name, ahead[0].table, len(ahead) == 1, options).roles()
     origin, used = roles.origin, roles.columns()
     joined.require(used)
+    kept = chosen(options.keep, ahead[0].table.column_names, name)
 
     def time_cells() -> Iterator[str | None]:
         return chain.from_iterable(flat(part.table[origin.time]).to_pylist() for part in joined.parts())
@@ -53,6 +55,9 @@ def assign_roles(name: str, shards: Sequence[RawTable], options: ReadOptions) ->
         if origin.time:
             columns["time"] = arrays.numbers(times.read(flat(batch[origin.time]).to_pylist(), place))
         columns |= _attributes(batch, {*used, roles.document})
+        for column in kept:
+            cut = options.unit and column in origin.text
+            columns[carried(column)] = pa.nulls(len(batch)) if cut else flat(batch[column])
         sheet_rows = part.sheet_rows if len(shards) == 1 else None
         yield Corpus(arrays.table(columns), replace(origin, notes=(*part.shard.notes, *origin.notes)), sheet_rows)
         done += len(batch)
@@ -75,7 +80,7 @@ def _text(batch: pa.Table, columns: Sequence[str]) -> pa.Array | pa.ChunkedArray
     if len(parts) == 1:
         return _filled(parts[0])
     rows = zip(*(part.to_pylist() for part in parts), strict=True)
-    return arrays.strings([_BETWEEN_TEXTS.join(filter(None, row)) for row in rows])
+    return arrays.strings([BETWEEN_TEXTS.join(filter(None, row)) for row in rows])
 
 
 def flat(column: pa.ChunkedArray, separator: str = "|") -> pa.Array | pa.ChunkedArray:
