@@ -34,14 +34,14 @@ _LETTER = re.compile(r"[^\W_]")
 
 
 @dataclass(frozen=True)
-class Part:
+class EdgePart:
     text: str
     place: Place
     firm: bool
     """Whether more than the end of a sentence sets it off."""
 
 
-def parts(text: str) -> list[Part]:
+def parts(text: str) -> list[EdgePart]:
     """The first and the last few lines, sentences or fields of a text. A text of only one has none."""
     text = text.strip()
     if len(text) > 2 * _EDGE:
@@ -58,7 +58,7 @@ def parts(text: str) -> list[Part]:
         return []
     sizes = np.cumsum([0, *(len(piece) for piece, _ in found)]).tolist()
     return [
-        Part(piece, "header" if sizes[at] < sizes[-1] - sizes[at + 1] else "footer", firm)
+        EdgePart(piece, "header" if sizes[at] < sizes[-1] - sizes[at + 1] else "footer", firm)
         for at, (piece, firm) in enumerate(found)
         if min(at, len(found) - 1 - at) < _PARTS
     ]
@@ -84,8 +84,8 @@ def _phrase(spellings: list[str]) -> str:
     return _DIGITS.sub("#", phrase) if 3 * count < len(spellings) else phrase
 
 
-def _set_off(split: list[list[Part]], targets: Targets, counts: np.ndarray) -> Iterator[Boilerplate]:
-    seen: dict[str, dict[int, Part]] = defaultdict(dict)
+def _set_off(split: list[list[EdgePart]], targets: Targets, counts: np.ndarray) -> Iterator[Boilerplate]:
+    seen: dict[str, dict[int, EdgePart]] = defaultdict(dict)
     for row, found in enumerate(split):
         for part in found:
             for key in _keys(part.text):
@@ -130,7 +130,7 @@ def _run_on(texts: list[str], targets: Targets, counts: np.ndarray, place: Place
                 yield Boilerplate(place, _phrase(spellings), linked)
 
 
-def boilerplate(texts: list[str], split: list[list[Part]], targets: Targets) -> list[Boilerplate]:
+def boilerplate(texts: list[str], split: list[list[EdgePart]], targets: Targets) -> list[Boilerplate]:
     """`texts` are in random order, and `split` is their `parts`. The surest and most widespread come first."""
     counts = targets.counts()
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordprint.analysis.audit.association import FEWEST_ROWS, Link, stands_out
-from wordprint.analysis.audit.edges import Part, Place
+from wordprint.analysis.audit.edges import EdgePart, Place
 from wordprint.corpus.targets import Targets
 
 Sign = tuple[str, ...]
@@ -37,7 +37,7 @@ class Name:
         # Only Latin letters and digits rule a match out, since some scripts have no word boundaries.
         self.pattern = re.compile(rf"(?<![a-z0-9À-ž]){spelt}(?![a-z0-9À-ž])")
 
-    def signs(self, text: str, parts: list[Part]) -> dict[Sign, float]:
+    def signs(self, text: str, parts: list[EdgePart]) -> dict[Sign, float]:
         """The ways in which the name stands in a case-folded text, each with its position from 0 to 1."""
         matches = list(self.pattern.finditer(text)) if self._words[0] in text else []
         found: dict[Sign, float] = {}
@@ -79,7 +79,7 @@ def _telling(tally: Counter[Sign], rows: int, slots: set[Sign]) -> Iterator[Sign
         yield _ANYWHERE
 
 
-def own_names(texts: list[str], split: list[list[Part]], targets: Targets) -> Iterator[Named]:
+def own_names(texts: list[str], split: list[list[EdgePart]], targets: Targets) -> Iterator[Named]:
     """For each label whose name gives it away. `texts` are in random order, and `split` is their `parts`."""
     folded, seen = [text.casefold() for text in texts], []
     for number in np.flatnonzero(targets.counts() >= FEWEST_ROWS).tolist():

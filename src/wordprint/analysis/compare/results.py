@@ -87,7 +87,7 @@ def holm(p_values: Sequence[float], tests: int) -> list[float]:
 
 
 def find_gaps(
-    runs: dict[str, Run], wholes: dict[str, str], bundles: np.ndarray | None, inflation: float
+    runs: dict[str, Run], wholes: dict[str, str], resampling_group: np.ndarray | None, inflation: float
 ) -> tuple[dict[str, Gap], int]:
     """The best is picked after the fact, so every pair of whole recipes counts as a test."""
     scores = {name: run.outcomes.row_scores for name, run in runs.items()}
@@ -95,7 +95,9 @@ def find_gaps(
     best = max(complete, key=lambda name: scores[name].mean())
     pairs = {name: wholes.get(name, best) for name in runs if name != best}
     tests = len(complete) * (len(complete) - 1) // 2 + len(wholes)
-    found = [intervals.paired(scores[name], scores[other], bundles, inflation) for name, other in pairs.items()]
+    found = [
+        intervals.paired(scores[name], scores[other], resampling_group, inflation) for name, other in pairs.items()
+    ]
     corrected = holm([difference.p_value for difference in found], tests)
     return {
         name: Gap(other, name in wholes, difference.change, difference.interval, p, replace(difference, p_value=p).real)
@@ -103,12 +105,12 @@ def find_gaps(
     }, tests
 
 
-def standing_of(run: Run, gap: Gap | None, bundles: np.ndarray | None, inflation: float) -> Standing:
+def standing_of(run: Run, gap: Gap | None, resampling_group: np.ndarray | None, inflation: float) -> Standing:
     outcomes, scores = run.outcomes, run.outcomes.row_scores
     if outcomes.truth.multi_label:
-        interval = intervals.score_interval(scores, np.ones(len(scores)), bundles, inflation)
+        interval = intervals.score_interval(scores, np.ones(len(scores)), resampling_group, inflation)
     else:
-        interval = intervals.share_interval(outcomes.right, bundles, inflation)
+        interval = intervals.share_interval(outcomes.right, resampling_group, inflation)
     return Standing(
         name=run.recipe.name,
         score=float(scores.mean()),

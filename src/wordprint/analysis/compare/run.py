@@ -50,8 +50,8 @@ def _fresh_rows(task: Task, test: Corpus) -> tuple[Corpus, np.ndarray, list[str]
         notes.append(
             f"{name} shares {len(both):,} of its groups with the training data, so new groups may score lower."
         )
-    bundles = folds.split_groups(found.sets, folds.group_numbers(test), buffers.lengths(test.table["text"]))
-    return keep(test, wanted), bundles[wanted], [*test.origin.notes, *notes]
+    resampling_group = folds.split_groups(found.sets, folds.group_numbers(test), buffers.lengths(test.table["text"]))
+    return keep(test, wanted), resampling_group[wanted], [*test.origin.notes, *notes]
 
 
 class _Heading:
@@ -70,10 +70,10 @@ class _Heading:
 def _run(task: Task, candidates: Candidates, test: Corpus | None = None) -> Comparison:
     plan, notes = plan_splits(task, candidates.folds or DEFAULT_FOLDS), list(task.corpus.origin.notes)
     if test is not None:
-        test, bundles, said = _fresh_rows(task, test)
+        test, resampling_group, said = _fresh_rows(task, test)
         notes += said
     elif plan.splits:
-        bundles = plan.resampling_group
+        resampling_group = plan.resampling_group
         if plan.groups_ignored:
             groups = "form letters" if task.groups is None else "groups"
             notes.append(f"{groups.capitalize()} could not be held out, so these figures hold only for known {groups}.")
@@ -95,9 +95,11 @@ def _run(task: Task, candidates: Candidates, test: Corpus | None = None) -> Comp
         except WordprintError as error:
             raise type(error)(f"{recipe.name}: {error}") from error
     wholes = {recipe.name: whole for recipe, whole in entries if whole}
-    gaps, tests = find_gaps(runs, wholes, bundles, plan.inflation(PAIRED_INSTABILITY) if test is None else 1.0)
+    gaps, tests = find_gaps(runs, wholes, resampling_group, plan.inflation(PAIRED_INSTABILITY) if test is None else 1.0)
     standings = [
-        standing_of(each, gaps.get(name), bundles, inflation(task, plan, each.outcomes) if test is None else 1.0)
+        standing_of(
+            each, gaps.get(name), resampling_group, inflation(task, plan, each.outcomes) if test is None else 1.0
+        )
         for name, each in runs.items()
     ]
     truth = standings[0].outcomes.truth

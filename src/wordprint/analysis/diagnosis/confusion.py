@@ -53,10 +53,8 @@ class ConfusionMatrix:
 
 def _most_mistaken(outcomes: Outcomes, cited: set[str]) -> np.ndarray:
     truth, chosen = outcomes.truth, outcomes.chosen
-    if truth.multi_label:
-        mistakes = (truth.values != chosen.values).sum(axis=0)
-    else:
-        mistakes = truth.take(~outcomes.right).counts() + chosen.take(~outcomes.right).counts()
+    hits = np.bincount(truth.kind.hits(truth.values, chosen.values)[1], minlength=len(truth.labels))
+    mistakes = truth.counts() + chosen.counts() - 2 * hits
     occurring = np.flatnonzero(truth.counts() + chosen.counts())
     optional = [truth.labels[label] not in cited for label in occurring]
     return np.sort(occurring[np.lexsort((-mistakes[occurring], optional))[:MOST_LABELS]])

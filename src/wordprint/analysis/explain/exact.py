@@ -33,7 +33,7 @@ class Exact:
 
 
 def _terms(member: Member, counts: dict[int, Sparse], direction: np.ndarray) -> list[tuple[int, Sparse]] | None:
-    """For each block, its reader and value * weight by piece and n-gram. None if a feature is no single n-gram."""
+    """For each block, its extractor, and value * weight by piece and n-gram. None if features mix n-grams."""
     assert isinstance(member.scorer, Linear)
     found, shift = [], 0
     for block in member.blocks:
@@ -52,8 +52,8 @@ def _terms(member: Member, counts: dict[int, Sparse], direction: np.ndarray) -> 
 
 
 def _over_ngrams(ensemble: Ensemble, member: Member) -> bool:
-    readers = [ensemble.extractors[block.extractor_index] for block in member.blocks]
-    return isinstance(member.scorer, Linear) and all(isinstance(reader.extractor, Vocabulary) for reader in readers)
+    extractors = [ensemble.extractors[block.extractor_index] for block in member.blocks]
+    return isinstance(member.scorer, Linear) and all(isinstance(each.extractor, Vocabulary) for each in extractors)
 
 
 def _rows(starts: np.ndarray) -> np.ndarray:
@@ -126,16 +126,16 @@ def _mass(words: Words, unit: str) -> np.ndarray:
 def exact(ensemble: Ensemble, pieces: pa.Array, original: Words, direction: np.ndarray) -> Exact:
     """The linear members' part of logits @ direction, for the pieces of one text."""
     linear = [number for number, member in enumerate(ensemble.members) if _over_ngrams(ensemble, member)]
-    readers = {
+    extractors = {
         block.extractor_index: ensemble.extractors[block.extractor_index]
         for at in linear
         for block in ensemble.members[at].blocks
     }
-    cleaned = {steps: cleaning.clean(pieces, steps) for steps in dict.fromkeys(it.clean for it in readers.values())}
-    counts = {number: sparse(it.extractor.extract(cleaned[it.clean]).matrix) for number, it in readers.items()}
+    cleaned = {steps: cleaning.clean(pieces, steps) for steps in dict.fromkeys(it.clean for it in extractors.values())}
+    counts = {number: sparse(it.extractor.extract(cleaned[it.clean]).matrix) for number, it in extractors.items()}
 
     members, by_piece, constant = set(), np.zeros(len(pieces)), 0.0
-    by_reader: dict[int, list[tuple[float, Sparse]]] = {}
+    by_extractor: dict[int, list[tuple[float, Sparse]]] = {}
     for number in linear:
         member, weight = ensemble.members[number], float(ensemble.blend.weights[number])
         if (terms := _terms(member, counts, direction)) is None:
@@ -145,8 +145,8 @@ def exact(ensemble: Ensemble, pieces: pa.Array, original: Words, direction: np.n
         bias = weight * float((member.scale * both_sides(member.scorer.bias[None])[0] + member.offsets) @ direction)
         by_piece += bias
         constant += bias * len(pieces)
-        for reader, part in terms:
-            by_reader.setdefault(reader, []).append((weight, part))
+        for index, part in terms:
+            by_extractor.setdefault(index, []).append((weight, part))
             by_piece += weight * np.bincount(_rows(part.indptr), part.values, len(pieces))
 
     by_word = np.zeros(len(original))
@@ -154,10 +154,10 @@ def exact(ensemble: Ensemble, pieces: pa.Array, original: Words, direction: np.n
         strings = texts.to_pylist()
         words = original if strings == [original.text] else Words.of(strings)
         shares = np.zeros(len(words))
-        for reader in (number for number in by_reader if readers[number].clean == steps):
-            vocabulary = readers[reader].extractor
+        for index in (number for number in by_extractor if extractors[number].clean == steps):
+            vocabulary = extractors[index].extractor
             assert isinstance(vocabulary, Vocabulary)
-            placed, unplaced = _onto_words(vocabulary, texts, words, by_reader[reader])
+            placed, unplaced = _onto_words(vocabulary, texts, words, by_extractor[index])
             shares += placed
             constant += unplaced
         if len(original):

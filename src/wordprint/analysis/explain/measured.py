@@ -51,15 +51,15 @@ class _Run:
 def only(ensemble: Ensemble, members: list[int]) -> Ensemble:
     """These members and what they read, with no bias."""
     kept = [ensemble.members[number] for number in members]
-    readers = sorted({block.extractor_index for member in kept for block in member.blocks})
+    used = sorted({block.extractor_index for member in kept for block in member.blocks})
     return replace(
         ensemble,
-        extractors=tuple(ensemble.extractors[number] for number in readers),
+        extractors=tuple(ensemble.extractors[number] for number in used),
         members=tuple(
             replace(
                 member,
                 blocks=tuple(
-                    replace(block, extractor_index=readers.index(block.extractor_index)) for block in member.blocks
+                    replace(block, extractor_index=used.index(block.extractor_index)) for block in member.blocks
                 ),
             )
             for member in kept
@@ -70,7 +70,7 @@ def only(ensemble: Ensemble, members: list[int]) -> Ensemble:
 
 def _reach(ensemble: Ensemble) -> int | None:
     """The character past which nothing is read, if there is one."""
-    encoders = [reader.extractor for reader in ensemble.extractors if isinstance(reader.extractor, Embedding)]
+    encoders = [each.extractor for each in ensemble.extractors if isinstance(each.extractor, Embedding)]
     if len(encoders) < len(ensemble.extractors):
         return None
     return _CHARACTERS_A_TOKEN * max(encoder.max_tokens for encoder in encoders)

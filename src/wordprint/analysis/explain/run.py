@@ -20,6 +20,7 @@ from wordprint.analysis.explain.exact import exact
 from wordprint.analysis.explain.explanation import Explanation, Word
 from wordprint.analysis.explain.measured import Measured, measure, only
 from wordprint.analysis.explain.words import Words
+from wordprint.corpus.targets import Targets
 from wordprint.errors import DataError, SettingError
 from wordprint.model.ensemble import Ensemble
 from wordprint.model.model import Model
@@ -105,9 +106,10 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
         share, prior = 1 / (1 + (len(pieces) - 1) * model.pooling.correlation), model.pooling.log_prior
     trust = float(np.median(trusted))
     probabilities = model.pool_probabilities(by_piece, trusted, starts)
-    chosen, chances = model.decision.choose(probabilities)[0][0], probabilities[0]
-    ranked = np.argsort(-chances, kind="stable").tolist()
-    given = [number for number in ranked if chosen[number]] if model.multi_label else [int(chosen)]
+    chosen = set(Targets(model.labels, model.decision.choose(probabilities)[0]).lists()[1].tolist())
+    by_label = probabilities[0]
+    ranked = np.argsort(-by_label, kind="stable").tolist()
+    given = [number for number in ranked if number in chosen]
     number = (given or ranked)[0] if asked is None else asked
 
     score, direction, constant = _log_odds(model, by_piece, number)
@@ -131,9 +133,9 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
     unit = model.pooling.unit if model.pooling else ""
     return Explanation(
         label=model.labels[number],
-        probability=float(chances[number]),
+        probability=float(by_label[number]),
         predicted=tuple(model.labels[each] for each in given),
-        rivals={model.labels[each]: float(chances[each]) for each in [k for k in ranked if k != number][:_RIVALS]},
+        rivals={model.labels[each]: float(by_label[each]) for each in [k for k in ranked if k != number][:_RIVALS]},
         score=score,
         baseline=baseline,
         remainder=score - baseline - float(weights.sum()),
