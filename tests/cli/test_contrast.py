@@ -30,7 +30,8 @@ def test_examples_are_cut_between_words(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     assert run(["contrast", "all", "--target", "Ann", "--against", "Ben"]) == 0
     line = next(line for line in capsys.readouterr().out.splitlines() if "[Annish]" in line)
-    assert f" {line.rpartition('%')[2].strip().replace('[Annish]', 'Annish')} " in Path("all/Ann/a.txt").read_text()
+    example, source = line.rpartition("%")[2].rsplit(maxsplit=1)
+    assert f" {example.strip().replace('[Annish]', 'Annish')} " in Path("all", source).read_text()
 
 
 def test_many_labels_get_a_short_list_each(capsys):

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-_PATH_METAVARS = {"DATA", "FILE", "FILE.html", "FILE.json", "MODEL", "OTHER_MODEL", "TABLE"}
+_PATH_METAVARS = {"DATA", "FILE", "FILE.html", "FILE.json", "LIST", "MODEL", "OTHER_MODEL", "TABLE"}
 _MAY_BE_PATHS = {"--recipe", "--encoder"}
 
 

@@ -18,7 +18,7 @@ from wordprint.runtime.wording import at_command_line
 SECTIONS = {
     "Classify": ("train", "predict", "evaluate", "explain", "info", "serve"),
     "Study data and methods": ("audit", "compare", "recipes", "vote", "export"),
-    "Authorship": ("attribute", "verify", "map", "contrast"),
+    "Authorship": ("attribute", "verify", "map", "contrast", "replay"),
 }
 
 
@@ -39,6 +39,7 @@ class _Commands(click.Group):
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
             refuse_repeats(command, rest, ctx)
+            ctx.meta["arguments"] = [name, *rest]
             if platform.system() == "Windows":
                 command = expanding_paths(command)
         return name, command, rest

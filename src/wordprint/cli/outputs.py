@@ -4,9 +4,10 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from functools import wraps
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -50,12 +51,23 @@ def _check_record(_context: click.Context, _flag: click.Parameter, path: str | N
     return path
 
 
-record = click.option(
-    "--record",
-    metavar="FILE.json",
-    callback=_check_record,
-    help="Also write the whole result, with the inputs' hashes, the settings and the version.",
-)
+def record(command: Command) -> Command:
+    """--record. With it, the result's case record holds the command line."""
+
+    @click.option(
+        "--record",
+        metavar="FILE.json",
+        callback=_check_record,
+        help="Also write the whole result, with the command and the inputs' hashes, for wordprint replay.",
+    )
+    @wraps(command)
+    def with_record(**flags: Any) -> Any:
+        from wordprint.style.record import recording
+
+        with recording(click.get_current_context().meta["arguments"]) if flags["record"] else nullcontext():
+            return command(**flags)
+
+    return with_record
 
 
 def check(paths: Sequence[str | None], data: Sequence[str], *other_inputs: str | None, json: bool = False) -> None:
@@ -153,4 +165,6 @@ def write_text(text: str, content: str, path: str) -> None:
 
 
 def wrote(content: str, path: str) -> None:
-    terminal.note(f"Wrote {content} to {path}.")
+    context = click.get_current_context(silent=True)
+    if not context or path != context.meta.get("temporary"):
+        terminal.note(f"Wrote {content} to {path}.")

@@ -15,6 +15,9 @@ from wordprint.style.passages import WORDS
 from wordprint.text import buffers
 
 MOST_WORDS = 20_000
+HIDDEN = "〼"
+"""Stands for a word that the controls hide. It counts towards a text's length, but is on no list. As a letter of a
+script with no spaces, it is a word of its own whatever it touches."""
 _SNIPPET_BYTES, _LEAST_STEP, _MOST_SNIPPETS = 1000, 32_000, 2000
 """Words are spelled from a kilobyte in every 32 or more, which spares reading 29 of 75 novels a second time."""
 
@@ -78,8 +81,9 @@ def most_frequent(texts: pa.ChunkedArray, word_list: WordList) -> FrequencyTable
     every, matrix, counted = fit_counts(Counter(word_list.ngrams), texts)
     overall = np.bincount(matrix.indices, matrix.values, matrix.width)
     kept = np.flatnonzero(100 * np.bincount(matrix.indices, None, matrix.width) >= word_list.culling * len(texts))
+    kept = kept[~_hidden(word_list.ngrams, every, texts)[kept]]
     if len(kept) < 2:
-        cure = f"Lower {option('culling')}." if matrix.width > 1 else "Check that the right column or folder was read."
+        cure = f"Lower {option('culling')}." if word_list.culling else "Check the input, and any list of words."
         raise DataError(f"Fewer than two words are left to compare the texts by. {cure}")
     # Spelling a word means reading a text again, so only those that may make the list are spelled.
     kept = kept[overall[kept] >= np.sort(overall[kept])[-min(word_list.words, len(kept))]]
@@ -92,6 +96,22 @@ def most_frequent(texts: pa.ChunkedArray, word_list: WordList) -> FrequencyTable
     table = np.zeros((len(texts), len(listed) + 1))  # The last column takes the words that are not listed.
     table[rows, places] = matrix.values
     return FrequencyTable(names, vocabulary, table[:, :-1], np.bincount(rows, matrix.values, len(texts)))
+
+
+def _hidden(ngrams: Ngrams, vocabulary: Vocabulary, texts: pa.ChunkedArray) -> np.ndarray:
+    """Which of the vocabulary's columns have `HIDDEN` in them."""
+    hidden, mark = np.zeros(len(vocabulary.keys) + 1, bool), HIDDEN.encode()
+    if ngrams == WORDS:
+        hidden[vocabulary.columns(WORDS.find(buffers.from_strings([HIDDEN])).keys)] = True
+        return hidden[:-1]
+    for chunk in buffers.chunks(texts):
+        offsets, data = buffers.buffers(chunk)
+        if mark in data.tobytes():
+            places = np.flatnonzero((data[:-2] == mark[0]) & (data[1:-1] == mark[1]) & (data[2:] == mark[2]))
+            for rows, keys, spans in ngrams.occurrences(chunk):
+                before = np.searchsorted(places, np.clip(spans, 0, np.diff(offsets)[rows, None]) + offsets[rows, None])
+                hidden[vocabulary.columns(keys[before[:, 0] < before[:, 1]])] = True
+    return hidden[:-1]
 
 
 def _spell(counted: Counts, every: Vocabulary, columns: np.ndarray, texts: pa.ChunkedArray) -> list[str]:

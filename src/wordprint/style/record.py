@@ -1,8 +1,10 @@
 """What someone else needs in order to repeat a case: the inputs' hashes, the settings, the seed and the version."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -14,7 +16,10 @@ from wordprint.io.documents.listing import listing
 from wordprint.io.options import ReadOptions
 from wordprint.io.paths import shards
 from wordprint.runtime.plain import plain
+from wordprint.style.controls import Controls
 from wordprint.text import buffers
+
+_command: ContextVar[str | None] = ContextVar("command", default=None)
 
 
 @dataclass(frozen=True)
@@ -32,20 +37,45 @@ class CaseRecord:
     settings: dict[str, Any]
     seed: int
     version: str
+    command: str | None = None
+    """The command line, if it asked for a record. `wordprint replay` runs it again."""
+
+
+@contextmanager
+def recording(arguments: Sequence[str]) -> Iterator[None]:
+    """Records that are made inside the block hold the command line that has these arguments."""
+    token = _command.set(shlex.join(["wordprint", *arguments]))
+    try:
+        yield
+    finally:
+        _command.reset(token)
+
+
+Source = tuple[Any, Corpus | None]
+"""Data as the caller named it, and the corpus that was read from it. A table of frequencies has none."""
 
 
 def case_record(
-    inputs: Mapping[str, tuple[Any, Corpus]], settings: Any, seed: int, options: ReadOptions | None = None
+    inputs: Mapping[str, Source] | Iterable[tuple[str, Source]],
+    settings: Any,
+    seed: int,
+    options: ReadOptions | None = None,
+    controls: Controls | None = None,
 ) -> CaseRecord:
-    """`inputs` gives, for each role, the data as the caller named it and the corpus that was read from it.
+    """`inputs` gives each source with its role.
 
-    `settings` is a dataclass or a dict. Whatever `options` say about reading the inputs joins it, as `reading`.
+    `settings` is a dataclass or a dict. The `controls` that are in use join it, and so does whatever `options` say
+    about reading the inputs, as `reading`.
     """
-    hashed = tuple(each for role, (data, corpus) in inputs.items() for each in _hashes(role, data, corpus))
+    controls = controls or Controls()
+    sources = [*(inputs.items() if isinstance(inputs, Mapping) else inputs)]
+    sources += [(name.replace("_", " "), (path, None)) for name, path in controls.files.items()]
+    hashed = tuple(each for role, (data, corpus) in sources for each in _hashes(role, data, corpus))
     reading = {name: value for name, value in (plain(options) or {}).items() if value}
     if options and options.metadata:
         hashed += tuple(_hash_files("metadata", Path(options.metadata)))
-    return CaseRecord(hashed, plain(settings) | ({"reading": reading} if reading else {}), seed, version("wordprint"))
+    recorded = plain(settings) | plain(controls.given) | ({"reading": reading} if reading else {})
+    return CaseRecord(hashed, recorded, seed, version("wordprint"), _command.get())
 
 
 def hash_texts(corpus: Corpus) -> str:
@@ -59,9 +89,9 @@ def hash_texts(corpus: Corpus) -> str:
     return digest.hexdigest()
 
 
-def _hashes(role: str, data: Any, corpus: Corpus) -> list[Input]:
+def _hashes(role: str, data: Any, corpus: Corpus | None) -> list[Input]:
     files = [each for path in shards(data) for each in _hash_files(role, path)]
-    return files or [Input(role, corpus.origin.name, hash_texts(corpus))]
+    return files if files or corpus is None else [Input(role, corpus.origin.name, hash_texts(corpus))]
 
 
 def _hash_files(role: str, path: Path) -> Iterator[Input]:

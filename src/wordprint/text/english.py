@@ -27,7 +27,7 @@ def _part(purpose: str) -> Callable[[Callable[..., Part]], Callable[..., Part]]:
                     return once(*arguments)
             except ImportError as error:
                 raise UnavailableError(
-                    f"The recipe uses {purpose}, from the english extra, which is not installed. "
+                    f"This job uses {purpose}, from the english extra, which is not installed. "
                     f"In a clone of wordprint, run: {INSTALL}"
                 ) from error
 

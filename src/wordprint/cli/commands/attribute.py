@@ -6,6 +6,7 @@ import click
 import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
+from wordprint.cli.controls import controls, other_inputs
 from wordprint.report.percentages import chance
 from wordprint.runtime.short_names import shortened
 
@@ -27,12 +28,13 @@ _METHODS = "ensemble, or a distance: delta, argamon, eder, simple, wurzburg, cos
 @click.option("--rolling", is_flag=True, help="Attribute overlapping windows. The table gets a row for each.")
 @click.option("--window", type=int, metavar="N", help="Words a window.  [default: a sixth of the text, 500 to 5,000]")
 @click.option("--step", type=int, metavar="N", help="Words between windows.  [default: a fifth of a window]")
-@click.option("--plot", metavar="FILE", help="With --rolling, draw the windows, as SVG or PNG.")
+@click.option("--plot", metavar="FILE", help="With --rolling, draw the windows, as SVG, PNG or PDF.")
 @click.option("--words", type=int, metavar="N", help="For a distance: use the N most frequent words.  [default: 500]")
 @click.option("--chars", type=int, metavar="N", help="For a distance: count runs of N characters, not words.")
 @click.option("--culling", type=float, default=0, metavar="P", help="For a distance: only words in P% of the texts.")
 @click.option("--sample", type=int, metavar="N", help="For a distance: cut the known texts into N-word samples.")
 @click.option("--min-words", type=int, metavar="N", help="Answer for every text of N words or more.")
+@controls
 @flags.typography
 @outputs.record
 @flags.reading("time", "multi_label")
@@ -62,7 +64,7 @@ def command(
         raise click.UsageError("--plot draws rolling windows. Add --rolling.")
     if plot:
         check_picture(plot)
-    outputs.check([output, plot, record, report.path], [known, questioned], settings["metadata"], json=as_json)
+    outputs.check([output, plot, record, report.path], [known, questioned], *other_inputs(settings), json=as_json)
     report.result = result = wordprint.attribute(known, questioned, **settings)
     terminal.notes(result.notes)
     piped = output == "-" or not (output or as_json or sys.stdout.isatty())

@@ -5,13 +5,14 @@ import click
 import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
+from wordprint.cli.controls import controls, other_inputs
 from wordprint.runtime.short_names import shortened
 
 if TYPE_CHECKING:
     from wordprint.style.contrast import ConcordanceLine, Contrast, LabelContrast, Marker
 
 _MOST_IN_FULL = 4
-_COLUMNS_WIDTH = 50
+_COLUMNS_WIDTH, _SOURCE_WIDTH = 50, 18
 
 
 @click.command("contrast")
@@ -32,20 +33,26 @@ _COLUMNS_WIDTH = 50
 @click.option(
     "--examples", type=int, default=2, show_default=True, metavar="N", help="Examples of each word in the JSON."
 )
+@controls
+@outputs.record
 @flags.reading("time", "multi_label")
 @flags.resources
 @flags.as_json
 @reporting.report
-def command(data: str, output: str | None, as_json: bool, report: reporting.Report, **settings: Any) -> None:
+def command(
+    data: str, output: str | None, record: str | None, as_json: bool, report: reporting.Report, **settings: Any
+) -> None:
     """List the words that a group of texts prefers and avoids.
 
     DATA is a folder with a folder for each author or files named Author_Title.txt, or a labelled table.
     """
-    outputs.check([output, report.path], [data], settings["metadata"], json=as_json)
+    outputs.check([output, record, report.path], [data], *other_inputs(settings), json=as_json)
     report.result = result = wordprint.contrast(data, **settings)
     terminal.notes(result.notes)
     if output:
         outputs.write_table([result.table()], output)
+    if record:
+        outputs.write_text(terminal.to_json(result), "the record", record)
     if output == "-":
         return
     if as_json:
@@ -72,20 +79,24 @@ def _show(result: "Contrast", comparison: "LabelContrast") -> None:
     terminal.say(
         f"The share of their {ours:,} and {theirs:,} segments of {result.segment:,} words that have each word."
     )
-    for title, markers in ("Prefers", comparison.preferred), ("Avoids", comparison.avoided):
+    lists = ("Prefers", comparison.preferred, target), ("Avoids", comparison.avoided, others)
+    for title, markers, quoted in lists:
+        sources = shortened((marker.examples[0].id for marker in markers if marker.examples), _SOURCE_WIDTH)
         terminal.say()
-        terminal.table([title, "Craig", "Eder", target, others, "Example"], map(_row, markers))
+        header = [title, "Craig", "Eder", target, others, f"Example by {quoted}", "Source"]
+        terminal.table(header, (_row(marker, sources) for marker in markers))
     terminal.say()
 
 
-def _row(marker: "Marker") -> list[str]:
+def _row(marker: "Marker", sources: dict[str, str]) -> list[str]:
     figures = [f"{marker.craig:+.2f}", f"{marker.eder:+.2f}", f"{marker.target:.0%}", f"{marker.against:.0%}"]
-    return [terminal.clip(marker.word, 20), *figures, _in_context(marker.examples[0]) if marker.examples else ""]
+    use = [_in_context(marker.examples[0]), sources[marker.examples[0].id]] if marker.examples else ["", ""]
+    return [terminal.clip(marker.word, 20), *figures, *use]
 
 
 def _in_context(example: "ConcordanceLine") -> str:
     """With the word in the middle, so that it lines up down the column."""
-    side = max((terminal.width() - _COLUMNS_WIDTH) // 2 - 6, 12)
+    side = max((terminal.width() - _COLUMNS_WIDTH - _SOURCE_WIDTH) // 2 - 6, 12)
     before = _whole_words(example.before[::-1], side)[::-1]
     return f"{before:>{side}}" + _whole_words(f"[{example.word}]{example.after}", side + 10)
 

@@ -12,6 +12,8 @@ from wordprint.style.attribution.results import Attribution
 from wordprint.style.mapping import StyleMap, map_texts
 
 _KNOWN_IN_TREE = 120
+_MAP_SETTINGS = ("words", "chars", "culling", "typography", "word_list", "stop_words", "lemmas", "no_punctuation")
+"""Dialogue, if it was to be left out, is already gone from a result's corpora."""
 
 
 def _known_leaves(known: Corpus) -> list[tuple[str, str | None, str]]:
@@ -47,7 +49,7 @@ def map_case(result: Attribution, most: int, named: bool = True) -> StyleMap | N
     ids, labels, texts = map(list, zip(*leaves, strict=True))
     columns = {"id": arrays.strings(ids, pa.string()), "label": arrays.strings(labels, pa.string())}
     corpus = Corpus(arrays.table({"text": arrays.strings(texts, pa.large_string()), **columns}))
-    settings = {name: result.record.settings.get(name) for name in ("words", "chars", "culling", "typography")}
+    settings = {name: result.record.settings.get(name) for name in _MAP_SETTINGS}
     distance = "wurzburg" if result.method == "ensemble" else result.method
     with suppress(DataError):  # There may be too many candidates, or too few words in common.
         return map_texts(corpus, distance=distance, **{name: it for name, it in settings.items() if it})

@@ -12,7 +12,6 @@ from wordprint.style.attribution.calibration import is_named
 from wordprint.style.attribution.cross_validation import CrossValidation, sample_length
 from wordprint.style.attribution.deciding_words import deciding_words
 from wordprint.style.attribution.known import KnownTexts
-from wordprint.style.attribution.language import in_another_language
 from wordprint.style.attribution.results import AttributedText, Ranked
 from wordprint.style.attribution.settings import FEWEST_WORDS, AttributionSettings
 from wordprint.style.attribution.stability import stability
@@ -37,14 +36,14 @@ def find_authors(
     texts: list[Passage],
     works: np.ndarray,
     ids: list[str],
+    unlike: np.ndarray,
 ) -> list[AttributedText]:
-    """`works` has, for each text, the known work to leave out when attributing it."""
+    """`works` has, for each text, the known work to leave out when attributing it. `unlike` marks other languages."""
     lengths = {sample_length(len(text)) for text in texts if len(text) >= settings.fewest_words}
     for done, length in enumerate(sorted(lengths)):
         progress.advance("Trying the method on the known works", done, len(lengths))
         validation.at(length)
     findings = []
-    unlike = in_another_language(known.texts, texts)
     for id_, text, is_unlike in zip(ids, texts, unlike, strict=True):
         tried = len(text) >= settings.fewest_words and not is_unlike
         error = validation.at(sample_length(len(text))).error if tried else None

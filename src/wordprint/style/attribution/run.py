@@ -16,10 +16,13 @@ from wordprint.style import passages
 from wordprint.style.attribution.cross_validation import CrossValidation
 from wordprint.style.attribution.findings import find_authors
 from wordprint.style.attribution.known import KnownCorpus, KnownTexts, prepare_known
+from wordprint.style.attribution.language import in_another_language
 from wordprint.style.attribution.methods.method import NO_WORK
 from wordprint.style.attribution.results import Attribution, Candidate, ErrorRate
-from wordprint.style.attribution.settings import AttributionSettings
+from wordprint.style.attribution.settings import ENSEMBLE, AttributionSettings
 from wordprint.style.cautions import Caution
+from wordprint.style.controls import Controls, take_controls
+from wordprint.style.frequency_files import refuse_frequencies
 from wordprint.style.overlap import Shingles
 from wordprint.style.passages import Passage
 from wordprint.style.reading import check_encoding, load_input
@@ -37,30 +40,45 @@ def attribute(
         seed: Only goes into the case record, since no step is random.
         threads: The most threads to use. It does not change the answer.
         **keywords: The fields of `AttributionSettings`, such as `method="delta"`, `open_set=True` and `rolling=True`,
+            the controls `word_list`, `stop_words`, `lemmas`, `no_dialogue` and `no_punctuation`,
             and the keywords of `read`, which say how to read both inputs.
 
     Returns:
         The answers in `.labels` and `.confidence`, and in `.findings` each text's ranking, error rate, stability and
         deciding words.
     """
-    options, settings = take_reading(keywords), AttributionSettings(**keywords)
+    options, (controls, settings) = take_reading(keywords), _take_settings(keywords)
+    refuse_frequencies(options.encoding, known, questioned)
     check_encoding(options, known, questioned)
     with limits(threads):
-        return _attribute(known, questioned, options, settings, seed)
+        return _attribute(known, questioned, options, controls, settings, seed)
+
+
+def _take_settings(keywords: dict[str, Any]) -> tuple[Controls, AttributionSettings]:
+    """A distance uses all of a word list, unless `words` cuts it short."""
+    controls = take_controls(keywords).first(keywords.get("words"))
+    controls.check_features(keywords.get("chars"))
+    if controls.word_list and keywords.get("method", ENSEMBLE) != ENSEMBLE and keywords.get("words") is None:
+        keywords["words"] = len(controls.counted)
+    return controls, AttributionSettings(**keywords)
 
 
 def _attribute(
-    known: Any, questioned: Any, options: ReadOptions, settings: AttributionSettings, seed: int
+    known: Any, questioned: Any, options: ReadOptions, controls: Controls, settings: AttributionSettings, seed: int
 ) -> Attribution:
-    corpus = load_input(known, replace(options, labelled=True))
-    asked = _read_questioned(questioned, corpus, options)
+    corpus = controls.select(load_input(known, replace(options, labelled=True)))
+    asked = controls.select(_read_questioned(questioned, corpus, options))
     prepared = prepare_known(corpus, settings.typography)
     texts = passages.passages(passages.normalised_texts(asked, settings.typography))
-    notes = [*corpus.origin.notes, *asked.origin.notes, *prepared.notes]
+    notes = [*corpus.origin.notes, *asked.origin.notes, *prepared.notes, *controls.notes]
     case, works = _works_to_leave_out(prepared, texts, asked.ids, notes)
+    # Copies and other languages are recognised in the texts as they were written, and style in what the controls leave.
+    unlike = in_another_language(case.texts, texts)
+    case, texts = replace(case, texts=controls.apply(case.texts)), controls.apply(texts)
+    notes += controls.unused(case.texts)
     with serial_blas():
         validation = _cross_validation(replace(prepared, known=case), settings)
-        findings = find_authors(case, validation, settings, texts, works, asked.ids)
+        findings = find_authors(case, validation, settings, texts, works, asked.ids, unlike)
     counts = zip(case.candidates, prepared.known.work_counts.tolist(), case.words.tolist(), strict=True)
     return Attribution(
         settings.method,
@@ -68,7 +86,7 @@ def _attribute(
         tuple(Candidate(*each) for each in counts),
         tuple(findings),
         tuple(dict.fromkeys(notes + _cautions(validation, len(case.candidates), settings))),
-        case_record({"known": (known, corpus), "questioned": (questioned, asked)}, settings, seed, options),
+        case_record({"known": (known, corpus), "questioned": (questioned, asked)}, settings, seed, options, controls),
         (corpus, asked),
     )
 
@@ -79,12 +97,14 @@ def error_rate(known: Any, length: int | None = None, **keywords: Any) -> ErrorR
     Args:
         known: Texts labelled by author, as for `attribute`.
         length: Attribute samples of so many words. By default, whole works are attributed.
-        **keywords: The fields of `AttributionSettings`, such as `method="delta"`.
+        **keywords: The fields of `AttributionSettings`, such as `method="delta"`, and the controls.
     """
     if length is not None and length < 1:
         raise SettingError(f"length must be 1 or more, not {length}.")
-    settings, corpus = AttributionSettings(**keywords), load_input(known, ReadOptions(labelled=True))
+    controls, settings = _take_settings(keywords)
+    corpus = controls.select(load_input(known, ReadOptions(labelled=True)))
     prepared = prepare_known(corpus, settings.typography)
+    prepared = replace(prepared, known=replace(prepared.known, texts=controls.apply(prepared.known.texts)))
     with serial_blas():
         error = _cross_validation(prepared, settings).at(length or int(prepared.known.words.sum())).error
     if error is None:

@@ -61,4 +61,6 @@ class Contrast(Displayed):
         for name in ("craig", "eder", "target", "against"):
             columns[name] = arrays.numbers(np.array([getattr(marker, name) for _, marker in rows], float).round(6))
         columns["example"] = arrays.strings([x.examples[0].line if x.examples else None for _, x in rows])
+        columns["example_label"] = arrays.strings([x.examples[0].label if x.examples else None for _, x in rows])
+        columns["example_id"] = arrays.strings([x.examples[0].id if x.examples else None for _, x in rows])
         return arrays.table(columns)

@@ -18,6 +18,8 @@ from wordprint.runtime.wording import listed, option
 from wordprint.style.cautions import Caution
 from wordprint.style.contrast.results import Contrast, LabelContrast, Marker
 from wordprint.style.contrast.segments import Segments
+from wordprint.style.controls import Controls, take_controls
+from wordprint.style.frequency_files import refuse_frequencies
 from wordprint.style.record import case_record
 
 MEASURES = ("craig", "eder")
@@ -60,17 +62,19 @@ def contrast(data: Any, *, threads: int | None = None, **keywords: Any) -> Contr
     Args:
         data: Labelled texts, as a Corpus or anything that `read` takes.
         threads: The most threads to use. It does not change the answer.
-        **keywords: The fields of `ContrastSettings`, such as `target="Hamilton"` and `top=30`, and those of `read`.
+        **keywords: The fields of `ContrastSettings`, such as `target="Hamilton"` and `top=30`, the controls
+            `word_list`, `stop_words`, `lemmas`, `no_dialogue` and `no_punctuation`, and the keywords of `read`.
 
     Returns:
         In `.comparisons`, each target's `preferred` and `avoided` words, with their Zetas and examples.
     """
-    options, settings = take_reading(keywords), ContrastSettings(**keywords)
+    options, controls, settings = take_reading(keywords), take_controls(keywords), ContrastSettings(**keywords)
+    refuse_frequencies(options.encoding, data)
     with limits(threads):
-        return _contrast(data, options, settings)
+        return _contrast(data, options, controls, settings)
 
 
-def _contrast(data: Any, options: ReadOptions, settings: ContrastSettings) -> Contrast:
+def _contrast(data: Any, options: ReadOptions, controls: Controls, settings: ContrastSettings) -> Contrast:
     corpus = load_corpus(data, replace(options, labelled=True))
     name = corpus.origin.name
     if not corpus.has("label") or corpus.multi_label:
@@ -85,7 +89,8 @@ def _contrast(data: Any, options: ReadOptions, settings: ContrastSettings) -> Co
             f"{name}: {len(labels):,} labels are over the limit of {MOST_LABELS}. "
             f"Name two with {option('target')} and {option('against')}."
         )
-    segments = Segments.of(corpus, labels, settings.segment)
+    selected = controls.select(corpus)
+    segments = Segments.of(selected, labels, settings.segment, replace(controls, no_punctuation=False))
     thin = [label for label, count in zip(labels, segments.counts, strict=True) if count < 2]
     targets = [
         each for each in ([target] if target else labels[:1] if len(labels) == 2 else labels) if each not in thin
@@ -93,10 +98,15 @@ def _contrast(data: Any, options: ReadOptions, settings: ContrastSettings) -> Co
     problem = f"under two segments of {segments.size:,} words: {listed(thin, 5)}."
     if not targets or len(labels) - len(thin) < 2:
         raise DataError(f"{name}: too little text, {problem} Add text, or lower {option('segment')}.")
-    notes = (*corpus.origin.notes, *([Caution(f"No words are listed for the labels with {problem}")] if thin else ()))
+    notes = [*selected.origin.notes, *controls.notes]
+    notes += controls.unused([group.counted for group in segments.groups])
+    if thin:
+        notes.append(Caution(f"No words are listed for the labels with {problem}"))
+    if controls.no_punctuation:
+        notes.append(Caution("Words are counted without punctuation in any case."))
     comparisons = _compare(segments, labels, [labels.index(each) for each in targets], settings)
-    record = case_record({"texts": (data, corpus)}, settings, 0, options)
-    return Contrast(settings.measure, segments.size, comparisons, notes, record)
+    record = case_record({"texts": (data, corpus)}, settings, 0, options, controls)
+    return Contrast(settings.measure, segments.size, comparisons, tuple(notes), record)
 
 
 def _label(source: str, wanted: str | None, labels: list[str]) -> str | None:
@@ -129,7 +139,7 @@ def _compare(
 
 def _best(zetas: np.ndarray, common: np.ndarray, segments: Segments, settings: ContrastSettings) -> np.ndarray:
     """Ties go by the other measure, and then by the word's hash, so that the order of the texts does not matter."""
-    columns = np.flatnonzero(common & (zetas[0] > 1e-12))
+    columns = np.flatnonzero(common & segments.listable & (zetas[0] > 1e-12))
     first, second = zetas[:, columns].round(12)[:: 1 if settings.measure == "craig" else -1]
     return columns[np.lexsort((segments.vocabulary.keys[columns], -second, -first))[: settings.top]]
 
@@ -139,6 +149,6 @@ def _markers(
 ) -> tuple[Marker, ...]:
     uses = segments.examples(columns, side, max(settings.examples, 1))
     return tuple(
-        Marker(examples[0].word.lower(), craig, eder, a, b, examples[: settings.examples])
-        for (craig, eder, a, b), examples in zip(values[:, columns].T.tolist(), uses, strict=True)
+        Marker(word, craig, eder, a, b, examples[: settings.examples])
+        for (craig, eder, a, b), (word, examples) in zip(values[:, columns].T.tolist(), uses, strict=True)
     )

@@ -19,10 +19,13 @@ from wordprint.style.record import CaseRecord
 class MappedText:
     id: str
     label: str | None
-    tokens: int
+    tokens: int | None
+    """None for a text that came from a table of frequencies."""
     nearest: str
+    """For a questioned text, the nearest of the known ones. For a known text, the nearest of the other known ones."""
     nearest_label: str | None
     distance: float
+    questioned: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +36,7 @@ class StyleMap(Displayed):
     feature_type: str
     """What `words` are: "words", or such as "character 3-grams"."""
     words: tuple[str, ...]
-    """The features, the most frequent first."""
+    """The features, the most frequent first, or in the order of the word list or table that they came from."""
     frequencies: np.ndarray = field(metadata=DETAIL)
     """Texts by words, in percent."""
     distances: np.ndarray
@@ -53,6 +56,10 @@ class StyleMap(Displayed):
     @property
     def labels(self) -> list[str | None]:
         return [text.label for text in self.texts]
+
+    @property
+    def questioned(self) -> list[MappedText]:
+        return [text for text in self.texts if text.questioned]
 
     @property
     def features(self) -> str:

@@ -20,6 +20,7 @@ from wordprint.style.attribution.methods.method import (
 from wordprint.style.attribution.methods.proper_names import PLACEHOLDER, NameMask
 from wordprint.style.attribution.methods.ridge import LeaveOutRidge
 from wordprint.style.attribution.methods.views import PIECE_WORDS, VIEWS, FeatureView, fit_vectorizer, sample_pieces
+from wordprint.style.frequencies import HIDDEN
 from wordprint.style.passages import Passage
 
 _ROWS = 400
@@ -93,8 +94,9 @@ class ViewEnsemble(AttributionMethod):
         ngrams, keys = member.vectorizer.vocabulary.ngrams, member.vectorizer.vocabulary.keys
         contributions = []
         for columns, terms in found:
-            # The placeholder of a name is not in the user's text, so it is not shown.
-            is_real = [PLACEHOLDER.lower() not in re.split(r"\W", names[column]) for column in columns.tolist()]
+            # The placeholder of a name or of a hidden word is not in the user's text, so it is not shown.
+            spellings = [names[column] for column in columns.tolist()]
+            is_real = [PLACEHOLDER.lower() not in re.split(r"\W", name) and HIDDEN not in name for name in spellings]
             shown = np.flatnonzero(is_real)[:most]
             spelled = [names[column] for column in columns[shown].tolist()]
             contributions.append(WordContributions(spelled, Vocabulary(ngrams, keys[columns[shown]]), terms[shown]))
