@@ -1,6 +1,7 @@
 """How labels and users' names look in a picture: told apart by shape as well as colour, and written as typed."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
@@ -9,11 +10,14 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from wordprint.runtime.short_names import cut
+from wordprint.runtime.short_names import cut, shortened
+from wordprint.style.mapping import StyleMap
 
 INK, FAINT = "#222222", "#8a8a8a"
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
 """Okabe and Ito's palette for colour-blind readers, less the yellow that is lost on white."""
+QUESTIONED = "(questioned)"
+_QUESTIONED_MARK = {"color": "#000000", "marker": "*", "markersize": 12, "markerfacecolor": "#F0E442", "zorder": 3}
 _SHAPES = "os^DvPX<>*"
 _FILLS = ("full", "none", "left")
 _MOST_IN_LEGEND, _LEGEND_ROWS = 60, 30
@@ -30,6 +34,22 @@ def marks(labels: Iterable[str | None]) -> dict[str | None, dict[str, Any]]:
         colour, fill = COLOURS[number % len(COLOURS)], _FILLS[round_ % len(_FILLS)]
         found[label] = {"color": colour, "marker": _SHAPES[shape], "fillstyle": fill}
     return found
+
+
+def of_map(result: StyleMap) -> tuple[list[str | None], dict[str | None, dict[str, Any]]]:
+    """The label under which each text is drawn, and the keywords of `plot` for each such label."""
+    styles = {label: {"markersize": 6.5} | style for label, style in marks(result.labels).items()}
+    labels = [QUESTIONED if text.questioned else text.label for text in result.texts]
+    return labels, styles | ({QUESTIONED: _QUESTIONED_MARK} if result.questioned else {})
+
+
+def shown_apart(names: Sequence[str], width: int = 44) -> list[str]:
+    """The names as `shown`, but with whatever it takes to tell each from the others."""
+    bare = {name: _UNPRINTABLE.sub(" ", _EXTENSION.sub("", name)) for name in names}
+    holders = Counter(bare.values())
+    bare = {name: form if holders[form] == 1 else _UNPRINTABLE.sub(" ", name) for name, form in bare.items()}
+    short = shortened(bare.values(), width)
+    return [short[bare[name]] for name in names]
 
 
 def shown(name: str, width: int = 44) -> str:
@@ -67,8 +87,8 @@ def legend(axes: Axes, by_label: dict[Any, dict[str, Any]], **place: Any) -> Non
     handles = [Line2D([], [], **(no_line | style)) for style in styles.values()]
     place = place or {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "ncols": -(-len(styles) // _LEGEND_ROWS)}
     drawn = axes.legend(handles, ["label"] * len(handles), frameon=False, fontsize=9, **place)
-    for text, label in zip(drawn.get_texts(), styles, strict=True):
-        text.set(text=shown(label), **literal(label))
+    for text, name in zip(drawn.get_texts(), shown_apart(list(styles)), strict=True):
+        text.set(text=name, **literal(name))
 
 
 def bare(axes: Axes, kept: Sequence[str] = ("left", "bottom")) -> None:

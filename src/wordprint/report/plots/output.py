@@ -1,4 +1,4 @@
-"""A figure as an SVG or PNG file, or as SVG to put in a page. The same figure always gives the same bytes."""
+"""A figure as an SVG, PNG or PDF file, or as SVG to put in a page. The same figure always gives the same bytes."""
 
 import io
 import threading
@@ -13,14 +13,20 @@ from wordprint.runtime.files import PathLike, replacing
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PICTURES = (".svg", ".png")
+PICTURES = (".svg", ".png", ".pdf")
+_UNDATED = {
+    "svg": ("Date", "Creator", "Format", "Type"),
+    "png": ("Software",),
+    "pdf": ("CreationDate", "Creator", "Producer"),
+}
+"""The metadata that is left out of each format, since it would change with the day or the library's version."""
 _DOTS_AN_INCH, _MOST_DOTS = 150, 30_000
 _drawing = threading.Lock()  # Matplotlib's settings and the warning filters belong to the whole process.
 
 
 def check_picture(path: PathLike) -> None:
     if Path(path).suffix.lower() not in PICTURES:
-        raise SettingError(f"{path}: a picture's name must end in {' or '.join(PICTURES)}.")
+        raise SettingError(f"{path}: a picture's name must end in .svg, .png or .pdf.")
 
 
 def save(figure: "Figure", path: PathLike) -> None:
@@ -29,7 +35,7 @@ def save(figure: "Figure", path: PathLike) -> None:
     kind = Path(path).suffix.lower()[1:]
     with replacing(path) as draft, draft.open("wb") as file:
         complete = _draw(figure, file, kind)
-    if kind == "png" and not complete:
+    if kind != "svg" and not complete:
         progress.announce(f"{path}: no installed font has some of its characters. Save it as SVG, or add a Noto font.")
 
 
@@ -44,11 +50,12 @@ def _draw(figure: "Figure", file: IO[bytes], kind: str) -> bool:
     """Whether the fonts had every character. In SVG text stays text, so the viewer's fonts can make up for them."""
     from matplotlib import rc_context
 
-    metadata = dict.fromkeys(("Date", "Creator", "Format", "Type") if kind == "svg" else ("Software",))
+    metadata = dict.fromkeys(_UNDATED[kind])
     dots = min(_DOTS_AN_INCH, _MOST_DOTS / max(figure.get_size_inches()))
     with (
         _drawing,
-        rc_context({"svg.fonttype": "none", "svg.hashsalt": "wordprint"}),
+        # Type 42 is TrueType, which publishers ask for in place of the default Type 3.
+        rc_context({"svg.fonttype": "none", "svg.hashsalt": "wordprint", "pdf.fonttype": 42}),
         warnings.catch_warnings(record=True) as said,
     ):
         warnings.simplefilter("always")

@@ -1,16 +1,20 @@
 """The texts of a map as points: by principal components, or by multidimensional scaling."""
 
 import unicodedata
+from collections.abc import Iterator
 
 import numpy as np
-from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from wordprint.report.plots import marks
 from wordprint.style.mapping import StyleMap
 from wordprint.style.mapping.projection import Projection
 
-_FONT_POINTS, _MARK_POINTS = 7.5, 4.0
+_FONT_POINTS, _MARK_POINTS = 8.5, 5
+_NAME_WIDTH, _LEGEND_COLUMN_INCHES = 28, 1.9
+_LEAST_INCHES, _ROOM = 6.0, 5.5
+"""A plot has this side, or more, so that its area is `_ROOM` times that of the names."""
 
 
 def pca(result: StyleMap) -> Figure:
@@ -22,48 +26,71 @@ def mds(result: StyleMap) -> Figure:
 
 
 def _draw(result: StyleMap, plane: Projection, title: str, axis: str) -> Figure:
-    side = 6.5 if len(result.texts) <= 40 else 9.5
-    figure = Figure((side + 2.5, side))
-    axes = figure.add_axes((0.07, 0.08, 0.86 * side / (side + 2.5), 0.86))
-    styles = marks.marks(result.labels)
+    names = marks.shown_apart(result.ids, _NAME_WIDTH)
+    sizes = [_size(name, text.questioned) for name, text in zip(names, result.texts, strict=True)]
+    side = max(_LEAST_INCHES, (_ROOM * sum(width * height for width, height in sizes)) ** 0.5 / 72)
+    figure = Figure((side + 1, side + 1))
+    axes = figure.add_axes((0.7 / (side + 1), 0.6 / (side + 1), side / (side + 1), side / (side + 1)))
+    labels, styles = marks.of_map(result)
     for label, style in styles.items():
-        own = plane.points[[each == label for each in result.labels]]
-        axes.plot(*own.T, linestyle="none", markersize=6.5, **style)
+        axes.plot(*plane.points[[each == label for each in labels]].T, linestyle="none", **style)
     # One scale on both axes, so that distances on the page are true.
     low, high = plane.points.min(axis=0), plane.points.max(axis=0)
-    middle, reach = (low + high) / 2, 0.58 * (high - low).max() or 1
-    axes.set(xlim=(middle[0] - reach, middle[0] + reach), ylim=(middle[1] - reach, middle[1] + reach))
-    _name_points(axes, plane.points, result.ids, 72 * 0.86 * side / (2 * reach))
+    reach = 0.56 * (high - low).max() or 1
+    origin, scale = (low + high) / 2 - reach, 72 * side / (2 * reach)
+    axes.set(xlim=(origin[0], origin[0] + 2 * reach), ylim=(origin[1], origin[1] + 2 * reach))
+    places = (plane.points - origin) * scale
+    corners = _lay_out(places, sizes, int(72 * side))
+    for name, text, (x, y) in zip(names, result.texts, (corners + np.array(sizes) / 2) / scale + origin, strict=True):
+        weight = "bold" if text.questioned else "normal"
+        axes.text(x, y, name, ha="center", va="center", size=_FONT_POINTS, weight=weight, **marks.literal(name))
+    ends = np.clip(places, corners, corners + sizes)
+    far = np.linalg.norm(ends - places, axis=1) > 1.5 * _MARK_POINTS
+    leaders = np.stack([places[far], ends[far]], axis=1) / scale + origin
+    axes.add_collection(LineCollection(list(leaders), colors=marks.FAINT, linewidths=0.5, zorder=1))
     axes.set_title(title, loc="left", fontsize=11)
     axes.set_xlabel(f"{axis} 1 ({plane.explained[0]:.0%} of the variance)", fontsize=9)
     axes.set_ylabel(f"{axis} 2 ({plane.explained[1]:.0%})", fontsize=9)
     marks.bare(axes)
-    marks.legend(axes, styles)
+    columns = int(side / _LEGEND_COLUMN_INCHES)
+    marks.legend(axes, styles, loc="upper left", bbox_to_anchor=(0, -0.55 / side), ncols=columns)
     return figure
 
 
-def _name_points(axes: Axes, points: np.ndarray, ids: list[str], scale: float) -> None:
-    """Put each name on a free side of its point, outliers first. A name with no room is left out."""
-    places = points * scale
-    taken = np.hstack([places - _MARK_POINTS, places + _MARK_POINTS])
-    gap, height = _MARK_POINTS + 1, 1.1 * _FONT_POINTS
-    for row in np.argsort(-np.linalg.norm(points - np.median(points, axis=0), axis=1), kind="stable"):
-        name = marks.shown(ids[row], 28)
-        width = _FONT_POINTS * sum(1 if unicodedata.east_asian_width(x) in "WF" else 0.6 for x in name)
-        sides = [(gap, -height / 2), (-gap - width, -height / 2), (-width / 2, gap), (-width / 2, -gap - height)]
-        for corner, align in zip(sides, (0, 1, 0.5, 0.5), strict=True):
-            box = np.tile(places[row] + corner, 2) + np.array([0, 0, width, height])
-            if not ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(axis=1).any():
-                taken = np.vstack([taken, box])
-                axes.annotate(
-                    name,
-                    points[row],
-                    (corner[0] + align * width, corner[1] + height / 2),
-                    textcoords="offset points",
-                    ha={0: "left", 0.5: "center", 1: "right"}[align],
-                    va="center",
-                    fontsize=_FONT_POINTS,
-                    color=marks.INK,
-                    **marks.literal(name),
-                )
+def _size(name: str, bold: bool) -> tuple[int, int]:
+    """The width and height of a name, in points. An ideograph is square, whichever font draws it."""
+    narrow = "".join(letter for letter in name if unicodedata.east_asian_width(letter) not in "WF")
+    width = sum(
+        0.64 if letter.islower() and letter not in "mw" else 0.66 if letter.isdigit() else 0.85 for letter in narrow
+    )
+    width = (width - 0.3 * sum(map(narrow.count, "fijlrt_. -"))) * (1.15 if bold else 1) + len(name) - len(narrow)
+    return int(_FONT_POINTS * width) + 3, int(1.2 * _FONT_POINTS) + 1
+
+
+def _lay_out(places: np.ndarray, sizes: list[tuple[int, int]], side: int) -> np.ndarray:
+    """The lower left corner of each name, in points: the nearest free place, with the crowded middle served first."""
+    taken = np.zeros((side, side), bool)
+    for x, y in places.astype(int).tolist():
+        taken[x - _MARK_POINTS + 1 : x + _MARK_POINTS, y - _MARK_POINTS + 1 : y + _MARK_POINTS] = True
+    corners = np.zeros_like(places)
+    for row in np.argsort(np.linalg.norm(places - np.median(places, axis=0), axis=1), kind="stable"):
+        width, height = sizes[row]
+        for x, y in _around(places[row], width, height, side):
+            if not taken[x : x + width, y : y + height].any():
                 break
+        taken[x : x + width, y : y + height] = True
+        corners[row] = x, y
+    return corners
+
+
+def _around(place: np.ndarray, width: int, height: int, side: int) -> Iterator[list[int]]:
+    """Corners for a name inside the plot, in widening rings about its point."""
+    size = np.array([width, height])
+    for ring in range(int(3 * side**0.5)):
+        gap = _MARK_POINTS + 1 + 4 * ring + ring**2 / 4
+        angles = np.linspace(0, 2 * np.pi, 8 + 4 * ring, endpoint=False)
+        ways = np.column_stack([np.cos(angles), np.sin(angles)])[
+            np.argsort(np.abs(np.sin(angles)).round(6), kind="stable")
+        ]
+        corners = place + gap * ways + (np.clip(3 * ways, -1, 1) - 1) * size / 2
+        yield from np.clip(corners, 0, np.maximum(side - size, 0)).round().astype(int).tolist()

@@ -13,11 +13,11 @@ from wordprint.style.mapping.trees import Tree
 _INCHES_A_TEXT, _WIDTH = 0.18, 5.5
 _LEGEND_COLUMNS = 5
 _ABOVE: dict[str, Any] = {"xytext": (-2, 1), "textcoords": "offset points", "ha": "right", "va": "bottom"}
-_BESIDE: dict[str, Any] = {"xytext": (8, 0), "textcoords": "offset points", "va": "center"}
+_BESIDE: dict[str, Any] = {"xytext": (9, 0), "textcoords": "offset points", "va": "center"}
 
 
 def dendrogram(result: StyleMap) -> Figure:
-    figure, axes = _draw(result.tree, result.labels)
+    figure, axes = _draw(result.tree, result)
     axes.set_title(f"{result.distance} distance on {result.features}, {result.linkage}", loc="left", fontsize=11)
     axes.set_xlabel("Distance at which groups join", fontsize=9)
     marks.bare(axes, ("bottom",))
@@ -25,7 +25,7 @@ def dendrogram(result: StyleMap) -> Figure:
 
 
 def consensus_tree(result: StyleMap) -> Figure:
-    figure, axes = _draw(result.consensus, result.labels)
+    figure, axes = _draw(result.consensus, result)
     counts = result.consensus_words
     title = (
         f"Consensus of {len(counts)} {result.distance} trees, on {counts[0]:,} to {counts[-1]:,} {result.feature_type}"
@@ -37,8 +37,8 @@ def consensus_tree(result: StyleMap) -> Figure:
     return figure
 
 
-def _draw(tree: Tree, labels: list[str | None]) -> tuple[Figure, Axes]:
-    count, styles, heights = len(labels), marks.marks(labels), tree.heights
+def _draw(tree: Tree, result: StyleMap) -> tuple[Figure, Axes]:
+    (labels, styles), count, heights = marks.of_map(result), len(result.texts), tree.heights
     inches = _INCHES_A_TEXT * (count + 1)
     figure = Figure((_WIDTH + 3, inches + 1.5))
     axes = figure.add_axes((0.03, 1.1 / (inches + 1.5), _WIDTH / (_WIDTH + 3), inches / (inches + 1.5)))
@@ -54,14 +54,15 @@ def _draw(tree: Tree, labels: list[str | None]) -> tuple[Figure, Axes]:
         colours += [styles[label]["color"] for label in (shared[-1], *(shared[child] for child in branch.children))]
         if branch.support is not None and branch.support < 1:
             axes.annotate(
-                f"{100 * branch.support:.0f}", (branch.height, rows[-1]), fontsize=7, color=marks.INK, **_ABOVE
+                f"{100 * branch.support:.0f}", (branch.height, rows[-1]), fontsize=8.5, color=marks.INK, **_ABOVE
             )
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=1.1, capstyle="projecting"))
     for label, style in styles.items():
         own = [rows[text] for text in range(count) if labels[text] == label]
-        axes.plot([0] * len(own), own, linestyle="none", markersize=6, clip_on=False, **style)
-    for name, row in zip(tree.names, rows, strict=False):
-        axes.annotate(marks.shown(name), (0, row), fontsize=9, color=marks.INK, **_BESIDE, **marks.literal(name))
+        axes.plot([0] * len(own), own, linestyle="none", clip_on=False, **style)
+    for name, text, row in zip(marks.shown_apart(tree.names), result.texts, rows, strict=False):
+        weight = "bold" if text.questioned else "normal"
+        axes.annotate(name, (0, row), fontsize=9, color=marks.INK, weight=weight, **_BESIDE, **marks.literal(name))
     axes.set(xlim=(1.03 * max(heights) or 1, 0), ylim=(count, -1), yticks=[])
     below = {"loc": "upper left", "bbox_to_anchor": (0, -0.5 / inches), "ncols": _LEGEND_COLUMNS}
     marks.legend(axes, styles, **below)

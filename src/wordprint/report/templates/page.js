@@ -109,6 +109,78 @@ if (finder) {
   finder.addEventListener("input", (event) => (event.inputType ?? "insertReplacementText") === "insertReplacementText" && find());
 }
 
+// A figure is saved with the styles that the page gives it, and a chart with its key, so that the file stands alone.
+const PAINT = ["fill", "stroke", "stroke-width", "stroke-dasharray", "opacity", "font-size", "font-weight", "font-family"];
+const PNG_SCALE = 3, PNG_MOST_PIXELS = 16e6, KEY_LINE = 16;
+
+const standalone = (svg) => {
+  const copy = svg.cloneNode(true);
+  const add = (name, attributes) => {
+    const element = document.createElementNS(svg.namespaceURI, name);
+    for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
+    return copy.appendChild(element);
+  };
+  let { width, height } = svg.viewBox.baseVal;
+  const chart = svg.closest(".chart");
+  if (chart) {
+    const copies = copy.querySelectorAll("*");
+    svg.querySelectorAll("*").forEach((element, number) => {
+      const style = getComputedStyle(element);
+      for (const name of PAINT) copies[number].setAttribute(name, style.getPropertyValue(name));
+    });
+    for (const entry of chart.querySelectorAll(".key > span")) {
+      const { borderTopColor: stroke, borderTopStyle: dashes } = getComputedStyle(entry.firstElementChild);
+      height += KEY_LINE;
+      add("path", { d: `M0 ${height - 8}h20`, stroke, "stroke-width": 2, "stroke-dasharray": { dashed: "6 3", dotted: "2 3" }[dashes] ?? "none" });
+      add("text", { x: 26, y: height - 4, "font-size": 11.5, "font-family": "sans-serif" }).textContent = entry.textContent;
+    }
+  }
+  // The margin holds the labels that a chart lets hang over its edge.
+  const box = { x: -12, y: -12, width: width + 24, height: height + 24 };
+  copy.prepend(add("rect", { ...box, fill: "#fff" }));
+  copy.setAttribute("viewBox", Object.values(box).join(" "));
+  for (const name of ["width", "height"]) copy.setAttribute(name, `${box[name]}pt`);
+  return [new XMLSerializer().serializeToString(copy), box];
+};
+
+const asPng = async (source, { width, height }) => {
+  const image = new Image();
+  image.src = `data:image/svg+xml,${encodeURIComponent(source)}`;
+  await image.decode();
+  const scale = Math.min(PNG_SCALE, Math.sqrt(PNG_MOST_PIXELS / width / height), 32000 / height);
+  const canvas = Object.assign(document.createElement("canvas"), { width: width * scale, height: height * scale });
+  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+  return new Promise((resolve) => canvas.toBlob(resolve));
+};
+
+for (const svg of document.querySelectorAll(".picture > svg, .chart > svg")) {
+  const box = svg.parentElement;
+  const title = svg.closest("[aria-label]").getAttribute("aria-label");
+  const tools = Object.assign(document.createElement("div"), { className: "figure-tools" });
+  const button = (text, act) => {
+    const made = Object.assign(document.createElement("button"), { type: "button", textContent: text, title });
+    made.addEventListener("click", act);
+    return tools.appendChild(made);
+  };
+  for (const kind of ["svg", "png"]) {
+    button(`Save as ${kind.toUpperCase()}`, async () => {
+      const [source, size] = standalone(svg);
+      const file = kind === "png" ? await asPng(source, size) : new Blob([source], { type: "image/svg+xml" });
+      const download = `${title.split(":")[0].toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}.${kind}`;
+      Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download }).click();
+    });
+  }
+  if (box.matches(".picture")) {
+    const fit = button("Show it whole", () => {
+      fit.textContent = box.classList.toggle("fitted") ? "Show it at full size" : "Show it whole";
+    });
+    new ResizeObserver(() => (fit.hidden = svg.width.baseVal.value <= box.clientWidth && !box.matches(".fitted"))).observe(box);
+    box.before(tools);
+  } else {
+    box.append(tools);
+  }
+}
+
 // Paper cannot be unfolded.
 let unfolded = [];
 addEventListener("beforeprint", () => {
