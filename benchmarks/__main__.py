@@ -13,6 +13,7 @@ NAMES = (
     "accuracy",
     "speed",
     "default",
+    "declining",
     "intervals",
     "authors",
     "classic",

@@ -87,8 +87,8 @@ def cost(data: Path) -> None:
         training = measure.process([*measure.WORDPRINT, "train", train, "--recipe", "stems-mlp", "-o", model])
         scoring = measure.process([*measure.WORDPRINT, "evaluate", model, test, "--json"])
     figures = [percent(json.loads(scoring.output)["accuracy"]), f"{training.seconds:.0f} s"]
-    rows = [["Measured", *figures, f"{training.peak_bytes / 1e6:.0f} MB"], ["Target", "74", "30 s", "700 MB"]]
-    pages.fill(PAGE, "stems-cost", ["", "Accuracy", "Time to train", "Peak memory"], rows)
+    row = [*figures, f"{training.peak_bytes / 1e6:.0f} MB"]
+    pages.fill(PAGE, "stems-cost", ["Accuracy", "Time to train", "Peak memory"], [row])
 
 
 def _competition(folder: Path, recipe: Recipe) -> list[list[object]]:

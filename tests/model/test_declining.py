@@ -93,3 +93,11 @@ def test_a_model_of_nothing_but_repeats_declines_strange_text(tickets):
     model = wordprint.train(tickets.texts * 2, tickets.labels * 2, recipe="ngrams")
     texts = ["I forgot my password and cannot log in", "xqzj vvkw pzzt", "Wo bleibt eigentlich meine Lieferung"]
     assert model.predict(texts, min_precision=0.5).labels == ["account", None, None]
+
+
+def test_a_few_groups_that_are_all_right_promise_no_high_precision():
+    texts, labels = texts_on(np.arange(600) % 3, 7, 0.5)
+    texts = [f"{text} {label[-1] * 5}" for text, label in zip(texts, labels, strict=True)]
+    model = wordprint.train(texts, labels, group=(np.arange(600) % 9).tolist(), recipe="words")
+    assert model.summary.estimate.accuracy == 1
+    assert model.predict(texts[:3], min_precision=0.95).labels == [None] * 3

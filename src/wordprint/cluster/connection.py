@@ -18,7 +18,7 @@ from typing import Any
 from wordprint.errors import SettingError, UnavailableError
 from wordprint.runtime import progress, spill, threads
 from wordprint.runtime.process_settings import ProcessSetting
-from wordprint.runtime.wording import option
+from wordprint.runtime.wording import at_command_line, names_flags, option
 
 Future = Any
 """A `distributed.Future`: a value on a worker."""
@@ -45,9 +45,9 @@ _LEAVE_INTERRUPTS = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)
 _dask_settings = ProcessSetting()
 
 
-def _on_one_thread(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Dask runs one task on each thread of a worker."""
-    with threads.limit(1):
+def _on_one_thread(flags: bool, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Dask runs one task on each thread of a worker. Its messages name flags or keywords, as the client's do."""
+    with threads.limit(1), at_command_line(flags):
         return function(*arguments)
 
 
@@ -64,7 +64,7 @@ class Cluster:
         """Futures among the arguments, or in lists there, arrive as their values. `near` is a worker to prefer."""
         key = f"wordprint_{function.__name__.strip('_')}-{uuid.uuid4().hex}"
         where = {"workers": [near], "allow_other_workers": True} if near else {}
-        return self.client.submit(_on_one_thread, function, *arguments, key=key, **where)
+        return self.client.submit(_on_one_thread, names_flags(), function, *arguments, key=key, **where)
 
     def share(self, value: Any, near: str | None = None) -> Future:
         """A value for many tasks. It is sent once, and workers copy it from each other."""

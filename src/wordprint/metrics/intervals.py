@@ -91,8 +91,13 @@ def share_interval(right: np.ndarray, groups: np.ndarray | None = None, inflatio
 
 
 def design_effect(right: np.ndarray, groups: np.ndarray) -> float:
-    """How many rows it takes to tell as much as one independent row would (Kish): at least 1."""
+    """How many rows it takes to tell as much as one independent row would (Kish): at least 1.
+
+    Where every row is right or every row is wrong, nothing shows that a group tells more than one row does.
+    """
     errors = right - right.mean()
+    if not errors.any():
+        return len(right) / len(np.unique(groups))
     return max(float((np.bincount(groups, errors) ** 2).sum() / max((errors**2).sum(), 1e-12)), 1.0)
 
 

@@ -166,6 +166,8 @@ def outcomes_of(model: Model, corpus: Corpus) -> Outcomes:
 
 def _trained_on(model: Model, corpus: Corpus) -> np.ndarray:
     """Whether each text, or most of its pieces, was in the training data."""
+    if not len(model.fingerprints):
+        return np.zeros(len(corpus), bool)
 
     def known(chunk: pa.Array) -> np.ndarray:
         cut, starts = model.pieces(chunk, corpus.origin.unit)

@@ -21,7 +21,7 @@ def option(keyword: str, value: object = None) -> str:
     ...     option("multi_label"), option("group", "none"), option("open_set", True)
     ('--multi-label', '--group none', '--open-set')
     """
-    if not _at_command_line.get():
+    if not names_flags():
         return f"{keyword}={'' if value is None else repr(value)}"
     if isinstance(value, list):
         return " ".join(option(keyword, each) for each in value)
@@ -29,10 +29,14 @@ def option(keyword: str, value: object = None) -> str:
     return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
 
 
+def names_flags() -> bool:
+    return _at_command_line.get()
+
+
 @contextmanager
-def at_command_line() -> Iterator[None]:
+def at_command_line(flags: bool = True) -> Iterator[None]:
     """Inside the block, messages name flags in place of keywords."""
-    token = _at_command_line.set(True)
+    token = _at_command_line.set(flags)
     try:
         yield
     finally:

@@ -6,7 +6,7 @@ A file names records and fields only as they are written here, and can bring abo
 - To rename or move a class or an attribute, change the path or the `=attribute`. Files do not change.
 - To add something that a reader can do without, list it under `optional`. Older readers ignore it.
 - To add something that answers depend on, add a kind or a field with a default. Older readers ask to be upgraded.
-- To change what an existing name means, add a step to `migrations.py`. That includes the hashes of `text/units.py`
+- To change what an existing name means, add a step to `migrations.py`. That includes the hashes of n-grams
   and what a cleaning step does.
 
 `tests/model/schema.txt` pins the names and types, so that none of them changes by accident.
