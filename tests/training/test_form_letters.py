@@ -46,7 +46,7 @@ def test_where_each_label_is_one_letter_the_estimate_is_for_variants_of_those(cl
     assert "for known form letters only" in cli("train", "data.jsonl", "--recipe", "ngrams", "-o", "m.wordprint").words
     model = wordprint.load("m.wordprint")
     assert model.summary.estimate.interval[0] < 0.5
-    assert np.mean(np.array(model.predict(texts, min_precision=0.9).labels) == labels) > 0.8
+    assert model.predict(texts).labels == labels
 
 
 def test_a_shared_footer_and_some_wrong_labels_do_not_split_letters():

@@ -2,7 +2,6 @@
 
 from wordprint.cli import terminal
 from wordprint.corpus.corpus import Origin
-from wordprint.model.caveats import caveats
 from wordprint.model.model import Model
 from wordprint.model.summary import Estimate, Summary
 from wordprint.runtime.short_names import shortened
@@ -83,5 +82,5 @@ def show_summary(model: Model) -> None:
             "Cannot be estimated, nor confidence calibrated: that takes two labels with two different texts each. "
             "Variants of one text count as one.",
         )
-    for caveat in caveats(summary, model.origin):
+    for caveat in model.caveats:
         terminal.field("Note", caveat)

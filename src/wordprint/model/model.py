@@ -11,6 +11,7 @@ from wordprint.corpus.corpus import Corpus, Origin
 from wordprint.io.options import ReadOptions, read_options
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model import familiarity
+from wordprint.model.caveats import caveats
 from wordprint.model.decision import Decision
 from wordprint.model.declining import Declining
 from wordprint.model.ensemble import Ensemble
@@ -58,6 +59,11 @@ class Model(Displayed):
         estimate = self.summary.estimate
         expected = f", expected accuracy {estimate.accuracy:.1%}" if estimate else ""
         return f"Model({self.recipe.name}, {len(self.labels)} labels, {self.summary.rows:,} training rows{expected})"
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """Sentences on what the estimate does not cover."""
+        return caveats(self.summary, self.origin)
 
     @property
     def multi_label(self) -> bool:

@@ -9,7 +9,6 @@ from wordprint.analysis.diagnosis.run import Diagnosis
 from wordprint.learners.network.layers import History, Layers
 from wordprint.metrics.outcomes import LabelScore
 from wordprint.metrics.precision import PrecisionCurve
-from wordprint.model.caveats import caveats
 from wordprint.model.evaluation import Evaluation
 from wordprint.model.model import Model
 from wordprint.report.charts import Chart
@@ -49,7 +48,7 @@ class ClassifierView:
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        return caveats(self.model.summary, self.model.origin)
+        return self.model.caveats
 
     @property
     def commonest(self) -> str:
