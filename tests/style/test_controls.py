@@ -53,6 +53,7 @@ def test_lemmas_apply_to_the_texts_and_to_the_lists():
         "„No“, one said. »No«, two.",
         "One said : « No, no ! » Two.",
         "One said:\n\n– No,\nno.\n\n— No.\n\nTwo\n--two.",
+        "– No – one said. – No.\n—No —two—. No.",
         "One said.\n— No.\n- No\nTwo.",
     ],
 )

@@ -1,6 +1,6 @@
 """Taking direct speech out of a text, by the marks that its edition uses.
 
-Speech stands between quotation marks, or in a paragraph that opens with a dash. A quotation that is never closed ends
+Speech stands between quotation marks, or after a dash that opens a paragraph. A quotation that is never closed ends
 with its paragraph, as when a speech runs on into the next one.
 """
 
@@ -12,8 +12,11 @@ _WRAP_COLUMNS, _WRAPPED_SHARE = 100, 0.95
 _BLANK_LINE = regex.compile(r"(\n\s*\n)")
 _NEWLINE = regex.compile(r"(\n)")
 _DASH = r"[^\S\n]*(?:[—–―‒]|--|-\s)"
-_DASHED_PARAGRAPH = regex.compile(rf"(?s)(?:\A\n?|(?<=[.!?:…][^\S\n]*)\n){_DASH}.*")
-_DASHED_LINE = regex.compile(rf"(?:\A|(?<=[.!?:…][^\S\n]*)\n){_DASH}.*(?:\n{_DASH}.*)*")
+_TURN = rf"(?:\A\n?|\n(?<=[.!?:…][^\S\n]*\n)){_DASH}"
+_DASHED_PARAGRAPH = regex.compile(rf"(?s){_TURN}.*")
+_DASHED_LINES = regex.compile(rf"{_TURN}.*(?:\n{_DASH}.*)*")
+_NEXT_TURN = regex.compile(rf"(?:\A|\n){_DASH}")
+_INNER_DASH = regex.compile(r"\s(?:[—–―‒]|--|-\s)|(?<=\w)[—–―](?=[\s.,;:])")
 
 # A straight mark opens where a word could begin, and the next mark that opens also ends a quotation left unclosed.
 _OPENS = r"(?<=\A|[\s(\[—–―-])"
@@ -21,16 +24,18 @@ _STRAIGHT = rf'(?<!\w)"(?=\S)[^"]*+(?:(?!{_OPENS}"[\w\'])"|(?=")|\Z)'
 # A single mark may be an apostrophe, as in 'em and boys'. So it must open a sentence or a clause, and it closes after
 # punctuation if it can.
 _SINGLE_OPENS = r"(?:‘|'(?<=(?:\A|[.,;:!?…(—–―-])\s*')|(?<=\s)'(?=\p{Lu}))(?=\S)"
-_INSIDE = r"(?:(?!\s(?:‘|'\p{Lu})).)*?"
+_INSIDE = r"(?:(?!\s(?:‘|'\p{Lu})).)"
+_LONGEST_SPEECH = 4000
+"""Punctuation before a closing single mark is looked for within this many characters, which keeps the work linear."""
 _SINGLE = (
-    rf"{_OPENS}{_SINGLE_OPENS}(?:{_INSIDE}(?<=[.,;:!?…—–―\"”-])['’](?!\w)|{_INSIDE}(?<=\S)['’](?!\w))"
-    r"|\A\s*['‘](?=\p{Lu}).*"
+    rf"{_OPENS}{_SINGLE_OPENS}(?:{_INSIDE}{{0,{_LONGEST_SPEECH}}}?(?<=[.,;:!?…—–―\"”-])['’](?!\w)"
+    rf"|{_INSIDE}*?(?<=\S)['’](?!\w)|(?<=\A\s*.)\p{{Lu}}.*|{_INSIDE}*+(*SKIP)(*FAIL))"
 )
 _PAIRS = (("“", "”"), ("„", "“”"), ("«", "»"), ("»", "«»"), ("”", "”"), ("‹", "›"), ("「", "」"), ("『", "』"))
 _CURLED = "|".join(rf"{left}[^{left}{right}]*+[{right}]?" for left, right in _PAIRS if left not in "»”")
 # These two also close quotations, so they open one only before a word.
 _REVERSED = "|".join(rf"{_OPENS}{left}(?=\w)[^{right}]*+[{right}]?" for left, right in _PAIRS if left in "»”")
-_QUOTED = regex.compile(rf"(?s)(?=[\"'‘“”„«»‹「『]|\A)(?:{_CURLED}|{_REVERSED}|{_STRAIGHT}|{_SINGLE})")
+_QUOTED = regex.compile(rf"(?s)(?=[\"'‘“”„«»‹「『])(?:{_CURLED}|{_REVERSED}|{_STRAIGHT}|{_SINGLE})")
 
 
 def narration(text: str) -> str:
@@ -42,5 +47,10 @@ def narration(text: str) -> str:
     lengths = [len(line) for line in text.split("\n") if line]
     wrapped = sum(length <= _WRAP_COLUMNS for length in lengths) >= _WRAPPED_SHARE * len(lengths)
     paragraphs = (_BLANK_LINE if wrapped else _NEWLINE).split(text)
-    dashed = _DASHED_PARAGRAPH if len(paragraphs) > 1 else _DASHED_LINE
-    return "".join(_QUOTED.sub(" ", dashed.sub("", paragraph)) for paragraph in paragraphs)
+    dashed = _DASHED_PARAGRAPH if len(paragraphs) > 1 else _DASHED_LINES
+    return "".join(_QUOTED.sub(" ", dashed.sub(_between_speeches, paragraph)) for paragraph in paragraphs)
+
+
+def _between_speeches(dashed: regex.Match[str]) -> str:
+    """Further dashes pass from speech to narration and back, as in Polish or Spanish: – Yes – he said. – Come in."""
+    return "".join(f" {part}" for turn in _NEXT_TURN.split(dashed[0]) for part in _INNER_DASH.split(turn)[1::2])

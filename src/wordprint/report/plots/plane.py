@@ -13,7 +13,10 @@ from wordprint.style.mapping.projection import Projection
 
 _FONT_POINTS, _MARK_POINTS = 8.5, 5
 _NAME_WIDTH, _LEGEND_COLUMN_INCHES = 28, 1.9
-_LEAST_INCHES, _ROOM = 6.0, 5.5
+_INSET = np.array([1, 3])
+"""A line to a name ends this many points inside its box, so that it touches the letters."""
+_LEAST_POINTS = 240
+_LEAST_INCHES, _ROOM = 6.0, 9
 """A plot has this side, or more, so that its area is `_ROOM` times that of the names."""
 
 
@@ -29,31 +32,35 @@ def _draw(result: StyleMap, plane: Projection, title: str, axis: str) -> Figure:
     names = marks.shown_apart(result.ids, _NAME_WIDTH)
     sizes = [_size(name, text.questioned) for name, text in zip(names, result.texts, strict=True)]
     side = max(_LEAST_INCHES, (_ROOM * sum(width * height for width, height in sizes)) ** 0.5 / 72)
-    figure = Figure((side + 1, side + 1))
-    axes = figure.add_axes((0.7 / (side + 1), 0.6 / (side + 1), side / (side + 1), side / (side + 1)))
+    # One scale on both axes, so that distances on the page are true.
+    low, high = plane.points.min(axis=0), plane.points.max(axis=0)
+    reach = 0.58 * (high - low).max() or 1
+    origin, scale = (low + high) / 2 - reach, 72 * side / (2 * reach)
+    places = (plane.points - origin) * scale
+    corners = _lay_out(places, sizes, int(72 * side))
+    # The square is cut down to what the points and names use.
+    used = np.vstack([places, corners, corners + sizes])
+    middle, extent = (used.min(axis=0) + used.max(axis=0)) / 2, np.maximum(np.ptp(used, axis=0) + 24, _LEAST_POINTS)
+    across, up = np.column_stack([middle - extent / 2, middle + extent / 2]) / scale + origin[:, None]
+    width, height = extent / 72
+    figure = Figure((width + 1, height + 1))
+    axes = figure.add_axes((0.7 / (width + 1), 0.6 / (height + 1), width / (width + 1), height / (height + 1)))
+    axes.set(xlim=across, ylim=up)
     labels, styles = marks.of_map(result)
     for label, style in styles.items():
         axes.plot(*plane.points[[each == label for each in labels]].T, linestyle="none", **style)
-    # One scale on both axes, so that distances on the page are true.
-    low, high = plane.points.min(axis=0), plane.points.max(axis=0)
-    reach = 0.56 * (high - low).max() or 1
-    origin, scale = (low + high) / 2 - reach, 72 * side / (2 * reach)
-    axes.set(xlim=(origin[0], origin[0] + 2 * reach), ylim=(origin[1], origin[1] + 2 * reach))
-    places = (plane.points - origin) * scale
-    corners = _lay_out(places, sizes, int(72 * side))
     for name, text, (x, y) in zip(names, result.texts, (corners + np.array(sizes) / 2) / scale + origin, strict=True):
         weight = "bold" if text.questioned else "normal"
         axes.text(x, y, name, ha="center", va="center", size=_FONT_POINTS, weight=weight, **marks.literal(name))
-    ends = np.clip(places, corners, corners + sizes)
-    far = np.linalg.norm(ends - places, axis=1) > 1.5 * _MARK_POINTS
-    leaders = np.stack([places[far], ends[far]], axis=1) / scale + origin
-    axes.add_collection(LineCollection(list(leaders), colors=marks.FAINT, linewidths=0.5, zorder=1))
+    leaders = np.stack([places, np.clip(places, corners + _INSET, corners + sizes - _INSET)], axis=1) / scale + origin
+    colours = [styles[label]["color"] for label in labels]
+    axes.add_collection(LineCollection(list(leaders), colors=colours, linewidths=0.6, alpha=0.6, zorder=1))
     axes.set_title(title, loc="left", fontsize=11)
     axes.set_xlabel(f"{axis} 1 ({plane.explained[0]:.0%} of the variance)", fontsize=9)
     axes.set_ylabel(f"{axis} 2 ({plane.explained[1]:.0%})", fontsize=9)
     marks.bare(axes)
-    columns = int(side / _LEGEND_COLUMN_INCHES)
-    marks.legend(axes, styles, loc="upper left", bbox_to_anchor=(0, -0.55 / side), ncols=columns)
+    columns = int(width / _LEGEND_COLUMN_INCHES)
+    marks.legend(axes, styles, loc="upper left", bbox_to_anchor=(0, -0.55 / height), ncols=columns)
     return figure
 
 

@@ -176,6 +176,8 @@ for (const svg of document.querySelectorAll(".picture > svg, .chart > svg")) {
     });
     new ResizeObserver(() => (fit.hidden = svg.width.baseVal.value <= box.clientWidth && !box.matches(".fitted"))).observe(box);
     box.before(tools);
+    // A narrow screen starts on the middle of a plane, where the points are.
+    if (box.closest("#plane")) box.scrollLeft = (box.scrollWidth - box.clientWidth) / 2;
   } else {
     box.append(tools);
   }
