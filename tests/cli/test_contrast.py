@@ -6,6 +6,7 @@ import pytest
 
 from wordprint.cli.main import run
 
+from ..report.page import Page
 from ..style.authors import NAMES, save, text
 
 
@@ -46,3 +47,13 @@ def test_json(capsys):
     for each in result["comparisons"]:
         zetas = [marker["eder"] for marker in each["preferred"]]
         assert len(zetas) == 3 and zetas == sorted(zetas, reverse=True) and zetas[0] == 1
+
+
+def test_a_page_names_whose_each_example_is_and_without_quotes_keeps_the_unit(cli):
+    Path("names.txt").write_text("secret")
+    flags = ["all", "--target", "Ann", "--against", "Ben", "--unit", 200, "--stop-words", "names.txt"]
+    cli("contrast", *flags, "--report", "full.html")
+    assert "Example by Ben" in Page(Path("full.html")).words() and "Ben, in Ben/" in Page(Path("full.html")).words()
+    cli("contrast", *flags, "--report", "bare.html", "--no-quotes", "--record", "case.json")
+    shown = Page(Path("bare.html")).words()
+    assert "unit = 200" in shown and "secret" not in shown and "names.txt" not in shown

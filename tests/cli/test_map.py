@@ -101,6 +101,8 @@ def test_stylos_table_has_a_row_for_each_word(cli):
     Path("asked.csv").write_text('"","of","the","i"\n"Q_1",0.6,4,1\n')
     ran = cli("map", "table.txt", "--questioned", "asked.csv", "--json")
     assert ran.json["words"] == ["the", "of", "i"] and ran.json["texts"][3]["nearest_label"] == "B"
+    save({"x.txt": "a i of the it", "y.txt": "the of a a i"})
+    assert cli("map", "x.txt", "y.txt", "--word-list", "table.txt", "--json").json["words"] == ["the", "of", "i", "a"]
     assert cli("map", "table.txt", "--culling", 100, "--json").json["words"] == ["the", "of", "a"]
     for refused in (
         "map table.txt --lemmas en",

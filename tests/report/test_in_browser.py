@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import pytest
 
 import wordprint
@@ -153,6 +155,21 @@ def test_a_large_matrix_opens_its_examples_in_sight_and_prints_unfolded(tab, man
     assert tab.locator("details:not([open])").count()
     tab.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert not tab.locator("details:not([open])").count()
+
+
+def test_figures_are_legible_on_a_phone_and_can_be_saved(tab, ticket_page, hostile, tmp_path):
+    write_report(hostile["map"], tmp_path / "map.html")
+    for page, wanted in (ticket_page, "stroke="), ((tmp_path / "map.html").as_uri(), "secret0"):
+        tab.goto(page)
+        saved = {}
+        for kind in "SVG", "PNG":
+            with tab.expect_download() as download:
+                tab.locator(f"text=Save as {kind} >> visible=true").first.click()
+            saved[kind] = download.value.path().read_bytes()
+        assert ElementTree.fromstring(saved["SVG"]).tag.endswith("svg") and wanted.encode() in saved["SVG"]
+        assert saved["PNG"].startswith(b"\x89PNG")
+    pixels = "text => parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a"
+    assert min(tab.eval_on_selector_all("svg text", f"texts => texts.map({pixels})")) >= 11
 
 
 def test_a_notebook_keeps_its_own_styles(tab, training):

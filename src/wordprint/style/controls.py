@@ -25,6 +25,7 @@ from wordprint.runtime.wording import listed, option
 from wordprint.style import passages
 from wordprint.style.cautions import Caution
 from wordprint.style.frequencies import HIDDEN, MOST_WORDS
+from wordprint.style.frequency_files import read_frequencies
 from wordprint.style.passages import WORDS, Passage
 from wordprint.text import buffers, cleaning, english
 from wordprint.text.decode import decode_document
@@ -167,6 +168,8 @@ def _read_list(path: Path, name: str) -> list[str]:
         raise DataError(f"{path}: no such file. {option(name)} takes a text file with a word on each line.")
     if path.stat().st_size > _MOST_LIST_BYTES:
         raise DataError(f"{path} is over the limit of {_MOST_LIST_BYTES // 10**6} MB for a list. Check {option(name)}.")
+    if table := read_frequencies(path, None):
+        return table.words
     lines = decode_document(path.read_bytes(), str(path), None).split("\n")
     entries = " ".join(line for line in lines if not line.lstrip().startswith("#")).replace(",", " ").split()
     return [entry.strip('"') or entry for entry in entries]

@@ -16,13 +16,14 @@ import numpy as np
 from wordprint.errors import DataError, SettingError
 from wordprint.io.formulas import unguard
 from wordprint.io.paths import names_files
-from wordprint.io.tables.detect import FORMATS, read_table
+from wordprint.io.tables.detect import FORMATS, find_format, open_table
 from wordprint.io.tables.file import TableFile
 from wordprint.runtime.wording import option
 
 _CORNERS = ("", "id", "(id)", "column 1")
 _NUMBER = re.compile(r"-?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
 _AUTHOR = re.compile(r"([^/]+)/.+|([^_]+)_.+")
+_BYTE_ORDER_MARKS = "\xef\xbb\xbf\xff\xfe"
 _MOST_HEADER_BYTES = 1 << 20
 
 
@@ -73,10 +74,12 @@ def _rows(file: TableFile) -> list[list[str]] | None:
     if file.extension not in (".csv", ".tsv", ".tab", ".txt"):
         return None
     # The delimiters and the digits are ASCII, so the encoding need not be known yet.
-    start = file.start(_MOST_HEADER_BYTES).decode("latin-1").replace("\0", "").splitlines()[:2]
-    for delimiter in ",;\t ":
+    opening = file.start(_MOST_HEADER_BYTES).decode("latin-1").replace("\0", "").lstrip(_BYTE_ORDER_MARKS)
+    start = re.split(r"[\r\n]+", opening, maxsplit=2)[:2]
+    # R puts names in quotes, which tells a table with spaces between its cells from prose.
+    for delimiter in ",;\t " if start[0].endswith('"') else ",;\t":
         try:
-            if _is_table(list(csv.reader(start, delimiter=delimiter)), delimiter == " "):
+            if _is_table(list(csv.reader(start, delimiter=delimiter))):
                 lines = (line for block in file.lines() for line in block if line.strip())
                 return [[*map(unguard, row)] for row in csv.reader(lines, delimiter=delimiter)]
         except csv.Error:
@@ -86,8 +89,6 @@ def _rows(file: TableFile) -> list[list[str]] | None:
 
 def _typed_rows(file: TableFile) -> list[list[str]] | None:
     """Such a file cannot be looked into cheaply, so only one that opens with the column `id` is read whole."""
-    from wordprint.io.tables.detect import find_format, open_table
-
     wanted = frozenset({"id"})
     try:
         opened = open_table(file, find_format(file, wanted), wanted)
@@ -95,19 +96,19 @@ def _typed_rows(file: TableFile) -> list[list[str]] | None:
         first = next(opened.batches()).table.slice(0, 1).to_pylist() if names[0] in _CORNERS else []
     except (DataError, StopIteration):  # The reader of texts will say what is wrong.
         return None
-    if not _is_table([names, *([str(cell) for cell in row.values()] for row in first)], False):
+    if not _is_table([names, *([str(cell) for cell in row.values()] for row in first)]):
         return None
-    columns = [column.to_pylist() for column in read_table(file.path, file.encoding).columns]
+    columns = [column.to_pylist() for column in opened.whole().columns]
     return [names, *([cell or "" for cell in row] for row in zip(*columns, strict=True))]
 
 
-def _is_table(start: list[list[str]], spaced: bool) -> bool:
+def _is_table(start: list[list[str]]) -> bool:
     """A table of texts may open with numbers too, but its corner names a column. R leaves out the corner."""
     if len(start) < 2 or len(start[1]) < 3 or not all(map(_NUMBER.fullmatch, start[1][1:])):
         return False
     header, row = start
-    corner = header[0].lstrip("ï»¿ÿþ").strip('"').lower() if header else ""
-    named = not spaced and len(header) == len(row) and corner in (*_CORNERS, "word", "words")
+    corner = header[0].lower() if header else ""
+    named = len(header) == len(row) and corner in (*_CORNERS, "word", "words")
     return (named and "text" not in header[1:3]) or len(header) == len(row) - 1
 
 

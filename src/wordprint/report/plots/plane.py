@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from matplotlib.collections import LineCollection
@@ -15,7 +16,7 @@ _FONT_POINTS, _MARK_POINTS = 8.5, 5
 _NAME_WIDTH, _LEGEND_COLUMN_INCHES = 28, 1.9
 _INSET = np.array([1, 3])
 """A line to a name ends this many points inside its box, so that it touches the letters."""
-_LEAST_POINTS = 240
+_LEAST_POINTS, _PLACES_TRIED = 240, 12
 _LEAST_INCHES, _ROOM = 6.0, 9
 """A plot has this side, or more, so that its area is `_ROOM` times that of the names."""
 
@@ -79,14 +80,20 @@ def _lay_out(places: np.ndarray, sizes: list[tuple[int, int]], side: int) -> np.
     taken = np.zeros((side, side), bool)
     for x, y in places.astype(int).tolist():
         taken[x - _MARK_POINTS + 1 : x + _MARK_POINTS, y - _MARK_POINTS + 1 : y + _MARK_POINTS] = True
-    corners = np.zeros_like(places)
+    corners, marked = np.zeros_like(places), taken.copy()
     for row in np.argsort(np.linalg.norm(places - np.median(places, axis=0), axis=1), kind="stable"):
-        width, height = sizes[row]
-        for x, y in _around(places[row], width, height, side):
-            if not taken[x : x + width, y : y + height].any():
-                break
+        place, (width, height) = places[row], sizes[row]
+        free = (
+            (x, y) for x, y in _around(place, width, height, side) if not taken[x : x + width, y : y + height].any()
+        )
+        tried = np.array([*islice(free, _PLACES_TRIED)] or [place.astype(int)])
+        # A line that ran through another point would seem to name that one.
+        steps = np.linspace(0, 1, 30)[:, None, None] * (np.clip(place, tried, tried + sizes[row]) - place)
+        crossed = marked[tuple(np.minimum(place + steps, side - 1).astype(int).T)] & (
+            np.abs(steps).max(axis=2).T > _MARK_POINTS
+        )
+        corners[row] = x, y = tried[crossed.any(axis=1).argmin()]
         taken[x : x + width, y : y + height] = True
-        corners[row] = x, y
     return corners
 
 
