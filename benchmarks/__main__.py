@@ -20,6 +20,7 @@ NAMES = (
     "authorship",
     "verification",
     "reasons",
+    "mail",
     "reports",
     "scale",
     "cluster",

@@ -53,7 +53,7 @@ def test_clear_columns_are_found(table, roles):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (data(subject="short", body="prose", queue="three"), "could be the text: subject, body.*text="),
+        (data(title="short", body="prose", queue="three"), "could be the text: title, body.*text="),
         (data(body="prose", priority="two", queue="three", group="team"), "label: priority, queue, group.*label="),
         (data(text="prose", category="three", sentiment="two"), "could be the label: category, sentiment"),
         (data(id="key", text="prose"), "no label column among id, text.*label="),

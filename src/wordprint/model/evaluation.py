@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from wordprint.corpus import duplicates
+from wordprint.corpus import mail
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.folds import group_numbers
 from wordprint.corpus.labels import SEPARATORS, fold_label
@@ -30,7 +30,8 @@ from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.runtime.plain import DETAIL
 from wordprint.runtime.wording import option
-from wordprint.text import buffers, cleaning
+from wordprint.text import buffers
+from wordprint.text.mail.messages import survey
 
 if TYPE_CHECKING:
     from wordprint.model.model import Model
@@ -168,13 +169,14 @@ def _trained_on(model: Model, corpus: Corpus) -> np.ndarray:
     """Whether each text, or most of its pieces, was in the training data."""
     if not len(model.fingerprints):
         return np.zeros(len(corpus), bool)
+    is_mail = bool(survey(corpus.table["text"]))
 
     def known(chunk: pa.Array) -> np.ndarray:
         cut, starts = model.pieces(chunk, corpus.origin.unit)
-        prints = duplicates.fingerprints(cleaning.normalize(cut))
+        prints = mail.fingerprints(cut, is_mail)
         found = model.fingerprints[np.searchsorted(model.fingerprints, prints) % len(model.fingerprints)] == prints
         spill.release()
-        return np.add.reduceat(found.astype(int), starts) > np.diff(starts, append=len(cut)) / 2
+        return np.add.reduceat(found.any(axis=0).astype(int), starts) > np.diff(starts, append=len(cut)) / 2
 
     return np.concatenate([known(chunk) for chunk in buffers.chunks(corpus.table["text"])])
 

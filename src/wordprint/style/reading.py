@@ -4,14 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 from wordprint.corpus.corpus import Corpus
-from wordprint.io.load import check_suited, load_corpus
+from wordprint.io.load import check_suited
 from wordprint.io.options import ReadOptions
 from wordprint.io.paths import names_files
+from wordprint.style.own_words import load_own_words
 
 
 def load_input(data: Any, options: ReadOptions) -> Corpus:
     """A case may mix files with data in memory, and the encoding is for the files."""
-    return load_corpus(data, options if names_files(data) else replace(options, encoding=None))
+    return load_own_words(data, options if names_files(data) else replace(options, encoding=None))
 
 
 def check_encoding(options: ReadOptions, *inputs: Any) -> None:

@@ -1,7 +1,7 @@
 """The steps that a recipe can apply to texts before features are taken from them."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -13,10 +13,27 @@ from wordprint.text import buffers, tokens, typography
 
 Step = Callable[[pa.Array], pa.Array]
 
+NEW_MESSAGE: tuple[str, ...] = ("mail",)
+WHOLE_MESSAGE: tuple[str, ...] = ("mail:whole",)
+
 
 def each(function: Callable[[str], str]) -> Step:
     """Make a step from a function of one text."""
     return lambda texts: buffers.from_strings([function(text) for text in texts.to_pylist()])
+
+
+def _mail(part: str) -> Step:
+    from wordprint.text.mail import messages  # Its patterns take a while to compile.
+
+    if part not in ("", "whole"):
+        raise SettingError(f"mail:{part} is no cleaning step. Write mail for the new message, or mail:whole for all.")
+    return each(messages.whole_message if part else messages.new_message)
+
+
+def mail_step(readers: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    """The mail step that keeps all that any of these lists of steps keeps. Nothing if one of them starts otherwise."""
+    first = {steps[:1] for steps in readers}
+    return max(first) if first and first <= {NEW_MESSAGE, WHOLE_MESSAGE} else ()
 
 
 @dataclass(frozen=True)
@@ -34,6 +51,7 @@ STEPS = {
     "typography": _Kind(lambda _: typography.even_all),
     "lower": _Kind(lambda _: each(str.lower)),
     "html": _Kind(lambda _: each(tokens.without_markup())),
+    "mail": _Kind(_mail, ""),
     "alphanumeric": _Kind(lambda _: each(tokens.alphanumeric())),
     "spelling": _Kind(lambda _: each(tokens.spelling()), optional=True),
     "treebank": _Kind(lambda _: each(tokens.treebank()), optional=True),

@@ -14,6 +14,7 @@ from wordprint.metrics import intervals
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.runtime import spill
 from wordprint.runtime.wording import option
+from wordprint.training.mail import choose_reading
 from wordprint.training.task import Task, subtask
 from wordprint.training.validation import Validation, validate
 
@@ -169,6 +170,8 @@ def _try_encoder(plain: Validation, encoder: str | None) -> Resolved:
 
 def resolve(task: Task, optimize: Objective, encoder: str | None) -> Resolved:
     task.check_labelled()
-    recipe, choices = _fitting(task)
+    reading = choose_reading(task)
+    recipe, choices = _fitting(task := reading.task)
+    recipe, choices = reading.applied_to(recipe), [*reading.choices, *choices]
     resolved = _try_encoder(validate(task, replace(recipe, optimize=optimize)), encoder)
     return replace(resolved, choices=(*choices, *resolved.choices))

@@ -13,6 +13,8 @@ from wordprint.corpus.targets import Targets
 from wordprint.errors import DataError
 from wordprint.features.store import FeatureStore, RowsOfStore
 from wordprint.text import buffers
+from wordprint.text.cleaning import NEW_MESSAGE
+from wordprint.text.mail.messages import survey
 from wordprint.training.task import MAX_LABELS, Task, blank, check_seed, renumbered
 
 
@@ -32,7 +34,9 @@ class Pool:
         self.positions = np.flatnonzero(self._has_text)
         """Where each row stood in the input, from 0."""
         texts = self.corpus.table["text"]
-        self.store, self._sizes = FeatureStore(texts), buffers.lengths(texts)
+        self.store, self._mail = FeatureStore(texts), tuple(survey(texts))
+        texts = self.store.cleaned(NEW_MESSAGE) if self._mail else texts
+        self._sizes = buffers.lengths(texts)
         self._duplicates = duplicates.find(texts, None)
         self._split_groups = folds.split_groups(self._duplicates.sets, folds.group_numbers(self.corpus), self._sizes)
 
@@ -77,4 +81,5 @@ class Pool:
             descriptions=descriptions,
             random_sample=None if random_sample is None else np.array(random_sample, bool)[self.positions[rows]],
             pool=self,
+            mail=self._mail,
         )

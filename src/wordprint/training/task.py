@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordprint.corpus import duplicates, folds
+from wordprint.corpus import duplicates, folds, mail
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.spilling import keep
 from wordprint.corpus.targets import Examples, Targets
@@ -18,6 +18,8 @@ from wordprint.features.store import FeatureStore
 from wordprint.runtime import progress, spill
 from wordprint.runtime.wording import option
 from wordprint.text import buffers
+from wordprint.text.cleaning import NEW_MESSAGE, WHOLE_MESSAGE
+from wordprint.text.mail.messages import survey
 
 if TYPE_CHECKING:
     from wordprint.training.pool import Pool
@@ -53,6 +55,8 @@ class Task:
     """If only some rows were drawn at random, a mask of those. No other row is held out and scored."""
     pool: "Pool | None" = None
     """The labelled and unlabelled rows that the task was taken from, if they were kept. It can give a new task."""
+    mail: tuple[str, ...] = ()
+    """If the texts are mail, which of `html`, `quote` and `signature` they have. `sizes` then omit these."""
     cache: dict[Any, Any] = field(default_factory=dict)
     """Splits and out-of-fold scores, for recipes that share them."""
 
@@ -160,8 +164,11 @@ def prepare(corpus: Corpus, seed: int = 0) -> Task:
     check_labels(corpus)
     progress.advance("Finding duplicates")
     texts = corpus.table["text"]
-    store = FeatureStore(texts)
-    return task_of(corpus, usable, left_out, buffers.lengths(texts), partial(duplicates.find, texts), seed, store)
+    store, parts, find = FeatureStore(texts), tuple(survey(texts)), partial(duplicates.find, texts)
+    if parts:
+        texts = store.cleaned(NEW_MESSAGE)
+        find = partial(mail.find_duplicates, texts, store.cleaned(WHOLE_MESSAGE))
+    return replace(task_of(corpus, usable, left_out, buffers.lengths(texts), find, seed, store), mail=parts)
 
 
 def task_of(

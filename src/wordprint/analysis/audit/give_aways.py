@@ -1,4 +1,7 @@
-"""Things that reveal the label and that new texts will lack. They are looked for in the texts as they were read."""
+"""Things that reveal the label and that new texts will lack. They are looked for in the texts as they were read.
+
+Of mail, only what the recipe reads is searched.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -12,6 +15,7 @@ from wordprint.analysis.audit.habits import habits
 from wordprint.analysis.audit.results import GiveAway, Kind
 from wordprint.corpus.targets import Targets
 from wordprint.model.recipe import Recipe
+from wordprint.text.cleaning import mail_step
 from wordprint.training.task import Task
 
 # The search covers a sample: these are its rows, its rows for each label if that makes more, and its characters.
@@ -89,7 +93,9 @@ def _typography(texts: list[str], targets: Targets, recipe: Recipe) -> Iterator[
 def give_aways(task: Task, recipe: Recipe) -> tuple[GiveAway, ...]:
     """The give-aways in the wording of the texts, and then those in their typography."""
     rows = _sample(task)
-    texts, targets = shown.texts(task, rows, _SAMPLE_CHARACTERS // (2 * len(rows)) + 500), task.targets.take(rows)
+    step = mail_step(block.clean or () for learner in recipe.learners for block in recipe.blocks(learner))
+    texts = shown.texts(task, rows, _SAMPLE_CHARACTERS // (2 * len(rows)) + 500, step)
+    targets = task.targets.take(rows)
 
     def examples(link: Link) -> np.ndarray:
         return np.sort(rows[link.rows])[:_EXAMPLES]

@@ -4,20 +4,21 @@ import numpy as np
 
 from wordprint.analysis.locations import Location, locate
 from wordprint.corpus.targets import Targets
+from wordprint.text.cleaning import WHOLE_MESSAGE
 from wordprint.training.task import Task
 
 _EXCERPT = 240
 
 
-def texts(task: Task, rows: np.ndarray, most: int) -> list[str]:
-    """A text of over twice `most` characters is cut down to that many from each end."""
-    column = task.corpus.table["text"]
+def texts(task: Task, rows: np.ndarray, most: int, steps: tuple[str, ...] = ()) -> list[str]:
+    """The texts after any cleaning steps. One of over twice `most` characters is cut to that many from each end."""
+    column = task.store.cleaned(steps) if steps else task.corpus.table["text"]
     whole = (column[row].as_py() for row in rows.tolist())
     return [text if len(text) <= 2 * most else f"{text[:most]} {text[-most:]}" for text in whole]
 
 
 def excerpts(task: Task, rows: np.ndarray) -> list[str]:
-    lines = [" ".join(text.split()) for text in texts(task, rows, 2 * _EXCERPT)]
+    lines = [" ".join(text.split()) for text in texts(task, rows, 2 * _EXCERPT, WHOLE_MESSAGE if task.mail else ())]
     return [line if len(line) <= _EXCERPT else line[: _EXCERPT - 1] + "…" for line in lines]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from wordprint.analysis.compare.candidates import DEFAULT_FOLDS, Candidates
 from wordprint.analysis.compare.results import Comparison, find_gaps, standing_of
 from wordprint.analysis.compare.timed_runs import Bench
-from wordprint.corpus import duplicates, folds
+from wordprint.corpus import duplicates, folds, mail
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.spilling import keep
 from wordprint.errors import DataError, WordprintError
@@ -38,7 +38,8 @@ def _fresh_rows(task: Task, test: Corpus) -> tuple[Corpus, np.ndarray, list[str]
     """
     name, missing = test.origin.name, test.unlabelled()
     found = duplicates.find(test.table["text"], folds.strata(test))
-    seen = np.isin(found.fingerprints, task.duplicates.fingerprints) & ~missing
+    prints = [mail.fingerprints(chunk, bool(task.mail)) for chunk in buffers.chunks(test.table["text"])]
+    seen = np.isin(np.hstack(prints or [found.fingerprints[None]]), task.duplicates.fingerprints).any(axis=0) & ~missing
     wanted = ~(seen | missing)
     if not wanted.any():
         raise DataError(f"{name}: every row lacks a label or is also in the training data. Test on new, labelled rows.")

@@ -18,6 +18,7 @@ import numpy as np
 
 from wordprint.analysis.explain.exact import exact
 from wordprint.analysis.explain.explanation import Explanation, Word
+from wordprint.analysis.explain.mail import as_read, past_mail_step
 from wordprint.analysis.explain.measured import Measured, measure, only
 from wordprint.analysis.explain.words import Words
 from wordprint.corpus.targets import Targets
@@ -30,6 +31,7 @@ from wordprint.text import buffers
 MAX_CHARACTERS = 10_000_000
 _RIVALS = 3
 _DIGITS = 9
+_MAIL = "The text is shown as the model reads it, after the cleaning step mail."
 _VOTE = "The learners vote. Weights are shares of their mean score, and the remainder is how the vote differs from it."
 
 
@@ -117,13 +119,13 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
         ensemble = _averaged(ensemble)
         by_piece = ensemble.assess(pieces).logits
         _, direction, constant = _log_odds(model, by_piece, number)
-    original = Words.of(whole.to_pylist())
+    original = Words.of(as_read(ensemble, whole).to_pylist())
     known, bias = exact(ensemble, pieces, original, direction), float(ensemble.blend.bias @ direction)
     others = [member for member in range(len(ensemble.members)) if member not in known.members]
     rest = Measured(np.zeros(len(original)), 0.0, 1)
     if others:
         scores = by_piece @ direction - known.pieces - bias
-        rest = measure(only(ensemble, others), pieces, scores, original, direction)
+        rest = measure(*past_mail_step(only(ensemble, others), pieces), scores, original, direction)
 
     baseline = constant + share * (known.constant + rest.constant + len(pieces) * bias)
     baseline += (1 - share * len(pieces)) * float(prior @ direction)
@@ -131,6 +133,8 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
     spans = zip(*(each.tolist() for each in (original.starts, original.ends, weights, measured)), strict=True)
     learners = tuple(name for member in others for name in ensemble.members[member].learners)
     unit = model.pooling.unit if model.pooling else ""
+    notes = _notes(len(original), trust, unit, len(pieces), learners, rest.passage)
+    cleaned = original.text != whole[0].as_py()
     return Explanation(
         label=model.labels[number],
         probability=float(by_label[number]),
@@ -143,7 +147,7 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
         measured=learners,
         trust=trust,
         pieces=len(pieces),
-        notes=(*_notes(len(original), trust, unit, len(pieces), learners, rest.passage), *[_VOTE] * vote),
+        notes=(*notes, *[_VOTE] * vote, *[_MAIL] * cleaned),
         words=tuple(Word(spelling, *fields) for spelling, fields in zip(original.spellings, spans, strict=True)),
-        text=text,
+        text=original.text if cleaned else text,
     )

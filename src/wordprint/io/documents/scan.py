@@ -14,6 +14,7 @@ from wordprint.io.documents.attributes import find_attributes
 from wordprint.io.documents.formats.blogs import Blog, post_times, read_blog
 from wordprint.io.documents.formats.extract import MARKED_UP, document_text
 from wordprint.io.documents.listing import File, is_archive, listing
+from wordprint.io.documents.mailboxes import add_headers, is_mail, is_message, with_messages
 from wordprint.io.documents.roles import describe
 from wordprint.io.documents.selection import select
 from wordprint.io.limits import ChangedError
@@ -37,29 +38,30 @@ class _Opened:
 
 
 def is_documents(path: Path) -> bool:
-    """Whether this is a folder, an archive or a marked-up document. A .txt file could also be a table."""
-    return path.is_dir() or is_archive(path) or path.suffix.lower() in MARKED_UP
+    """Whether this is a folder, an archive, mail or a marked-up document. A .txt file could also be a table."""
+    return path.is_dir() or is_archive(path) or path.suffix.lower() in MARKED_UP or is_mail(path)
 
 
 def scan_documents(path: Path, options: ReadOptions) -> Iterator[Corpus]:
     """Batches with one schema, cut to `options.unit`. The last batch's origin has all the notes."""
     unit = segment.check_unit(options.unit) or "document"
-    if options.text not in ((), ("text",)):
-        raise SettingError(
-            f"{path}: {option('text')} chooses a column of a table, and these are documents. Leave it out."
-        )
-    with listing(path) as everything:
+    with listing(path) as listed, with_messages(path, listed) as everything:
         files, notes = select(path, everything, options.metadata)
         found = find_attributes(path, files, options)
+        fields = add_headers(path, found, files, options)
+        if options.text not in ((), ("text",)) and not fields:
+            raise SettingError(
+                f"{path}: {option('text')} chooses a column of a table, and these are documents. Leave it out."
+            )
         posts = found.blogs and unit == "post"
         by_date = posts and options.time == "date"
         described = describe(path, files, found, replace(options, time=None) if by_date else options)
         done = 0
-        for opened in _open(files, found.blogs, options.encoding):
+        for opened in _open(files, found.blogs, options.encoding, fields):
             if not opened.positions:
                 first = opened.faults[0]
                 raise DataError(first if len(files) == 1 else f"{path}: none of its documents can be read. {first}")
-            origin = replace(described.origin, notes=(*notes, *found.notes, *_unreadable(opened.faults)))
+            origin = replace(described.origin, text=fields, notes=(*notes, *found.notes, *_unreadable(opened.faults)))
             rows = _rows(described.table, opened.positions)
             if posts:
                 yield _posts(Corpus(rows, origin), opened.contents, done, by_date)
@@ -69,7 +71,7 @@ def scan_documents(path: Path, options: ReadOptions) -> Iterator[Corpus]:
             done += len(opened.positions)
 
 
-def _open(files: list[File], blogs: bool, encoding: str | None) -> Iterator[_Opened]:
+def _open(files: list[File], blogs: bool, encoding: str | None, fields: tuple[str, ...]) -> Iterator[_Opened]:
     """The files' contents, a few MB at a time. A full batch waits for the next document, so the last is not empty."""
     opened, faults = _Opened(), []
     every = len(files) // 1000 + 1
@@ -78,7 +80,12 @@ def _open(files: list[File], blogs: bool, encoding: str | None) -> Iterator[_Ope
             progress.advance(_STAGE, position, len(files))
         try:
             data = file.read()
-            content = read_blog(data, file.path, encoding) if blogs else document_text(data, file.path, encoding)
+            if fields and is_message(file):
+                from wordprint.io.documents.formats.mail import mail_text
+
+                content: str | Blog = mail_text(data, file.path, encoding, fields)
+            else:
+                content = read_blog(data, file.path, encoding) if blogs else document_text(data, file.path, encoding)
         except ChangedError:
             raise
         except DataError as error:

@@ -18,6 +18,7 @@ from wordprint.io.tables.header import SAMPLE_ROWS
 from wordprint.runtime.wording import listed, option
 
 NO_LABEL_NOTE = "No label was read"
+_BODY_WORDS = frozenset({"body", "message", "description", "content"})
 _DATE_WORDS = frozenset({"date", "time", "timestamp", "created", "year", "at", "utc"})
 
 
@@ -138,6 +139,9 @@ class RoleFinder:
             return before
         if len(self.free) == 1:
             return self.free
+        mail = [] if literal else self._subject_and_body()
+        if mail and not self.like.text:
+            return mail
         other_roles = LABEL | LABEL_SYNONYMS | GROUP | ID
         possible = [x for x in self.free if base(x) not in other_roles and last_word(x) != "id"]
         possible = [x for x in possible if not key(x).startswith("label")]
@@ -155,6 +159,8 @@ class RoleFinder:
             clear = self.profile(second).words < 4 and self.profile(longest).words >= 2 * self.profile(second).words
             if clear and set(named) <= {longest}:
                 return [longest]
+        if mail:
+            return mail
         if not found:
             raise DataError(
                 f"{self.name}: no text column among {listed(self.columns)}. Choose one with {option('text')}."
@@ -163,6 +169,15 @@ class RoleFinder:
             f"{self.name}: several columns could be the text: {listed(found)}. "
             f"Choose one with {option('text')}, or join them: {option('text', found[:2])}."
         )
+
+    def _subject_and_body(self) -> list[str]:
+        """The two columns of a mail or a ticket, unless `subject` is rather the label, as a school subject is."""
+        subject = [x for x in self.free if key(x) in ("subject", "emailsubject", "ticketsubject")]
+        body = self._named({"body"}) or [x for x in self.free if last_word(x) in _BODY_WORDS]
+        if len(subject) != 1 or len(body) != 1 or self.profile(subject[0]).numeric:
+            return []
+        labelled = self.options.label or self._named(LABEL | LABEL_SYNONYMS | LABEL_SUBJECTS)
+        return [] if self.profile(subject[0]).categorical and not labelled else [*subject, *body]
 
     def guess_id(self) -> str | None:
         found = (

@@ -11,7 +11,6 @@ import numpy as np
 
 from wordprint.errors import DataError, SettingError
 from wordprint.io import column_names
-from wordprint.io.load import load_corpus
 from wordprint.io.options import ReadOptions, take_reading
 from wordprint.runtime.limits import limits
 from wordprint.runtime.wording import listed, option
@@ -20,6 +19,7 @@ from wordprint.style.contrast.results import Contrast, LabelContrast, Marker
 from wordprint.style.contrast.segments import Segments
 from wordprint.style.controls import Controls, take_controls
 from wordprint.style.frequency_files import refuse_frequencies
+from wordprint.style.own_words import load_own_words
 from wordprint.style.record import case_record
 
 MEASURES = ("craig", "eder")
@@ -75,7 +75,7 @@ def contrast(data: Any, *, threads: int | None = None, **keywords: Any) -> Contr
 
 
 def _contrast(data: Any, options: ReadOptions, controls: Controls, settings: ContrastSettings) -> Contrast:
-    corpus = load_corpus(data, replace(options, labelled=True))
+    corpus = load_own_words(data, replace(options, labelled=True))
     name = corpus.origin.name
     if not corpus.has("label") or corpus.multi_label:
         raise DataError(f"{name}: a contrast needs one label for each text. Choose a column with {option('label')}.")
