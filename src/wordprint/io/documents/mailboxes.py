@@ -112,10 +112,8 @@ def add_headers(path: Path, found: Attributes, files: list[File], options: ReadO
     headers, like = list(map(headers_of, files)), options.like
     counts = Counter(key for each in headers for key in each)
     index = column_names.Index([*_TEXT, *counts])
-    named = map(
-        index.match,
-        filter(None, (options.label, options.group, options.id, options.time, like.label if like else None)),
-    )
+    roles = (options.label, options.group, options.id, options.time, like.label if like else None)
+    named = map(index.match, filter(None, roles))
     taken = column_names.RESERVED | set(map(column_names.key, found.columns))
     for key in (*(key for key, _ in counts.most_common(_MOST_HEADERS)), *named):
         if key and column_names.key(key) not in taken:
