@@ -71,7 +71,7 @@ def test_attribution_ignores_what_the_controls_leave_out(method):
 
     # The second text differs from the first only in punctuation and in words that are not listed.
     asked = [asked[1], asked[1].replace(",", "!").replace(" tu ", " to ")]
-    case = attribute(CORPUS, asked, method=method, word_list=SYLLABLES[:30], no_punctuation=True)
+    case = attribute(CORPUS, asked, method=method, word_list=SYLLABLES[:30])
     first, second = case.findings
     assert first.ranking[0].label == "Ann" and first.ranking[0].score == pytest.approx(second.ranking[0].score)
     assert {word for each in first.deciding for word in each.word.split()} <= set(SYLLABLES[:30])

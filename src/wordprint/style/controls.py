@@ -8,7 +8,7 @@ import os
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ KEYWORDS = ("word_list", "stop_words", "lemmas", "no_dialogue", "no_punctuation"
 _MOST_LIST_BYTES = 10_000_000
 _AS_TYPED = Ngrams("letters", (1, 1), lower=False)
 _ONE_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_NO_WORDS = regex.compile(r"[\p{P}\p{S}\p{Nd}]+")
 _PUNCTUATION = regex.compile(r"[\p{P}\p{S}]+")
 
 
@@ -42,7 +43,7 @@ class Controls:
     """The keywords that `attribute`, `map_texts` and `contrast` share, with the lists read."""
 
     word_list: tuple[str, ...] = ()
-    """Count only these words."""
+    """Count only these words, and so no punctuation or numbers either."""
     stop_words: tuple[str, ...] = ()
     """Count none of these words."""
     lemmas: str | None = None
@@ -91,8 +92,9 @@ class Controls:
 
     def rewrite(self, texts: pa.ChunkedArray) -> pa.ChunkedArray:
         """The texts with lemmas for words, `HIDDEN` for each word that is not to count, and maybe no punctuation."""
-        if self.no_punctuation:
-            texts = buffers.stored(map(cleaning.each(lambda text: _PUNCTUATION.sub(" ", text)), buffers.chunks(texts)))
+        if self.word_list or self.no_punctuation:
+            unwanted = _NO_WORDS if self.word_list else _PUNCTUATION
+            texts = buffers.stored(map(cleaning.each(partial(unwanted.sub, " ")), buffers.chunks(texts)))
         if not (self.word_list or self.stop_words or self.lemmas):
             return texts
         return buffers.stored(threads.stream(lambda chunk: _swap_words(chunk, self._swap), buffers.chunks(texts)))

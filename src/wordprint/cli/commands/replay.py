@@ -10,6 +10,8 @@ from wordprint.errors import DataError
 from wordprint.runtime.wording import listed
 
 _REPLAYED = ("attribute", "verify", "map", "contrast")
+_READ_FILES = ("truth",)
+"""Every other flag that takes a FILE writes it."""
 
 
 @click.command("replay")
@@ -36,7 +38,7 @@ def command(context: click.Context, record: str, page: str | None) -> int:
         values = original.make_context(name, arguments, context.parent).params
         # A record may come from anyone, so it must not choose files to write.
         for flag in original.params:
-            if (flag.metavar or "").startswith("FILE"):
+            if (flag.metavar or "").startswith("FILE") and flag.name not in _READ_FILES:
                 values[flag.name or ""] = () if flag.multiple else None
         values |= {"record": str(Path(folder, "record.json")), "page": page, "no_quotes": False}
         context.meta.update(arguments=old.arguments, temporary=values["record"])

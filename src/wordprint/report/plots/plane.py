@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -16,7 +17,7 @@ _FONT_POINTS, _MARK_POINTS = 8.5, 5
 _NAME_WIDTH, _LEGEND_COLUMN_INCHES = 28, 1.9
 _INSET = np.array([1, 3])
 """A line to a name ends this many points inside its box, so that it touches the letters."""
-_LEAST_POINTS, _PLACES_TRIED = 240, 12
+_LEAST_POINTS, _PLACES_TRIED, _PLACES_AT_ONCE = 240, 12, 1000
 _LEAST_INCHES, _ROOM = 6.0, 9
 """A plot has this side, or more, so that its area is `_ROOM` times that of the names."""
 
@@ -84,7 +85,7 @@ def _lay_out(places: np.ndarray, sizes: list[tuple[int, int]], side: int) -> np.
     for row in np.argsort(np.linalg.norm(places - np.median(places, axis=0), axis=1), kind="stable"):
         place, (width, height) = places[row], sizes[row]
         free = (
-            (x, y) for x, y in _around(place, width, height, side) if not taken[x : x + width, y : y + height].any()
+            (x, y) for x, y in _around(place, width, height, taken) if not taken[x : x + width, y : y + height].any()
         )
         tried = np.array([*islice(free, _PLACES_TRIED)] or [place.astype(int)])
         # A line that ran through another point would seem to name that one.
@@ -97,14 +98,24 @@ def _lay_out(places: np.ndarray, sizes: list[tuple[int, int]], side: int) -> np.
     return corners
 
 
-def _around(place: np.ndarray, width: int, height: int, side: int) -> Iterator[list[int]]:
-    """Corners for a name inside the plot, in widening rings about its point."""
-    size = np.array([width, height])
+def _around(place: np.ndarray, width: int, height: int, taken: np.ndarray) -> Iterator[list[int]]:
+    """Corners for a name inside the plot, in widening rings about its point, where its middle and ends are free."""
+    size, side = np.array([width, height]), len(taken)
+    for offsets, shifts in _rings(side):
+        corners = np.clip(place + offsets + shifts * size, 0, np.maximum(side - size - 1, 0)).round().astype(int)
+        across = np.minimum(corners[:, :1] + np.linspace(0, width - 1, 5).astype(int), side - 1)
+        yield from corners[~taken[across, corners[:, 1:] + height // 2].any(axis=1)].tolist()
+
+
+@lru_cache(1)
+def _rings(side: int) -> list[list[np.ndarray]]:
+    """In batches, the way from a point to the edge of a name, and from there to its corner as a share of its size."""
+    offsets, shifts = [], []
     for ring in range(int(3 * side**0.5)):
-        gap = _MARK_POINTS + 1 + 4 * ring + ring**2 / 4
         angles = np.linspace(0, 2 * np.pi, 8 + 4 * ring, endpoint=False)
-        ways = np.column_stack([np.cos(angles), np.sin(angles)])[
-            np.argsort(np.abs(np.sin(angles)).round(6), kind="stable")
-        ]
-        corners = place + gap * ways + (np.clip(3 * ways, -1, 1) - 1) * size / 2
-        yield from np.clip(corners, 0, np.maximum(side - size, 0)).round().astype(int).tolist()
+        angles = angles[np.argsort(np.abs(np.sin(angles)).round(6), kind="stable")]  # Beside a point reads best.
+        ways = np.column_stack([np.cos(angles), np.sin(angles)])
+        offsets.append((_MARK_POINTS + 1 + 4 * ring + ring**2 / 4) * ways)
+        shifts.append((np.clip(3 * ways, -1, 1) - 1) / 2)
+    table = np.stack([np.vstack(offsets), np.vstack(shifts)])
+    return [list(batch) for batch in np.array_split(table, table.shape[1] // _PLACES_AT_ONCE + 1, axis=1)]
