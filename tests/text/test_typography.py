@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordprint.text.typography import even_all
+from wordprint.text.typography import even_all, even_dialogue
 
 MARKS = [*"ab A1é中😀  \n..--__''\"\"(),!@/‘’“”«»—–…\xa0\u2009\t`", " - ", ". . ."]
 texts = st.lists(st.sampled_from(MARKS), max_size=25).map("".join)
@@ -84,3 +84,29 @@ def test_rows_of_a_sliced_array_are_evened_apart(rows):
     evened.validate(full=True)
     assert evened.to_pylist() == [even(row) for row in rows]
     assert array.to_pylist() == rows
+
+
+def dialogue(*rows):
+    return even_dialogue(pa.array(rows, pa.large_string())).to_pylist()
+
+
+@pytest.mark.parametrize("between", ["\n", " "])
+@pytest.mark.parametrize(
+    "turn",
+    [*(dash + space + "{}" for dash in "—–―‒-" for space in ("", " ")), "« {} »", "»{}«", "“{}”", "‘{}’", '"{}"'],
+)
+def test_dialogue_comes_out_alike_however_the_edition_marks_it(turn, between):
+    lines = [turn.format("Êtes-vous là ?"), turn.format("Oui, dit-il."), "Puis – rien."]
+    assert dialogue(between.join(lines)) == [between.join(['"Êtes-vous là ?', '"Oui, dit-il.', "Puis--rien."])]
+
+
+def test_the_marks_around_who_is_speaking_are_dialogue_marks_too():
+    editions = "—Hola —dijo él—.", "–Hola –dijo él–.", "-Hola -dijo él-.", "«Hola» dijo él.", "„Hola” – dijo él."
+    assert set(dialogue(*editions)) == {'"Hola dijo él.'}
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.lists(texts, min_size=1, max_size=3))
+def test_evening_dialogue_keeps_every_word_and_treats_each_row_alone(rows):
+    assert dialogue(*rows) == [dialogue(row)[0] for row in rows]
+    assert [re.findall(r"[^\W_]+", row) for row in dialogue(*rows)] == [re.findall(r"[^\W_]+", row) for row in rows]

@@ -17,6 +17,7 @@ from wordprint.features.ngrams.vocabulary import Ngrams
 from wordprint.runtime import threads
 from wordprint.style.tokens import Tokens
 from wordprint.text import buffers, cleaning
+from wordprint.text.typography import even_dialogue
 
 WORDS = Ngrams("letters", (1, 1))
 
@@ -77,9 +78,15 @@ class Passage:
         return Passage(data.data, bounds)
 
 
+def normalised(texts: pa.Array) -> pa.Array:
+    """The texts with one form of dialogue mark, dash and ligature, whatever their edition."""
+    return even_dialogue(cleaning.normalize(texts))
+
+
 def normalised_texts(corpus: Corpus, typography: bool = False) -> pa.ChunkedArray:
-    """The texts with one form of quotation mark, dash and ligature, unless their `typography` is to be kept."""
-    return cleaning.clean_all(corpus.table["text"], () if typography else ("typography",))
+    """The corpus's texts, normalised unless their `typography` is to be kept."""
+    step = cleaning.normalize if typography else normalised
+    return buffers.stored(threads.stream(step, buffers.chunks(corpus.table["text"])))
 
 
 def passages(texts: pa.ChunkedArray) -> list[Passage]:

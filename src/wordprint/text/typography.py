@@ -3,6 +3,9 @@
 Every form becomes its typewriter form: `"` for quotation marks of any kind, `'` for apostrophes, `--` with no
 spaces for a dash, `...` for an ellipsis, one plain space for any run of spaces, and no underscores for italics.
 No word is joined to another or split. Each rule shortens the UTF-8 or keeps its length, so the passes work in place.
+
+`even_all` is the cleaning step of classifiers, so saved models depend on what it does. Authorship goes further, with
+`even_dialogue`.
 """
 
 import numpy as np
@@ -30,12 +33,14 @@ _SWAPS = {
     "Œ": "OE",
     "ſ": "s",
 }
+_DIALOGUE_SWAPS = _SWAPS | {"‒–−─": "--", "「」『』": '"'}
 _NEWLINE, _SPACE, _HYPHEN, _DOT, _UNDERSCORE, _SINGLE, _DOUBLE = b"\n -._'\""
 _OPEN_GUILLEMET, _CLOSE_GUILLEMET = map(ord, "«»")
 _DROPPED = 0xFF  # Never in UTF-8.
 
 # What a byte can be. Any byte of a character beyond ASCII counts as part of a word.
 _WORD, _SMALL, _BEFORE_OPENING, _STARTS_PHRASE, _ENDS_PHRASE, _CONTINUES_NAME = 1, 2, 4, 8, 16, 32
+_CLOSES, _ENDS_SENTENCE = 64, 128
 
 
 def _classes() -> np.ndarray:
@@ -49,15 +54,17 @@ def _classes() -> np.ndarray:
         (_STARTS_PHRASE, word + b"\"'("),
         (_ENDS_PHRASE, word + b"\"').,;:!?"),
         (_CONTINUES_NAME, word + b"_@/="),
+        (_CLOSES, b"\n\r).,;:!?"),
+        (_ENDS_SENTENCE, b".!?:"),
     ):
         table[list(members)] |= flag
     return table
 
 
-def _replacements() -> np.ndarray:
+def _replacements(swaps: dict[str, str]) -> np.ndarray:
     """By code point: the bytes that replace it, first byte lowest, under a closing 1. Zero keeps the character."""
     table = np.zeros(0x10000, np.uint32)
-    for characters, plain in _SWAPS.items():
+    for characters, plain in swaps.items():
         table[[ord(character) for character in characters]] = int.from_bytes(plain.encode() + b"\1", "little")
     return table
 
@@ -65,25 +72,41 @@ def _replacements() -> np.ndarray:
 def _stops() -> np.ndarray:
     """By previous byte * 256 + this byte: whether a rule might apply. All other bytes are simply copied."""
     table = np.zeros((256, 256), np.uint8)
-    table[:, [character.encode()[0] for character in "".join(_SWAPS) + "_"]] = 1
+    table[:, [character.encode()[0] for character in "".join(_DIALOGUE_SWAPS) + "_"]] = 1
     table[:, _DROPPED] = 1
     for previous, this in (b"  ", b"- ", b"--", b"..", b" ."):
         table[previous, this] = 1
     return table.ravel()
 
 
-_CLASSES, _REPLACEMENTS, _STOPS = _classes(), _replacements(), _stops()
+_CLASSES, _STOPS = _classes(), _stops()
+_REPLACEMENTS, _DIALOGUE_REPLACEMENTS = _replacements(_SWAPS), _replacements(_DIALOGUE_SWAPS)
 
 
 def even_all(texts: pa.Array) -> pa.Array:
     """Each row of a large_string array with no nulls, evened out. Doing so twice changes nothing more."""
+    return _even(texts, _REPLACEMENTS, dialogue=False)
+
+
+def even_dialogue(texts: pa.Array) -> pa.Array:
+    """As `even_all`, and the same whether the edition sets speech in quotation marks or after dashes or hyphens.
+
+    Whatever mark opens a sentence becomes `"`, and all other quotation marks go. So do the dashes within such a
+    sentence, since some editions set off "she said" with them. An en dash is a dash like any other.
+    """
+    return _even(texts, _DIALOGUE_REPLACEMENTS, dialogue=True)
+
+
+def _even(texts: pa.Array, swaps: np.ndarray, dialogue: bool) -> pa.Array:
     if not len(texts):
         return texts
     offsets, data = buffers.buffers(texts)
     out = data.copy()
     # There is room for every underscore of the longest row. Pages that are never written to cost nothing.
     waiting = np.empty(np.diff(offsets).max() // 2 + 1, np.int64)
-    _even_rows(out, offsets, waiting, _STOPS, _REPLACEMENTS, _CLASSES)
+    _even_rows(out, offsets, waiting, _STOPS, swaps, _CLASSES)
+    if dialogue:
+        _even_dialogue_rows(out, offsets, _CLASSES)
     return buffers.from_buffers(offsets, out[: offsets[-1]])
 
 
@@ -220,3 +243,57 @@ def _even_quotes(data: np.ndarray, start: int, end: int, classes: np.ndarray) ->
                     data[at] = _DOUBLE
         elif this == _DOUBLE or this == _NEWLINE:  # noqa: SIM109
             opening = -1
+
+
+@kernel
+def _even_dialogue_rows(data: np.ndarray, offsets: np.ndarray, classes: np.ndarray) -> None:
+    at = end = offsets[0]
+    for row in range(1, len(offsets)):
+        start, stop, speech = end, offsets[row], False
+        while at < stop:
+            this = data[uint64(at)]
+            if this == _DOUBLE or (this == _HYPHEN and not _joins_words(data, at, stop, start, end, classes)):
+                at, end, speech = _even_dialogue_marks(data, at, stop, start, end, speech, classes)
+            else:
+                data[uint64(end)] = this
+                at, end, speech = at + 1, end + 1, speech and this != _DOT
+        offsets[row] = end
+
+
+@_step
+def _joins_words(data: np.ndarray, at: int, stop: int, start: int, end: int, classes: np.ndarray) -> bool:
+    return classes[_byte(data, end - 1, start, end)] & classes[_byte(data, at + 1, at, stop)] & _WORD != 0
+
+
+@_step
+def _even_dialogue_marks(
+    data: np.ndarray, at: int, stop: int, start: int, end: int, speech: bool, classes: np.ndarray
+) -> tuple[int, int, bool]:
+    """Replace the run of quotation marks, dashes and spaces at `at`, where `data[start:end]` is the row so far.
+
+    Returns the new `at`, `end` and `speech`, which tells whether a dialogue mark opened the present sentence.
+    """
+    spaced = dash = False
+    while end > start and data[end - 1] == _SPACE:
+        end, spaced = end - 1, True
+    while at < stop and (data[at] == _DOUBLE or data[at] == _SPACE or data[at] == _HYPHEN):
+        at, spaced, dash = at + 1, spaced or data[at] == _SPACE, dash or data[at] == _HYPHEN
+    last = _byte(data, end - 1, start, end)
+    before, after = classes[last], classes[_byte(data, at, at, stop)]
+    between_sentences = before & _ENDS_SENTENCE and (dash or (spaced and data[at - 1] == _DOUBLE))
+    if (last == _NEWLINE or between_sentences) and not after & (_SMALL | _CLOSES):
+        if last != _NEWLINE and at - end > 1:
+            data[end] = _SPACE
+            end += 1
+        data[end] = _DOUBLE
+        return at, end + 1, True
+    if last == _NEWLINE:
+        return at, end, speech
+    if dash and not speech:
+        size = min(at - end, 2)
+        data[end] = data[end + size - 1] = _HYPHEN
+        return at, end + size, speech
+    if not after & _CLOSES and (spaced or dash or before & after & _WORD):
+        data[end] = _SPACE
+        end += 1
+    return at, end, speech

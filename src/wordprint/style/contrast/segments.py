@@ -13,7 +13,7 @@ from wordprint.style.contrast.results import ConcordanceLine
 from wordprint.style.controls import Controls
 from wordprint.style.frequencies import HIDDEN, fit_counts
 from wordprint.style.passages import WORDS, Passage
-from wordprint.text import buffers
+from wordprint.text import buffers, cleaning
 
 _SIZES = (2000, 1000, 500, 200, 100, 50, 20)
 _SEGMENTS_A_LABEL = 20
@@ -58,7 +58,8 @@ class Segments:
 
     @staticmethod
     def of(corpus: Corpus, labels: list[str], size: int | None, controls: Controls) -> "Segments":
-        texts, ids = passages.passages(passages.normalised_texts(corpus)), corpus.ids
+        # Only words are counted, so the examples can keep their dialogue marks.
+        texts, ids = passages.passages(cleaning.clean_all(corpus.table["text"], ("typography",))), corpus.ids
         rows: dict[str, list[int]] = {label: [] for label in labels}
         for row, label in enumerate(corpus.labels):
             if label in rows:

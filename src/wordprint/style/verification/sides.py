@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordprint.style.passages import Passage, joined, total_words
+from wordprint.style.passages import Passage, joined, normalised, total_words
 from wordprint.style.tokens import ngram_keys
-from wordprint.text import buffers, cleaning
+from wordprint.text import buffers
 
 LEAST_WORDS = 50
 """A side with fewer words is not judged."""
@@ -46,7 +46,7 @@ def prepare(
 
 def excerpt(text: str) -> Passage:
     """As much of a text as a comparison can use, with its typography normalised."""
-    return Passage.of(cleaning.clean(buffers.from_strings([_windows(text)]), ("typography",)))
+    return Passage.of(normalised(buffers.from_strings([_windows(text)])))
 
 
 def _windows(text: str) -> str:

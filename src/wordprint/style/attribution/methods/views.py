@@ -3,8 +3,8 @@
 A text is cut into pieces of about 500 words. A piece is z = sqrt(frequency) / scale, less its component along the
 typical piece, at length 1. A text is the mean of its pieces.
 
-The views, their scaling, their weights and the length of a piece were chosen on half of the problems of PAN 2018 and
-2019 (docs/benchmarks/authorship.md).
+The length of a piece was chosen on problems of PAN 2018 and 2019. The views, their scaling and their weights were
+chosen on 27 cases from PAN, novels, news and blogs (docs/benchmarks/authorship.md).
 """
 
 from collections.abc import Sequence
@@ -48,10 +48,10 @@ class FeatureView:
 
 
 VIEWS = (
-    FeatureView("words", Ngrams("word", (1, 2)), "max", 0.05, 1.4),
-    FeatureView("characters", Ngrams("char", (2, 5), lower=False), "max", 0.05, 1.4),
-    FeatureView("punctuation and word lengths", Ngrams("masked", (2, 6), lower=False), "none", 0.4, 0.7),
-    FeatureView("sentence frames", None, "spread", 0.1, 0.5),
+    FeatureView("words", Ngrams("word", (1, 2)), "max", 0.05, 1.6),
+    FeatureView("characters", Ngrams("char", (2, 5), lower=False), "max", 0.05, 1.6),
+    FeatureView("punctuation and word lengths", Ngrams("masked", (2, 6), lower=False), "none", 0.4, 0.4),
+    FeatureView("sentence frames", None, "spread", 0.1, 0.4),
 )
 
 
