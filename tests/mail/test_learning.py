@@ -58,6 +58,11 @@ def test_the_rest_is_kept_where_it_helps(tmp_path):
     assert max(wordprint.explain(model, reminders(2)[0]).words, key=lambda w: w.weight).text in WORDS["billing"]
 
 
+def test_a_named_recipe_says_that_it_lacks_the_step():
+    model = wordprint.train(with_random_quotes(tickets(LABELS, 0)), LABELS, recipe="majority")
+    assert "mail" not in model.recipe.clean and "cleaning step mail" in model.summary.choices[0]
+
+
 def test_a_thread_does_not_give_its_label_away():
     """The labels have nothing to do with the words, so only a quoted ticket from another fold could tell them."""
     rng = random.Random(0)

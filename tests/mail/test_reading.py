@@ -1,5 +1,6 @@
 """Reading model-written mail from .eml files, mboxes and tables."""
 
+import io
 import mailbox
 import shutil
 from email.message import EmailMessage
@@ -72,6 +73,12 @@ def test_each_mbox_gives_its_label_to_its_messages(tmp_path, name):
         assert corpus.labels == ["billing", "billing", "login", "login"] and len(set(corpus.ids)) == 4
         assert corpus.texts[2:] == [f"Café\n\n{BODY}", "Café\n\nlogin"]
     assert len(wordprint.read(path)) == 2
+
+
+def test_an_mbox_may_be_piped_in(monkeypatch):
+    data = 2 * (b"From ann@example.org Mon Jun  3 10:15:00 2024\n" + bytes(message(body="Hello")) + b"\n")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert wordprint.read("-").texts == 2 * ["Café\n\nHello"]
 
 
 def test_what_is_no_mbox_is_refused(tmp_path):

@@ -173,6 +173,11 @@ def _scan_files(name: str, sources: list[TableFile], options: ReadOptions) -> It
 def _format(source: TableFile, options: ReadOptions, wanted: frozenset[str]) -> Format | None:
     """The format of a table, or None if the source holds documents."""
     if source.name == STANDARD_INPUT:
+        if source.start(5) == b"From ":
+            from wordprint.io.documents.mailboxes import is_mail
+
+            if is_mail(source.path):
+                return None
         return find_format(source, wanted, options.labelled)
     if source.path.is_dir() or source.extension not in {*FORMATS, ".txt"}:
         from wordprint.io.documents.scan import is_documents

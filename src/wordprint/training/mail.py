@@ -17,7 +17,7 @@ from wordprint.training.validation import Validation, validate
 _TRIAL_ROWS = 20_000  # The rest is tried on at most this many rows.
 _CLEAR_GAIN, _CHANCE = 0.02, 0.05  # It is kept if it saves this share of the log loss, with a p-value below this.
 _NAMES = {NEW: "message", WHOLE: "thread"}
-_PARTS = {"html": "HTML", "quote": "quoted messages", "signature": "signatures"}
+_PARTS = {"html": "HTML tags", "quote": "quoted messages", "signature": "signatures"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +47,19 @@ class MailReading:
         )
 
 
+def unclean_mail(task: Task, recipe: Recipe) -> tuple[str, ...]:
+    """A sentence for the summary if a named recipe reads mail as it stands."""
+    steps = {step for name in recipe.features for step in recipe.block(name).clean or ()}
+    if not task.mail or steps & {*NEW, *WHOLE} or (task.mail == ("html",) and "html" in steps):
+        return ()
+    return (f"It reads the {_parts(task)} in these texts as they stand. The cleaning step mail would remove them.",)
+
+
+def _parts(task: Task) -> str:
+    *first, last = (_PARTS[part] for part in task.mail)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def _trial(task: Task, *readings: tuple[str, ...]) -> Validation:
     """A quick blend, with an SVM on the words of each of these readings."""
     features = {_NAMES[steps]: NgramBlock(clean=(*steps, "typography")) for steps in readings}
@@ -56,10 +69,9 @@ def _trial(task: Task, *readings: tuple[str, ...]) -> Validation:
 def choose_reading(task: Task) -> MailReading:
     if not task.mail:
         return MailReading(task)
-    found = " and ".join(_PARTS[part] for part in task.mail).replace(" and ", ", ", max(len(task.mail) - 2, 0))
     if set(task.mail) == {"html"}:
         return MailReading(task, NEW, (), ("Texts with HTML are read as plain text, and new texts will be too.",))
-    said = f"The texts look like mail, with {found}. The model reads the new message as plain text"
+    said = f"The texts look like mail, with {_parts(task)}. The model reads the new message as plain text"
     rows = np.sort(np.random.default_rng(task.seed).permutation(len(task))[:_TRIAL_ROWS])
     sample = subtask(task, rows) if len(rows) < len(task) else task
     new = _trial(sample, NEW)

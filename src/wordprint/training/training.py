@@ -16,6 +16,7 @@ from wordprint.runtime.limits import limits
 from wordprint.training import auto
 from wordprint.training.final_model import finish
 from wordprint.training.held_out import HeldOutProbabilities, held_out_probabilities
+from wordprint.training.mail import unclean_mail
 from wordprint.training.task import Task, prepare
 from wordprint.training.validation import Validation, validate
 
@@ -44,7 +45,8 @@ class Method:
         if self.recipe is None:
             return auto.resolve(task, self.optimize or "accuracy", self.encoder)
         recipe = auto.with_encoder(self.recipe, self.encoder) if self.encoder else self.recipe
-        return auto.Resolved(validate(task, replace(recipe, optimize=self.optimize or recipe.optimize)))
+        validation = validate(task, replace(recipe, optimize=self.optimize or recipe.optimize))
+        return auto.Resolved(validation, unclean_mail(task, recipe))
 
 
 @dataclass(frozen=True, eq=False)
