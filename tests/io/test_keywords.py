@@ -46,7 +46,7 @@ def contents(corpus):
         ({}, {"label": "Tone"}),
         ({}, {"label": "rude,spam"}),
         ({}, {"label": "tags", "multi_label": "+"}),
-        ({"label": "tags"}, {"multi_label": "+"}),
+        ({"label": "tags", "multi_label": False}, {"multi_label": "+"}),
         ({"label": "book"}, {"label": "label"}),
         ({}, {"label": "tone", "group": "label"}),
         ({}, {"id": "key", "time": "when"}),

@@ -72,7 +72,7 @@ def test_groups_beside_texts_and_a_corpus_passed_through():
         (("",), "no such file"),
         ((TEXTS, ["a"]), "3 texts but 1 labels"),
         ((TEXTS, "abc"), "label="),
-        ((TEXTS, np.eye(3)), "is a matrix"),
+        ((TEXTS, np.eye(3) / 2), "is a matrix"),
         ((None,), "must be a list"),
     ],
 )

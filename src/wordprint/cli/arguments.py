@@ -15,10 +15,11 @@ _MAY_BE_PATHS = {"--recipe", "--encoder"}
 def refuse_repeats(command: click.Command, arguments: Sequence[str], parent: click.Context) -> None:
     """Refuse two values for a flag that takes one. Click would keep the last and say nothing.
 
+    --label takes several only with --multi-label.
     The arguments are parsed by a copy of the command whose flags keep every value as it was typed.
     """
     flags = [flag for flag in command.params if isinstance(flag, click.Option)]
-    single = [flag for flag in flags if not (flag.multiple or flag.is_flag)]
+    single = [flag for flag in flags if flag.name == "label" or not (flag.multiple or flag.is_flag)]
     copies = [copy.copy(flag) for flag in flags]
     for flag, collector in zip(flags, copies, strict=True):
         collector.callback = None
@@ -27,11 +28,14 @@ def refuse_repeats(command: click.Command, arguments: Sequence[str], parent: cli
     probe = click.Command(command.name, params=[*copies])
     given = probe.make_context(command.name, list(arguments), parent, resilient_parsing=True).params
     for flag in single:
+        if flag.name == "label" and set(given.get("multi_label") or ()) - {"none"}:
+            continue
         if len(values := list(dict.fromkeys(given.get(flag.name or "") or ()))) > 1:
             problem = f"{max(flag.opts, key=len)} takes one value, but was given {' and '.join(map(repr, values))}."
             way_out = "Keep one."
             if (flag.name, flag.metavar) == ("label", "COL"):
                 way_out = f"Keep one or, if each is a column of 0 and 1, write --label {','.join(values)}."
+                way_out += " If each holds one of a text's labels, add --multi-label." * ("multi_label" in given)
             raise click.UsageError(f"{problem} {way_out}", click.Context(command, parent, command.name))
 
 

@@ -22,7 +22,13 @@ def _separator(_context: click.Context, _flag: click.Parameter, value: str | Non
 
 _READING = {
     "text": click.option("--text", metavar="COL", multiple=True, help="The text column. Repeat it to join several."),
-    "label": click.option("--label", metavar="COL", help="The label column or attribute."),
+    "label": click.option(
+        "--label",
+        metavar="COL",
+        multiple=True,
+        callback=lambda _context, _flag, names: ",".join(dict.fromkeys(names)) or None,
+        help="The label column or attribute. With --multi-label, repeat it for several.",
+    ),
     "group": click.option(
         "--group",
         metavar="COL",

@@ -29,7 +29,10 @@ class Origin:
     whole_labels: bool = False
     """Whether the caller said that a cell is one label, whatever it holds."""
     indicators: tuple[str, ...] = ()
-    """The columns of 0 and 1 that gave the labels, if there was one a label."""
+    """The columns of 0 and 1 that gave the labels, or one column of lists of 0 and 1.
+
+    With a `separator`, they are several columns that each held labels by name.
+    """
     group_found: bool = False
     """Whether the reader chose `group` by its name alone, and so may yet drop it."""
     documents: bool = False

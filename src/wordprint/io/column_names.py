@@ -39,6 +39,11 @@ def base(name: str) -> str:
     return key(re.sub(r" \(\d+\)$", "", name))
 
 
+def is_copy(name: str) -> bool:
+    """Whether the name has the number that `distinct` gives to a repeat."""
+    return base(name) != key(name)
+
+
 def last_word(name: str) -> str:
     """`id` for `ticket_id`, `Ticket ID` and `ticketId`."""
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))

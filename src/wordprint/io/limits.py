@@ -50,7 +50,8 @@ def check_unpacked(name: str, unpacked: int, packed: int) -> None:
         raise past(name, "the unpacked size", limit, "If the file is sound, unpack it first.")
 
 
-def check_whole(name: str, size: int) -> None:
+def check_whole(
+    name: str, size: int, remedy: str = "Save it as CSV, JSON Lines or Parquet, which are streamed."
+) -> None:
     if size > WHOLE_BYTES:
-        remedy = "Save it as CSV, JSON Lines or Parquet, which are streamed."
         raise past(name, "the size", f"{WHOLE_BYTES // MB:,} MB for this format", remedy)

@@ -12,13 +12,14 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.labels import settle_labels
 from wordprint.corpus.spilling import SpilledTables
 from wordprint.errors import DataError, SettingError
+from wordprint.io.exports.adapters import adapt_in_memory, open_adapted, open_own_format
 from wordprint.io.memory import NAME, open_memory, with_sequences
 from wordprint.io.options import NO_SEQUENCE, ReadOptions, read_options
 from wordprint.io.paths import STANDARD_INPUT, name_of, names_files, opening, shards
 from wordprint.io.roles.assign import assign_roles
 from wordprint.io.roles.find import wanted_keys
 from wordprint.io.roles.groups import settle_group
-from wordprint.io.tables.detect import FORMATS, Format, find_format, open_table
+from wordprint.io.tables.detect import FORMATS, Format, find_format
 from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.lines import open_whole
 from wordprint.io.tables.raw import RawTable, batches_of
@@ -34,7 +35,7 @@ def read(data: Any, labels: Any = None, **reading: Any) -> Corpus:
 
     Args:
         data: A file, a folder, a pattern or list of paths for shards, a frame, a list of texts, or a Corpus.
-        labels: For texts in memory, a label or a list of labels for each text.
+        labels: For texts in memory, a label or a list of labels for each text, or a matrix of 0 and 1.
         **reading: The command line's flags: `text`, `label`, `group`, `id`, `time`, `encoding`, `unit`, `names`,
             `metadata` and `multi_label`. `group` is a column's name, or a sequence with a value for each text.
 
@@ -69,7 +70,8 @@ def scan(data: Any, options: ReadOptions | None = None) -> Iterator[Corpus]:
         batches = [Corpus(x.table, data.origin, x.rows) for x in batches_of(data.table, data.sheet_rows())] or [data]
         yield from _cut(batches, None if options.unit == data.origin.unit else options.unit)
     elif not names_files(data):
-        yield from _cut(assign_roles(NAME, [open_memory(data, wanted_keys(options))], options), options.unit)
+        table = adapt_in_memory(open_memory(data, wanted_keys(options)), options)
+        yield from _cut(assign_roles(NAME, [table], options), options.unit)
     else:
         with opening(data, options.encoding) as sources:
             yield from _scan_files(name_of(data), sources, options)
@@ -145,7 +147,7 @@ def files_note(paths: Sequence[Path]) -> str:
 
 def _scan_files(name: str, sources: list[TableFile], options: ReadOptions) -> Iterator[Corpus]:
     wanted = wanted_keys(options)
-    kinds = [_format(source, options, wanted) for source in sources]
+    kinds = [open_own_format(source, options) or _format(source, options, wanted) for source in sources]
     if not any(kinds):
         yield from _scan_documents(sources, options)
         return
@@ -155,17 +157,21 @@ def _scan_files(name: str, sources: list[TableFile], options: ReadOptions) -> It
         )
     tables: list[RawTable] = []
     for source, kind in zip(sources, kinds, strict=True):
+        if isinstance(kind, RawTable):
+            tables.append(kind)
+            continue
         if kind is None:
             raise DataError(f"{source.name} is no table, unlike other files of {name}. Name files of one kind.")
         if kind == "lines" and options.labelled:
             problem = "is empty" if not source.opening else "is plain text with no labels"
             raise DataError(f"{source.name} {problem}. Give a table, fastText's __label__ lines or a folder a label.")
-        tables.append(open_whole(source) if kind == "lines" and options.unit else open_table(source, kind, wanted))
+        whole = kind == "lines" and options.unit
+        tables.append(open_whole(source) if whole else open_adapted(source, kind, wanted, options, len(sources) == 1))
         if kind not in ("excel", "parquet"):
             tables[-1].notes.extend(source.notes)
     if len(sources) > 1:
         tables[0].notes.insert(0, files_note([source.path for source in sources]))
-    if set(kinds) == {"lines"} and len(options.text) == 1:
+    if all(kind == "lines" for kind in kinds) and len(options.text) == 1:
         options = replace(options, text=())
     yield from _cut(assign_roles(name, tables, options), options.unit)
 

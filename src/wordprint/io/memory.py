@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from wordprint.errors import DataError, SettingError
@@ -48,9 +49,13 @@ def with_sequences(texts: RawTable, labels: Any, groups: Any, options: ReadOptio
         raise SettingError("Give either labels, with one for each text, or the name of a column as label='...'.")
     table = texts.whole()
     if labels is not None:
-        given = open_frame("labels", labels).whole() if is_frame(labels) else _column("label", labels, "labels")
         if not is_frame(labels) and _is_matrix(labels):
-            raise DataError("labels is a matrix. Give a list of labels for each text, or a frame of named 0/1 columns.")
+            labels = labels.toarray() if hasattr(labels, "toarray") else np.asarray(labels)
+            if not np.isin(labels, (0, 1)).all():
+                raise DataError(
+                    "labels is a matrix with values other than 0 and 1. Give a list of labels for each text."
+                )
+        given = open_frame("labels", labels).whole() if is_frame(labels) else _column("label", labels, "labels")
         table = _joined(table, given, "labels")
         options = replace(options, label=",".join(given.column_names))
     if groups is not None:

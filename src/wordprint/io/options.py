@@ -20,7 +20,7 @@ class ReadOptions:
 
     text: tuple[str, ...] = ()
     label: str | None = None
-    """A column, or several columns of 0 and 1 with commas between their names."""
+    """A column, or several with commas between their names. They hold 0 and 1 or, with `multi_label`, labels."""
     group: str | None = None
     """A column, or `none` for no groups."""
     id: str | None = None
@@ -40,6 +40,8 @@ class ReadOptions:
     """How a model's training data was read. Its columns and separator are preferred where the input has them."""
     keep: tuple[str, ...] = ()
     """Columns to give back beside the answers, as the input has them."""
+    known_labels: tuple[str, ...] = ()
+    """The labels of the model that is being scored, for an input that can spell its labels in two ways."""
     group_sequence: bool = False
     """Whether `group` was a sequence. It is passed to the loader by itself, and `scan`, which has none, refuses it."""
 
@@ -54,7 +56,7 @@ def take_reading(keywords: dict[str, Any]) -> ReadOptions:
 def read_options(
     *,
     text: str | Sequence[str] = (),
-    label: str | None = None,
+    label: str | Sequence[str] | None = None,
     group: Any = None,
     id: str | None = None,
     time: str | None = None,
@@ -65,6 +67,8 @@ def read_options(
     multi_label: str | bool | None = None,
 ) -> ReadOptions:
     """Check the keywords of `read`, and bring each to one form."""
+    if multi_label and isinstance(label, list | tuple) and all(isinstance(name, str) for name in label):
+        label = ",".join(label)
     for keyword, value in (("label", label), ("id", id), ("time", time)):
         if isinstance(value, Iterable) and not isinstance(value, str):
             raise SettingError(f"{keyword} must be the name of a column. Put the values in a frame beside the texts.")

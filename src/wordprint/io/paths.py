@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from wordprint.errors import DataError
+from wordprint.io.exports.adapters import data_files
 from wordprint.io.tables.detect import FORMATS, is_incidental, source_of
 from wordprint.io.tables.file import TableFile, extension
 from wordprint.io.tables.lines import is_fasttext
@@ -35,7 +36,7 @@ def name_of(data: Any) -> str:
 def shards(data: Any) -> list[Path]:
     """The files that `data` names, in reading order: none for standard input or data in memory.
 
-    A folder of tables gives its files. Any other folder holds documents, and stands for itself.
+    A folder of tables or an export gives its files. Any other folder holds documents, and stands for itself.
     """
     if not names_files(data):
         return []
@@ -76,6 +77,8 @@ def _tables_in(folder: Path) -> list[Path]:
     if not folder.is_dir():
         return []
     try:
+        if exported := data_files(folder):
+            return _in_order(exported)
         files = _in_order(path for path in folder.iterdir() if not is_incidental(path.name))
     except OSError as error:
         raise DataError(f"{folder} cannot be read: {error.strerror}.") from None

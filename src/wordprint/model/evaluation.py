@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
-from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,7 @@ import pyarrow as pa
 from wordprint.corpus import mail
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.folds import group_numbers
-from wordprint.corpus.labels import SEPARATORS, fold_label
+from wordprint.corpus.labels import find_joined, fold_label
 from wordprint.corpus.spilling import keep
 from wordprint.corpus.targets import Targets
 from wordprint.errors import DataError, SettingError
@@ -122,12 +121,27 @@ class Evaluation(Scores, Displayed):
 
 
 def _refuse_other_separator(unseen: list[str], known: Container[str], name: str) -> None:
-    for label, separator in product(unseen, SEPARATORS):
-        if separator in label and all(fold_label(part.strip()) in known for part in label.split(separator)):
-            raise DataError(
-                f"{name}: {label!r} is not a label of the model, but its parts are. "
-                f"Split such cells with {option('multi_label', separator)}."
-            )
+    if found := find_joined(unseen, known):
+        label, separator, _ = found
+        raise DataError(
+            f"{name}: {label!r} is not a label of the model, but its parts are. "
+            f"Split such cells with {option('multi_label', separator)}."
+        )
+
+
+def _label_numbers(model: Model) -> dict[str, int]:
+    """The number of each folded label. Of two spellings of one label, the last stands for both."""
+    return {fold_label(label): number for number, label in enumerate(model.labels)}
+
+
+def _merge_spellings(model: Model, probabilities: np.ndarray) -> np.ndarray:
+    """A model of format 1 may have learnt `1` and `1.0` as two labels. They are scored as one."""
+    numbers = _label_numbers(model)
+    for number, label in enumerate(model.labels):
+        if (kept := numbers[fold_label(label)]) != number:
+            probabilities[:, kept] = np.minimum(probabilities[:, kept] + probabilities[:, number], 1)
+            probabilities[:, number] = 0
+    return probabilities
 
 
 def _truth(model: Model, corpus: Corpus) -> Targets:
@@ -137,7 +151,7 @@ def _truth(model: Model, corpus: Corpus) -> Targets:
             f"{corpus.origin.name} has several labels a text, but the model gives one. Train one on such data."
         )
     found = Targets.of(corpus.table["label"])
-    known = {fold_label(label): number for number, label in enumerate(model.labels)}
+    known = _label_numbers(model)
     unseen = [label for label in found.labels if fold_label(label) not in known]
     if model.multi_label:
         _refuse_other_separator(unseen, known, corpus.origin.name)
@@ -158,7 +172,7 @@ def outcomes_of(model: Model, corpus: Corpus) -> Outcomes:
     known = chosen[:, : len(model.labels)] if model.multi_label else chosen
     for batch in model.batches(corpus):
         progress.advance("Scoring", done, len(corpus))
-        probabilities = model.probabilities(batch.table["text"], corpus.origin.unit)
+        probabilities = _merge_spellings(model, model.probabilities(batch.table["text"], corpus.origin.unit))
         rows = np.arange(done, done := done + len(batch))
         known[rows], confidence[rows] = model.decision.choose(probabilities)
         loss[rows] = truth.take(rows).losses(probabilities)
@@ -305,6 +319,6 @@ def evaluate(
         (model, path), (other, other_path) = _open(model), (None, None) if against is None else _open(against)
         # Files are called by their names, or by their paths if only the folders differ.
         names = (path and Path(path).name, other_path and Path(other_path).name)
-        options = replace(read_options(**reading), labelled=True, like=model.origin)
+        options = replace(read_options(**reading), labelled=True, like=model.origin, known_labels=tuple(model.labels))
         corpus = load_corpus(data, options, labels, reading.get("group"))
         return _evaluation(model, corpus, other, (path, other_path) if names[0] == names[1] else names)

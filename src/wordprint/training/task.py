@@ -120,7 +120,7 @@ def check_labels(corpus: Corpus) -> None:
         found = f"every row has the label {values[0].as_py()!r}" if count else "no row has a label"
         way_out = f"Is {source} the right one? See {option('label')}."
         raise DataError(f"{name}: {found}, and a classifier needs two or more. {way_out}")
-    if not corpus.multi_label and len(corpus) >= _ENOUGH_TO_TELL and count > _MOSTLY_UNIQUE * len(corpus):
+    if len(values) >= _ENOUGH_TO_TELL and count > _MOSTLY_UNIQUE * len(values):
         raise DataError(
             f"{name}: {count:,} different labels in {len(corpus):,} rows, so {source} looks like an id or a text. "
             f"Choose another with {option('label')}"

@@ -29,7 +29,7 @@ def assign_roles(name: str, shards: Sequence[RawTable], options: ReadOptions) ->
     joined = JoinedTable(name, shards)
     parts = joined.parts()
     ahead = deque(islice(parts, 2))
-    roles = RoleFinder(name, ahead[0].table, len(ahead) == 1, options).roles()
+    roles = RoleFinder(name, ahead[0].table, len(ahead) == 1, options, shards).roles()
     origin, used = roles.origin, roles.columns()
     joined.require(used)
     kept = chosen(options.keep, ahead[0].table.column_names, name)

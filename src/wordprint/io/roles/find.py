@@ -1,7 +1,7 @@
 """Finding the text, label, id and group columns: by the caller's keywords, then by name, then by content."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -12,9 +12,10 @@ from wordprint.errors import DataError, SettingError
 from wordprint.io import column_names
 from wordprint.io.column_names import GROUP, ID, LABEL, LABEL_SUBJECTS, LABEL_SYNONYMS, TEXT, base, key, last_word
 from wordprint.io.options import ReadOptions
-from wordprint.io.roles.label_cells import TRUTH
+from wordprint.io.roles.label_cells import TRUTH, holds_vectors
 from wordprint.io.roles.profile import Profile, profile
 from wordprint.io.tables.header import SAMPLE_ROWS
+from wordprint.io.tables.raw import RawTable
 from wordprint.runtime.wording import listed, option
 
 NO_LABEL_NOTE = "No label was read"
@@ -50,7 +51,12 @@ class RoleFinder:
     `roles` applies the caller's keywords, and calls a `guess_` method for each role that they leave open.
     """
 
-    def __init__(self, name: str, sample: pa.Table, complete: bool, options: ReadOptions) -> None:
+    def __init__(
+        self, name: str, sample: pa.Table, complete: bool, options: ReadOptions, shards: Sequence[RawTable] = ()
+    ) -> None:
+        self.marked_labels = {column for shard in shards for column in shard.label_columns}
+        self.bookkeeping = {column for shard in shards for column in shard.bookkeeping}
+        self.categories = {column for shard in shards for column in shard.categories}
         self.name, self.sample, self.complete, self.options = name, sample, complete, options
         self.like = options.like or Origin()
         self.columns: list[str] = sample.column_names
@@ -71,12 +77,20 @@ class RoleFinder:
         document = self.guess_document()
         if options.label is None and options.labelled is not False:
             labels = self._take(*self.guess_labels())
+        labels = self._with_repeats(labels)
         found = options.group is None and (group := self.guess_group(labels)) is not None
         # Where a model was trained with groups, a test file that has one group a label has not stopped having them.
         found = found and not self.like.group
         label, indicators = (labels[0], ()) if len(labels) == 1 else (None, labels)
         separator = options.multi_label or self.like.separator
-        separator = separator if label and separator != "none" else None
+        separator = None if separator == "none" else separator
+        if indicators:
+            separator = self._separator_in(indicators, separator)
+        elif not label:
+            separator = None
+        elif options.multi_label != "none" and self._holds_lists(label) and holds_vectors(self.sample[label]):
+            indicators, separator = (label,), None
+            self.notes.append(f"Read the lists of 0 and 1 in {label} as a label for each position, named from 0.")
         origin = Origin(self.name, text, label or ", ".join(indicators) or None, id_, group, time, separator=separator)
         origin = replace(origin, indicators=indicators, group_found=found, notes=tuple(self.notes))
         origin = replace(origin, whole_labels=options.multi_label == "none" or self.like.whole_labels)
@@ -103,24 +117,49 @@ class RoleFinder:
         wanted = self.options.label
         if wanted and "," in wanted and column_names.match(wanted, self.columns) is None:
             index = column_names.Index(self.columns)
-            columns = self._take(*dict.fromkeys(index.match(x) or self.given(x, "label") for x in wanted.split(",")))
-            if len(columns) > 1:
-                self._check_indicators(columns)
-            return columns
+            names: list[str] = []
+            for part in wanted.split(","):  # A column's own name may hold commas.
+                names.append(f"{names.pop()},{part}" if names and not index.match(names[-1]) else part)
+            names[-1] = names[-1] if index.match(names[-1]) else names[-1].split(",")[0]
+            return self._take(*dict.fromkeys(index.match(x) or self.given(x, "label") for x in names))
         return (label,) if (label := self._optional(wanted, "label")) else ()
 
-    def _check_indicators(self, columns: tuple[str, ...]) -> None:
-        """A column that is mostly 0 and 1 passes, so that a stray cell in it is reported with its row."""
+    def _are_repeats(self, columns: Sequence[str]) -> bool:
+        """Whether columns of one name hold a text's first label, its second and so on, and are no mere copies."""
+        if len(set(map(base, columns))) != 1 or len(columns) < 2 or not all(map(column_names.is_copy, columns[1:])):
+            return False
+        if separator := self.options.multi_label or self.like.separator:
+            return separator != "none"
+        return len({self.profile(column).filled for column in columns}) > 1
+
+    def _with_repeats(self, labels: tuple[str, ...]) -> tuple[str, ...]:
+        """The label's columns, with the others that the header calls by the same name."""
+        if not labels or column_names.is_copy(labels[0]):
+            return labels
+        repeats = [x for x in self._named({base(labels[0])}) if column_names.is_copy(x)]
+        return (*labels, *self._take(*repeats)) if self._are_repeats([*labels, *repeats]) else labels
+
+    def _separator_in(self, columns: tuple[str, ...], separator: str | None) -> str | None:
+        """None if these columns hold 0 and 1, and else what parts the labels in their cells.
+
+        A column that is mostly 0 and 1 counts as such, so that a stray cell in it is reported with its row.
+        """
+        if self._are_repeats(columns):
+            self.notes.append(f"Read the {len(columns)} columns named {columns[0]} as several labels a text.")
+            return separator or "|"
         for column in columns:
             cells = [str(x).strip() for x in self.sample[column].slice(0, SAMPLE_ROWS).to_pylist() if x]
             others = [cell for cell in cells if cell and cell.casefold() not in TRUTH]
             if 2 * len(others) > sum(map(bool, cells)):
+                if separator:
+                    return separator
                 raise SettingError(
                     f"{self.name}: the label was given as {len(columns)} columns ({listed(columns, 8)}), which "
                     f"must then each hold 0 or 1, but {column} holds values such as {others[0][:40]!r}. "
                     f"A model learns one such column, so train one for each: {option('label', column)}. "
-                    f"For several labels a text, join them in one column as a|b and add {option('multi_label', '|')}."
+                    f"If each holds one of a text's labels, add {option('multi_label', True)}."
                 )
+        return None
 
     def _as_in_training(self, *wanted: str | None) -> list[str]:
         """Which of these columns of the model's training data this input has too."""
@@ -145,6 +184,7 @@ class RoleFinder:
         other_roles = LABEL | LABEL_SYNONYMS | GROUP | ID
         possible = [x for x in self.free if base(x) not in other_roles and last_word(x) != "id"]
         possible = [x for x in possible if not key(x).startswith("label")]
+        possible = [x for x in possible if x not in self.bookkeeping and x not in self.marked_labels]
         named = [x for x in possible if base(x) in TEXT or last_word(x) in TEXT]
         if len(named) > 1:  # `subject` may be a school subject, and `comment` may be blank.
             named = [x for x in named if self.profile(x).prose or self.profile(x).free_text] or named
@@ -200,12 +240,16 @@ class RoleFinder:
 
     def guess_labels(self) -> list[str]:
         like = self.like
-        if like.indicators and len(before := self._as_in_training(*like.indicators)) == len(like.indicators):
+        before = self._as_in_training(*like.indicators)
+        if before and (like.separator or len(before) == len(like.indicators)):
             return before
-        if before := [column for column in self._as_in_training(like.label) if not column.isdigit()]:
+        marked = [column for column in self.free if column in self.marked_labels]
+        before = [column for column in self._as_in_training(like.label) if not column.isdigit()]
+        # A column named label beside the marked ones holds what was there before the annotators began.
+        if before and not (marked and before == ["label"] and "label" not in marked):
             return before
-        found = self._named(LABEL) or self._label_candidates()
-        if len(found) == 1:
+        found = marked or self._named(LABEL) or self._label_candidates()
+        if len(found) == 1 or self._are_repeats(found):
             return found
         binary = [column for column in found if self.profile(column).binary]
         if found and binary == found and not any(base(x) in LABEL | LABEL_SYNONYMS for x in found):
@@ -227,14 +271,18 @@ class RoleFinder:
 
     def _label_candidates(self) -> list[str]:
         possible = [x for x in self.free if not column_names.is_index(x) or self.profile(x).categorical]
+        possible = [x for x in possible if x not in self.bookkeeping]
         if self.sample.num_rows:
-            possible = [x for x in possible if self.profile(x).filled and not self.profile(x).dates]
+            possible = [x for x in possible if self.profile(x).filled or x in self.categories]
+            possible = [x for x in possible if not self.profile(x).dates]
         synonyms = {x for x in possible if base(x) in LABEL_SYNONYMS or last_word(x) == "label"}
         subjects = {x for x in possible if base(x) in LABEL_SUBJECTS}
         if synonyms:
             return [x for x in possible if x in synonyms or x in subjects]
         possible = [x for x in possible if base(x) not in column_names.BOOKKEEPING]
-        found = [x for x in possible if x in subjects or (self.profile(x).categorical and last_word(x) != "id")]
+        possible = [x for x in possible if not (subjects and self.profile(x).structured)]
+        sure = subjects | self.categories
+        found = [x for x in possible if x in sure or (self.profile(x).categorical and last_word(x) != "id")]
         # A column with one value tells nothing, unless it is a rare label's or the file is sorted by it.
         varied = [x for x in found if x in subjects or self.profile(x).distinct > 1 or self.profile(x).binary]
         if found or len(possible) != 1:

@@ -27,6 +27,8 @@ class Profile:
     binary: bool
     dates: bool
     lists: bool
+    structured: bool = False
+    """Whether the lists hold objects or other lists, such as spans, and not labels."""
 
     @property
     def unique(self) -> bool:
@@ -60,7 +62,10 @@ def profile(column: pa.ChunkedArray) -> Profile:
     else:
         cells = column.to_pylist()
     if pa.types.is_list(column.type):
-        return Profile(sum(map(bool, cells)), len(set(map(str, cells))), 1, False, False, False, False, True)
+        structured = any(items[0].startswith(("{", "[")) for items in cells if items)
+        return Profile(
+            sum(map(bool, cells)), len(set(map(str, cells))), 1, False, False, False, False, True, structured
+        )
     values = [value for cell in cells if cell and (value := cell[:_SAMPLE_CHARACTERS].strip())]
     kinds = set(values)
     if not kinds:

@@ -26,6 +26,7 @@ def open_parquet(source: TableFile) -> RawTable:
     try:
         with opened() as file:
             schema = _raw_schema(source.name, _flat(pa.Table.from_batches([], file.schema_arrow)))
+            metadata = file.schema_arrow.metadata or {}
             size = sum(file.metadata.row_group(each).total_byte_size for each in range(file.num_row_groups))
             rows = min(max(1, file.metadata.num_rows * limits.BLOCK_BYTES // max(size, 1)), 4096)
     except (pa.ArrowException, OSError) as error:
@@ -50,7 +51,7 @@ def open_parquet(source: TableFile) -> RawTable:
         if pending:
             yield Batch(pa.concat_tables(pending).combine_chunks())
 
-    return RawTable(source.name, schema, batches)
+    return RawTable(source.name, schema, batches, metadata=metadata)
 
 
 def is_frame(data: Any) -> bool:
@@ -68,7 +69,7 @@ def open_frame(name: str, frame: Any) -> RawTable:
         frame = frame.collect()
     table = _flat(frame.to_arrow() if hasattr(frame, "to_arrow") else pa.table(frame))
     schema = _raw_schema(name, table)
-    return RawTable(name, schema, lambda: batches_of(_as_strings(table, schema)))
+    return RawTable(name, schema, lambda: batches_of(_as_strings(table, schema)), metadata=table.schema.metadata or {})
 
 
 def _flat(table: pa.Table) -> pa.Table:

@@ -22,6 +22,7 @@ from wordprint.io.formulas import unguard
 from wordprint.io.tables.dialect import ONE_COLUMN, Dialect, ends_twice, find_dialect
 from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.raw import Batch, RawTable, from_columns, schema_of
+from wordprint.io.tables.swallowed import find_swallowed
 from wordprint.text.buffers import to_numpy
 
 _QUOTE = ord('"')
@@ -60,14 +61,15 @@ class _Reader:
                 if len(rest := data) > limits.ROW_BYTES:
                     raise limits.long_row(self.source.place(offset))
                 continue
-            batch, used, row = self._regular(rows, row) or self._irregular(rows, offset, row, last=False)
+            batch, used, next_row = self._regular(rows, row) or self._irregular(rows, offset, row, last=False)
+            tidy, row = self._tidy(batch, offset, row) if batch.table.num_rows else None, next_row
             rest, offset = data[used:], offset + used
             if len(rest) > limits.ROW_BYTES:
                 raise limits.long_row(self.source.place(offset))
-            if batch.table.num_rows:
-                yield self._tidy(batch)
+            if tidy:
+                yield tidy
         if rest.strip():
-            yield self._tidy(self._irregular(rest, offset, row, last=True).batch)
+            yield self._tidy(self._irregular(rest, offset, row, last=True).batch, offset, row)
 
     def _regular(self, data: bytes, first_row: int) -> _Parsed | None:
         """The whole rows in `data`, blank ones too, or None if anything in them is out of the ordinary."""
@@ -149,12 +151,27 @@ class _Reader:
             )
         return row + [""] * (width - len(row))
 
-    def _tidy(self, batch: Batch) -> Batch:
+    def _refuse_swallowed(self, batch: Batch, position: int, offset: int, first_row: int) -> None:
+        if batch.rows is not None and (found := find_swallowed(batch.table, position, self.dialect.delimiter)):
+            at, lines = found
+            breaks = sum(cell.count("\n") for column in batch.table.columns for cell in column[:at].to_pylist())
+            row = int(batch.rows[at])
+            raise DataError(
+                f"{self._place(offset, row - first_row + breaks, row)}: a quote opens a cell that runs over "
+                f"{lines:,} lines, which look like whole rows. Remove the stray quotes on its first and last lines. "
+                "If it really is one cell, save the table as xlsx or JSON Lines."
+            )
+
+    def _tidy(self, batch: Batch, offset: int, first_row: int) -> Batch:
+        """Check the rows that start at this offset and row number, and drop those that hold no data."""
+        marks = [_marks_in(column) for column in batch.table.columns]
         if self.dialect.width > 1:
+            for position in (position for position, found in enumerate(marks) if "\n" in found):
+                self._refuse_swallowed(batch, position, offset, first_row)
             batch = _without(batch, [""] * self.dialect.width)
             if self.dialect.header.cells:  # Files joined end to end repeat their header.
                 batch = _without(batch, [cell.strip() for cell in self.dialect.header.columns(self.dialect.width)])
-        columns = [_as_written(column) for column in batch.table.columns]
+        columns = [_as_written(x, found) for x, found in zip(batch.table.columns, marks, strict=True)]
         return Batch(pa.Table.from_arrays(columns, schema=self.schema), batch.rows)
 
 
@@ -194,11 +211,17 @@ def _without(batch: Batch, row: list[str]) -> Batch:
     return Batch(table.filter(other), None if batch.rows is None else batch.rows[kept])
 
 
-def _as_written(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+def _marks_in(column: pa.ChunkedArray) -> set[str]:
+    """Which of the line feed, the carriage return and the apostrophe occur in the column. This search is fast."""
+    contents = [chunk.buffers()[2].to_pybytes() for chunk in column.chunks if chunk.buffers()[2]]
+    return {mark for mark in "\r\n'" for content in contents if mark.encode() in content}
+
+
+def _as_written(column: pa.ChunkedArray, marks: set[str]) -> pa.ChunkedArray | pa.Array:
     """Cells without the formula guard, and with the same line ends whichever system saved the file."""
-    if any(b"\r" in chunk.buffers()[2].to_pybytes() for chunk in column.chunks if chunk.buffers()[2]):
+    if "\r" in marks:
         column = pc.replace_substring(column, "\r\n", "\n")
-    quoted = column.filter(pc.starts_with(column, "'")).to_pylist()
+    quoted = column.filter(pc.starts_with(column, "'")).to_pylist() if "'" in marks else []
     if any(unguard(cell) != cell for cell in quoted):
         return arrays.strings([unguard(cell) for cell in column.to_pylist()])
     return column

@@ -84,18 +84,18 @@ def _first_lines(source: TableFile) -> list[str]:
 
 def _parse(lines: list[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
     """The first rows, read leniently, and the line on which each ends."""
-    plain = [line.replace("\r", "") for line in lines]
-    tabs = {line.count("\t") for line in plain[:SAMPLE_ROWS] if line.strip()}
-    reader = csv.reader(plain, delimiter=delimiter)
+    reader = csv.reader((line.replace("\r", "") for line in lines), delimiter=delimiter)
     parsed = [(row, reader.line_num) for row in islice(reader, SAMPLE_ROWS)]
-    if delimiter == "\t" and len(tabs) == 1 and tabs != {0} and parsed[-1][1] > len(parsed):
-        parsed = [(line.rstrip("\n").split("\t"), end) for end, line in enumerate(plain[:SAMPLE_ROWS], 1)]
+    if delimiter == "\t" and parsed and parsed[-1][1] > len(parsed):
+        plain = [line.replace("\r", "").rstrip("\n") for line in lines[:SAMPLE_ROWS]]
+        if len(tabs := {line.count("\t") for line in plain if line.strip()}) == 1 and tabs != {0}:
+            parsed = [(line.split("\t"), end) for end, line in enumerate(plain, 1)]
     return [row for row, _ in parsed], [end for _, end in parsed]
 
 
 def _fit(rows: list[list[str]], wanted: frozenset[str]) -> tuple[int, float]:
     """A delimiter is right if it lays bare the names of columns or, failing that, cuts rows into equal numbers."""
-    rows = [row for row in rows if filled(row)]
+    rows = [row for row in rows if "".join(row).strip()]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0, 0.0
@@ -106,7 +106,7 @@ def _fit(rows: list[list[str]], wanted: frozenset[str]) -> tuple[int, float]:
 
 
 def _is_one_column(rows: list[list[str]], wanted: frozenset[str]) -> bool:
-    rows = [row for row in rows if filled(row)]
+    rows = [row for row in rows if "".join(row).strip()]
     if any(len(row) > 1 and names_roles(row, wanted) > (position > 0) for position, row in enumerate(rows[:30])):
         return False
     if len(rows[0]) == 1 and column_names.key(rows[0][0]) in column_names.TEXT | wanted:

@@ -93,6 +93,9 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
         if not cell.strip() or not (values := _column(below, position)):
             continue
         numeric = all(map(NUMBER.fullmatch, values))
+        if values[0] == cell and not NUMBER.fullmatch(cell) and values[5:] and all(map(NUMBER.fullmatch, values[2:])):
+            stands_out = True  # A second header row repeats the name of a column of numbers.
+            continue
         if cell in values or (numeric and NUMBER.fullmatch(cell)):
             return False
         # In a column whose values nearly all repeat, one that never does is its name.

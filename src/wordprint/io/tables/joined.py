@@ -62,9 +62,9 @@ class JoinedTable:
             yield Part(self._shards[0][0], from_columns([[]] * len(self._schema), self._schema))
 
     def require(self, columns: Sequence[str]) -> None:
-        """Refuse a shard that lacks one of these columns."""
+        """Refuse a shard that lacks one of these columns. A repeated column may occur fewer times in some."""
         for shard, spelling in self._shards:
-            if missing := [column for column in columns if column not in spelling]:
+            if missing := [column for column in columns if column not in spelling and not column_names.is_copy(column)]:
                 raise DataError(
                     f"{shard.name} lacks the column {missing[0]}, which other files of {self._name} have. "
                     "Name only files that have the same columns."

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,8 @@ def is_json(source: TableFile) -> bool:
     return bool(re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*"(?:[^"\\]|\\.)*"\s*(,\s*"|\]\s*$)', start))
 
 
-def open_json(source: TableFile, wanted: frozenset[str]) -> RawTable:
+def open_json(source: TableFile, wanted: frozenset[str], unwrap: Callable[[Any], Any] | None = None) -> RawTable:
+    """`unwrap` may find a document's list of records, where it knows the layout."""
     if not source.opening:
         raise DataError(f"{source.name} is empty.")
     first = source.opening[0].strip()
@@ -41,6 +42,8 @@ def open_json(source: TableFile, wanted: frozenset[str]) -> RawTable:
     if _is_value(first) if len(source.opening) > 1 else named_lines and not _is_value(first):
         return from_records(source.name, lambda: _lines(source))
     values = _values(source)
+    if len(values) == 1 and unwrap and (records := unwrap(values[0])):
+        return from_values(source.name, records, wanted)
     if len(values) == 1 and isinstance(values[0], dict):
         return from_mapping(source.name, values[0], wanted)
     return from_values(source.name, values[0] if len(values) == 1 and isinstance(values[0], list) else values, wanted)

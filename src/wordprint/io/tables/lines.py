@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
+from wordprint.errors import DataError
 from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.raw import Batch, RawTable, from_columns, in_memory, schema_of
 
@@ -17,6 +18,8 @@ _TWICE = re.compile(f"{PREFIX}.*{PREFIX}.*".encode())
 _ESCAPE = re.compile("|".join(map(quote, _SPACE + "%")))
 _UNSAFE = re.compile(rf"[{_SPACE}]|(?={_ESCAPE.pattern})%")
 _LOOKALIKE = re.compile(rf"(?<![^{_SPACE}])(?=\\*{PREFIX})")
+_GLUED = re.compile(r"([^,;]+)[,;](?!%20)([^,;]+)")
+_SAMPLE_LINES = 50
 _HIDDEN = re.compile(rf"(?<![^{_SPACE}])\\(?=\\*{PREFIX})")
 
 
@@ -55,11 +58,27 @@ def open_fasttext(source: TableFile) -> RawTable:
         for lines in source.lines():
             used = [at for at, line in enumerate(lines) if line.strip()]
             if rows := [parse(lines[at]) for at in used]:
+                if first == 1:
+                    _refuse_glued(source.name, [(1 + at, lines[at]) for at in used[:_SAMPLE_LINES]])
                 labels = [(found if several else found[0]) if found else None for _, found in rows]
                 yield Batch(from_columns([[text for text, _ in rows], labels], schema), first + np.array(used))
             first += len(lines)
 
     return RawTable(source.name, schema, batches)
+
+
+def _refuse_glued(name: str, lines: list[tuple[int, str]]) -> None:
+    """Refuse `__label__billing,My card`. A label may hold a comma, but then few different words follow it."""
+    labels = [(number, label) for number, line in lines for label in _LABEL.findall(line)]
+    stems = {re.split("[,;]", label)[0] for _, label in labels}
+    glued = [(number, x) for number, label in labels if (x := _GLUED.match(label)) and x[2] not in stems]
+    varied = len({x[0] for _, x in glued}) > max(len(glued) / 3, 1.5 * len({x[1] for _, x in glued}))
+    for number, found in glued:
+        if varied or found[2].startswith(PREFIX):
+            raise DataError(
+                f"{name}, line {number}: there is no space after {PREFIX}{found[1]}, so the label would be "
+                f"{found[0][:40]!r}. Put a space in place of the {found[0][len(found[1])]!r}."
+            )
 
 
 def parse(line: str) -> tuple[str, list[str]]:

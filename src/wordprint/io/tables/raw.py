@@ -28,6 +28,14 @@ class RawTable:
     """Reads from the start at each call."""
     notes: list[str] = field(default_factory=list)
     """Grows while the batches are read."""
+    label_columns: tuple[str, ...] = ()
+    """The columns that the input itself marks as labels."""
+    bookkeeping: frozenset[str] = frozenset()
+    """Columns that the exporting program added. They become the text or the label only if the caller names them."""
+    categories: frozenset[str] = frozenset()
+    """Columns that have one value in each shard, so that the first shard does not show what they hold."""
+    metadata: Mapping[bytes, bytes] = field(default_factory=dict)
+    """What a Parquet file or an Arrow table says about itself."""
 
     def whole(self) -> pa.Table:
         return pa.Table.from_batches(

@@ -1,0 +1,1 @@
+"""Other tools' exports. Each module recognises one kind and turns it into rows, and `adapters.py` tries them all."""

@@ -1,0 +1,65 @@
+"""Finding a cell that two stray quotes have made of whole rows. Such a file is valid CSV, so no parser objects."""
+
+import re
+from collections import Counter
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_SAMPLE_ROWS = 2000
+_ENOUGH_LINES = 3
+_ROW_SHARE = 0.8  # A few of the swallowed rows may be short, or have a label that is found nowhere else.
+
+
+def find_swallowed(table: pa.Table, position: int, delimiter: str) -> tuple[int, int] | None:
+    """The first row whose cell in this column holds other rows, and how many lines it spans."""
+    column, width = table.column(position), table.num_columns
+    others: list[list[str]] = []
+    likely = pc.match_substring_regex(column.cast(pa.large_binary()), _opening(table, position, delimiter))
+    for at in pc.indices_nonzero(likely).to_pylist():
+        text = column[at].as_py()
+        if not 0.4 <= text.count(delimiter) / (text.count("\n") * (width - 1)) <= 1.25:
+            continue  # Each line of rows brings a full set of delimiters, though blank lines may lie between them.
+        record = delimiter.join(each[at].as_py() for each in table.columns)
+        lines = [line.rstrip("\r").split(delimiter) for line in record.split("\n") if line.strip()]
+        rows, enough = [line for line in lines if len(line) == width], max(2, _ROW_SHARE * len(lines))
+        if len(rows) >= enough:
+            others = others or [each.slice(0, _SAMPLE_ROWS).to_pylist() for each in table.columns]
+            if _count_like_rows(rows, others, position) >= enough:
+                return at, text.count("\n") + 1
+    return None
+
+
+def _opening(table: pa.Table, position: int, delimiter: str) -> str:
+    """A pattern for the start of such a cell, which rules out most prose within a line or two.
+
+    The first line ends with a row's last cell. In the last column, the second line starts with a row's first cell.
+    """
+    mark, last = re.escape(delimiter), position == table.num_columns - 1
+    longest = pc.max(pc.binary_length(table.column(0 if last else table.num_columns - 1))).as_py()
+    cell = rf"[^\n{mark}]" + (f"{{0,{2 * longest + 8}}}" if longest < 16 else "*")  # Larger counts are slow to match.
+    if last:
+        return rf"^[^\n]*\n[\r\n]*{cell}{mark}"
+    return rf"^(?:[^\n]*{mark}[\r\n]+)?[^\n]*{mark}[^ \r\n]{cell}\n"
+
+
+def _shape(value: str) -> str:
+    """The value with each run of digits as 0, so that numbers, dates or ids of one kind are equal."""
+    return re.sub(r"\d+", "0", value)
+
+
+def _count_like_rows(rows: list[list[str]], columns: list[list[str]], position: int) -> int:
+    """How many of the rows fit each other column whose values, or their shapes, repeat. There must be one."""
+    tests = []
+    for at, values in enumerate(columns):
+        if at == position or not any(values):
+            continue
+        # A value that only these lines have must be in several different ones, since a text may repeat itself.
+        known, new = [*filter(None, values)], [row[at] for row in set(map(tuple, rows)) if row[at][:1].strip()]
+        for form in str, _shape:
+            counts = Counter(map(form, known * _ENOUGH_LINES + new))
+            if 2 * len(counts) <= len(known) + len(new):
+                fits = {value for value, count in counts.items() if count >= _ENOUGH_LINES}
+                tests.append([None if not row[at] and "" in values else form(row[at]) in fits for row in rows])
+                break
+    return sum(False not in results and True in results for results in zip(*tests, strict=True))
