@@ -159,6 +159,11 @@ def test_survey_headers_go_from_workbooks_and_frames(save, tmp_path):
     assert read(pd.read_csv(save("survey.csv", as_csv(SURVEY)))).labels == LABELS
 
 
+@pytest.mark.parametrize("name", ["tasks.json", "min.json", "cats.jsonl", "binary.jsonl", "doccano.jsonl"])
+def test_an_export_may_be_loaded_into_a_frame_first(save, name):
+    assert read(pd.read_json(save(name, EXPORTS[name]), lines=name.endswith("l"))).labels == LABELS
+
+
 def test_surveymonkey_choices_are_named_after_their_question(save):
     rows = [["Respondent ID", "Collector ID", "Story", "Area, if any", ""], ["", "", "", "cards", "login"]]
     rows += [[1, 7, TEXTS[0], "cards", "login"], [2, 7, TEXTS[1], "", "login"]]

@@ -85,6 +85,7 @@ def test_repeated_columns_hold_a_texts_labels(tmp_path):
     (tmp_path / "2.csv").write_text("Summary,Labels\nno parcel came,parcels\n")
     for reading in {}, {"label": "Labels"}, {"label": "Labels,Labels (2)"}, {"multi_label": True}:
         assert read(tmp_path, **reading).labels == [["cards", "login"], ["login"], None, ["parcels"]]
+    assert read(read(tmp_path), label="Labels").labels == read(tmp_path).labels
     assert read(tmp_path, label="Labels", multi_label=False).labels == ["cards", "login", None, "parcels"]
 
 

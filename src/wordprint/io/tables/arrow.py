@@ -10,6 +10,7 @@ from wordprint.errors import DataError
 from wordprint.io import column_names, limits
 from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.raw import Batch, RawTable, batches_of, from_columns, in_memory, schema_of
+from wordprint.io.tables.records import flat
 
 
 def open_parquet(source: TableFile) -> RawTable:
@@ -64,12 +65,25 @@ def open_frame(name: str, frame: Any) -> RawTable:
         if any(level is not None for level in frame.index.names):
             frame = frame.reset_index(allow_duplicates=True)
         columns = column_names.distinct(map(str, frame.columns))
-        return in_memory(name, {column: _series_values(frame.iloc[:, at]) for at, column in enumerate(columns)})
+        cells: dict[str, list[Any]] = {}
+        for at, column in enumerate(columns):
+            cells |= _fields(name, column, _series_values(frame.iloc[:, at]))
+        return in_memory(name, cells)
     if type(frame).__name__ == "LazyFrame":
         frame = frame.collect()
     table = _flat(frame.to_arrow() if hasattr(frame, "to_arrow") else pa.table(frame))
     schema = _raw_schema(name, table)
     return RawTable(name, schema, lambda: batches_of(_as_strings(table, schema)), metadata=table.schema.metadata or {})
+
+
+def _fields(name: str, column: str, values: list[Any]) -> dict[str, list[Any]]:
+    """A column of dicts as a column for each field, like the JSON that it was loaded from. Any other stays whole."""
+    if not (values and all(isinstance(value, dict) for value in values)):
+        return {column: values}
+    records = [flat({column: value}, name) for value in values]
+    fields = dict.fromkeys(field for record in records for field in record)
+    limits.check_columns(name, len(fields))
+    return {field: [record.get(field) for record in records] for field in fields}
 
 
 def _flat(table: pa.Table) -> pa.Table:
