@@ -1,6 +1,7 @@
 """The default recipe, unknown intents, and the blend on small data: python -m benchmarks.default DATA_DIR"""
 
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -11,9 +12,12 @@ import wordprint
 from benchmarks import pages, peers
 from benchmarks.measure import timed
 from benchmarks.sets import Rows, percent, rows
+from wordprint.features.encoders import catalogue
+from wordprint.features.encoders.block import EncoderBlock
 from wordprint.features.encoders.files import DEFAULT_ENCODER, locate
+from wordprint.model.evaluation import Evaluation
 from wordprint.model.recipe import Recipe
-from wordprint.training.auto import ENCODER, with_encoder
+from wordprint.training.auto import with_encoder
 from wordprint.training.final_model import finish
 from wordprint.training.task import prepare
 from wordprint.training.validation import validate
@@ -28,32 +32,73 @@ SETS = (
     "scifi_sentences/train.csv",
     "c50/train.csv",
     "chnsenticorp/train.csv",
+    "tweets/arabic/train.csv",
+    "tweets/french/train.csv",
+    "tweets/german/train.csv",
 )
+HEADER = ["Set", "`ngrams`", "Default", "Calibration error", "Encoders kept", "Training, CPU s"]
+SHORT_NAMES = {
+    catalogue.MINILM_ONNX.name: "MiniLM",
+    catalogue.E5_SMALL.name: "E5",
+    catalogue.MULTILINGUAL.name: "multilingual",
+}
 SMALL = (("questions", 5), ("questions", 20), ("banking77", 5), ("sst2", 5), ("sst2", 100), ("spooky", 50))
 LEFT_OUT, DRAWS = 15, 3
 
 
-def default_recipe(data: Path) -> None:
+def _score(result: Evaluation, name: str) -> str:
+    if name.startswith("goemotions"):
+        return f"{percent(result.micro_f1)}, {percent(result.macro_f1)}"
+    return percent(result.macro_f1 if name.startswith("tweets") else result.accuracy)
+
+
+def default_row(data: Path, name: str) -> tuple[list[str], wordprint.Model]:
+    """One set's row of the main table, and the default's model."""
+    train, test, multi = data / name, (data / name).with_name("test.csv"), name.startswith("goemotions")
+    fit = partial(wordprint.train, train, multi_label=multi or None, threads=peers.THREADS)
+    start, model = time.process_time(), fit()
+    seconds, result = time.process_time() - start, model.evaluate(test)
+    # Without an encoder, auto has made the very model that ngrams would.
+    plain = result if model.recipe == wordprint.load_recipe("ngrams") else fit(recipe="ngrams").evaluate(test)
+    encoders = [
+        "middle layers" if block.layers == "middle" else SHORT_NAMES[block.model]
+        for block in model.recipe.features.values()
+        if isinstance(block, EncoderBlock)
+    ]
+    measure = " (micro-, macro-F1)" * multi + " (macro-F1)" * name.startswith("tweets")
+    title = name.removesuffix(".csv").removesuffix("/train") + measure
+    scores = [_score(plain, name), f"**{_score(result, name)}**", f"{result.ece:.3f}"]
+    return [title, *scores, ", ".join(encoders) or "none", f"{seconds:.0f}"], model
+
+
+def other_languages(data: Path, models: dict[str, wordprint.Model]) -> None:
+    """Each language's model of tweets on the test files of the other two, by the language that it was trained in."""
     table = []
+    for trained, model in models.items():
+        for asked in (each for each in models if each != trained):
+            result = model.evaluate(data / "tweets" / asked / "test.csv")
+            table.append([trained.title(), asked.title(), percent(result.macro_f1), f"{result.ece:.3f}"])
+    pages.fill("accuracy", "languages", ["Trained in", "Asked in", "Macro-F1", "Calibration error"], table)
+
+
+def default_recipe(data: Path) -> None:
+    table, tweets = [], {}
     for name in SETS:
-        train, test, multi = data / name, (data / name).with_name("test.csv"), name.startswith("goemotions")
-        fit = partial(wordprint.train, train, multi_label=multi or None, threads=peers.THREADS)
-        seconds, model = timed(fit)
-        kept = ENCODER in model.recipe.learners
-        result = model.evaluate(test)
-        # Without the encoder, auto has made the very model that ngrams would.
-        ngrams = fit(recipe="ngrams") if model.recipe != wordprint.load_recipe("ngrams") else model
-        plain = result if ngrams is model else ngrams.evaluate(test)
-        scores = [
-            f"{percent(each.micro_f1)}, {percent(each.macro_f1)}" if multi else percent(each.accuracy)
-            for each in (plain, result)
-        ]
-        title = name.removesuffix(".csv").removesuffix("/train") + " (micro-, macro-F1)" * multi
-        table.append([title, scores[0], f"**{scores[1]}**", "kept" if kept else "left out", f"{seconds:.0f}"])
-        if multi:
-            theirs = map(percent, peers.scikit_learn_multi(rows(train), rows(test)))
-            pages.fill("accuracy", "multi-peer", ["Set", "Micro-F1", "Macro-F1"], [[train.parent.name, *theirs]])
-    pages.fill("accuracy", "default", ["Set", "`ngrams`", "Default", "Encoder", "Training, s"], table)
+        row, model = default_row(data, name)
+        table.append(row)
+        if name.startswith("tweets"):
+            tweets[Path(name).parent.name] = model
+    pages.fill("accuracy", "default", HEADER, table)
+    other_languages(data, tweets)
+    theirs = peers.scikit_learn_multi(*(rows(data / "goemotions" / name) for name in ("train.csv", "test.csv")))
+    pages.fill("accuracy", "multi-peer", ["Set", "Micro-F1", "Macro-F1"], [["goemotions", *map(percent, theirs)]])
+
+
+def wall_times(data: Path) -> None:
+    """The slowest of the sets that should train within 90 seconds on two idle cores."""
+    for name in ("sst2", "banking77"):
+        seconds, _ = timed(partial(wordprint.train, data / name / "train.csv", threads=peers.THREADS))
+        print(f"{name}: {seconds:.0f} s")
 
 
 def unknown_intents(folder: Path) -> None:
@@ -104,7 +149,8 @@ def small_data(data: Path) -> None:
 
 
 def main(data: Path) -> None:
-    locate(DEFAULT_ENCODER)  # Download it now, or fail: auto would quietly do without.
+    for name in SHORT_NAMES:
+        locate(name)  # Download it now, or fail: auto would go on without it.
     default_recipe(data)
     unknown_intents(data / "banking77")
     small_data(data)

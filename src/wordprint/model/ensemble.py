@@ -1,7 +1,7 @@
 """The fitted parts of a model, and the path of texts through them: extractors, blocks, members and their blend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from wordprint.features.block import Extractor, Features, Transform
 from wordprint.features.matrix import Matrix, side_by_side
 from wordprint.learners.learner import Scorer
 from wordprint.model.familiarity import ClosenessScale, familiarity_and_trust
+from wordprint.model.transfer import Transfer
 from wordprint.text import cleaning
 
 
@@ -84,6 +85,7 @@ class Ensemble:
     extractors: tuple[FittedExtractor, ...]
     members: tuple[Member, ...]
     blend: Blend
+    transfer: Transfer | None = None
 
     def features(self, texts: pa.Array) -> list[Features]:
         """The output of each extractor."""
@@ -92,6 +94,28 @@ class Ensemble:
 
     def assess(self, texts: pa.Array) -> Assessment:
         """Score the texts, and judge how like the training texts they are."""
-        features = self.features(texts)
-        logits = self.blend.logits([member.scores(features) for member in self.members])
-        return Assessment(logits, *familiarity_and_trust(features, [each.closeness for each in self.extractors]))
+        features, scales = self.features(texts), [each.closeness for each in self.extractors]
+        scores = [member.scores(features) for member in self.members]
+        logits, (familiarity, trust) = self.blend.logits(scores), familiarity_and_trust(features, scales)
+        if self.transfer and len(rows := self._in_other_languages(texts, features)):
+            at = self.members[self.transfer.member].blocks[0].extractor_index
+            logits[rows] = scores[self.transfer.member][rows]
+            familiarity[rows], trust[rows] = (it[rows] for it in familiarity_and_trust([features[at]], [scales[at]]))
+        return Assessment(logits, familiarity, trust)
+
+    def _in_other_languages(self, texts: pa.Array, features: list[Features]) -> np.ndarray:
+        assert self.transfer
+        doubted = np.zeros(len(texts), bool)
+        for found, scale in zip(features, (each.closeness for each in self.extractors), strict=True):
+            if found.closeness is not None and scale.embedding_median is None:
+                doubted |= found.closeness <= (scale.first_percentile + scale.median) / 2
+        return self.transfer.rows(texts, doubted)
+
+    def answering(self, pieces: pa.Array) -> "Ensemble":
+        """The members that answer the pieces of one text, as a plain blend that can be explained."""
+        if not self.transfer or 2 * len(self._in_other_languages(pieces, self.features(pieces))) <= len(pieces):
+            return replace(self, transfer=None)
+        member = self.members[self.transfer.member]
+        alone = replace(member, blocks=(replace(member.blocks[0], extractor_index=0),))
+        blend = Blend(np.ones(1, np.float32), 0 * self.blend.bias, multi_label=self.blend.multi_label)
+        return Ensemble((self.extractors[member.blocks[0].extractor_index],), (alone,), blend)

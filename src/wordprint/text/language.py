@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +13,9 @@ import regex
 _TEXTS, _CHARACTERS = 500, 400  # This much of this many texts is read, which finds a share to within 4 points.
 _SURE = 0.5  # Above this probability, under 2% of tweets, questions and three-word texts got a wrong language.
 _WORTH_NAMING = 0.05
+_LARGE_BYTES = 5_000_000  # Beside more text than this, the identifier's memory matters more than loading it again.
 # Varieties that encoders do not list apart from their standard language.
-_STANDARD = {"ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh", "nn": "no"}
+_STANDARD = {"ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh", "nn": "no", "pcm": "en"}
 _NOT_LANGUAGE = regex.compile(r"\S*(?:://|@)\S*")  # Links, addresses and handles.
 _NAMES = dict(
     pair.split(":")
@@ -52,23 +55,37 @@ class Languages:
         return f"{', '.join(others)} and {last}" if others else last
 
 
-def find_languages(texts: pa.ChunkedArray) -> Languages:
-    """The languages of a fixed random sample of the texts. Those too short to tell alone are judged together.
-
-    The identifier takes most of a second to load and 100 MB to hold, so call this once for a set of texts.
-    """
+@cache
+def _identifier() -> Any:
+    """It takes most of a second to load, and 100 MB to hold."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True, min_confidence=_SURE)
-    rows = np.sort(np.random.default_rng(0).choice(len(texts), min(_TEXTS, len(texts)), replace=False))
-    sample = [_NOT_LANGUAGE.sub(" ", _middle(texts[int(row)].as_py() or "")) for row in rows]
-    codes = [identifier.classify(text)[0] for text in sample]
-    together = identifier.classify(" ".join(text for text, code in zip(sample, codes, strict=True) if code == "und"))[0]
-    counts = Counter(_STANDARD.get(code, code) for code in (together if it == "und" else it for it in codes))
-    return Languages({code: count / len(codes) for code, count in counts.most_common() if code not in ("und", "zxx")})
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True, min_confidence=_SURE)
 
 
-def _middle(text: str) -> str:
-    """The start of a long text may be a header or a notice in another language."""
+def _identify(text: str) -> str:
+    code = _identifier().classify(text)[0]
+    return _STANDARD.get(code, code)
+
+
+def _excerpt(text: str) -> str:
+    """From the middle, since a long text may start with a header or a notice in another language."""
     start = max(len(text) - _CHARACTERS, 0) // 2
-    return text[start : start + _CHARACTERS]
+    return _NOT_LANGUAGE.sub(" ", text[start : start + _CHARACTERS])
+
+
+def language_of(text: str) -> str:
+    """The text's ISO 639 code. It is `und` if that cannot be told, and `zxx` for what is in no language."""
+    return _identify(_excerpt(text))
+
+
+def find_languages(texts: pa.ChunkedArray) -> Languages:
+    """The languages of a fixed random sample of the texts. Those too short to tell alone are judged together."""
+    rows = np.sort(np.random.default_rng(0).choice(len(texts), min(_TEXTS, len(texts)), replace=False))
+    sample = [_excerpt(texts[int(row)].as_py() or "") for row in rows]
+    codes = list(map(_identify, sample))
+    together = _identify(" ".join(text for text, code in zip(sample, codes, strict=True) if code == "und"))
+    if texts.nbytes > _LARGE_BYTES:
+        _identifier.cache_clear()
+    counts = Counter(together if code == "und" else code for code in codes)
+    return Languages({code: count / len(codes) for code, count in counts.most_common() if code not in ("und", "zxx")})

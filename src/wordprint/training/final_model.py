@@ -20,6 +20,7 @@ from wordprint.training.calibration.blend import Calibration
 from wordprint.training.calibration.closeness import fit_closeness
 from wordprint.training.calibration.pooling import fit_pooling
 from wordprint.training.estimate import precision_curve, summary_of
+from wordprint.training.languages import fit_transfer
 from wordprint.training.members import FittedMember
 from wordprint.training.out_of_fold import OutOfFoldScores
 from wordprint.training.splits import random_split
@@ -81,7 +82,8 @@ def _ensemble(validation: Validation, parts: list[_Weighted]) -> Ensemble:
         return Member(part.learners, blocks, part.member.scorer, calibration.scale, calibration.offsets)
 
     blend = replace(validation.blend, weights=np.array([part.weight for part in parts], np.float32))
-    return Ensemble(extractors, tuple(map(member, parts)), blend)
+    members = tuple(map(member, parts))
+    return Ensemble(extractors, members, blend, fit_transfer(validation.task, validation.recipe, members))
 
 
 def _pooling(validation: Validation) -> Pooling | None:

@@ -19,7 +19,7 @@ def test_auto_keeps_an_encoder_that_helps_and_the_model_carries_it(toy_encoder, 
     folder = shutil.copytree(toy_encoder.folder, tmp_path / "encoder")
     known, new = toy_encoder.texts(150), toy_encoder.texts(60, 200)
     model = wordprint.train(known.texts, known.labels, encoder=folder)
-    assert "The encoder took accuracy from" in model.summary.choices[0]
+    assert "took accuracy from" in model.summary.choices[0]
     assert "recipe='ngrams'" in " ".join(model.summary.costs)
     model.save(tmp_path / "model")
     shutil.rmtree(folder)

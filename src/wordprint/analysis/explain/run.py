@@ -100,8 +100,9 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
     if len(text) > MAX_CHARACTERS:
         raise DataError(f"The text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Explain a part.")
     asked = None if label is None else _number(model.labels, str(label))
-    ensemble, whole = model.ensemble, buffers.from_strings([text])
+    whole = buffers.from_strings([text])
     pieces, starts = model.pieces(whole)
+    ensemble = model.ensemble.answering(pieces)
     by_piece, _, trusted = ensemble.assess(pieces)
     share, prior = 1.0, np.zeros(len(model.labels))
     if model.pooling and len(pieces) > 1:

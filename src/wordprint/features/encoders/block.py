@@ -14,6 +14,7 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.block import Block, Extraction, Features, FeatureSource, Transform, Unchanged
 from wordprint.features.encoders import graph
+from wordprint.features.encoders.catalogue import built_in
 from wordprint.features.encoders.centres import centres, unit_length
 from wordprint.features.encoders.conventions import read_weights
 from wordprint.features.encoders.embedding import Embedding
@@ -62,6 +63,12 @@ def _graph(files: EncoderFiles) -> np.ndarray:
         return np.fromfile(files.weights, np.uint8)
     weights = files.weights.resolve()
     return _built_graph(weights, weights.stat().st_mtime_ns, json.dumps(files.config), files.tokenizer)
+
+
+def _unrelated_cosine(strangers: np.ndarray) -> float:
+    """The median cosine between the `_SUBJECTS`, or 0 if the encoder cannot tell them apart."""
+    median = float(np.median((strangers.astype(np.float64) @ strangers.T)[np.triu_indices(len(strangers), 1)]))
+    return round(median, 4) if 0 < median < 0.999 else 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,8 +130,10 @@ class Encoder(FeatureSource):
 
         nearest = threads.run(nearest_centre, range(0, len(vectors), _ROWS_AT_ONCE))
         unrelated = (strangers.astype(np.float64) @ points.T).astype(np.float32).max(axis=1, initial=0)
-        features = Features(vectors, np.concatenate(nearest), float(np.median(unrelated)))
-        return Embeddings(replace(encoder, centres=points), features, names, None, rate, encoder.widths)
+        fitted = replace(encoder, centres=points, unrelated_cosine=_unrelated_cosine(strangers))
+        closeness = fitted.closeness(np.concatenate(nearest))
+        features = Features(vectors, closeness, float(np.median(fitted.closeness(unrelated))))
+        return Embeddings(fitted, features, names, None, rate, encoder.widths)
 
 
 @dataclass(frozen=True)
@@ -171,10 +180,17 @@ class EncoderBlock(Block):
     """The rest of a longer text is not read."""
     prefix: str | None = None
     """Put before every text, for encoders that were trained with one, such as `query: `."""
+    languages: tuple[str, ...] | None = None
+    """The ISO 639 codes of the languages that it knows, if it is not built in. With several, a model answers in all."""
 
     def __post_init__(self) -> None:
         if self.max_tokens is not None and self.max_tokens < 4:
             raise SettingError("max_tokens must be 4 or more.")
+
+    @property
+    def known_languages(self) -> tuple[str, ...]:
+        row = built_in(self.model)
+        return self.languages if self.languages is not None else row.languages if row else ()
 
     def source(self) -> Encoder:
         return Encoder(self.model, self.pooling, self.max_tokens, self.prefix)

@@ -25,8 +25,8 @@ _WEIGHT_FILES = ("model.safetensors", "config.json", "tokenizer.json", "tokenize
 _SENTENCE_FILES = (*_WEIGHT_FILES, "modules.json", "sentence_bert_config.json", "1_Pooling/config.json")
 
 _MINILM_LANGUAGES = (
-    "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my nb nl pl pt "
-    "ro ru sk sl sq sr sv th tr uk ur vi"
+    "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my nl no pl pt "
+    "ro ru sk sl sq sr sv th tr uk ur vi zh"
 )
 _XLM_LANGUAGES = (
     "af am ar as az be bg bn br bs ca cs cy da de el en eo es et eu fa fi fr fy ga gd gl gu ha he hi hr hu hy id is "

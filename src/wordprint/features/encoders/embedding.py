@@ -43,6 +43,8 @@ class Embedding(Extractor):
     lower: bool = False
     dense: tuple[Dense, ...] = ()
     middle_layers: tuple[int, ...] = ()
+    unrelated_cosine: float = 0.0
+    """Between texts on different subjects. It is near 0 for the MiniLM encoders, and about 0.7 for E5."""
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the session, which cannot be pickled, so that a model can be sent to other processes."""
@@ -116,10 +118,14 @@ class Embedding(Extractor):
     def _exact_centres(self) -> np.ndarray:
         return self.centres.astype(np.float64).reshape(-1, self.widths[0])
 
+    def closeness(self, cosines: np.ndarray) -> np.ndarray:
+        """Cosines on a scale that means the same for every encoder: 0 for unrelated texts, and 1 for the same text."""
+        return np.maximum(cosines - self.unrelated_cosine, 0) / (1 - self.unrelated_cosine)
+
     def extract(self, texts: pa.Array) -> Features:
         strings = texts.to_pylist()
         vectors = self.vectors(strings)
         # Double precision hides the differences between BLAS's batch sizes.
         cosines = (vectors[:, : self.widths[0]].astype(np.float64) @ self._exact_centres.T).astype(np.float32)
         written = np.array([bool(text.strip()) for text in strings], bool)
-        return Features(vectors, cosines.max(axis=1, initial=0) * written)
+        return Features(vectors, self.closeness(cosines.max(axis=1, initial=0)) * written)

@@ -9,6 +9,16 @@ from wordprint.errors import SettingError
 Tokenize = Callable[[str], list[int]]
 
 
+def _has_vnni() -> bool:
+    from llvmlite.binding import get_host_cpu_features
+
+    try:
+        features = get_host_cpu_features()
+    except RuntimeError:  # LLVM cannot tell on some systems.
+        return False
+    return bool(features.get("avx512vnni") or features.get("avxvnni"))
+
+
 def open_session(graph: bytes, name: str = "The encoder") -> Any:
     """An `onnxruntime.InferenceSession` that runs on one thread and reads no file."""
     # onnxruntime starts its telemetry as it is imported, and only this variable stops that.
@@ -19,8 +29,10 @@ def open_session(graph: bytes, name: str = "The encoder") -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
-    # On x86 CPUs without VNNI, products with signed 8-bit weights overflow. This makes the weights unsigned there.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    # On x86 CPUs without VNNI, products with signed 8-bit weights overflow, and this makes the weights unsigned. With
+    # VNNI it would give the same numbers, but a third more slowly.
+    if not _has_vnni():
+        options.add_session_config_entry("session.x64quantprecision", "1")
     # A model carries only the graph's own file. Weights that the graph keeps in other files would be looked for in
     # the current folder, and the model would then open there and nowhere else.
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)

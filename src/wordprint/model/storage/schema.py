@@ -48,7 +48,8 @@ KINDS: dict[type, dict[str, Spec]] = {
         "label-words": Spec("wordprint.features.cues.label_words:LabelWordsBlock", f"{_BLOCK} top"),
         "wordnet": Spec("wordprint.features.cues.wordnet:WordNetBlock", f"{_BLOCK} words folder"),
         "encoder": Spec(
-            "wordprint.features.encoders.block:EncoderBlock", f"{_BLOCK} model layers pooling max_tokens prefix"
+            "wordprint.features.encoders.block:EncoderBlock",
+            f"{_BLOCK} model layers pooling max_tokens prefix languages",
         ),
     },
     Learner: {
@@ -70,7 +71,7 @@ KINDS: dict[type, dict[str, Spec]] = {
         "nouns": Spec("wordprint.features.cues.wordnet:KnownNouns", "vocabulary"),
         "embedding": Spec(
             "wordprint.features.encoders.embedding:Embedding",
-            "graph tokenizer pooling max_tokens prefix centres pools_prefix lower dense middle_layers",
+            "graph tokenizer pooling max_tokens prefix centres pools_prefix lower dense middle_layers unrelated_cosine",
         ),
     },
     Transform: {
@@ -123,7 +124,8 @@ RECORDS = {
     "confusion": Spec("wordprint.metrics.outcomes:Confusion", "label predicted count"),
     "coverage": Spec("wordprint.model.summary:Coverage", "precision answered"),
     "member-score": Spec("wordprint.model.summary:MemberScore", "name setting weight accuracy log_loss"),
-    "ensemble": Spec("wordprint.model.ensemble:Ensemble", "extractors members blend"),
+    "ensemble": Spec("wordprint.model.ensemble:Ensemble", "extractors members blend transfer"),
+    "transfer": Spec("wordprint.model.transfer:Transfer", "member languages"),
     "fitted-extractor": Spec("wordprint.model.ensemble:FittedExtractor", "clean extractor closeness"),
     "ngram-settings": Spec("wordprint.features.ngrams.vocabulary:Ngrams", "unit orders lower"),
     "dense-layer": Spec("wordprint.features.encoders.pooling:Dense", "weight bias activation normalize_input"),

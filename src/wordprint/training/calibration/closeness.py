@@ -41,10 +41,10 @@ def _scale(closeness: np.ndarray, unrelated: float | None) -> ClosenessScale:
 
 
 def _slopes(scales: list[ClosenessScale]) -> np.ndarray:
-    """An embedding weighs as much as all the n-grams, among which the steadier measures weigh more."""
+    """The embeddings weigh as much as all the n-grams, among which the steadier measures weigh more."""
     embedding = np.array([each.embedding_median is not None for each in scales])
     medians, lows = np.array([(each.median, each.first_percentile) for each in scales]).T
     spreads = np.maximum(medians - lows, np.where(embedding, LEAST_COSINE_SPREAD, _LEAST_RELATIVE_SPREAD * medians))
     weights = ~embedding / spreads
-    weights = weights / (weights.sum() or 1) + embedding
+    weights = weights / (weights.sum() or 1) + embedding / (embedding.sum() or 1)
     return weights / weights.sum() / spreads

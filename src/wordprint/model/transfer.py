@@ -1,0 +1,25 @@
+"""Answering texts in languages that a model was not trained in, through its multilingual encoder.
+
+To n-grams such a text is gibberish: their scores would be noise, and their doubt would overrule the encoder. So it is
+answered by the encoder's member alone, and is as familiar as its embedding is. Real gibberish is in no language, and
+stays unfamiliar.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from wordprint.text.language import language_of
+
+
+@dataclass(frozen=True)
+class Transfer:
+    member: int
+    """The place, in `Ensemble.members`, of the member that reads the encoder's embedding."""
+    languages: tuple[str, ...]
+    """Those that the encoder knows, and that few or none of the training texts were in."""
+
+    def rows(self, texts: pa.Array, doubted: np.ndarray) -> np.ndarray:
+        """The texts that are in one of these languages, among those that the n-grams doubt."""
+        return np.array([at for at in np.flatnonzero(doubted) if language_of(texts[at].as_py()) in self.languages], int)
