@@ -7,7 +7,7 @@ import pytest
 
 import wordprint
 from wordprint.features.encoders.block import EncoderBlock
-from wordprint.learners.learner import TextLearner
+from wordprint.learners.learner import TextFit, TextLearner
 from wordprint.learners.linear.logistic import Logistic
 from wordprint.training.task import prepare
 from wordprint.training.training import Method, run
@@ -24,11 +24,16 @@ class Tuned(TextLearner):
     def fit(self, texts, examples, choices):
         self.fits.append(examples.rows)
         fitted = EncoderBlock(model=self.folder).source().fit(texts)
-        return fitted.extractor, Logistic(cost=10).fit(fitted.features.matrix, examples, choices)
+        return TextFit(fitted.extractor, Logistic(cost=10).fit(fitted.features.matrix, examples, choices))
 
 
 class TunedOnce(Tuned):
-    refit = False
+    """It goes on from its fit on the split, by changing nothing."""
+
+    def fit(self, texts, examples, choices):
+        fit = super().fit(texts, examples, choices)
+        scorers = list(fit.scorers)
+        return TextFit(fit.extractor, iter(scorers), lambda _: TextFit(fit.extractor, iter(scorers)))
 
 
 def training_of(learner, texts, labels, alone=False, **reading):

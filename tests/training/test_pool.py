@@ -9,7 +9,7 @@ import pytest
 import wordprint
 from wordprint.errors import DataError
 from wordprint.features.encoders.block import EncoderBlock
-from wordprint.learners.learner import TextLearner
+from wordprint.learners.learner import TextFit, TextLearner
 from wordprint.learners.linear.scorer import Linear
 from wordprint.runtime import progress
 from wordprint.training.pool import Pool
@@ -59,7 +59,7 @@ class FromDescriptions(TextLearner):
     def fit(self, texts, examples, choices):
         encoder = EncoderBlock(model=self.folder).source().load()
         vectors = encoder.vectors([examples.descriptions[label] for label in examples.targets.labels])
-        return encoder, iter([Linear(vectors.T, np.zeros(len(vectors)))])
+        return TextFit(encoder, iter([Linear(vectors.T, np.zeros(len(vectors)))]))
 
 
 def test_descriptions_alone_can_give_a_model_with_no_estimate(toy_encoder):

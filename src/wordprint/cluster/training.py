@@ -36,6 +36,8 @@ def _obstacle(recipe: Recipe) -> str | None:
 
 
 def _check(method: training.Method) -> None:
+    if method.best:
+        raise SettingError("A cluster trains on n-grams only, and best fine-tunes an encoder. Train on one machine.")
     if method.encoder:
         raise SettingError("A cluster trains on n-grams only. Leave out the encoder, or train on one machine.")
     if method.recipe and (why := _obstacle(method.recipe)):

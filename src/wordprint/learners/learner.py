@@ -1,7 +1,7 @@
 """What every kind of learner provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
@@ -28,8 +28,6 @@ class Learner(ABC):  # noqa: B024 - Each subclass below has a `fit` of its own s
 
     costly: ClassVar[bool] = False
     """Whether it can afford only one held-out split. Every member of its recipe is then judged on that split."""
-    refit: ClassVar[bool] = True
-    """Whether a costly learner is fitted once more on all rows. If not, the model keeps its fit on the split."""
 
     features: tuple[str, ...] | None = None
     """The names of the blocks that it learns from; by default, all of the recipe's."""
@@ -40,6 +38,9 @@ class Learner(ABC):  # noqa: B024 - Each subclass below has a `fit` of its own s
     def choices(self) -> tuple[str, ...]:
         """The strengths of regularisation that it leaves to the data, by name. Held-out scores decide among them."""
         return ("",)
+
+    def check(self) -> None:  # noqa: B027 - Most learners need nothing.
+        """Refuse, before any work is done, if something that it needs is not installed or cannot be found."""
 
     def weighted(self, examples: Examples) -> Examples:
         """The training side of a split, as this learner wants it weighted."""
@@ -57,12 +58,19 @@ class FeatureLearner(Learner):
         """A scorer for each of these choices, in order. A label with no examples must get finite, low scores."""
 
 
+@dataclass(frozen=True, eq=False)
+class TextFit:
+    extractor: Extractor
+    scorers: Iterator[Scorer]
+    """A scorer of the extractor's features for each choice."""
+    further: "Callable[[Examples], TextFit] | None" = None
+    """For a costly learner: given all rows, it goes on from this fit, so that the model need not start again."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class TextLearner(Learner):
     """A learner that reads the texts itself, and so learns its own features, as a fine-tuned encoder does."""
 
     @abstractmethod
-    def fit(
-        self, texts: pa.ChunkedArray, examples: Examples, choices: Sequence[int]
-    ) -> tuple[Extractor, Iterator[Scorer]]:
-        """Its extractor, and a scorer of those features for each choice. It may read only `examples.rows`."""
+    def fit(self, texts: pa.ChunkedArray, examples: Examples, choices: Sequence[int]) -> TextFit:
+        """It may read only the texts of `examples.rows`."""

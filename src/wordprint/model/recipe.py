@@ -15,6 +15,8 @@ from wordprint.text import cleaning
 
 BUILT_IN = Path(__file__).with_name("recipes")
 MAX_FOLDS = 20
+ADAPTIVE = ("auto", "best")
+"""The names that stand for no fixed recipe: each becomes one when it sees the data."""
 
 Combine = Literal["blend", "average", "vote"]
 Objective = Literal["accuracy", "macro-f1"]
@@ -70,7 +72,7 @@ class Recipe:
 
 
 def built_in() -> list[str]:
-    """The names of the fixed recipes. `auto` is not one: it becomes one of them when it sees the data."""
+    """The names of the fixed recipes. `auto` and `best` are not among them."""
     return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
 
 
@@ -78,11 +80,13 @@ def source_of(recipe: PathLike) -> str:
     """The TOML of a built-in recipe or of a file, comments and all."""
     if recipe in built_in():
         return (BUILT_IN / f"{recipe}.toml").read_text("utf-8")
+    if recipe in ADAPTIVE:
+        raise SettingError(f"{recipe} has no settings until it has seen the data. Name a fixed recipe, such as ngrams.")
     path = Path(recipe)
     if not path.is_file():
         if path.suffix or len(path.parts) > 1:
             raise SettingError(f"{recipe}: no such recipe file.")
-        raise SettingError(f"No recipe is called {recipe}. {codec.suggest(str(recipe), ['auto', *built_in()])}")
+        raise SettingError(f"No recipe is called {recipe}. {codec.suggest(str(recipe), [*ADAPTIVE, *built_in()])}")
     from wordprint.text.decode import decode
 
     return decode(path.read_bytes(), str(recipe))

@@ -46,6 +46,18 @@ def stop_if_abandoned() -> None:
         raise CancelledError
 
 
+def run_cancellable(function: Callable[[], Result]) -> Result:
+    """Run a long job on a thread of its own. Ctrl-C then stops it only where it calls `stop_if_abandoned`."""
+    context, abandoned = copy_context(), _abandoned.get() or Event()
+    context.run(_abandoned.set, abandoned)
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(context.run, function).result()
+        except KeyboardInterrupt:
+            abandoned.set()
+            raise
+
+
 def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield `function(item)` in order, working only a little ahead of the consumer.
 

@@ -21,7 +21,7 @@ from wordprint.training.calibration.closeness import fit_closeness
 from wordprint.training.calibration.pooling import fit_pooling
 from wordprint.training.estimate import precision_curve, summary_of
 from wordprint.training.languages import fit_transfer
-from wordprint.training.members import FittedMember
+from wordprint.training.members import FeatureMember, FittedMember
 from wordprint.training.out_of_fold import OutOfFoldScores
 from wordprint.training.splits import random_split
 from wordprint.training.strongest import strongest
@@ -68,10 +68,14 @@ def _merged(validation: Validation, fitted: list[FittedMember]) -> list[_Weighte
 
 
 def _ensemble(validation: Validation, parts: list[_Weighted]) -> Ensemble:
-    shared = extractions(validation.used.values())
+    shared = extractions(validation.watching)
     scales = fit_closeness([each.features for each in shared], validation.task.duplicates.sets)
     scale_of = {id(each.extractor): scale for each, scale in zip(shared, scales, strict=True)}
     inputs = {id(pair[1]): pair for part in parts for pair in part.member.features.inputs}
+    for spec in (each.spec for each in validation.watching[len(validation.used) :]):
+        assert isinstance(spec, FeatureMember)
+        found = ((block.clean or (), validation.task.store.extraction(block).extractor) for block in spec.blocks)
+        inputs |= {id(pair[1]): pair for pair in found}
     extractors = tuple(FittedExtractor(*pair, scale_of.get(key, ClosenessScale())) for key, pair in inputs.items())
 
     def member(part: _Weighted) -> Member:
@@ -124,8 +128,8 @@ def _fit_all(validation: Validation, split: Split | None) -> tuple[list[_Weighte
         return member.refit(task, split.train).logits(split.held) if split else member.refit(task, None)
 
     jobs = [(member, each) for member in validation.used.values() for each in ([None, split] if split else [None])]
-    with serial_blas():
-        done = threads.run(work, jobs, "Training on every row")
+    with serial_blas():  # A costly member gets all the threads, so the others do not run beside it.
+        done = list(map(work, jobs)) if validation.costly else threads.run(work, jobs, "Training on every row")
     parts = _merged(validation, [each for each in done if isinstance(each, FittedMember)])
     if not split:
         return parts, None
@@ -138,7 +142,7 @@ def finish(validation: Validation, contrast: bool = True) -> Model:
     task, plan = validation.task, validation.plan
     contrast = contrast and plan.kind in ("grouped", "time") and not validation.costly
     parts, random_score = _fit_all(validation, random_split(task) if contrast else None)
-    familiar = assess_rows(task, validation.used.values())[0][plan.judged]
+    familiar = assess_rows(task, validation.watching)[0][plan.judged]
     return Model(
         labels=task.targets.labels,
         recipe=validation.recipe,

@@ -1,7 +1,7 @@
 """The members of a blend. A member is anything that can be fitted on some rows of a task and score others."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,13 +13,15 @@ from wordprint.errors import SettingError
 from wordprint.features.block import Block, Extraction, Unchanged
 from wordprint.features.matrix import Matrix
 from wordprint.features.store import RowFeatures
-from wordprint.learners.learner import FeatureLearner, Learner, Scorer, TextLearner
+from wordprint.learners.learner import FeatureLearner, Learner, Scorer, TextFit, TextLearner
 from wordprint.model.recipe import Recipe
+from wordprint.runtime import progress
 from wordprint.runtime.wording import option
 from wordprint.training.calibration.blend import Calibration
 from wordprint.training.task import Task
 
 MAX_WEIGHTS = 250_000_000
+_TEXTS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class MemberSpec(ABC):
     @abstractmethod
     def fit(self, task: Task, rows: np.ndarray | None, choices: Sequence[int]) -> tuple[RowFeatures, Iterator[Scorer]]:
         """Learn from these rows, or from all. Return the features of any row, and a scorer of them for each choice."""
+
+    def fit_all(self, task: Task, earlier: RowFeatures, choice: int) -> tuple[RowFeatures, Iterator[Scorer]]:
+        """Like `fit` on all rows, but it may go on from the earlier fit that gave these features."""
+        return self.fit(task, None, [choice])
 
     def examples(self, task: Task, rows: np.ndarray | None) -> Examples:
         """The rows with the weights that their groups and the learner's settings give them."""
@@ -71,9 +77,17 @@ class FeatureMember(MemberSpec):
 @dataclass(frozen=True, eq=False)
 class _ExtractedOnDemand(RowFeatures):
     texts: pa.ChunkedArray
+    fit: TextFit
 
     def take(self, rows: np.ndarray) -> Matrix:
-        return self.inputs[0][1].extract(self.texts.take(arrays.numbers(rows)).combine_chunks()).matrix
+        return self.fit.extractor.extract(self.texts.take(arrays.numbers(rows)).combine_chunks()).matrix
+
+    def on_rows(self, rows: np.ndarray, functions: Iterable[Callable[[Matrix], np.ndarray]]) -> list[np.ndarray]:
+        each, parts = list(functions), []
+        for start in range(0, max(len(rows), 1), _TEXTS_AT_ONCE):
+            progress.advance("Scoring held-out rows", start, len(rows))
+            parts.append(super().on_rows(rows[start : start + _TEXTS_AT_ONCE], each))
+        return [np.concatenate(found) for found in zip(*parts, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -88,9 +102,16 @@ class TextMember(MemberSpec):
         return []
 
     def fit(self, task: Task, rows: np.ndarray | None, choices: Sequence[int]) -> tuple[RowFeatures, Iterator[Scorer]]:
+        return self._parts(task, self.learner.fit(task.store.cleaned(self.clean), self.examples(task, rows), choices))
+
+    def fit_all(self, task: Task, earlier: RowFeatures, choice: int) -> tuple[RowFeatures, Iterator[Scorer]]:
+        assert isinstance(earlier, _ExtractedOnDemand)
+        further = earlier.fit.further
+        return self._parts(task, further(self.examples(task, None))) if further else self.fit(task, None, [choice])
+
+    def _parts(self, task: Task, fit: TextFit) -> tuple[RowFeatures, Iterator[Scorer]]:
         texts = task.store.cleaned(self.clean)
-        extractor, scorers = self.learner.fit(texts, self.examples(task, rows), choices)
-        return _ExtractedOnDemand(((self.clean, extractor),), (Unchanged(),), texts), scorers
+        return _ExtractedOnDemand(((self.clean, fit.extractor),), (Unchanged(),), texts, fit), fit.scorers
 
 
 def member_specs(recipe: Recipe) -> dict[str, MemberSpec]:

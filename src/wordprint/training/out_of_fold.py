@@ -40,9 +40,12 @@ class OutOfFoldScores:
 
     def refit(self, task: Task, rows: np.ndarray | None) -> FittedMember:
         """The member with its chosen regularisation and its calibration, fitted on these rows or on all."""
-        if self.kept and (not self.spec.learner.refit if rows is None else np.array_equal(rows, self.kept[0])):
+        if self.kept and rows is None:
+            features, (scorer,) = self.spec.fit_all(task, self.kept[1].features, self.choice)
+        elif self.kept and rows is not None and np.array_equal(rows, self.kept[0]):
             return self.kept[1]
-        features, (scorer,) = self.spec.fit(task, rows, [self.choice])
+        else:
+            features, (scorer,) = self.spec.fit(task, rows, [self.choice])
         return FittedMember(features, scorer, self.calibration)
 
 

@@ -6,14 +6,16 @@ from typing import Any
 from wordprint.features.encoders.files import locate
 from wordprint.io.load import load_corpus
 from wordprint.io.options import read_options
+from wordprint.learners.finetune import checkpoints
+from wordprint.learners.finetune.learner import check_installed
 from wordprint.model.model import Model
-from wordprint.model.recipe import Objective, Recipe, load_recipe
+from wordprint.model.recipe import ADAPTIVE, Objective, Recipe, load_recipe
 from wordprint.model.storage import codec
 from wordprint.runtime import progress
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
-from wordprint.training import auto
+from wordprint.training import auto, best
 from wordprint.training.final_model import finish
 from wordprint.training.held_out import HeldOutProbabilities, held_out_probabilities
 from wordprint.training.mail import unclean_mail
@@ -26,24 +28,28 @@ class Method:
     """What the user asked for, checked before any data is read."""
 
     recipe: Recipe | None = None
-    """None for `auto`."""
+    """None for `auto` and `best`."""
     optimize: Objective | None = None
     encoder: str | None = None
+    best: bool = False
 
     @staticmethod
     def of(
         recipe: Recipe | PathLike = "auto", optimize: str | None = None, encoder: PathLike | None = None
     ) -> "Method":
+        if recipe == "best":
+            check_installed()
         if encoder is not None:
             locate(str(encoder))
         objective = codec.load(Objective | None, optimize, "optimize")
-        return Method(
-            None if recipe == "auto" else load_recipe(recipe), objective, None if encoder is None else str(encoder)
-        )
+        fixed = None if recipe in ADAPTIVE else load_recipe(recipe)
+        for learner in fixed.learners.values() if fixed else ():
+            learner.check()
+        return Method(fixed, objective, None if encoder is None else str(encoder), recipe == "best")
 
     def validate(self, task: Task) -> auto.Resolved:
         if self.recipe is None:
-            return auto.resolve(task, self.optimize or "accuracy", self.encoder)
+            return (best if self.best else auto).resolve(task, self.optimize or "accuracy", self.encoder)
         recipe = auto.with_encoder(self.recipe, self.encoder) if self.encoder else self.recipe
         validation = validate(task, replace(recipe, optimize=self.optimize or recipe.optimize))
         return auto.Resolved(validation, unclean_mail(task, recipe))
@@ -67,8 +73,9 @@ class Training(Displayed):
 
 
 def run(task: Task, method: Method) -> Training:
-    resolved = method.validate(task)
-    model = finish(resolved.validation)
+    with checkpoints.removed_on_success():
+        resolved = method.validate(task)
+        model = finish(resolved.validation)
     summary = replace(model.summary, choices=resolved.choices, costs=resolved.costs)
     return Training(replace(model, summary=summary), resolved.validation)
 
@@ -90,7 +97,7 @@ def fit(
     Args:
         data: A Corpus, or anything that `wordprint.read` takes.
         labels: A label, or a list of labels, for each text, if `data` is a list of texts.
-        recipe: `auto`, the name of a built-in recipe, a TOML file or a Recipe.
+        recipe: `auto`, `best`, the name of a built-in recipe, a TOML file or a Recipe.
         optimize: `accuracy` or `macro-f1`. By default it is what the recipe says.
         encoder: The name of a sentence encoder on the Hugging Face hub, or its folder.
         seed: It decides the folds. The same data and seed give the same model.

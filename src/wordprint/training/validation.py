@@ -51,6 +51,12 @@ class Validation:
         return {name: self.members[name] for name, on in zip(self.members, self.blend.weights > 0, strict=True) if on}
 
     @property
+    def watching(self) -> list[OutOfFoldScores]:
+        """The members whose features tell how familiar a text is: the `used` ones, and another if those cannot."""
+        used = list(self.used.values())
+        return used if extractions(used) else used + [each for each in self.members.values() if each.extractions][:1]
+
+    @property
     def used_blend(self) -> Blend:
         return replace(self.blend, weights=self.blend.weights[self.blend.weights > 0])
 
@@ -114,8 +120,10 @@ def validate(task: Task, recipe: Recipe) -> Validation:
     specs = member_specs(recipe)
     plan = plan_splits(task, recipe.folds, one_split=any(spec.learner.costly for spec in specs.values()))
     new = [spec for spec in dict.fromkeys(specs.values()) if (plan, spec) not in task.cache]
+    cheap = [spec for spec in new if not spec.learner.costly]
     with serial_blas():
-        task.cache.update({(plan, scores.spec): scores for scores in cross_validate(task, plan, new)})
+        for some in (cheap, *([spec] for spec in new if spec.learner.costly)):  # A costly one gets all the threads.
+            task.cache.update({(plan, scores.spec): scores for scores in cross_validate(task, plan, some)})
     return combine(task, recipe, plan, {name: task.cache[plan, spec] for name, spec in specs.items()})
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from wordprint.analysis.compare.variants import Sweep, ablations
 from wordprint.errors import SettingError
-from wordprint.model.recipe import MAX_FOLDS, Recipe, load_recipe
+from wordprint.model.recipe import ADAPTIVE, MAX_FOLDS, Recipe, load_recipe
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.wording import option
+from wordprint.training.training import Method
 
 AUTO = "auto"
 DEFAULT_RECIPES = (AUTO, "ngrams", "fast", "logistic", "bayes", "cosine", "majority")
@@ -22,7 +23,7 @@ class Candidates:
     """What the user asked for, checked before any data is read."""
 
     recipes: dict[str, Recipe | None]
-    """Each recipe by its name. `auto` is None until it has seen the data."""
+    """Each recipe by its name. `auto` and `best` are None until they have seen the data."""
     sweep: Sweep | None
     ablate: bool
     folds: int | None
@@ -39,7 +40,14 @@ class Candidates:
             name = given.name if isinstance(given, Recipe) else os.fspath(given)
             if name in named:
                 raise SettingError(f"Two of the recipes are called {name}. Give each once, under a name of its own.")
-            named[name] = None if given == AUTO else replace(load_recipe(given), name=name)
+            named[name] = None if given in ADAPTIVE else replace(load_recipe(given), name=name)
+            method = Method.of(given)
+            learners = method.recipe.learners.values() if method.recipe else ()
+            if not tested and (method.best or any(learner.costly for learner in learners)):
+                raise SettingError(
+                    f"{name} fine-tunes an encoder, which is too slow to repeat on every fold. "
+                    f"Give {option('test')}, to compare the recipes on other rows."
+                )
         candidates = Candidates(
             named, Sweep.of(sweep) if sweep else None, ablate, folds or (None if tested else DEFAULT_FOLDS)
         )

@@ -92,9 +92,9 @@ class Bench:
         _load_kernels()
 
     def resolve_auto(self, name: str) -> tuple[Recipe, tuple[str, ...]]:
-        """The recipe that `auto` picks, and its reasons. The work of picking counts towards its run."""
+        """The recipe that `auto` or `best` picks, and its reasons. The work of picking counts towards its run."""
         task, start = replace(self.task, cache={}), time.perf_counter()
-        resolved = training.Method().validate(task)
+        resolved = training.Method.of(name).validate(task)
         self._begun[name] = (
             task.cache,
             time.perf_counter() - start,

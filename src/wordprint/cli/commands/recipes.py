@@ -6,6 +6,7 @@ from wordprint.cli import options as flags
 from wordprint.cli import outputs, terminal
 
 _AUTO = "The default. It picks among these by the size of the data, and adds a sentence encoder where that helps."
+_BEST = "What auto picks, and a fine-tuned encoder. It takes up to half an hour, and needs the finetune extra."
 
 
 @click.command("recipes")
@@ -28,7 +29,7 @@ def command(name: str | None, as_json: bool) -> None:
         load_recipe(name)
         terminal.say(source_of(name).replace("\r\n", "\n").rstrip())
     else:
-        about = {"auto": _AUTO} | {each: load_recipe(each).about for each in built_in()}
+        about = {"auto": _AUTO, "best": _BEST} | {each: load_recipe(each).about for each in built_in()}
         if as_json:
             return terminal.print_json({"recipes": about})
         indent = max(map(len, about)) + 2

@@ -25,7 +25,7 @@ def _default_name(data: tuple[str, ...]) -> str:
     default="auto",
     show_default=True,
     metavar="NAME",
-    help="auto, ngrams, fast, another built-in, or a TOML file.",
+    help="auto, best, ngrams, fast, another built-in, or a TOML file.",
 )
 @click.option(
     "--optimize",

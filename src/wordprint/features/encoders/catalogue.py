@@ -88,7 +88,25 @@ XLM_ROBERTA = BuiltIn(
     _WEIGHT_FILES,
     aliases=("xlm-roberta-base",),
 )
-BUILT_IN = (MINILM_ONNX, MINILM, E5_SMALL, MULTILINGUAL, ROBERTA, XLM_ROBERTA)
+MPNET = BuiltIn(
+    "sentence-transformers/all-mpnet-base-v2",
+    "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    ("en",),
+    "Apache-2.0",
+    438,
+    _SENTENCE_FILES,
+    aliases=("all-mpnet-base-v2",),
+)
+MULTILINGUAL_MPNET = BuiltIn(
+    "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
+    "4328cf26390c98c5e3c738b4460a05b95f4911f5",
+    tuple(_MINILM_LANGUAGES.split()),
+    "Apache-2.0",
+    1121,
+    _SENTENCE_FILES,
+    aliases=("paraphrase-multilingual-mpnet-base-v2",),
+)
+BUILT_IN = (MINILM_ONNX, MINILM, E5_SMALL, MULTILINGUAL, ROBERTA, XLM_ROBERTA, MPNET, MULTILINGUAL_MPNET)
 
 
 def built_in(name: str) -> BuiltIn | None:

@@ -64,6 +64,10 @@ KINDS: dict[type, dict[str, Spec]] = {
         "majority": Spec("wordprint.learners.baselines:Majority", _LEARNER),
         "random": Spec("wordprint.learners.baselines:Random", f"{_LEARNER} proportional"),
         "ridge": Spec("wordprint.learners.ridge:Ridge", f"{_LEARNER} penalty gamma centres"),
+        "finetune": Spec(
+            "wordprint.learners.finetune.learner:FineTune",
+            f"{_LEARNER} model epochs batch rate frozen max_tokens windows",
+        ),
     },
     Extractor: {
         "vocabulary": Spec("wordprint.features.ngrams.vocabulary:Vocabulary", "ngrams keys"),
@@ -73,6 +77,7 @@ KINDS: dict[type, dict[str, Spec]] = {
             "wordprint.features.encoders.embedding:Embedding",
             "graph tokenizer pooling max_tokens prefix centres pools_prefix lower dense middle_layers unrelated_cosine",
         ),
+        "windows": Spec("wordprint.learners.finetune.windows:Windows", "encoder count"),
     },
     Transform: {
         "unchanged": Spec("wordprint.features.block:Unchanged"),
