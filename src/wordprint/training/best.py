@@ -60,7 +60,7 @@ def resolve(task: Task, optimize: Objective, encoder: str | None) -> auto.Resolv
     task.check_labelled()
     learner = _learner(task, encoder)
     resolved = auto.resolve(task, optimize, encoder)
-    base = resolved.validation.recipe
+    task, base = resolved.validation.task, resolved.validation.recipe
     recipe = replace(
         base,
         name=f"{base.name} + {MEMBER}",

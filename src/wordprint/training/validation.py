@@ -8,6 +8,7 @@ import numpy as np
 from wordprint.corpus.targets import Targets
 from wordprint.features.block import Extraction
 from wordprint.features.encoders.block import EncoderBlock
+from wordprint.learners.finetune.learner import FineTune
 from wordprint.metrics.outcomes import Outcomes, joined
 from wordprint.model import familiarity
 from wordprint.model.decision import Decision
@@ -15,7 +16,7 @@ from wordprint.model.ensemble import Blend
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import spill, threads
 from wordprint.runtime.limits import serial_blas
-from wordprint.training.calibration.blend import fit_blend, shrink_toward_member
+from wordprint.training.calibration.blend import fit_blend, shrink_toward_members
 from wordprint.training.calibration.closeness import fit_closeness
 from wordprint.training.calibration.decision import fit_decision, label_weights
 from wordprint.training.members import FeatureMember, FittedMember, member_specs
@@ -96,12 +97,15 @@ def _probabilities(task: Task, logits: np.ndarray, trust: np.ndarray) -> np.ndar
     return familiarity.probabilities(logits, trust, task.targets.multi_label, task.targets.never_empty)
 
 
-def _pretrained(members: Iterable[OutOfFoldScores]) -> int | None:
-    """The place of the first member that reads a sentence encoder's block."""
-    for place, spec in enumerate(member.spec for member in members):
-        if isinstance(spec, FeatureMember) and any(isinstance(block, EncoderBlock) for block in spec.blocks):
-            return place
-    return None
+def _pretrained(members: Iterable[OutOfFoldScores]) -> list[int]:
+    """The places of the first member that reads a sentence encoder's block, and of any that fine-tunes an encoder."""
+    specs = [member.spec for member in members]
+    frozen = [
+        place
+        for place, spec in enumerate(specs)
+        if isinstance(spec, FeatureMember) and any(isinstance(block, EncoderBlock) for block in spec.blocks)
+    ]
+    return frozen[:1] + [place for place, spec in enumerate(specs) if isinstance(spec.learner, FineTune)]
 
 
 def _mistakes(task: Task, rows: np.ndarray, logits: np.ndarray, trust: np.ndarray, decision: Decision) -> Outcomes:
@@ -140,8 +144,8 @@ def combine(task: Task, recipe: Recipe, plan: SplitPlan, members: dict[str, OutO
         rows = np.flatnonzero(plan.parts != part)
         evidence = [each[rows] for each in scores], truth.take(rows), task.sample_weight(plan.rows[rows])
         blend = fit_blend(*evidence, counts, method)
-        if pretrained is not None and method == "blend":
-            blend = shrink_toward_member(pretrained, blend, *evidence)
+        if pretrained and method == "blend":
+            blend = shrink_toward_members(pretrained, blend, *evidence)
         logits = blend.logits(scores)
         fitted = _probabilities(task, logits[rows], trust[plan.rows[rows]])
         decision = fit_decision(fitted, truth.take(rows), task.targets, recipe.optimize, weights)

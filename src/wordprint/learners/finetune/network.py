@@ -65,7 +65,11 @@ class EncoderWithHead(torch.nn.Module):
         super().__init__()
         with _quiet():
             self.body = AutoModel.from_pretrained(
-                files.weights.parent, add_pooling_layer=False, dtype=torch.float32, local_files_only=True
+                files.weights.parent,
+                add_pooling_layer=False,
+                attn_implementation="eager",  # On a CPU it is three times as fast as the fused kernel on short texts.
+                dtype=torch.float32,
+                local_files_only=True,
             )
         self.body.requires_grad_(False)
         self.body.encoder.layer[frozen:].requires_grad_(True)

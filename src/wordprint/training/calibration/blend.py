@@ -113,10 +113,10 @@ def fit_blend(
     return blend
 
 
-def shrink_toward_member(
-    member: int, blend: Blend, scores: Sequence[np.ndarray], truth: Targets, sample_weight: np.ndarray
+def shrink_toward_members(
+    members: list[int], blend: Blend, scores: Sequence[np.ndarray], truth: Targets, sample_weight: np.ndarray
 ) -> Blend:
-    """Move a blend toward a pretrained member, as far as the held-out rows fail to show that the others add anything.
+    """Move a blend toward the mean of its pretrained members, as far as the held-out rows fail to show a better one.
 
     Such a member is good before it has seen any data, and on a few rows the others earn weight mostly by luck. So the
     blend's gain in log-likelihood is discounted by what luck would give, as in James-Stein shrinkage.
@@ -127,6 +127,7 @@ def shrink_toward_member(
             len(truth.labels) if truth.multi_label else 1
         )
 
-    kept = 1 - _GAIN_BY_CHANCE / max(loss(scores[member]) - loss(blend.logits(scores)), _GAIN_BY_CHANCE)
-    alone = np.eye(len(scores), dtype=np.float32)[member]
+    pretrained = np.mean([scores[member] for member in members], axis=0)
+    kept = 1 - _GAIN_BY_CHANCE / max(loss(pretrained) - loss(blend.logits(scores)), _GAIN_BY_CHANCE)
+    alone = np.eye(len(scores), dtype=np.float32)[members].mean(axis=0)
     return replace(blend, weights=kept * blend.weights + (1 - kept) * alone, bias=kept * blend.bias)
