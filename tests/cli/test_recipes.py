@@ -19,7 +19,7 @@ BLOCK, LEARNER = '[features.w]\nkind = "ngrams"\n', '[learners.l]\nkind = "svm"\
 def test_every_recipe_is_listed_with_what_it_is(capsys):
     assert run(["recipes", "--json"]) == 0
     listed = json.loads(capsys.readouterr().out)["recipes"]
-    assert list(listed) == ["auto", *built_in()]
+    assert list(listed) == ["auto", "best", *built_in()]
     assert all(listed.values())
 
 

@@ -15,7 +15,8 @@ RECIPE = '[features.words]\nkind = "ngrams"\n[learners.tuned]\nkind = "finetune"
 def test_without_the_extra_it_fails_before_the_data_is_read(cli, tmp_path, monkeypatch, recipe):
     monkeypatch.setitem(sys.modules, "torch", None)
     (tmp_path / "mine.toml").write_text(RECIPE)
-    ran = cli("train", "no-such-file.csv", "--recipe", recipe)
+    (tmp_path / "empty.csv").touch()
+    ran = cli("train", "empty.csv", "--recipe", recipe)
     assert ran.status == 2 and 'pip install ".[finetune]"' in ran.err
 
 

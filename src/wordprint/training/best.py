@@ -10,6 +10,7 @@ from wordprint.learners.finetune.learner import FineTune
 from wordprint.model.recipe import Objective
 from wordprint.text.language import find_languages
 from wordprint.training import auto
+from wordprint.training.encoder_choice import Resolved
 from wordprint.training.task import Task
 from wordprint.training.validation import combine, validate
 
@@ -55,7 +56,7 @@ def _learner(task: Task, encoder: str | None) -> FineTune:
     return replace(learner, epochs=epochs, batch=batch, rate=_BASE_RATE if base else _SMALL_RATE)
 
 
-def resolve(task: Task, optimize: Objective, encoder: str | None) -> auto.Resolved:
+def resolve(task: Task, optimize: Objective, encoder: str | None) -> Resolved:
     """The encoder is fetched first, so that a failure to do so comes before any training."""
     task.check_labelled()
     learner = _learner(task, encoder)
@@ -79,4 +80,4 @@ def resolve(task: Task, optimize: Objective, encoder: str | None) -> auto.Resolv
         without = combine(task, base, along.plan, others).judged.micro_f1
         choice += f" It took {task.targets.kind.measure} from {without:.1%} to {along.judged.micro_f1:.1%}."
     cost = "The fine-tuned encoder makes the model larger and prediction slower than the default recipe's."
-    return auto.Resolved(along, (*resolved.choices, choice), (cost,))
+    return Resolved(along, (*resolved.choices, choice), (cost,))
