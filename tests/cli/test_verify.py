@@ -34,6 +34,7 @@ def test_one_case_is_told_in_words_and_recorded(capsys):
     assert run([*PAIR, "--record", "case.json", "--seed", "3"]) == 0
     shown = capsys.readouterr().out
     assert all(part in shown for part in ("Weak support for one author", "log10 LR +0.", "Cllr", "pattern"))
+    assert "not the probability" in shown and "moderate from 10" in " ".join(shown.split())
     record = json.loads(Path("case.json").read_text())["record"]
     hashes = {each["name"]: each["sha256"] for each in record["inputs"]}
     assert record["seed"] == 3 and hashes["letter.txt"] == hashlib.sha256(Path("letter.txt").read_bytes()).hexdigest()
@@ -58,9 +59,42 @@ def test_a_table_of_cases_gives_the_same_table_in_a_file_and_on_a_pipe(capsys):
     assert rows == [("Y100", True), ("Y101", True), ("N100", False), ("N101", False)]
 
 
+def write_lines(name, records):
+    Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def write_pairs(name, columns):
+    ids, texts = columns["group"][::2], columns["text"]
+    write_lines(name, [{"id": id_, "pair": texts[2 * at : 2 * at + 2]} for at, id_ in enumerate(ids)])
+    return [{"id": id_, "same": id_[0] == "Y"} for id_ in reversed(ids)]
+
+
+def test_pans_pairs_give_the_same_answers_as_a_table(capsys):
+    write_pairs("cases.jsonl", solved(2, first=100))
+    truth = write_pairs("solved.jsonl", solved())
+    write_lines("truth.jsonl", truth)
+    pairs = ["verify", "--cases", "cases.jsonl", "--solved", "solved.jsonl", "--truth", "truth.jsonl"]
+    assert run(TABLES) == 0
+    expected = capsys.readouterr().out
+    assert run(pairs) == 0 and capsys.readouterr().out == expected
+    assert run(pairs[:-2]) == 2 and "--truth" in capsys.readouterr().err
+    write_lines("truth.jsonl", truth[1:])
+    assert run(pairs) == 2 and "no answer for case N7" in capsys.readouterr().err
+    write_lines("cases.jsonl", [{"id": "odd", "pair": ["one text"]}])
+    assert run(pairs) == 2 and "case odd must be a list of two texts" in capsys.readouterr().err
+
+
+def test_the_page_says_what_a_ratio_means_and_gives_no_figure_for_a_case_not_judged():
+    write_lines("two.jsonl", [{"id": "a", "pair": [work(100, 0), work(100, 1)]}, {"id": "b", "pair": ["ba", "de"]}])
+    assert run(["verify", "--cases", "two.jsonl", "--solved", "solved.csv", "--report", "page.html"]) == 0
+    page = Path("page.html").read_text("utf-8")
+    assert all(part in page for part in ("not the probability", "The scale of support", "authors are not named"))
+    assert "%" not in page.partition("not judged: too little text</td>")[2].partition("</tr>")[0]
+
+
 def test_too_little_text_is_an_answer(capsys):
     assert run(["verify", "known", "short.txt", "--solved", "solved.csv"]) == 0
-    assert "Too little text" in capsys.readouterr().out
+    assert "Not judged: too little text" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -70,6 +104,7 @@ def test_too_little_text_is_an_answer(capsys):
         (PAIR[:3], "--background"),
         ([*TABLES, "-o", "solved.csv"], "also an input"),
         ([*PAIR, "--record", "known/a.txt"], "ends in .json"),
+        ([*TABLES, "--truth", "cases.csv"], "answers to PAN's pairs"),
         ([*TABLES, "--unit", "500"], "describe a --background"),
         (["verify", "others", *PAIR[2:]], "must be by one author"),
     ],

@@ -94,6 +94,7 @@ def scored(gap, authors, cases=400):
             np.full(len(SCORES), score),
             random.random((2, 4)),
             1.0,
+            random.random(),
         )
         for at in range(cases)
         for same, author in [(at % 4 == 0, at // 4 % authors)]
@@ -104,14 +105,27 @@ def scored(gap, authors, cases=400):
 def test_calibration_recovers_a_known_ratio_whatever_the_share_of_each_kind():
     calibrator = calibrate(scored(2, 500, 2000), "solved", False)
     for score in (0.5, 1.0, 1.5):  # ln LR = 2 score - 2 for unit normals at 0 and 2
-        assert calibrator.log10_lr(np.full(len(SCORES), score)) == pytest.approx((2 * score - 2) / np.log(10), abs=0.1)
+        assert calibrator.steps(np.full(len(SCORES), score), 0.5)[1] == pytest.approx(
+            (2 * score - 2) / np.log(10), abs=0.1
+        )
 
 
 @pytest.mark.parametrize("authors", [9, 99])
 def test_perfect_separation_supports_no_more_than_the_number_of_authors(authors):
     calibrator = calibrate(scored(50, authors), "solved", False)
-    high, higher = (calibrator.log10_lr(np.full(len(SCORES), score)) for score in (50, 5000))
+    high, higher = (calibrator.steps(np.full(len(SCORES), score), 0.5)[1] for score in (50, 5000))
     assert 0.6 < high < higher <= np.log10(authors + 1)
+
+
+def test_few_authors_mean_more_doubt_and_smaller_ratios_however_many_cases_they_have():
+    few, many = (calibrate(scored(3, authors), "solved", False).summary for authors in (5, 100))
+    assert few.cllr > few.measured_cllr + 0.2 and many.measured_cllr < many.cllr < many.measured_cllr + 0.1
+    assert few.bounds[1] < 0.8 < many.bounds[1]
+
+
+def test_no_support_where_no_different_authors_are_as_close_in_topic():
+    calibrator, scores = calibrate(scored(3, 100), "solved", False), np.full(len(SCORES), 6.0)
+    assert [strength(calibrator.steps(scores, topic)[2]) for topic in (0.5, 1)] == ["moderate", "none"]
 
 
 def test_measures():

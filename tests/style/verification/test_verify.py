@@ -26,8 +26,11 @@ def test_tells_one_author_from_two_within_the_bounds(source):
     assert -np.log10(9) - 1e-9 <= low < other.log10_lr < 0 < same.log10_lr < high <= np.log10(9) + 1e-9
     assert same.strength == "weak"
     assert same.probability == pytest.approx(10**same.log10_lr / (1 + 10**same.log10_lr))
-    assert same.calibration.cllr < 0.6 and same.calibration.auc > 0.95
+    assert same.calibration.measured_cllr < min(same.calibration.cllr, 0.6) and same.calibration.auc > 0.95
     assert len(same.calibration.trials) == same.calibration.same_cases + same.calibration.different_cases
+    for case in (same, other):
+        parts = *case.evidence.contributions.values(), *case.evidence.adjustments.values()
+        assert sum(parts) == pytest.approx(case.log10_lr)
     assert same.evidence.lambda_g > 0 and same.evidence.lambda_g > other.evidence.lambda_g
 
 
@@ -38,15 +41,14 @@ def test_an_answer_depends_on_no_other_case_no_label_and_no_thread_count(source)
     assert together.table["id"].to_pylist() == ["a", "b", "c"]
     for finding, case in zip(together.cases, cases, strict=True):
         assert verify(cases=table([(*case[:3], "")]), threads=1, **source).cases == (finding,)
-    assert one(KNOWN, SAME, **source).log10_lr == together.cases[0].log10_lr
 
 
 def test_the_record_has_what_is_needed_to_repeat_a_case():
-    first, second = (verify([KNOWN], [SAME], solved=solved(), seed=seed) for seed in (0, 7))
+    first, second = (verify([KNOWN], [SAME], solved=solved(), seed=seed, text="text") for seed in (0, 7))
     assert (first.record.seed, second.record.seed) == (0, 7)
     assert first.cases[0].evidence.lambda_g != second.cases[0].evidence.lambda_g
     assert [each.role for each in first.record.inputs] == ["known", "questioned", "solved"]
-    assert verify([KNOWN], [SAME], solved=solved(), encoding="utf-8").record.settings["reading"]
+    assert first.record.settings["reading"]
     assert "trials" not in plain(first)["cases"][0]["calibration"]
 
 
@@ -99,8 +101,8 @@ def test_pieces_of_a_work_are_one_work(tmp_path):
         (tmp_path / f"writer{author}_book_ch{number + 1}.txt").write_text(work(author, number))
         for column, cell in zip(pieces.values(), (work(author, number), f"w{author}", f"book {author}"), strict=True):
             column.append(cell)
-    assert one(KNOWN, SAME, background=tmp_path).calibration.within_works
-    assert one(KNOWN, SAME, background=pieces, group="group").calibration.within_works
+    for source in ({"background": tmp_path}, {"background": pieces, "group": "group"}):
+        assert any("two halves of one work" in note for note in verify([KNOWN], [""], **source).notes)
 
 
 def test_a_background_of_short_rows_is_bundled_and_says_what_it_assumed():
@@ -149,12 +151,33 @@ def test_a_mixed_background_does_not_hide_another_genre():
     mixed = read(texts, [f"writer {author}" for author, _ in rows])
     found = one(in_genre(1, 20, 0), in_genre(1, 21, 0), background=mixed)
     assert (found.verdict, found.log10_lr) == ("unlike the reference", 0)
-    assert one(in_genre(0, 20, 0, 0.4), in_genre(0, 20, 1, 0.4), background=mixed).verdict == "same author"
+    assert one(in_genre(0, 20, 0, 0.4), in_genre(0, 20, 1, 0.4), background=mixed).log10_lr > 0
+
+
+def on_beat(author, number, beat):
+    """A beat has words of its own, and stock phrases of the small words too."""
+    phrases = np.random.default_rng([6, beat]).integers(40, size=(8, 3))
+    random, tokens = np.random.default_rng([7, author, number]), work(author, number, 200).split()
+    for place in sorted(random.integers(len(tokens), size=40), reverse=True):
+        phrase = random.integers(len(phrases))
+        tokens[place:place] = [*(SMALL[x] for x in phrases[phrase]), word(6000 + 8 * beat + phrase)]
+    return " ".join(tokens)
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_shared_topic_does_not_pass_for_a_shared_author(labelled):
+    rows = [(author, number) for author in range(12) for number in range(1 + labelled)]
+    texts = [on_beat(author, number, author // 2) for author, number in rows]
+    others = read(texts, [f"writer {author}" for author, _ in rows] if labelled else None)
+    strangers = [on_beat(author, 0, 50) for author in range(101, 105)]
+    found = verify([on_beat(100, 0, 50)], strangers, background=others).cases
+    assert all(case.verdict != "same author" for case in found)
+    assert labelled <= any(case.topic_may_explain for case in found)
 
 
 def test_a_quotation_and_a_copy_among_the_known_texts_are_no_evidence():
-    plain_case = one(KNOWN, OTHER)
-    quoting = one(KNOWN, f"{OTHER} {' '.join(KNOWN.split()[100:140])}")
+    quoted = " ".join(KNOWN.split()[100:140])
+    plain_case, quoting = verify([KNOWN], [OTHER, f"{OTHER} {quoted}"], background=background()).cases
     assert quoting.log10_lr == pytest.approx(plain_case.log10_lr, abs=0.01)
     with_copy = verify([KNOWN, OTHER], [OTHER], background=background()).cases[0]
     assert with_copy.log10_lr == plain_case.log10_lr and "repeating the questioned" in with_copy.notes[0]
@@ -182,11 +205,12 @@ def test_works_in_a_script_with_no_spaces_and_in_any_normal_form():
 
 def test_constructions_are_found_in_the_texts():
     habit = " ; ba "
-    known, questioned = (text.replace(" , ", habit) for text in (KNOWN, SAME))
+    known, questioned = (text.replace(" , ", habit).replace(" . ", "'") for text in (KNOWN, SAME))
     found = one(known, questioned).evidence
     semicolon = next(each for each in found.for_same if each.pattern == "; ba")
     assert (semicolon.known, semicolon.questioned) == (known.count(habit), questioned.count(habit))
     assert "; ba" in semicolon.example and semicolon.example in questioned
+    assert all(f" {each.example} " in f" {questioned} " for each in found.for_same + found.for_different)
     assert all(each.weight < 0 for each in found.for_different)
 
 

@@ -6,6 +6,7 @@ import click
 import wordprint
 from wordprint.cli import options as flags
 from wordprint.cli import outputs, reporting, terminal
+from wordprint.report.percentages import chance
 from wordprint.runtime.short_names import shortened, some
 
 if TYPE_CHECKING:
@@ -18,9 +19,12 @@ _NAMED = 3
 @click.command("verify")
 @click.argument("known", required=False)
 @click.argument("questioned", required=False)
-@click.option("--cases", metavar="TABLE", help="Many cases: text, group (the case) and role (known or unknown).")
+@click.option(
+    "--cases", metavar="TABLE", help="Many cases: text, group (the case) and role (known or unknown), or PAN's pairs."
+)
 @click.option("--background", metavar="DATA", help="Texts of the same kind by other authors, labelled by author.")
 @click.option("--solved", metavar="TABLE", help="Cases as for --cases, with a label of Y (one author) or N.")
+@click.option("--truth", metavar="FILE", help="PAN's file of answers, if --solved is a file of PAN's pairs.")
 @outputs.table("id, log10_lr and probability")
 @outputs.record
 @flags.reading("time", "multi_label")
@@ -43,7 +47,8 @@ def command(
     calibrated on --solved cases or on cases built from a --background.
     """
     cases = settings["cases"]
-    if inputs := [name for name in (known, questioned, cases, settings["background"], settings["solved"]) if name]:
+    sources = settings["background"], settings["solved"], settings["truth"]
+    if inputs := [name for name in (known, questioned, cases, *sources) if name]:
         outputs.check([output, record, report.path], inputs, settings["metadata"], json=as_json)
     report.result = result = wordprint.verify(known, questioned, **settings)
     if record:
@@ -60,26 +65,27 @@ def command(
     _show_notes(result, reasons=bool(as_table) or len(result.cases) > 1)
 
 
-def _answer(case: "Finding") -> str:
-    if case.strength == "none":
-        return case.verdict
-    return f"{case.strength} support for {'one author' if case.log10_lr > 0 else 'different authors'}"
-
-
 def _show_case(case: "Finding", result: "Verification") -> None:
     terminal.field("Case", f"{case.id}: {case.questioned_words:,} words against {case.known_words:,} known")
-    terminal.field("Answer", f"{_answer(case).capitalize()}. {case.reason or ''}")
+    terminal.field("Answer", f"{case.answer.capitalize()}. {case.reason or ''}")
     if case.reason is None:
-        likelier = "one author as with two" if case.log10_lr > 0 else "two authors as with one"
+        terminal.field("Ratio", f"{case.ratio_in_words[:-1]} (log10 LR {case.log10_lr:+z.2f}).")
         terminal.field(
-            "Ratio",
-            f"log10 LR {case.log10_lr:+.2f}: the evidence is {10 ** abs(case.log10_lr):.3g} times as likely with "
-            f"{likelier}. From an even chance beforehand, the probability of one author is {case.probability:.0%}.",
+            "Meaning",
+            "The ratio is not the probability that they wrote it, which also depends on the other evidence. "
+            f"An even chance beforehand becomes {chance(case.probability)}, and 1 in 100 becomes "
+            f"{chance(case.probability_from(0.01))}.",
         )
+        _show_scale(result)
     if case.calibration:
         _show_calibration(case.calibration, result)
     if case.evidence and case.calibration and case.reason is None:
-        _show_evidence(case.evidence, case.calibration)
+        _show_evidence(case.evidence, case.calibration, case.log10_lr)
+
+
+def _show_scale(result: "Verification") -> None:
+    steps = ", ".join(f"{name} from {ratio:,}" for ratio, name in result.scale)
+    terminal.field("Scale", f"A ratio under {result.scale[0][0]} is inconclusive. Support is {steps}.")
 
 
 def _show_calibration(calibration: "CalibrationSummary", result: "Verification") -> None:
@@ -87,25 +93,31 @@ def _show_calibration(calibration: "CalibrationSummary", result: "Verification")
     terminal.field(
         "Calibration",
         f"{calibration.same_cases:,} same-author and {calibration.different_cases:,} different-author cases, {made}, "
-        f"with {max(calibration.same_authors, calibration.different_authors):,} known authors and typically "
+        f"with {'at most ' * result.authors_inferred}{max(calibration.same_authors, calibration.different_authors):,} "
+        "known authors and typically "
         f"{calibration.questioned_words:,} words against {calibration.known_words:,} known",
     )
     terminal.field(
         "Errors",
-        f"Cllr {calibration.cllr:.2f} (0 is perfect, 1 is useless) and AUC {calibration.auc:.2f}, cross-validated. "
-        f"Pointing the wrong way: {calibration.false_same:.0%} of different-author cases and "
-        f"{calibration.false_different:.0%} of same-author cases.",
+        f"Expect a Cllr of {calibration.cllr:.2f} on new authors (0 is perfect, 1 is useless). Cross-validation gave "
+        f"{calibration.measured_cllr:.2f}, and an AUC of {calibration.auc:.2f}. The scores leaned the wrong way in "
+        f"{calibration.false_same:.0%} of different-author and {calibration.false_different:.0%} of same-author cases.",
+    )
+    terminal.field(
+        "Topic",
+        f"Of {calibration.on_topic_cases:,} pairs by different authors, chosen to be close in topic, "
+        f"{calibration.false_support_on_topic:.0%} got support for one author.",
     )
     low, high = calibration.bounds
     terminal.field("Bounds", f"These cases support no log10 LR below {low:+.2f} or above {high:+.2f}.")
     terminal.field(
         "Reference",
-        f"{result.reference_words:,} words by {result.reference_authors:,} authors, less any of a case's own. "
+        f"{result.reference_in_words}, less any of a case's own. "
         "They must be of the case's genre and period, or any two texts of that genre will pass for one author's.",
     )
 
 
-def _show_evidence(evidence: "Evidence", calibration: "CalibrationSummary") -> None:
+def _show_evidence(evidence: "Evidence", calibration: "CalibrationSummary", total: float) -> None:
     columns = evidence.scores, calibration.typical_same, calibration.typical_different
     terminal.say()
     terminal.table(
@@ -113,7 +125,8 @@ def _show_evidence(evidence: "Evidence", calibration: "CalibrationSummary") -> N
         [
             [name, *(f"{column[name]:+.3f}" for column in columns), f"{added:+.2f}"]
             for name, added in evidence.contributions.items()
-        ],
+        ]
+        + [[name, "", "", "", f"{added:+z.2f}"] for name, added in (*evidence.adjustments.items(), ("total", total))],
         indent=2,
     )
     terminal.say()
@@ -133,20 +146,26 @@ def _show_cases(result: "Verification", rows: bool) -> None:
     if rows:
         ids = shortened(case.id for case in result.cases)
         terminal.table(
-            ["id", "log10_lr", "probability", "Cllr", "answer"],
+            ["id", "log10_lr", "from even odds", "Cllr", "answer"],
             [
                 [
                     ids[case.id],
-                    f"{case.log10_lr:+.2f}",
-                    f"{case.probability:.2f}",
+                    "-" if case.reason else f"{case.log10_lr:+z.2f}",
+                    "-" if case.reason else chance(case.probability),
                     f"{case.calibration.cllr:.2f}" if case.calibration else "-",
-                    _answer(case),
+                    case.answer,
                 ]
                 for case in result.cases
             ],
         )
         terminal.say()
     terminal.field("Cases", ", ".join(f"{n:,} {verdict}" for verdict, n in result.verdict_counts.most_common()))
+    terminal.field(
+        "Meaning",
+        "A ratio is not the probability that one author wrote both sides. The probability given holds only if that "
+        "was an even chance beforehand.",
+    )
+    _show_scale(result)
     if calibrations := result.calibration_counts:
         _show_calibration(calibrations[0][0], result)
         if others := sum(count for _, count in calibrations[1:]):

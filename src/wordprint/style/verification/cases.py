@@ -15,7 +15,7 @@ from wordprint.style.reading import load_input
 from wordprint.style.titles import work_titles
 
 _IS_KNOWN = {"known": True, "unknown": False, "questioned": False}
-_IS_SAME = dict.fromkeys(("y", "yes", "true", "1", "same"), True) | dict.fromkeys(
+IS_SAME = dict.fromkeys(("y", "yes", "true", "1", "same"), True) | dict.fromkeys(
     ("n", "no", "false", "0", "different"), False
 )
 
@@ -31,6 +31,8 @@ class Case:
     """The label of the known texts, if they have one."""
     works: tuple[Hashable, ...] = ()
     """The work that each known text is a part of. A text with none is a work of its own."""
+    authors: tuple[str, ...] = ()
+    """Who wrote the known and the questioned side of a solved case, if that is given."""
 
 
 def _options_for(data: Any, options: ReadOptions) -> ReadOptions:
@@ -119,7 +121,7 @@ def _parse_cell(cell: Any, meanings: dict[str, bool], corpus: Corpus, row: int, 
 def _answer(labels: Sequence[Any], rows: list[int], corpus: Corpus, group: str) -> bool:
     """Whether a solved case has one author. It is enough for one of its rows to be labelled."""
     wanted = "Y (one author) or N (two)"
-    given = {_parse_cell(labels[row], _IS_SAME, corpus, row, "label", wanted) for row in rows if labels[row]}
+    given = {_parse_cell(labels[row], IS_SAME, corpus, row, "label", wanted) for row in rows if labels[row]}
     if len(given) != 1:
         raise DataError(
             f"{corpus.origin.name}: case {group} has {'both labels' if given else 'no label'}. It must be {wanted}."

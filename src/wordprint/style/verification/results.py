@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -16,12 +16,13 @@ Verdict = Literal[
     "same author", "different authors", "inconclusive", "too little text", "shared text", "unlike the reference"
 ]
 
-_STRENGTHS = ((1000, "strong"), (100, "moderately strong"), (10, "moderate"), (2, "weak"))
+SCALE = ((2, "weak"), (10, "moderate"), (100, "moderately strong"), (1000, "strong"))
+"""The usual forensic scale: the ratio at which each strength of support begins."""
+LEAST_SUPPORT = float(np.log10(SCALE[0][0]))
 
 
 def strength(log10_lr: float) -> str:
-    """The usual forensic scale, which steps at ratios of 2, 10, 100 and 1,000."""
-    return next((name for ratio, name in _STRENGTHS if 10 ** abs(log10_lr) >= ratio), "none")
+    return next((name for ratio, name in reversed(SCALE) if 10 ** abs(log10_lr) >= ratio), "none")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class CalibrationSummary:
     source: Literal["solved", "background"]
     same_cases: int
     different_cases: int
+    on_topic_cases: int
+    """How many further different-author cases were paired for being close in topic."""
     same_authors: int
     """How many known authors the same-author cases have. One author's cases are not independent evidence."""
     different_authors: int
@@ -53,12 +56,16 @@ class CalibrationSummary:
     within_works: bool
     """Whether the same-author cases had to be two halves of one work, which makes the figures below too good."""
     cllr: float
-    """0 is perfect, and 1 is no better than always saying that the evidence is neutral."""
+    """The Cllr to expect on new authors. 0 is perfect, and 1 is no better than always calling the evidence neutral."""
+    measured_cllr: float
+    """The Cllr of these cases, before the doubt that comes from having only so many authors."""
     auc: float
     false_same: float
-    """The share of different-author cases with a ratio above 1."""
+    """The share of different-author cases whose scores lean towards one author, however slightly."""
     false_different: float
-    """The share of same-author cases with a ratio below 1."""
+    """The share of same-author cases whose scores lean towards two."""
+    false_support_on_topic: float
+    """The share of the cases paired by topic that got weak or stronger support for one author."""
     bounds: tuple[float, float]
     """The least and the greatest log10 ratio that these cases can support."""
     weights: dict[str, float]
@@ -94,6 +101,8 @@ class Evidence:
     scores: dict[str, float]
     contributions: dict[str, float]
     """What each score adds to the log10 ratio before the bounds, against the average calibration case."""
+    adjustments: dict[str, float]
+    """What the starting point, the bounds and the topic check add. With the contributions, they sum to the ratio."""
     for_same: tuple[Construction, ...]
     for_different: tuple[Construction, ...]
 
@@ -116,20 +125,56 @@ class Finding:
     notes: tuple[str, ...] = ()
     calibration: CalibrationSummary | None = None
     evidence: Evidence | None = None
+    topic_may_explain: bool = False
+    """Whether the scores alone would support one author, but different authors on one topic can look as alike."""
+
+    @property
+    def answer(self) -> str:
+        """The verdict in words, with the strength of any support."""
+        if self.strength != "none":
+            return f"{self.strength} support for {'one author' if self.log10_lr > 0 else 'different authors'}"
+        if self.reason:
+            return "not judged" if self.verdict == "inconclusive" else f"not judged: {self.verdict}"
+        return "inconclusive: the likeness may be only the topic" if self.topic_may_explain else self.verdict
+
+    @property
+    def ratio_in_words(self) -> str:
+        times = float(f"{10 ** abs(self.log10_lr):.2g}")
+        if times == 1:
+            return "The evidence is about as likely with one author as with two."
+        likelier = "one author as with two" if self.log10_lr > 0 else "two authors as with one"
+        return f"The evidence is {times:,g} times as likely with {likelier}."
+
+    def probability_from(self, prior: float) -> float:
+        """The probability of one author, for someone who gave it the probability `prior` before seeing the texts."""
+        return prior / (prior + (1 - prior) * 10**-self.log10_lr)
 
 
 @dataclass(frozen=True)
 class Verification(Displayed):
     cases: tuple[Finding, ...]
     reference_authors: int
+    authors_inferred: bool
+    """Whether the reference names no authors, so that `reference_authors` is an inference, and may be too high."""
     reference_words: int
     """The size of the whole reference. Each case is judged without the part that is by its own authors."""
     notes: tuple[str, ...]
     record: CaseRecord
 
+    scale: ClassVar = SCALE
+
     @property
     def log10_lr(self) -> np.ndarray:
         return np.array([case.log10_lr for case in self.cases], np.float64)
+
+    @property
+    def reference_in_words(self) -> str:
+        if self.authors_inferred:
+            return (
+                f"{self.reference_words:,} words whose authors are not named, "
+                f"and are taken to be {self.reference_authors:,} other people"
+            )
+        return f"{self.reference_words:,} words labelled as by {self.reference_authors:,} authors"
 
     @property
     def verdict_counts(self) -> Counter[str]:

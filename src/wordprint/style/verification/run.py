@@ -6,14 +6,16 @@ from typing import Any
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError, SettingError
 from wordprint.io import column_names
-from wordprint.io.options import take_reading
+from wordprint.io.options import ReadOptions, take_reading
+from wordprint.io.paths import shards
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.runtime.wording import listed, option
 from wordprint.style.cautions import Caution
 from wordprint.style.passages import total_words
 from wordprint.style.reading import check_encoding
 from wordprint.style.record import case_record
-from wordprint.style.verification.cases import candidates, pair_up, read_background, read_side, read_table
+from wordprint.style.verification.cases import Case, candidates, pair_up, read_background, read_side, read_table
+from wordprint.style.verification.pairs import are_pairs, read_pairs, with_truth
 from wordprint.style.verification.results import Verification
 from wordprint.style.verification.scores import grammar, impostors, reference
 from wordprint.style.verification.sides import MOST_WORDS
@@ -38,6 +40,7 @@ def verify(
     cases: Any = None,
     background: Any = None,
     solved: Any = None,
+    truth: Any = None,
     seed: int = 0,
     threads: int | None = None,
     **reading: Any,
@@ -50,9 +53,11 @@ def verify(
     Args:
         known: Texts by one author.
         questioned: Texts that are each compared with all of `known`.
-        cases: A table with the columns `text`, `group` (the case) and `role` (known or unknown).
+        cases: A table with the columns `text`, `group` (the case) and `role` (known or unknown), or a file of PAN's
+            pairs in JSON Lines.
         background: Other authors' works of the same language, genre and period, labelled by author.
-        solved: A table as for `cases`, with a `label` of Y (one author) or N.
+        solved: A table as for `cases`, with a `label` of Y (one author) or N, or PAN's pairs.
+        truth: PAN's file of answers, if `solved` is a file of pairs.
         seed: Decides which texts are drawn for the reference, the calibration cases and the grammar models.
         threads: The most threads to use. It does not change the answer.
         **reading: The keywords of `read`, such as `text` and `label`.
@@ -77,6 +82,10 @@ def verify(
             f"{option('unit')}, {option('names')} and {option('metadata')} describe a {option('background')}. "
             f"With {option('solved')}, leave them out."
         )
+    if truth is not None and not (are_pairs(solved, options.encoding) and shards(truth)):
+        raise SettingError(
+            f"{option('truth')} names the file of answers to PAN's pairs, given with {option('solved')}."
+        )
     check_encoding(options, known, questioned, cases, background, solved)
     inputs: dict[str, tuple[Any, Corpus]] = {}
     with limits(threads), serial_blas():
@@ -85,12 +94,14 @@ def verify(
             inputs["questioned"] = questioned, read_side(questioned, options, labelled=False, id_=options.id)
             asked = pair_up(inputs["known"][1], inputs["questioned"][1])
         else:
-            asked, corpus = read_table(cases, options, solved=False)
+            asked, corpus = _read_cases(cases, options)
             inputs["cases"] = cases, corpus
         source: CalibrationSource
         if background is None:
-            answered, corpus = read_table(solved, options, solved=True)
+            answered, corpus = _read_solved(solved, truth, options)
             inputs["solved"], source = (solved, corpus), Solved(answered, corpus.origin.name, seed)
+            if truth is not None:
+                inputs["truth"] = truth, corpus
         else:
             # Beside a table of cases, `group` names the case.
             corpus = read_background(
@@ -104,10 +115,24 @@ def verify(
     return Verification(
         cases=tuple(findings),
         reference_authors=len(set(source.reference.authors.tolist())),
+        authors_inferred=source.authors_inferred,
         reference_words=total_words(source.reference.pieces),
         notes=tuple(dict.fromkeys(notes)),
         record=case_record(inputs, {"calibration": source.kind, **_METHOD_SETTINGS}, seed, options),
     )
+
+
+def _read_cases(data: Any, options: ReadOptions) -> tuple[list[Case], Corpus]:
+    if are_pairs(data, options.encoding):
+        return read_pairs(data, options.encoding)
+    return read_table(data, options, solved=False)
+
+
+def _read_solved(data: Any, truth: Any, options: ReadOptions) -> tuple[list[Case], Corpus]:
+    if not are_pairs(data, options.encoding):
+        return read_table(data, options, solved=True)
+    cases, corpus = read_pairs(data, options.encoding)
+    return with_truth(cases, data if truth is None else truth, options.encoding), corpus
 
 
 def _check_known(known: Corpus, source: CalibrationSource) -> list[str]:

@@ -41,7 +41,7 @@ def prepare(
 ) -> Sides:
     """Real cases and calibration cases all pass through here, so that they are treated alike."""
     questioned = _without_shared(questioned, known)
-    return Sides(as_pieces(_shorten(known, most[0])), as_pieces(_shorten(questioned, most[1])))
+    return Sides(as_pieces(shorten(known, most[0])), as_pieces(shorten(questioned, most[1])))
 
 
 def excerpt(text: str) -> Passage:
@@ -77,7 +77,7 @@ def as_pieces(passages: Sequence[Passage]) -> list[Passage]:
     return [piece for group in groups for piece in joined(group).pieces(_PIECE_WORDS) if len(piece)]
 
 
-def _shorten(passages: Sequence[Passage], words: int) -> list[Passage]:
+def shorten(passages: Sequence[Passage], words: int) -> list[Passage]:
     """At most this many words in all. Every passage gives the same share of itself, from its middle."""
     total = total_words(passages)
     if total <= words:

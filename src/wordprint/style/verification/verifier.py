@@ -17,15 +17,13 @@ from wordprint.style.verification.calibration import (
 )
 from wordprint.style.verification.cases import Case
 from wordprint.style.verification.genre_check import UNUSUAL_Z
-from wordprint.style.verification.results import CalibrationSummary, Evidence, Finding, Verdict, strength
+from wordprint.style.verification.results import LEAST_SUPPORT, CalibrationSummary, Evidence, Finding, Verdict, strength
 from wordprint.style.verification.scores.constructions import top_constructions
 from wordprint.style.verification.scores.reference import LEAST_PIECES, SCORES, PairScores
 from wordprint.style.verification.shapes import LENGTH_TOLERANCE, Lengths, Shape, SideSize, count_works
 from wordprint.style.verification.sides import LEAST_WORDS, Sides, excerpt, prepare
 from wordprint.style.verification.sources.source import CalibrationSource
 
-_USELESS_CLLR = 0.95
-"""A calibration with this Cllr or more is hardly better than no answer, whose Cllr is 1."""
 _SHORT_WORDS = 1000
 """If a side is shorter than this, a useless calibration is put down to too little text."""
 _LEAST_COMMON_SHARE = 0.5
@@ -92,7 +90,7 @@ class Verifier:
         found = reference.compare(sides, excluded)
         scores = dict(zip(SCORES, found.scores.tolist(), strict=True))
         constructions = top_constructions(sides, reference.mask, found.token_ratios)
-        evidence = Evidence(found.wins, float(found.token_ratios.sum()), scores, {}, *constructions)
+        evidence = Evidence(found.wins, float(found.token_ratios.sum()), scores, {}, {}, *constructions)
         titles = dict(zip(case.known, case.works, strict=False))
         parts = [(titles.get(text) or text, len(x)) for text, x in zip(dict.fromkeys(case.known), known, strict=True)]
         works = (
@@ -152,19 +150,26 @@ class Verifier:
         if calibrator is None:
             return replace(finding, reason=self._too_few())
         summary, terms = calibrator.summary, calibrator.fusion.terms(found.scores).tolist()
-        evidence = replace(compared.evidence, contributions=dict(zip(SCORES, terms, strict=True)))
+        fused, within_bounds, ratio = calibrator.steps(found.scores, found.topic)
+        adjustments = {
+            "starting point": calibrator.fusion.bias,
+            "bounds": within_bounds - fused,
+            "topic check": ratio - within_bounds,
+        }
+        contributions = dict(zip(SCORES, terms, strict=True))
+        evidence = replace(compared.evidence, contributions=contributions, adjustments=adjustments)
         finding = replace(
             finding, calibration=summary, evidence=evidence, notes=finding.notes + _mismatch(words, summary)
         )
-        if summary.cllr >= _USELESS_CLLR:
+        if not calibrator.beats_chance:
             reason = Caution(
-                f"On the calibration cases the method does little better than chance (Cllr {summary.cllr:.2f})."
+                f"On the calibration cases the method cannot be shown to beat chance (AUC {summary.auc:.2f}, "
+                f"Cllr {summary.cllr:.2f})."
             )
             return replace(
                 finding, verdict="too little text" if min(words) < _SHORT_WORDS else "inconclusive", reason=reason
             )
-        ratio = calibrator.log10_lr(found.scores)
-        if ratio > 0 and calibrator.genre_check.rejects(found.atypicality, found.wording_gap):
+        if within_bounds > 0 and calibrator.genre_check.rejects(found.atypicality, found.wording_gap):
             reason = self._source.caution(
                 "The two sides are unlike the texts of {source}, so what they share may be their genre or "
                 "period. Use texts of the case's own kind."
@@ -178,6 +183,8 @@ class Verifier:
         finding = replace(finding, log10_lr=ratio, probability=1 / (1 + 10**-ratio), strength=strength(ratio))
         if finding.strength != "none":
             return replace(finding, verdict="same author" if ratio > 0 else "different authors")
+        if within_bounds >= LEAST_SUPPORT:
+            return replace(finding, topic_may_explain=True)
         if summary.within_works and ratio == 0:
             return replace(
                 finding, reason=Caution("Nothing supports one author, and this background cannot rule one out.")

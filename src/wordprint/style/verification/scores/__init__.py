@@ -1,1 +1,1 @@
-"""The raw scores of a case: impostors, residual similarity and a grammar model."""
+"""The raw scores of a case: impostors, residual similarity, a grammar model and the closeness in topic."""

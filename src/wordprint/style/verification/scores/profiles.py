@@ -13,7 +13,7 @@ from wordprint.runtime.kernels import kernel
 
 @dataclass(frozen=True, eq=False)
 class NgramProfile:
-    """A piece's distinct n-grams, sorted, and the square roots of their relative frequencies."""
+    """A piece's distinct n-grams, sorted, and weights of length 1: as a rule, the roots of their frequencies."""
 
     keys: np.ndarray
     roots: np.ndarray

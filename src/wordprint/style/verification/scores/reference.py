@@ -15,11 +15,14 @@ from wordprint.style.tokens import NUMBER, ngram_keys
 from wordprint.style.verification.scores.grammar import Population
 from wordprint.style.verification.scores.impostors import Impostors
 from wordprint.style.verification.scores.profiles import NgramProfile, profile
+from wordprint.style.verification.scores.topics import Topics
 from wordprint.style.verification.sides import Sides, as_pieces
 
-_VIEWS = ("masked word pairs", "word pairs", "character 4-grams")
-SCORES = (*(f"impostors, {view}" for view in _VIEWS), *(f"residual, {view}" for view in _VIEWS), "grammar")
-"""These scores were chosen on the training cases of PAN 2014 (docs/benchmarks/verification.md)."""
+_VIEWS = ("masked word pairs", "masked typing", "word pairs", "character 4-grams")
+SCORES = (*(f"{method}, {view}" for method in ("impostors", "residual") for view in _VIEWS), "grammar", "vocabulary")
+"""These scores were chosen on PAN 2014's training cases, news and blogs (docs/benchmarks/verification.md)."""
+MASKED_SCORES = np.array([name == "grammar" or "masked" in name for name in SCORES])
+"""Which of them never see the words that make up a topic."""
 
 UNMASKED_WORDS = 200
 """The mask keeps punctuation, and this many of the words that most pieces have."""
@@ -28,6 +31,8 @@ LEAST_PIECES, _MOST_PIECES = 3, 800
 _LEAST_PIECE_WORDS = 25
 _PROBE_WORDS, _MOST_PROBES = 200, 6
 """Atypicality is measured on a few stretches of one size, so that it does not grow with the length of a side."""
+_UNRELATED_COSINE = 0.01
+"""The vocabulary score is ln(1 + cosine / this), which is about the cosine between two unrelated texts."""
 _CHARACTERS = Ngrams("char", (4, 4), lower=False)
 
 
@@ -41,6 +46,8 @@ class PairScores:
     """A row for each side, of several measures of how unlike the reference it is."""
     wording_gap: float
     """How much further the sides lie from the reference in word pairs than in characters, as a natural logarithm."""
+    topic: float
+    """How close the sides are in topic, from 0 to 1."""
     token_ratios: np.ndarray
     """The grammar model's log10 ratio for each token of the questioned side."""
 
@@ -53,12 +60,14 @@ class Reference:
         self.pieces, self.authors = [piece for piece, _ in chosen], np.array([author for _, author in chosen])
         self._seed = seed
         self._unmasked = threads.run(lambda view: Impostors(self.pieces, view), (_word_pairs, _characters))
+        self.topics = Topics(self.pieces)
         self._set_mask(_fit_mask(self.pieces))
 
     def _set_mask(self, mask: Mask) -> None:
         self.mask = mask
         self._population = Population([masked(mask, [piece]) for piece in self.pieces])
         self._masked = Impostors(self.pieces, lambda piece: profile(ngram_keys(masked(mask, [piece]), 2)))
+        self._typing = Impostors(self.pieces, lambda piece: _typing(mask, piece))
 
     def usable(self, excluded: Collection[int]) -> np.ndarray:
         """Which pieces are by none of these authors."""
@@ -77,14 +86,17 @@ class Reference:
     def compare(self, sides: Sides, excluded: Collection[int]) -> PairScores:
         """No piece by an excluded author serves as an impostor or in a grammar model."""
         usable = self.usable(excluded)
-        views = [each.compare(sides.known, sides.questioned, usable) for each in (self._masked, *self._unmasked)]
+        impostors = self._masked, self._typing, *self._unmasked
+        views = [each.compare(sides.known, sides.questioned, usable) for each in impostors]
+        vocabulary, topic = (self.topics.cosine(sides, damped, usable) for damped in (True, False))
         known, questioned = masked(self.mask, sides.known), masked(self.mask, sides.questioned)
         forward = self._population.log_ratios(known, questioned, usable, self._seed)
         backward = self._population.log_ratios(questioned, known, usable, self._seed)
         scores = [*(x.margin for x in views), *(x.residual for x in views), (forward.mean() + backward.mean()) / 2]
+        scores.append(np.log1p(vocabulary / _UNRELATED_COSINE))
         atypicality = np.array([self._atypicality(side, usable) for side in (sides.known, sides.questioned)])
-        wins, (_, words, characters) = float(np.mean([x.wins for x in views])), views
-        return PairScores(np.array(scores), wins, atypicality, words.remoteness - characters.remoteness, forward)
+        wins, (*_, words, characters) = float(np.mean([x.wins for x in views])), views
+        return PairScores(np.array(scores), wins, atypicality, words.remoteness - characters.remoteness, topic, forward)
 
     def _atypicality(self, side: Sequence[Passage], usable: np.ndarray) -> list[float]:
         whole = joined(side)
@@ -103,6 +115,15 @@ def masked(mask: Mask, pieces: Sequence[Passage]) -> np.ndarray:
 def _fit_mask(pieces: Sequence[Passage]) -> Mask:
     """Punctuation is its own shape and so is never hidden. It takes up no room among the kept words."""
     return Mask.fit([piece.tokens.keys[piece.tokens.shapes <= NUMBER] for piece in pieces], UNMASKED_WORDS)
+
+
+def _typing(mask: Mask, piece: Passage) -> NgramProfile:
+    """Masked tokens, alone and in pairs, that also show their capital and whether a space follows: `i`, `I`, `...`."""
+    tokens = piece.tokens
+    spaced = np.frombuffer(tokens.utf8, np.uint8)[tokens.starts[1:] - 1] <= ord(" ")
+    traits = np.column_stack([masked(mask, [piece]), tokens.shapes, spaced.astype(np.uint64)])
+    keys = ngram_keys(traits.ravel(), 3)[::3]
+    return profile(np.concatenate([keys, ngram_keys(keys, 2)]))
 
 
 def _word_pairs(piece: Passage) -> NgramProfile:

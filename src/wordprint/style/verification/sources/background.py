@@ -1,7 +1,8 @@
 """Calibrating on cases built from a corpus of other people's writing."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 
@@ -10,19 +11,21 @@ from wordprint.errors import DataError
 from wordprint.runtime import threads
 from wordprint.runtime.wording import listed, option
 from wordprint.style.overlap import OverlapIndex
-from wordprint.style.passages import WORDS
+from wordprint.style.passages import WORDS, total_words
 from wordprint.style.verification.cases import named_works
 from wordprint.style.verification.scores.reference import Reference
-from wordprint.style.verification.shapes import Shape, SideSize, round_lengths
+from wordprint.style.verification.shapes import LENGTH_TOLERANCE, Shape, SideSize, round_lengths
 from wordprint.style.verification.sides import LEAST_WORDS, excerpt
 from wordprint.style.verification.sources.built_cases import Work, build_cases
-from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource
+from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource, Side
 from wordprint.text import buffers
 
 LEAST_AUTHORS, MOST_AUTHORS = 5, 200
 """A background with fewer authors is refused. From one with more, this many are drawn."""
 _WORDS_IN_ALL, _WORDS_AN_AUTHOR = 1_000_000, 25_000
 """The authors of a background share a budget of a million words, but each gets 25,000 at least."""
+_MOST_SIDES = 3000
+"""The most texts that are searched for the one closest in topic to a known side."""
 _BUNDLE_WORDS = 200
 """Rows that are too short to be a side are joined into works of about this many words."""
 
@@ -68,7 +71,7 @@ class Background(CalibrationSource):
         self.reference = Reference(by_passage, seed)
         self.within_works = sum(len(excerpts) > 1 for excerpts in self._excerpts.values()) < LEAST_AUTHORS
         if self.within_works:
-            self._excerpts = {author: _halves(excerpts[0]) for author, excerpts in self._excerpts.items()}
+            self._excerpts = {author: excerpts[:1] for author, excerpts in self._excerpts.items()}
             self.notes.append(
                 self.caution(
                     f"Fewer than {LEAST_AUTHORS} authors in {{source}} have two works, so each same-author case is two "
@@ -101,6 +104,7 @@ class Background(CalibrationSource):
             bundled += key[1] is None and named[key].words > 0
             named[key].rows.append(text)
             named[key].words += sizes[row]
+        self.authors_inferred = not labelled
         self._in_bundles = 2 * bundled > len(corpus)
         if unlabelled:
             self.notes.append(self.caution(f"Left out {unlabelled:,} of the background's texts, for having no label."))
@@ -170,7 +174,28 @@ class Background(CalibrationSource):
         return SideSize(words, min(side.works, words // LEAST_WORDS))
 
     def calibration_cases(self, shape: Shape) -> Sequence[CalibrationCase]:
-        return build_cases(self._excerpts, shape, self._seed)
+        """Only same-author cases need halves. Whole works show what different authors score at the real length."""
+        if not self.within_works:
+            return build_cases(self._excerpts, shape, self._seed)
+        whole = {author: [own[0].passage] for author, own in self._excerpts.items()}
+        return [
+            case if case.same else replace(case, known=whole[case.authors[0]], questioned=whole[case.authors[1]])
+            for case in build_cases(
+                {author: _halves(own[0]) for author, own in self._excerpts.items()}, shape, self._seed
+            )
+        ]
+
+    def possible_sides(self, cases: Sequence[CalibrationCase], words: int) -> list[Side]:
+        """Any of an author's works will do, if they are as many and as long as those of the shortest built side."""
+        works = max((len(case.questioned) for case in cases), default=1)
+        least = min([LENGTH_TOLERANCE * words, *(total_words(case.questioned) for case in cases)])
+        by_author = []
+        for author, own in self._excerpts.items():
+            runs = ([each.passage for each in own[first : first + works]] for first in range(0, len(own), works))
+            by_author.append([(author, run) for run in runs if total_words(run) >= least])
+        turns = filter(None, chain.from_iterable(zip_longest(*by_author)))
+        most = min(_MOST_SIDES, _WORDS_IN_ALL // words)
+        return list(islice(turns, most)) or super().possible_sides(cases, words)
 
 
 def _count_words(corpus: Corpus) -> list[int]:

@@ -23,7 +23,7 @@ _SHORTER = 0.7
 
 
 class Solved(CalibrationSource):
-    """The table names no authors. Texts are one author's if a chain of known sides, Y cases and copies links them."""
+    """Texts are one author's if a chain of known sides, Y cases, copies and any given names links them."""
 
     kind = "solved"
 
@@ -44,6 +44,11 @@ class Solved(CalibrationSource):
             for other in known + (questioned if case.same else [])
         ]
         links += [(questioned[0], other) for _, questioned in sides for other in questioned]
+        first_texts: dict[str, int] = {}
+        for case, both in zip(cases, sides, strict=True):
+            for author, side in zip(case.authors, both, strict=False):
+                links += [(first_texts.setdefault(author, text), text) for text in side]
+        self.authors_inferred = not all(case.authors for case in cases)
         self._text_authors = components(len(texts), *np.vstack([repeats, np.array(links, np.int64).reshape(-1, 2)]).T)
 
         chosen = np.sort(np.random.default_rng(seed).permutation(len(cases))[:MOST_CASES]).tolist()

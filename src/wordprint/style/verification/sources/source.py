@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -12,9 +13,13 @@ from wordprint.style.cautions import Caution
 from wordprint.style.overlap import OverlapIndex
 from wordprint.style.passages import Passage
 from wordprint.style.verification.calibration import ScoredCase
+from wordprint.style.verification.scores.profiles import ProfileIndex
 from wordprint.style.verification.scores.reference import LEAST_PIECES, Reference
 from wordprint.style.verification.shapes import Shape
-from wordprint.style.verification.sides import LEAST_WORDS, prepare
+from wordprint.style.verification.sides import LEAST_WORDS, prepare, shorten
+
+_MOST_ON_TOPIC = 200
+"""The most pairs that are built for the topic check."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,12 @@ class CalibrationCase:
     """The authors of the known and of the questioned side."""
     excluded: frozenset[int]
     """The authors who must stay out of the reference when this case is scored."""
+    on_topic: bool = False
+    """Whether its sides were paired for being close in topic."""
+
+
+Side = tuple[int, Sequence[Passage]]
+"""An author, and texts of theirs that could be the questioned side of a case."""
 
 
 class CalibrationSource(ABC):
@@ -38,6 +49,8 @@ class CalibrationSource(ABC):
     notes: list[str]
     within_works = False
     """Whether each same-author case has to be two halves of one work."""
+    authors_inferred = True
+    """Whether the source does not say who wrote each text, so that there may be fewer authors than it seems."""
     _overlaps: OverlapIndex
     _text_authors: np.ndarray
     """The author of each text in `_overlaps`."""
@@ -52,6 +65,27 @@ class CalibrationSource(ABC):
 
     @abstractmethod
     def calibration_cases(self, shape: Shape) -> Sequence[CalibrationCase]: ...
+
+    def possible_sides(self, cases: Sequence[CalibrationCase], words: int) -> list[Side]:
+        """Texts of about this many words that could take the place of these cases' questioned sides."""
+        return list(dict.fromkeys((case.authors[1], tuple(case.questioned)) for case in cases))
+
+    def _on_topic(self, cases: Sequence[CalibrationCase], shape: Shape) -> list[CalibrationCase]:
+        """Each known side of a different-author case, against the side by anyone else that is closest to it in topic.
+
+        They are paired by damped counts. Pairs chosen by the check's own measure would overstate their closeness.
+        """
+        topics, sides = self.reference.topics, self.possible_sides(cases, shape[1].words)
+        index = ProfileIndex([topics.profile(shorten(side, shape[1].words), damped=True) for _, side in sides])
+        authors, built = np.array([author for author, _ in sides]), []
+        known_sides = dict.fromkeys((case.authors[0], tuple(case.known)) for case in cases if not case.same)
+        for author, known in islice(known_sides, _MOST_ON_TOPIC):
+            closeness = index.similarities([topics.profile(shorten(known, shape[0].words), damped=True)])[0]
+            other, questioned = sides[int(np.argmax(np.where(authors == author, -1, closeness)))]
+            if other != author:
+                pair = author, other
+                built.append(CalibrationCase("", False, known, questioned, pair, frozenset(pair), on_topic=True))
+        return built
 
     def caution(self, text: str) -> Caution:
         """A note with this source's name in place of `{source}`."""
@@ -71,7 +105,8 @@ class CalibrationSource(ABC):
             if min(sides.words) < LEAST_WORDS or self.reference.usable(case.excluded).sum() < LEAST_PIECES:
                 return None
             found = self.reference.compare(sides, case.excluded)
-            measures = found.scores, found.atypicality, found.wording_gap
-            return ScoredCase(case.id, case.same, case.authors, sides.words, *measures)
+            measures = found.scores, found.atypicality, found.wording_gap, found.topic
+            return ScoredCase(case.id, case.same, case.authors, sides.words, *measures, case.on_topic)
 
-        return [each for each in threads.run(score, self.calibration_cases(shape), "Calibrating") if each]
+        cases = self.calibration_cases(shape)
+        return [each for each in threads.run(score, [*cases, *self._on_topic(cases, shape)], "Calibrating") if each]
