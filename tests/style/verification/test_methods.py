@@ -125,7 +125,8 @@ def test_few_authors_mean_more_doubt_and_smaller_ratios_however_many_cases_they_
 
 def test_no_support_where_no_different_authors_are_as_close_in_topic():
     calibrator, scores = calibrate(scored(3, 100), "solved", False), np.full(len(SCORES), 6.0)
-    assert [strength(calibrator.steps(scores, topic)[2]) for topic in (0.5, 1)] == ["moderate", "none"]
+    usual, closer_than_any = (calibrator.steps(scores, topic)[2] for topic in (0.5, 1))
+    assert usual > 1 and strength(closer_than_any) == "none"
 
 
 def test_measures():

@@ -157,8 +157,8 @@ def test_a_mixed_background_does_not_hide_another_genre():
 def on_beat(author, number, beat):
     """A beat has words of its own, and stock phrases of the small words too."""
     phrases = np.random.default_rng([6, beat]).integers(40, size=(8, 3))
-    random, tokens = np.random.default_rng([7, author, number]), work(author, number, 200).split()
-    for place in sorted(random.integers(len(tokens), size=40), reverse=True):
+    random, tokens = np.random.default_rng([7, author, number]), work(author, number, 80).split()
+    for place in sorted(random.integers(len(tokens), size=60), reverse=True):
         phrase = random.integers(len(phrases))
         tokens[place:place] = [*(SMALL[x] for x in phrases[phrase]), word(6000 + 8 * beat + phrase)]
     return " ".join(tokens)
@@ -167,12 +167,12 @@ def on_beat(author, number, beat):
 @pytest.mark.parametrize("labelled", [True, False])
 def test_a_shared_topic_does_not_pass_for_a_shared_author(labelled):
     rows = [(author, number) for author in range(12) for number in range(1 + labelled)]
-    texts = [on_beat(author, number, author // 2) for author, number in rows]
+    texts = [on_beat(author, number, author % 6) for author, number in rows]
     others = read(texts, [f"writer {author}" for author, _ in rows] if labelled else None)
-    strangers = [on_beat(author, 0, 50) for author in range(101, 105)]
-    found = verify([on_beat(100, 0, 50)], strangers, background=others).cases
+    strangers = [on_beat(author, 0, 0) for author in range(101, 105)]
+    found = verify([on_beat(100, 0, 0)], strangers, background=others).cases
     assert all(case.verdict != "same author" for case in found)
-    assert labelled <= any(case.topic_may_explain for case in found)
+    assert any(case.topic_may_explain for case in found)
 
 
 def test_a_quotation_and_a_copy_among_the_known_texts_are_no_evidence():

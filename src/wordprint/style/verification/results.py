@@ -140,6 +140,11 @@ class Finding:
     @property
     def ratio_in_words(self) -> str:
         times = float(f"{10 ** abs(self.log10_lr):.2g}")
+        if self.topic_may_explain:
+            return (
+                "The texts are alike, but different authors who are as close in topic can be as alike. "
+                f"So the ratio is held to {min(times, 1.9):g}, which supports neither one author nor two."
+            )
         if times == 1:
             return "The evidence is about as likely with one author as with two."
         likelier = "one author as with two" if self.log10_lr > 0 else "two authors as with one"
