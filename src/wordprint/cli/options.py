@@ -29,6 +29,9 @@ _READING = {
         callback=lambda _context, _flag, names: ",".join(dict.fromkeys(names)) or None,
         help="The label column or attribute. With --multi-label, repeat it for several.",
     ),
+    "answers": click.option(
+        "--answers", metavar="FILE", multiple=True, help="A table of id and label to lay over DATA. The last one wins."
+    ),
     "group": click.option(
         "--group",
         metavar="COL",

@@ -77,6 +77,7 @@ def check(paths: Sequence[str | None], data: Sequence[str], *other_inputs: str |
     if paths.count("-") + json > 1:
         both = "--json and -" if json else "Two outputs named -"
         raise click.UsageError(f"{both} would both write to standard output. Name a file instead of -.")
+    other_inputs += click.get_current_context().params.get("answers", ())
     named = [name for name in paths if name and name != "-"]
     redirected = _file_behind(sys.stdout)
     if not (named or redirected):

@@ -1,6 +1,7 @@
 """The one table that every input becomes."""
 
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,16 @@ class Origin:
     """Sentences for the user about what the reader merged, passed over or could not read."""
 
 
+class Selection(IntEnum):
+    """How a row came to be labelled, as the column `chosen` of an answers file tells."""
+
+    UNKNOWN = 0
+    RANDOM = 1
+    """It was drawn at random, and shown with no suggestion."""
+    PICKED = 2
+    """It was chosen for what it would teach, so it is no sample of the data."""
+
+
 @dataclass(frozen=True, repr=False)
 class Corpus(Displayed):
     """Texts and what is known about them, as an Arrow table.
@@ -58,6 +69,8 @@ class Corpus(Displayed):
     origin: Origin = Origin()
     source_rows: np.ndarray | None = field(default=None, compare=False)
     """What `sheet_rows` gives. It lies beside the table, whose columns are all the user's."""
+    selections: np.ndarray | None = field(default=None, compare=False)
+    """What `selection` gives. It is never exported or saved."""
 
     def __len__(self) -> int:
         return self.table.num_rows
@@ -108,6 +121,31 @@ class Corpus(Displayed):
     def sheet_rows_at(self, positions: np.ndarray | slice) -> np.ndarray | None:
         return None if (rows := self.sheet_rows()) is None else rows[positions]
 
+    @property
+    def selection(self) -> np.ndarray | None:
+        """Each row's `Selection`, if answers were laid over the input."""
+        marks = self.selections
+        return marks if marks is not None and len(marks) == len(self) else None
+
+    @property
+    def picked(self) -> np.ndarray | None:
+        """Whether each row was picked to be labelled. None if no row was."""
+        return self._selected(Selection.PICKED)
+
+    @property
+    def drawn(self) -> np.ndarray | None:
+        """Whether each row was drawn at random to be labelled. None if no row was."""
+        return self._selected(Selection.RANDOM)
+
+    def _selected(self, way: Selection) -> np.ndarray | None:
+        return None if self.selection is None or not (rows := self.selection == way).any() else rows
+
+    def selection_at(self, positions: np.ndarray) -> np.ndarray | None:
+        return None if (marks := self.selection) is None else marks[positions]
+
     def take(self, rows: np.ndarray) -> "Corpus":
         """The rows at these positions, in this order."""
-        return replace(self, table=self.table.take(rows), source_rows=self.sheet_rows_at(np.asarray(rows, np.int64)))
+        at = np.asarray(rows, np.int64)
+        return replace(
+            self, table=self.table.take(rows), source_rows=self.sheet_rows_at(at), selections=self.selection_at(at)
+        )

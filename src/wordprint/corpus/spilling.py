@@ -59,4 +59,4 @@ def keep(corpus: Corpus, wanted: np.ndarray) -> Corpus:
         rest.put(table.filter(mask.slice(done, len(table))))
         done += len(table)
     table = pa.concat_tables(rest.tables()).add_column(0, "text", texts)
-    return Corpus(table, corpus.origin, corpus.sheet_rows_at(wanted))
+    return Corpus(table, corpus.origin, corpus.sheet_rows_at(wanted), corpus.selection_at(wanted))

@@ -37,7 +37,8 @@ def read(data: Any, labels: Any = None, **reading: Any) -> Corpus:
         data: A file, a folder, a pattern or list of paths for shards, a frame, a list of texts, or a Corpus.
         labels: For texts in memory, a label or a list of labels for each text, or a matrix of 0 and 1.
         **reading: The command line's flags: `text`, `label`, `group`, `id`, `time`, `encoding`, `unit`, `names`,
-            `metadata` and `multi_label`. `group` is a column's name, or a sequence with a value for each text.
+            `metadata`, `multi_label` and `answers`. `group` is a column's name, or a sequence with a value for each
+            text. `answers` is a file, a frame or a mapping from ids to labels, or a list of those.
 
     >>> read(["my card broke", "where is my parcel?"], ["cards", "shipping"]).labels
     ['cards', 'shipping']
@@ -51,6 +52,10 @@ def load_corpus(data: Any, options: ReadOptions, labels: Any = None, groups: Any
     `labels` and `groups` are sequences that go with texts in memory. A `groups` that names a column is passed over.
     """
     check_suited(data, options)
+    if options.answers:
+        from wordprint.io.answers import with_answers  # It loads Arrow's compute functions, which is slow.
+
+        return with_answers(load_corpus(data, replace(options, answers=(), labelled=None), labels, groups), options)
     groups = None if options.group else groups
     if labels is not None or groups is not None:
         return _stored(_scan_with_sequences(data, labels, groups, options))
@@ -64,6 +69,11 @@ def scan(data: Any, options: ReadOptions | None = None) -> Iterator[Corpus]:
     options = options or ReadOptions()
     if options.group_sequence:
         raise SettingError(NO_SEQUENCE)
+    if options.answers:
+        raise SettingError(
+            f"{option('answers')} needs the whole of the data on one machine, and has no part in predicting. "
+            "Leave it out, or first write the labelled rows with export."
+        )
     check_suited(data, options)
     if isinstance(data, Corpus):
         data = _reassigned(data, options)

@@ -1,6 +1,7 @@
 """What a caller can say about how to read an input."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import signature
 from typing import Any
@@ -13,7 +14,7 @@ NO_SEQUENCE = "Here group must name a column. For a sequence, pass wordprint.rea
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field up to `multi_label` is a flag of the command line, and a keyword of `read`.
+    """Each field up to `answers` is a flag of the command line, and a keyword of `read`.
 
     What is left unset is found in the data.
     """
@@ -34,6 +35,8 @@ class ReadOptions:
     """A table of attributes, matched to documents by file name."""
     multi_label: str | None = None
     """The separator between several labels in one cell, or `none` to take every cell as one label."""
+    answers: tuple[Any, ...] = ()
+    """Tables of `id` and `label` to lay over the input, in order: files, frames, or mappings from ids to labels."""
     labelled: bool | None = None
     """True: an input with no clear label is an error. False: look for no label. None: take one where it is clear."""
     like: Origin | None = None
@@ -65,6 +68,7 @@ def read_options(
     names: str | None = None,
     metadata: Any = None,
     multi_label: str | bool | None = None,
+    answers: Any = (),
 ) -> ReadOptions:
     """Check the keywords of `read`, and bring each to one form."""
     if multi_label and isinstance(label, list | tuple) and all(isinstance(name, str) for name in label):
@@ -83,5 +87,15 @@ def read_options(
         names=names,
         metadata=None if metadata is None else str(metadata),
         multi_label="|" if multi_label is True else "none" if multi_label is False else multi_label,
+        answers=_sources(answers),
         group_sequence=not isinstance(group, str | int | None),
     )
+
+
+def _sources(answers: Any) -> tuple[Any, ...]:
+    """One table or several, as a tuple. A list of records is one table."""
+    several = isinstance(answers, list | tuple) and not any(
+        isinstance(each, Mapping) and "id" in each and not isinstance(each["id"], list) for each in answers
+    )
+    sources = () if answers is None else answers if several else [answers]
+    return tuple(os.fspath(each) if isinstance(each, os.PathLike) else each for each in sources)

@@ -74,6 +74,8 @@ def case_record(
     reading = {name: value for name, value in (plain(options) or {}).items() if value}
     if options and options.metadata:
         hashed += tuple(_hash_files("metadata", Path(options.metadata)))
+    for source in options.answers if options else ():
+        hashed += tuple(each for path in shards(source) for each in _hash_files("answers", path))
     recorded = plain(settings) | plain(controls.given) | ({"reading": reading} if reading else {})
     return CaseRecord(hashed, recorded, seed, version("wordprint"), _command.get())
 

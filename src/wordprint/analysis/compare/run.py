@@ -150,5 +150,5 @@ def compare(
         options = replace(read_options(**reading), labelled=True)
         corpus = load_corpus(data, options, labels, reading.get("group"))
         # The test rows are read as the training rows were, but need no dates.
-        held = None if test is None else load_corpus(test, replace(options, time=None, like=corpus.origin))
+        held = None if test is None else load_corpus(test, replace(options, time=None, answers=(), like=corpus.origin))
         return _run(prepare(corpus, seed), candidates, held)

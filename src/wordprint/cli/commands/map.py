@@ -56,7 +56,7 @@ _LINKAGES = "ward.D, ward.D2, average, complete or single."
 @flags.typography
 @click.option("--frequencies", metavar="FILE", help="Write the table of word frequencies, in percent.")
 @outputs.record
-@flags.reading("time", "multi_label")
+@flags.reading("time", "multi_label", "answers")
 @flags.seed
 @flags.resources
 @flags.as_json

@@ -59,7 +59,7 @@ def _show(table: "pa.Table") -> None:
 @click.option("--probabilities", is_flag=True, help="Add a column of probabilities for each label.")
 @click.option("--keep", metavar="COLS", multiple=True, help="Copy these input columns beside the answers, or all.")
 @click.option("--columns", metavar="NAME=COL,...", help="Choose and rename the output, as in Id=id,Category=label.")
-@flags.reading("time")
+@flags.reading("time", "answers")
 @flags.cluster
 @flags.resources
 @flags.as_json

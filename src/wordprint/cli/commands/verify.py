@@ -27,7 +27,7 @@ _NAMED = 3
 @click.option("--truth", metavar="FILE", help="PAN's file of answers, if --solved is a file of PAN's pairs.")
 @outputs.table("id, log10_lr and probability")
 @outputs.record
-@flags.reading("time", "multi_label")
+@flags.reading("time", "multi_label", "answers")
 @flags.seed
 @flags.resources
 @flags.as_json
