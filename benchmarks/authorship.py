@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.attribution_cases import STRANGER, Case, closed_sets, few_novelists, three_svms
 from benchmarks.measure import WORDPRINT, process
 from benchmarks.pages import fill
 from wordprint import Corpus, read
@@ -25,6 +26,8 @@ from wordprint.style.passages import normalised_texts, passages
 TOLERANCE = 1e-6
 DEVELOPMENT = {"pan18": {1, 4, 5, 8, 9}, "pan19": {1, 5, 9, 13, 17}}
 """The problems whose answers informed the design."""
+CLOSED = {"open_set": False}
+NOVEL_CASES = 12
 Table = tuple[list[str], list[list[object]]]
 
 
@@ -69,9 +72,9 @@ def federalist(data: Path) -> Table:
     rows: list[list[object]] = []
     for name, settings in {
         "Default": {},
-        "`--open-set`": {"open_set": True},
-        "`--method delta --words 100`": {"method": "delta", "words": 100},
-        "`--method delta --words 500`": {"method": "delta", "words": 500},
+        "`--closed-set`": CLOSED,
+        "`--closed-set --method delta --words 100`": CLOSED | {"method": "delta", "words": 100},
+        "`--closed-set --method delta --words 500`": CLOSED | {"method": "delta", "words": 500},
     }.items():
         madison, error = attribute(known, disputed, **settings).labels.count("Madison"), error_rate(known, **settings)
         rows.append([name, f"{madison} of {len(disputed)}", f"{error.samples - error.wrong} of {error.samples}"])
@@ -95,6 +98,7 @@ def _refitted(corpus: Corpus, settings: AttributionSettings) -> int:
 def novels(data: Path) -> Table:
     corpus, rows = read(data / "novels_en"), []
     for name, settings in {"Default": {}, "Cosine Delta, 2,000 words": {"method": "wurzburg", "words": 2000}}.items():
+        settings |= CLOSED
         whole, short = error_rate(corpus, **settings), error_rate(corpus, 2000, **settings)
         right = whole.samples - whole.wrong, _refitted(corpus, AttributionSettings(**settings))
         rows.append([name, *(f"{count} of {len(corpus)}" for count in right), f"{1 - short.rate:.1%}"])
@@ -113,19 +117,66 @@ def _macro_f1(truth: list[str], answers: list[str | None], candidates: set[str])
     return statistics.mean(2 * pairs.count((x, x)) / (truth.count(x) + answers.count(x)) for x in labels)
 
 
+def _in_development(problem: Path) -> bool:
+    return int(problem.name[len("problem") :].partition("_")[0]) in DEVELOPMENT[problem.parent.name]
+
+
+def _other_half(data: Path) -> list[Case]:
+    problems = [each for each in sorted((data / "pan18").glob("problem*")) if not _in_development(each)]
+    return [Case(read(each / "train.csv"), read(each / "test.csv")) for each in problems]
+
+
+def _mean_f1(cases: list[Case], answer: Callable[[Case], list]) -> float:
+    return statistics.mean(_macro_f1(case.asked.labels, answer(case), set(case.known.labels)) for case in cases)
+
+
+def _closed_answers(case: Case) -> list[str | None]:
+    return attribute(case.known, case.asked, open_set=False, min_words=1).labels
+
+
+def rival(data: Path) -> Table:
+    sets = {"`pan18`'s other half": _other_half(data)} | closed_sets(data)
+    return ["Cases", "`--closed-set`", "Three SVMs"], [
+        [name, *(f"{_mean_f1(cases, answer):.3f}" for answer in (_closed_answers, three_svms))]
+        for name, cases in sets.items()
+    ]
+
+
+def _stranger_rates(data: Path, candidates: int, background: bool = False) -> tuple[float, float, float]:
+    """The shares of true candidates who are named, of strangers who get a name, and of those who get one at 80%."""
+    right, named, sure = [], [], []
+    for case in few_novelists(data, candidates, NOVEL_CASES):
+        result = attribute(case.known, case.asked, background=case.background if background else None)
+        for truth, finding in zip(case.asked.labels, result.findings, strict=True):
+            if truth == STRANGER:
+                named.append(finding.label is not None)
+                sure.append(finding.confidence >= 0.8)
+            else:
+                right.append(finding.label == truth)
+    return statistics.mean(right), statistics.mean(named), statistics.mean(sure)
+
+
+def strangers(data: Path) -> Table:
+    return ["Candidates", "True candidates named", "Strangers named", "Strangers named at 80% or more"], [
+        [f"{count}{', with `--background`' * helped}", *(f"{x:.1%}" for x in _stranger_rates(data, count, helped))]
+        for helped in (False, True)
+        for count in (2, 4)
+    ]
+
+
 def pan(data: Path) -> Table:
     rows: list[list[object]] = []
     for name, flags, settings in (
-        ("pan18", "", {}),
-        ("pan18", " `--typography`", {"typography": True}),
-        ("pan19", " `--open-set`", {"open_set": True}),
+        ("pan18", " `--closed-set`", CLOSED),
+        ("pan18", " `--closed-set --typography`", CLOSED | {"typography": True}),
+        ("pan19", "", {}),
     ):
         scores, seen, confidence, right = [], [], [], []
         for problem in sorted((data / name).glob("problem*")):
             known, asked = read(problem / "train.csv"), read(problem / "test.csv")
             result = attribute(known, asked, **settings)
             scores.append(_macro_f1(asked.labels, result.labels, set(known.labels)))
-            seen.append(int(problem.name[len("problem") :].partition("_")[0]) in DEVELOPMENT[name])
+            seen.append(_in_development(problem))
             confidence.append(result.confidence.mean())
             right.append(np.mean([x.ranking[0].label == y for x, y in zip(result.findings, asked.labels, strict=True)]))
         parts = scores, np.compress(seen, scores), np.compress(np.invert(seen), scores), confidence, right
@@ -146,7 +197,9 @@ def speed(data: Path) -> Table:
     return ["Command", "Whole process", "Peak memory"], rows
 
 
-TABLES: dict[str, Callable[[Path], Table]] = {each.__name__: each for each in (stylo, federalist, novels, pan, speed)}
+TABLES: dict[str, Callable[[Path], Table]] = {
+    each.__name__: each for each in (stylo, federalist, strangers, novels, rival, pan, speed)
+}
 
 
 def main() -> int:

@@ -34,9 +34,22 @@ def test_a_pipe_gets_a_row_for_each_text(capsys):
 def test_one_file_is_one_text_and_is_told_in_full(capsys):
     assert run(["attribute", "known", "letter.txt", "-o", "out.csv", "--record", "case.json"]) == 0
     shown = capsys.readouterr().out
-    assert all(part in shown for part in ("letter.txt, 600 words", "Cy, ", "Stable", "Error rate", "Deciding"))
+    assert all(part in shown for part in ("letter.txt, 600 words", "Cy, ", "Stable", "Error rate", "favour Cy over"))
     assert [row["label"] for row in rows(Path("out.csv").read_text())] == ["Cy"]
     assert json.loads(Path("case.json").read_text())["record"]["inputs"][-1]["name"] == "letter.txt"
+
+
+def test_a_stranger_gets_no_name_and_no_votes_unless_the_set_is_closed(capsys):
+    save({"stranger.txt": text(11, 0), **{f"others/{letter}.txt": text(20 + at, 0) for at, letter in enumerate("abc")}})
+    assert (
+        run(["attribute", "known", "stranger.txt", "--background", "others", "-o", "a.csv", "--report", "a.html"]) == 0
+    )
+    shown, page = capsys.readouterr().out, Path("a.html").read_text()
+    assert "none of these" in shown and "3 other writers" in shown and "None of the candidates" in page
+    assert not any(word in shown + page for word in ("Stable", "Not stable", "Stability", "favour"))
+    assert run(["attribute", "known", "stranger.txt", "--closed-set"]) == 0
+    shown = capsys.readouterr()
+    assert rows(shown.out)[0]["label"] and "assume that one of the candidates" in shown.err
 
 
 def test_standard_input_and_json(capsys, monkeypatch):
@@ -61,6 +74,14 @@ def test_rolling_writes_windows_and_a_plot(capsys):
         ("1301", "1800", "Ben"),
     ]
     assert "From word" in capsys.readouterr().out and "<svg" in Path("p.svg").read_text()
+    assert text(0, 9, 900).startswith(opening := windows[0]["opening"]) and opening[:10] in Path("p.svg").read_text()
+
+
+def test_a_page_without_quotes_shows_no_passage():
+    save({"letter.txt": "Confidential " + text(2, 9)})
+    for flags, quoted in ([], True), (["--no-quotes"], False):
+        assert run(["attribute", "known", "letter.txt", "--rolling", "--report", "page.html", *flags]) == 0
+        assert ("Confidential" in Path("page.html").read_text()) == quoted
 
 
 @pytest.mark.parametrize(
@@ -70,6 +91,8 @@ def test_rolling_writes_windows_and_a_plot(capsys):
         (["asked", "letter.txt"], "label"),
         (["known", "letter.txt", "--plot", "p.svg"], "Add --rolling"),
         (["known", "letter.txt", "--record", "known/Ann_north.txt"], "ends in .json"),
+        (["known", "letter.txt", "--background", "asked.csv", "-o", "asked.csv"], "also an input"),
+        (["known", "letter.txt", "--background", "asked", "--closed-set"], "--closed-set rules them out"),
         (["known", "asked.csv", "-o", "asked.csv"], "also an input"),
         (["known", "letter.txt", "-o", "case.json", "--record", "./case.json"], "the same file"),
         (["known", "letter.txt", "-o", "-", "--json"], "both write to standard output"),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from wordprint.style.attribution import Attribution
+from wordprint.style.attribution.results import Rolling
 from wordprint.style.contrast import Contrast, LabelContrast, Marker
 from wordprint.style.mapping import StyleMap
 from wordprint.style.verification import Verification
@@ -12,8 +13,17 @@ FEWEST_SEGMENTS = 10
 
 
 def attribution(result: Attribution) -> Attribution:
-    findings = (replace(each, id=f"Text {number}", deciding=()) for number, each in enumerate(result.findings, 1))
+    findings = (
+        replace(each, id=f"Text {number}", deciding=(), rolling=each.rolling and _unquoted(each.rolling))
+        for number, each in enumerate(result.findings, 1)
+    )
     return replace(result, findings=tuple(findings))
+
+
+def _unquoted(rolled: Rolling) -> Rolling:
+    windows = tuple(replace(each, opening="") for each in rolled.windows)
+    stretches = tuple(replace(each, opening="", closing="") for each in rolled.stretches)
+    return replace(rolled, windows=windows, stretches=stretches)
 
 
 def verification(result: Verification) -> Verification:

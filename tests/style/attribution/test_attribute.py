@@ -22,14 +22,14 @@ def test_every_method_finds_the_authors_and_tests_itself(method):
     result = attribute(KNOWN, QUESTIONED, method=method, **({} if method == "ensemble" else {"words": 50}))
     assert result.labels == ["Ann", "Ben", "Cy"]
     for finding in result.findings:
-        assert sum(each.probability for each in finding.ranking) == pytest.approx(1)
+        assert sum(each.probability for each in finding.ranking) + finding.none == pytest.approx(1)
         assert 0.5 < finding.confidence < 1
         assert (finding.error.words, finding.error.works, finding.error.wrong) == (500, 9, 0)
         assert finding.error.interval[1] > 0.2 and finding.deciding[0].weight > 0
     json.dumps(plain(result), allow_nan=False)
 
 
-@pytest.mark.parametrize("settings", [{}, {"open_set": True}, {"method": "delta"}])
+@pytest.mark.parametrize("settings", [{}, {"open_set": False}, {"method": "delta"}])
 def test_an_answer_depends_on_neither_the_other_questioned_texts_nor_the_threads(settings):
     together = attribute(KNOWN, [text(4, 0, 2100), QUESTIONED[1]], **settings).findings[1]
     with threads.limit(1):
@@ -38,7 +38,8 @@ def test_an_answer_depends_on_neither_the_other_questioned_texts_nor_the_threads
 
 
 def test_style_outweighs_a_borrowed_subject():
-    assert attribute(KNOWN, [text(0, 9, subject=100), text(1, 9, subject=200)]).labels == ["Ann", "Ben"]
+    asked = [text(0, 9, subject=100), text(1, 9, subject=200)]
+    assert attribute(KNOWN, asked, open_set=False).labels == ["Ann", "Ben"]
 
 
 def test_names_are_no_evidence():
@@ -64,7 +65,9 @@ def test_the_candidate_with_most_text_does_not_draw_the_answers():
     pairs = [(0, work) for work in range(20)] + [(1, 0), (1, 1)]
     mixed = [" ".join([text(author, work, 150), text(4, 50 * author + work, 850)]) for author, work in pairs]
     asked = [" ".join([text(1, work, 150), text(4, 100 + work, 850)]) for work in range(5, 13)]
-    assert attribute(read(mixed, [NAMES[author] for author, _ in pairs]), asked).labels.count("Ben") >= 6
+    assert (
+        attribute(read(mixed, [NAMES[author] for author, _ in pairs]), asked, open_set=False).labels.count("Ben") >= 6
+    )
 
 
 @pytest.mark.parametrize("method", ["ensemble", "delta"])
@@ -99,7 +102,7 @@ def test_a_known_copy_of_the_questioned_text_does_not_vouch_for_it():
         assert result.labels == ["Ann"] and "known copy left out" in result.notes[0]
 
 
-@pytest.mark.parametrize("settings", [{}, {"method": "wurzburg", "words": 50}, {"open_set": True}])
+@pytest.mark.parametrize("settings", [{}, {"method": "wurzburg", "words": 50}, {"open_set": False}])
 def test_one_text_an_author_gives_answers_but_no_error_rate(settings):
     corpus = known(works=1, words=2400)
     result = attribute(corpus, [*QUESTIONED, corpus.texts[0]], **settings)
@@ -110,11 +113,49 @@ def test_one_text_an_author_gives_answers_but_no_error_rate(settings):
 
 
 @pytest.mark.parametrize("authors", [2, 4])
-def test_an_open_set_refuses_strangers(authors):
+def test_strangers_are_refused_by_default(authors):
     asked = [text(0, 9), text(1, 9), text(11, 0), text(12, 0), "Quite another language, this. " * 130]
-    result = attribute(known(authors, 5), asked, open_set=True)
+    result = attribute(known(authors, 5), asked)
     assert result.labels == ["Ann", "Ben", None, None, None]
     assert result.findings[2].verdict == "none of these" and result.findings[2].none > 0.5 > result.findings[0].none
+
+
+def test_a_closed_set_always_names_a_candidate():
+    (finding,) = attribute(KNOWN, [text(11, 0)], open_set=False).findings
+    assert finding.label and finding.none is None
+    assert sum(each.probability for each in finding.ranking) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("method", "labelled"), [("ensemble", True), ("ensemble", False), ("wurzburg", True)])
+def test_two_candidates_support_little_and_a_background_supports_more(method, labelled):
+    others = [text(author, 0, 1200) for author in range(20, 28)]
+    background = read(others, [f"other {number}" for number in range(8)]) if labelled else others
+    asked = [text(0, 9), text(11, 0), text(20, 1)]
+    alone, helped = (attribute(known(2, 5), asked, background=each, method=method) for each in (None, background))
+    assert alone.confidence.max() <= 0.75 and alone.confidence[0] < helped.confidence[0]
+    assert helped.labels == ["Ann", None, None]
+    assert (alone.background, helped.background) == (0, 8) and helped.record.inputs[-1].role == "background"
+    assert {each.label for each in helped.findings[0].ranking} == {"Ann", "Ben"}
+
+
+def test_a_background_loses_the_candidates_own_texts_and_copies_of_the_case():
+    background = read([text(0, 7), QUESTIONED[1], KNOWN.texts[0], text(20, 0)], ["Ann", "Di", "Ed", "Flo"])
+    result = attribute(KNOWN, QUESTIONED, background=background)
+    assert result.labels == ["Ann", "Ben", "Cy"] and result.background == 1 and len(result.notes) == 2
+    with pytest.raises(DataError, match="people who are not candidates"):
+        attribute(KNOWN, QUESTIONED, background=KNOWN)
+
+
+def test_an_editions_dialogue_marks_decide_nothing():
+    def edition(written, turn):
+        return "\n".join(
+            turn.format(line.strip(" ,;").capitalize() + ".") for line in written.split(".") if line.strip(" ,;")
+        )
+
+    turns = ["— {}", "– {}", "― {}", "- {}", "« {} »", "“{}”"]
+    editions = [edition(each, turns[2 * (row // 3)]) for row, each in enumerate(KNOWN.texts)]
+    result = attribute(read(editions, KNOWN.labels), [edition(QUESTIONED[1], turn) for turn in turns])
+    assert set(result.labels) == {"Ben"} and np.ptp(result.confidence) < 1e-6
 
 
 def test_too_little_text_keeps_its_row():
@@ -137,11 +178,14 @@ def test_a_length_at_which_the_known_works_cannot_be_told_apart_is_too_little():
 
 
 def test_a_mixed_text_is_unstable_and_rolling_finds_the_seam():
-    result = attribute(KNOWN, [text(0, 9, 1500) + " " + text(2, 9, 1500), QUESTIONED[1], "ba"], rolling=True)
+    asked = [text(0, 9, 1500) + " " + text(2, 9, 1500), QUESTIONED[1], "ba"]
+    result = attribute(KNOWN, asked, rolling=True, open_set=False)
     mixed, pure, _ = result.findings
     first, second = mixed.rolling.stretches
     assert (first.label, first.start, second.label, second.end) == ("Ann", 1, "Cy", 3000)
     assert abs(first.end - 1500) <= 150 and mixed.confidence < pure.confidence
+    assert asked[0].startswith(first.opening) and asked[0].endswith(second.closing)
+    assert f"{first.closing} {second.opening}" in asked[0] and len(second.opening.split()) >= 10
     assert pure.stability.stable and mixed.stability.agreeing < pure.stability.agreeing
     assert result.windows_table(2).num_rows == len(mixed.rolling.windows) + len(pure.rolling.windows) + 1
 
@@ -164,12 +208,12 @@ def test_a_script_with_no_spaces():
 def test_many_short_texts_are_bundled():
     pairs = [(author, work) for author in range(2) for work in range(260)]
     corpus = read([text(*pair, 12) for pair in pairs], [NAMES[author] for author, _ in pairs])
-    result = attribute(corpus, QUESTIONED[:2], method="cosine")
+    result = attribute(corpus, QUESTIONED[:2], method="cosine", open_set=False)
     assert result.labels == ["Ann", "Ben"] and "bundles" in result.notes[0]
 
 
 @pytest.mark.parametrize("texts", [["ba de " * 30, "ba de " * 30], ["ba " * 30, "dodo " * 30]])
-@pytest.mark.parametrize("settings", [{}, {"open_set": True}])
+@pytest.mark.parametrize("settings", [{}, {"open_set": False}])
 def test_known_texts_with_nothing_to_learn_give_no_nan(texts, settings):
     result = attribute(read(texts, ["Ann", "Ben"]), [QUESTIONED[0]], **settings)
     assert 0 <= result.findings[0].confidence < 0.9
@@ -209,6 +253,7 @@ def test_known_texts_that_cannot_serve(corpus, message):
         ({"method": "delta", "culling": 101}, "percentage"),
         ({"window": 500}, "rolling=True"),
         ({"rolling": True, "window": 100, "step": 200}, "passed over"),
+        ({"background": QUESTIONED, "open_set": False}, "rules them out"),
     ],
 )
 def test_wrong_settings(settings, message):

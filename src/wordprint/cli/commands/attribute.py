@@ -9,13 +9,16 @@ from wordprint.cli import outputs, reporting, terminal
 from wordprint.cli.controls import controls, other_inputs
 from wordprint.report.percentages import chance
 from wordprint.runtime.short_names import shortened
+from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
     from wordprint.style.attribution import AttributedText, Attribution, ErrorRate
 
 _MOST_IN_FULL, _MOST_LISTED, _MOST_RATES = 3, 60, 4
 _RANKS, _WORDS = 5, 8
+_CLOSED = "closed set: the answers assume that one of the candidates is the author"
 _METHODS = "ensemble, or a distance: delta, argamon, eder, simple, wurzburg, cosine or minmax."
+_SETS = "Allow that no candidate wrote a text, or assume that one did.  [default: open]"
 
 
 @click.command("attribute")
@@ -24,7 +27,8 @@ _METHODS = "ensemble, or a distance: delta, argamon, eder, simple, wurzburg, cos
 @outputs.table("the answers")
 @click.option("--method", metavar="M", default="ensemble", show_default=True, help=_METHODS)
 @click.option("--top", type=click.IntRange(1), default=1, metavar="K", help="Give the K likeliest candidates.")
-@click.option("--open-set", is_flag=True, help="Allow the answer that no candidate wrote it.")
+@click.option("--open-set/--closed-set", default=True, help=_SETS)
+@click.option("--background", metavar="DATA", help="Texts of the same kind by others, to tell strangers better.")
 @click.option("--rolling", is_flag=True, help="Attribute overlapping windows. The table gets a row for each.")
 @click.option("--window", type=int, metavar="N", help="Words a window.  [default: a sixth of the text, 500 to 5,000]")
 @click.option("--step", type=int, metavar="N", help="Words between windows.  [default: a fifth of a window]")
@@ -53,7 +57,7 @@ def command(
     report: reporting.Report,
     **settings: Any,
 ) -> None:
-    """Say which of the known authors wrote each questioned text.
+    """Say which of the known authors wrote each questioned text, or that none of them did.
 
     KNOWN is a folder with a folder for each author or files named Author_Title.txt, or a labelled table.
     QUESTIONED is a file, a folder or a table. The table has id, label and confidence. On a pipe it is CSV.
@@ -64,7 +68,8 @@ def command(
         raise click.UsageError("--plot draws rolling windows. Add --rolling.")
     if plot:
         check_picture(plot)
-    outputs.check([output, plot, record, report.path], [known, questioned], *other_inputs(settings), json=as_json)
+    inputs = [name for name in (known, questioned, settings["background"]) if name]
+    outputs.check([output, plot, record, report.path], inputs, *other_inputs(settings), json=as_json)
     report.result = result = wordprint.attribute(known, questioned, **settings)
     terminal.notes(result.notes)
     piped = output == "-" or not (output or as_json or sys.stdout.isatty())
@@ -78,7 +83,7 @@ def command(
         save(rolling(result), plot)
         outputs.wrote("the plot", plot)
     if piped:
-        for line in _summary(result):
+        for line in _summary(result) + [f"This is a {_CLOSED}."] * (not result.open_set):
             terminal.note(line)
     elif as_json:
         terminal.print_json(result)
@@ -89,14 +94,17 @@ def command(
 def _show(result: "Attribution", top: int) -> None:
     works, words = (sum(getattr(each, name) for each in result.candidates) for name in ("works", "words"))
     terminal.field("Known", f"{len(result.candidates)} candidates, {works:,} works, {words:,} words")
-    terminal.field("Method", result.method + (", open set" if result.open_set else ""))
+    if result.background:
+        terminal.field("Background", counted(result.background, "other writer"))
+    assumed = "open set: the author may be none of them" if result.open_set else _CLOSED
+    terminal.field("Method", f"{result.method}, {assumed}")
     if len(result.findings) <= _MOST_IN_FULL:
         for finding in result.findings:
             _show_finding(finding, top)
         return
     terminal.say()
     listed = result.findings[:_MOST_LISTED]
-    header = ["Text", "Words", "Answer", "Probability", "Next", "Votes", "Deciding words"]
+    header = ["Text", "Words", "Answer", "Probability", "Next", "Votes", "Words for the answer"]
     ids = shortened((finding.id for finding in listed), 28)
     labels = shortened((each.label for each in result.candidates), 22)
     terminal.table(header, (_row(finding, ids[finding.id], labels) for finding in listed))
@@ -115,10 +123,12 @@ def _row(finding: "AttributedText", name: str, labels: dict[str, str]) -> list[s
     start = [name, f"{finding.words:,}", labels[finding.label] if finding.label else finding.verdict]
     if not finding.stability:
         return [*start, "", "", "", ""]
+    if not finding.label:
+        return [*start, chance(finding.none or 0), labels[finding.ranking[0].label], "", ""]
     return [
         *start,
-        chance(finding.confidence if finding.label else finding.none or 0),
-        labels[finding.ranking[bool(finding.label)].label],
+        chance(finding.confidence),
+        labels[finding.ranking[1].label],
         f"{finding.stability.agreeing}/{finding.stability.total}" + ("" if finding.stability.stable else " unstable"),
         terminal.clip(", ".join(each.word for each in finding.deciding[:3]), 30),
     ]
@@ -146,6 +156,7 @@ def _show_finding(finding: "AttributedText", top: int) -> None:
     if finding.stability:
         ranked = finding.ranking[: max(top, _RANKS)]
         terminal.field("Ranking", ", ".join(f"{each.label} {chance(each.probability)}" for each in ranked))
+    if finding.stability and finding.label:
         votes, first = finding.stability, finding.ranking[0].label
         terminal.field(
             "Stable" if votes.stable else "Not stable",
@@ -154,9 +165,10 @@ def _show_finding(finding: "AttributedText", top: int) -> None:
         )
     if finding.error:
         terminal.field("Error rate", _error(finding.error))
-    if finding.deciding:
-        terminal.field("Deciding", "uses in 1,000 words")
-        header = ["", "This text", *shortened((each.label for each in finding.ranking[:2]), 20).values()]
+    if finding.deciding and finding.label:
+        first, second = shortened((each.label for each in finding.ranking[:2]), 20).values()
+        terminal.field("Deciding", f"these words favour {first} over {second}, with their uses in 1,000 words")
+        header = ["", "This text", first, second]
         rows = [
             [terminal.clip(each.word), *(f"{rate:.2f}" for rate in (each.questioned, each.first, each.second))]
             for each in finding.deciding[:_WORDS]
@@ -176,10 +188,11 @@ def _show_windows(finding: "AttributedText") -> None:
             f"{each.end:,}",
             each.label or "none of these",
             chance(each.confidence) * bool(each.label),
+            terminal.clip(each.opening, 40),
         ]
         for each in rolled.stretches
     ]
-    terminal.table(["From word", "To", "Answer", "Probability"], rows, indent=12)
+    terminal.table(["From word", "To", "Answer", "Probability", "Opens with"], rows, indent=12)
 
 
 def _error(error: "ErrorRate") -> str:

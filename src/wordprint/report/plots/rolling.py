@@ -1,20 +1,24 @@
 """Each candidate's probability along a questioned text."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import PercentFormatter
 
 from wordprint.errors import SettingError
 from wordprint.report.plots import marks
 from wordprint.runtime.wording import option
 from wordprint.style.attribution import AttributedText, Attribution
+from wordprint.style.attribution.results import Rolling
 
 MOST_PANELS = 40
 _MOST_LINES, _MARKS_A_LINE = 7, 30
 _NONE = "none of these"
+_TICK_GAP, _TICK_CHARACTERS = 0.17, 20
+"""Places on the axis are this share of the text apart, which leaves room for two lines of so many characters."""
 
 
 def rolling(result: Attribution, findings: list[AttributedText] | None = None) -> Figure:
@@ -26,7 +30,7 @@ def rolling(result: Attribution, findings: list[AttributedText] | None = None) -
         )
     if len(rolled) > MOST_PANELS:
         raise SettingError(f"One picture holds {MOST_PANELS} questioned texts at most, not {len(rolled):,}.")
-    figure = Figure((10, 2.7 * len(rolled)), layout="constrained")
+    figure = Figure((10, 3.1 * len(rolled)), layout="constrained")
     for axes, finding in zip(figure.subplots(len(rolled), squeeze=False)[:, 0], rolled, strict=True):
         _panel(axes, result, finding)
     return figure
@@ -53,10 +57,24 @@ def _panel(axes: Axes, result: Attribution, finding: AttributedText) -> None:
             middle = (stretch.start + stretch.end) / 2
             axes.text(middle, 1.12, name, ha="center", va="center", fontsize=8.5, **marks.literal(name))
     axes.set(xlim=(0, finding.words), ylim=(-0.04, 1.2), yticks=[0, 0.5, 1])
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set_title(marks.shown(finding.id), loc="left", fontsize=11, **marks.literal(finding.id))
-    axes.set_xlabel(f"Word at the middle of a window of {finding.rolling.window:,}", fontsize=9)
+    axes.set_xlabel(
+        f"Place in the text. Each point is the middle of a window of {finding.rolling.window:,} words", fontsize=9
+    )
     axes.set_ylabel("Probability", fontsize=9)
     marks.bare(axes)
+    _label_places(axes, finding.rolling, finding.words)
     marks.legend(axes, drawn)
+
+
+def _label_places(axes: Axes, rolled: Rolling, words: int) -> None:
+    """Mark places by their number and the words that stand there, first of all where the longest stretches open."""
+    stretches = sorted(rolled.stretches, key=lambda each: each.start - each.end)
+    places: dict[int, str] = {}
+    for start, opening in ((each.start, each.opening) for each in (*stretches, *rolled.windows)):
+        if all(abs(start - other) >= _TICK_GAP * words for other in places):
+            lines = textwrap.wrap(marks.shown(opening, 200), _TICK_CHARACTERS, max_lines=2, placeholder=" …")
+            places[start] = "\n".join([f"{start:,}", *lines])
+    font = marks.literal("".join(places.values()))
+    axes.set_xticks(list(places), list(places.values()), horizontalalignment="left", **font)

@@ -1,7 +1,7 @@
 """From scores to probabilities, fitted to samples of known works that were left out.
 
     P(candidate | one of them wrote it) = softmax(inverse_temperature * scores)
-    P(one of them wrote it) = sigmoid(slopes . open_set_features + bias)
+    P(one of them wrote it) = ceiling * sigmoid(slope * likeness + bias)
 
 Both are fitted to Platt's targets with n counting works, so a few works cannot support certainty.
 """
@@ -12,9 +12,13 @@ import numpy as np
 
 from wordprint.corpus.target_kinds import sigmoid, softmax
 from wordprint.metrics.logistic import fit_inverse_temperature, fit_sigmoid, platt_targets
+from wordprint.style.attribution.methods.method import CandidateScores
 
 _INVERSE_TEMPERATURES = (1e-4, 1e4)
 """The fit is kept in this range. Above 0, even scores that tell nothing keep their order as probabilities."""
+_CLOSENESS_WEIGHT = 0.7
+"""Closeness counts this much beside the method's own measure. One weight for all cases did better than a weight fitted
+to each case's few works, on 116 cases from novels, news, blogs and PAN (docs/benchmarks/authorship.md)."""
 
 
 @dataclass(frozen=True)
@@ -22,13 +26,14 @@ class AttributionCalibrator:
     """The defaults are those of a closed set, in which one of the candidates is sure to be the author."""
 
     inverse_temperature: float
-    slopes: tuple[float, float] = (0.0, 0.0)
+    slope: float = 0.0
     bias: float = np.inf
+    ceiling: float = 1.0
 
-    def probabilities(self, scores: np.ndarray, closeness: np.ndarray) -> np.ndarray:
-        """Texts by candidates, as both arguments are. What a row lacks of 1 is the probability of a stranger."""
-        in_set = sigmoid(open_set_features(scores, closeness) @ self.slopes + self.bias)
-        return softmax(self.inverse_temperature * scores) * in_set[:, None]
+    def probabilities(self, scores: CandidateScores, closeness: np.ndarray) -> np.ndarray:
+        """Texts by candidates, as `closeness` is. What a row lacks of 1 is the probability of a stranger."""
+        in_set = self.ceiling * sigmoid(self.slope * likeness(scores, closeness) + self.bias)
+        return softmax(self.inverse_temperature * scores.overall) * in_set[:, None]
 
 
 def is_named(probabilities: np.ndarray) -> np.ndarray:
@@ -36,18 +41,10 @@ def is_named(probabilities: np.ndarray) -> np.ndarray:
     return probabilities.max(axis=1) >= 1 - probabilities.sum(axis=1)
 
 
-def open_set_features(scores: np.ndarray, closeness: np.ndarray) -> np.ndarray:
-    """Two signs for each text that the best candidate wrote it: their score plus its lead, and their closeness."""
-    second, first = np.sort(scores, axis=1)[:, -2:].T
-    return np.stack([2 * first - second, closeness[np.arange(len(scores)), scores.argmax(axis=1)]], axis=1)
-
-
-def stranger_prior(candidates: int) -> float:
-    """The prior probability that no candidate wrote a text: a half for up to four of them, and a third from nine.
-
-    It was chosen on small cases from novels and the Federalist Papers (docs/benchmarks/authorship.md).
-    """
-    return float(np.clip(candidates**-0.5, 1 / 3, 1 / 2))
+def likeness(scores: CandidateScores, closeness: np.ndarray) -> np.ndarray:
+    """For each text, how like its best candidate it is, by the method and by closeness together."""
+    best = np.arange(len(closeness)), scores.overall.argmax(axis=1)
+    return scores.resemblance[best] + _CLOSENESS_WEIGHT * closeness[best]
 
 
 def fit_closed_set(
@@ -60,27 +57,22 @@ def fit_closed_set(
 
 def fit_open_set(
     closed: AttributionCalibrator,
-    with_author: np.ndarray,
-    without_author: np.ndarray,
+    values: np.ndarray,
+    is_own: np.ndarray,
     sample_weight: np.ndarray,
     works: int,
+    pairs: int,
     prior: float,
 ) -> AttributionCalibrator:
-    """From the open-set features of the same samples, with their author among the candidates and without.
+    """Fit to the likeness `values` of trials, in which `is_own` marks those whose author was among the candidates.
 
-    Each feature gets a sigmoid of its own, and a second fit scales the sum of their logits. In a joint fit, the feature
-    that does best against the other candidates could silence the one that tells a text from another century.
+    A stranger has the probability `prior` beforehand. The trials set only so many `pairs` of a stranger and a candidate
+    against each other. By the rule of succession, one in pairs + 2 may be more alike than any of those, and pass.
     """
-    features = np.concatenate([with_author, without_author])
-    targets = platt_targets(np.repeat([[True], [False]], len(with_author), axis=0), works, True, np.float64)[:, 0]
-    balanced = np.tile(sample_weight / sample_weight.sum() / 2, 2)
-
-    def fit(values: np.ndarray) -> tuple[float, float]:
-        centre, spread = values.mean(), values.std() + 1e-9
-        (slope,), bias = fit_sigmoid((values[:, None] - centre) / spread, targets, balanced)
-        return slope / spread, bias - slope * centre / spread
-
-    slopes = np.array([fit(values)[0] for values in features.T])
-    scale, bias = fit(features @ slopes)
-    first, second = (scale * slopes).tolist()
-    return replace(closed, slopes=(first, second), bias=float(bias + np.log((1 - prior) / prior)))
+    targets = platt_targets(is_own[:, None], works, True, np.float64)[:, 0]
+    balanced = sample_weight / np.bincount(is_own, sample_weight)[is_own.astype(int)] / 2
+    centre, spread = balanced @ values, values.std() + 1e-9
+    (slope,), bias = fit_sigmoid((values[:, None] - centre) / spread, targets, balanced)
+    slope, bias = (slope / spread, bias - slope * centre / spread) if slope > 0 else (0.0, 0.0)
+    odds = np.log((1 - prior) / prior)
+    return replace(closed, slope=float(slope), bias=float(bias + odds), ceiling=(pairs + 1) / (pairs + 2))

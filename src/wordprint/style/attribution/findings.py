@@ -57,7 +57,7 @@ def find_authors(
     texts, works = [texts[row] for row in rows], works[rows]
     scores = validation.method.score(texts, works)
     overall = scores.overall
-    probabilities = validation.probabilities(texts, works, overall)
+    probabilities = validation.probabilities(texts, works, scores)
     has_name = is_named(probabilities)
     stable = stability(known, settings.word_list, texts, works, validation.method.members, scores)
     words = deciding_words(known, validation.method, texts, works, overall)

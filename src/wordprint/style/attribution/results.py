@@ -60,7 +60,7 @@ class ErrorRate:
     refused: float | None = None
     """In an open set, the share of samples that got "none of these" though their author was a candidate."""
     strangers_accepted: float | None = None
-    """In an open set of three or more, the share that got a name though their author was left out altogether."""
+    """In an open set of three or more, or with a background, the share that got a name with their author left out."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,7 @@ class DecidingWord:
 
     word: str
     weight: float
+    """How much it favours the first in the ranking over the second, which every deciding word does."""
     questioned: float
     first: float
     second: float
@@ -109,6 +110,8 @@ class Window:
     confidence: float
     probabilities: tuple[float, ...]
     """One for each candidate, in order. In an open set, what they lack of 1 is the probability of a stranger."""
+    opening: str = ""
+    """Its first words, as they were written."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +121,9 @@ class AttributedSpan:
     label: str | None
     confidence: float
     """The mean confidence of its windows."""
+    opening: str = ""
+    closing: str = ""
+    """Its first and its last words, as they were written."""
 
 
 @dataclass(frozen=True)
@@ -168,6 +174,8 @@ class Attribution(Displayed):
     record: CaseRecord
     corpora: tuple[Corpus, Corpus] = field(metadata=DETAIL, repr=False, compare=False)
     """The known and the questioned texts, from which a report draws its tree."""
+    background: int = 0
+    """How many writers of a background stood in for strangers."""
 
     @property
     def labels(self) -> list[str | None]:
@@ -203,7 +211,7 @@ class Attribution(Displayed):
         return arrays.table(columns)
 
     def windows_table(self, top: int = 1) -> pa.Table:
-        """The same for each rolling window, with its `start` and `end`. A text too short for one keeps a row."""
+        """The same for each rolling window, with its `start`, `end` and `opening`. A text too short keeps a row."""
         nothing = (0.0,) * len(self.candidates)
         rows = [
             (finding.id, window)
@@ -221,6 +229,7 @@ class Attribution(Displayed):
             columns |= {f"label_{place}": arrays.strings(labels), f"confidence_{place}": _shares(shares)}
         columns["start"] = arrays.numbers(np.array([window.start for window in windows]))
         columns["end"] = arrays.numbers(np.array([window.end for window in windows]))
+        columns["opening"] = arrays.strings([window.opening for window in windows])
         return arrays.table(columns)
 
 

@@ -1,5 +1,6 @@
 """Attributing overlapping windows of one text, to find where one author gives way to another."""
 
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -15,6 +16,8 @@ MOST_WINDOWS = 20_000
 _NARROWEST, _WIDEST = 500, 5000
 _WORDS_AT_ONCE = 2_000_000
 _WINDOWS_A_TEXT, _STEPS_A_WINDOW = 6, 5
+_QUOTED_WORDS, _MOST_QUOTED = 10, 200
+"""A passage is shown by so many words at each end, in at most so many characters."""
 
 
 def window_for(words: int, asked: int | None) -> int:
@@ -39,14 +42,29 @@ def roll(
     texts, works = [text.cut(start, start + size) for start in starts], np.full(len(starts), work)
     each = max(_WORDS_AT_ONCE // size, 1)
     batches = [(texts[first : first + each], works[first : first + each]) for first in range(0, len(texts), each)]
-    probabilities = np.vstack(
-        [validation.probabilities(*batch, validation.method.score(*batch).overall) for batch in batches]
-    )
+    probabilities = np.vstack([validation.probabilities(*batch, validation.method.score(*batch)) for batch in batches])
     windows = tuple(
         Window(start + 1, start + size, candidates[row.argmax()] if named else None, row.max().item(), (*row.tolist(),))
         for start, row, named in zip(starts, probabilities, is_named(probabilities), strict=True)
     )
     return Rolling(size, step, windows, _stretches(windows), validation.at(sample_length(size)).error)
+
+
+def quoted(rolled: Rolling, text: Passage) -> Rolling:
+    """The same, with the words that open each window and that open and close each stretch, from the text as written."""
+
+    def words(start: int, stop: int) -> str:
+        return " ".join(str(text.cut(min(start, len(text)), stop).utf8, "utf-8").split())[:_MOST_QUOTED]
+
+    def opening(each: Window | AttributedSpan) -> str:
+        return words(each.start - 1, min(each.start - 1 + _QUOTED_WORDS, each.end))
+
+    stretches = (
+        replace(each, opening=opening(each), closing=words(max(each.end - _QUOTED_WORDS, each.start - 1), each.end))
+        for each in rolled.stretches
+    )
+    windows = (replace(each, opening=opening(each)) for each in rolled.windows)
+    return replace(rolled, windows=tuple(windows), stretches=tuple(stretches))
 
 
 def _stretches(windows: tuple[Window, ...]) -> tuple[AttributedSpan, ...]:

@@ -11,14 +11,16 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError, SettingError
 from wordprint.io.options import ReadOptions, take_reading
 from wordprint.runtime.limits import limits, serial_blas
-from wordprint.runtime.wording import listed
+from wordprint.runtime.wording import listed, names_flags, option
 from wordprint.style import passages
+from wordprint.style.attribution.background import prepare_background
 from wordprint.style.attribution.cross_validation import CrossValidation
 from wordprint.style.attribution.findings import find_authors
 from wordprint.style.attribution.known import KnownCorpus, KnownTexts, prepare_known
 from wordprint.style.attribution.language import in_another_language
 from wordprint.style.attribution.methods.method import NO_WORK
 from wordprint.style.attribution.results import Attribution, Candidate, ErrorRate
+from wordprint.style.attribution.rolling import quoted
 from wordprint.style.attribution.settings import ENSEMBLE, AttributionSettings
 from wordprint.style.cautions import Caution
 from wordprint.style.controls import Controls, take_controls
@@ -30,28 +32,34 @@ from wordprint.style.record import case_record
 
 
 def attribute(
-    known: Any, questioned: Any, *, seed: int = 0, threads: int | None = None, **keywords: Any
+    known: Any, questioned: Any, *, background: Any = None, seed: int = 0, threads: int | None = None, **keywords: Any
 ) -> Attribution:
-    """Rank the authors of the known texts for each questioned text.
+    """Rank the authors of the known texts for each questioned text, or find that none of them wrote it.
 
     Args:
         known: Texts labelled by author. It is a Corpus or anything that `read` takes.
         questioned: The texts to attribute, in any of the same forms. Each file or row is one text.
+        background: Texts of the same kind by people who are not candidates, with or without labels. They help to tell
+            a stranger from a candidate.
         seed: Only goes into the case record, since no step is random.
         threads: The most threads to use. It does not change the answer.
-        **keywords: The fields of `AttributionSettings`, such as `method="delta"`, `open_set=True` and `rolling=True`,
+        **keywords: The fields of `AttributionSettings`, such as `method="delta"`, `open_set=False` and `rolling=True`,
             the controls `word_list`, `stop_words`, `lemmas`, `no_dialogue` and `no_punctuation`,
-            and the keywords of `read`, which say how to read both inputs.
+            and the keywords of `read`, which say how to read the inputs.
 
     Returns:
         The answers in `.labels` and `.confidence`, and in `.findings` each text's ranking, error rate, stability and
         deciding words.
     """
     options, (controls, settings) = take_reading(keywords), _take_settings(keywords)
-    refuse_frequencies(options.encoding, known, questioned)
-    check_encoding(options, known, questioned)
+    if background is not None and not settings.open_set:
+        closed = option("closed_set") if names_flags() else "open_set=False"
+        raise SettingError(f"{option('background')} shows what strangers are like, but {closed} rules them out.")
+    inputs = {"known": known, "questioned": questioned} | ({} if background is None else {"background": background})
+    refuse_frequencies(options.encoding, *inputs.values())
+    check_encoding(options, *inputs.values())
     with limits(threads):
-        return _attribute(known, questioned, options, controls, settings, seed)
+        return _attribute(inputs, options, controls, settings, seed)
 
 
 def _take_settings(keywords: dict[str, Any]) -> tuple[Controls, AttributionSettings]:
@@ -64,30 +72,39 @@ def _take_settings(keywords: dict[str, Any]) -> tuple[Controls, AttributionSetti
 
 
 def _attribute(
-    known: Any, questioned: Any, options: ReadOptions, controls: Controls, settings: AttributionSettings, seed: int
+    inputs: dict[str, Any], options: ReadOptions, controls: Controls, settings: AttributionSettings, seed: int
 ) -> Attribution:
-    corpus = controls.select(load_input(known, replace(options, labelled=True)))
-    asked = controls.select(_read_questioned(questioned, corpus, options))
+    corpus = controls.select(load_input(inputs["known"], replace(options, labelled=True)))
+    asked = controls.select(_read_questioned(inputs["questioned"], corpus, options))
     prepared = prepare_known(corpus, settings.typography)
     texts = passages.passages(passages.normalised_texts(asked, settings.typography))
     notes = [*corpus.origin.notes, *asked.origin.notes, *prepared.notes, *controls.notes]
+    read, others = {"known": corpus, "questioned": asked}, []
+    if "background" in inputs:
+        read["background"] = controls.select(_read_background(inputs["background"], corpus, options))
+        notes += read["background"].origin.notes
+        others = controls.apply(prepare_background(read["background"], prepared, texts, settings.typography, notes))
     case, works = _works_to_leave_out(prepared, texts, asked.ids, notes)
     # Copies and other languages are recognised in the texts as they were written, and style in what the controls leave.
     unlike = in_another_language(case.texts, texts)
     case, texts = replace(case, texts=controls.apply(case.texts)), controls.apply(texts)
     notes += controls.unused(case.texts)
     with serial_blas():
-        validation = _cross_validation(replace(prepared, known=case), settings)
+        validation = _cross_validation(replace(prepared, known=case), settings, others)
         findings = find_authors(case, validation, settings, texts, works, asked.ids, unlike)
+    if settings.rolling:
+        written = zip(findings, passages.passages(passages.normalised_texts(asked, typography=True)), strict=True)
+        findings = [replace(each, rolling=each.rolling and quoted(each.rolling, text)) for each, text in written]
     counts = zip(case.candidates, prepared.known.work_counts.tolist(), case.words.tolist(), strict=True)
     return Attribution(
         settings.method,
         settings.open_set,
         tuple(Candidate(*each) for each in counts),
         tuple(findings),
-        tuple(dict.fromkeys(notes + _cautions(validation, len(case.candidates), settings))),
-        case_record({"known": (known, corpus), "questioned": (questioned, asked)}, settings, seed, options, controls),
+        tuple(dict.fromkeys(notes + _cautions(validation, len(case.candidates), settings.open_set and not others))),
+        case_record({role: (inputs[role], each) for role, each in read.items()}, settings, seed, options, controls),
         (corpus, asked),
+        len(others),
     )
 
 
@@ -106,7 +123,7 @@ def error_rate(known: Any, length: int | None = None, **keywords: Any) -> ErrorR
     prepared = prepare_known(corpus, settings.typography)
     prepared = replace(prepared, known=replace(prepared.known, texts=controls.apply(prepared.known.texts)))
     with serial_blas():
-        error = _cross_validation(prepared, settings).at(length or int(prepared.known.words.sum())).error
+        error = _cross_validation(prepared, settings, []).at(length or int(prepared.known.words.sum())).error
     if error is None:
         raise DataError(f"{corpus.origin.name}: no candidate has a second work, so none can be left out.")
     return error
@@ -122,9 +139,15 @@ def _read_questioned(data: Any, known: Corpus, options: ReadOptions) -> Corpus:
     return asked
 
 
-def _cross_validation(prepared: KnownCorpus, settings: AttributionSettings) -> CrossValidation:
+def _read_background(data: Any, known: Corpus, options: ReadOptions) -> Corpus:
+    """Its columns may be named as those of the known texts are, but it needs no labels. A file is one text."""
+    own = ReadOptions(text=options.text, encoding=options.encoding, like=known.origin)
+    return load_input(data, own if isinstance(data, Corpus) else replace(own, unit="document"))
+
+
+def _cross_validation(prepared: KnownCorpus, settings: AttributionSettings, others: list[Passage]) -> CrossValidation:
     first_ids = dict(zip(prepared.known.works.tolist()[::-1], prepared.ids[::-1], strict=True))
-    return CrossValidation(prepared.known, settings.fit, first_ids, settings.open_set)
+    return CrossValidation(prepared.known, settings.fit, first_ids, settings.open_set, others)
 
 
 def _works_to_leave_out(
@@ -161,7 +184,7 @@ def _with_sources(id_: str, sources: list[int], prepared: KnownCorpus) -> str:
     return f"{id_} ({listed([prepared.ids[source] for source in sources], 1)})"
 
 
-def _cautions(validation: CrossValidation, candidates: int, settings: AttributionSettings) -> list[str]:
+def _cautions(validation: CrossValidation, candidates: int, lacks_background: bool) -> list[str]:
     notes = []
     if len(validation.untested) == candidates:
         notes.append("There is no error rate: that needs a second work by a candidate, to leave out.")
@@ -169,9 +192,9 @@ def _cautions(validation: CrossValidation, candidates: int, settings: Attributio
         notes.append(f"The error rate leaves out {listed(validation.untested, 5)}, with no second work to test on.")
     if validation.within_works:
         notes.append("The probabilities are rough. They come from parts of one work, which share its subject.")
-    if settings.open_set and candidates == 2:
+    if lacks_background and candidates == 2:
         notes.append(
-            'With two candidates, "none of these" only means that a text is as like the one as the other. '
-            "Add other writers of the same kind to the known texts, or use verify."
+            "Two candidates show little of how strangers write, so neither can get over 75%. "
+            f"Give other writers of the same kind with {option('background')}."
         )
     return [*map(Caution, notes)]

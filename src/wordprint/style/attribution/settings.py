@@ -28,8 +28,8 @@ class AttributionSettings:
     culling: float = 0
     sample: int | None = None
     """For a distance: cut the known texts into samples of so many words."""
-    open_set: bool = False
-    """Allow the answer that no candidate wrote a text."""
+    open_set: bool = True
+    """Allow the answer that no candidate wrote a text. Turn it off only if one of them must have."""
     rolling: bool = False
     """Also attribute overlapping windows of `window` words, which start `step` words apart."""
     window: int | None = None

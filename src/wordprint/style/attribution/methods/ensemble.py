@@ -42,6 +42,11 @@ class _Member:
             yield self.vectorizer.vectors(texts[start : start + _TEXTS_AT_ONCE])
 
 
+def _resemblance(scores: np.ndarray) -> np.ndarray:
+    """The mean score by words and by characters. Strangers pass for a candidate more easily in the other two views."""
+    return scores[:2].sum(axis=0) / (VIEWS[0].weight + VIEWS[1].weight)
+
+
 class ViewEnsemble(AttributionMethod):
     members = tuple(view.name for view in VIEWS)
 
@@ -61,17 +66,18 @@ class ViewEnsemble(AttributionMethod):
 
     def score(self, texts: Sequence[Passage], works: np.ndarray, authors: np.ndarray | None = None) -> CandidateScores:
         scores = np.zeros((len(VIEWS), len(texts), len(self._rows.candidates)))
-        without_author, texts = np.zeros(scores.shape[1:]), self._name_mask.apply(texts)
-        for member, own in zip(self._members, scores, strict=True):
+        without_author, texts = np.zeros(scores.shape), self._name_mask.apply(texts)
+        for member, own, others in zip(self._members, scores, without_author, strict=True):
             kernel = np.vstack([block @ member.rows.T for block in member.blocks(texts)])
             for work in np.unique(works):
                 solution = member.ridge.without(self._rows.works == work)
                 own[works == work] = member.weight * solution.scores(kernel[works == work])
             for author in np.unique(authors) if authors is not None else ():
                 solution = member.ridge.without(self._rows.authors == author)
-                without_author[authors == author] += member.weight * solution.scores(kernel[authors == author])
-                without_author[authors == author, author] = -np.inf
-        return CandidateScores(scores, without_author / len(VIEWS))
+                others[authors == author] = member.weight * solution.scores(kernel[authors == author])
+                others[authors == author, author] = -np.inf
+        without = None if authors is None else CandidateScores(without_author, _resemblance(without_author))
+        return CandidateScores(scores, _resemblance(scores), without_author=without)
 
     def contributions(
         self, texts: Sequence[Passage], works: np.ndarray, pairs: np.ndarray, most: int

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,13 +20,31 @@ class CandidateScores:
 
     members: np.ndarray
     """Shape (members of the method, texts, candidates)."""
-    without_author: np.ndarray
-    """Texts by candidates, with all of the text's author left out. That author gets minus infinity."""
+    resemblance: np.ndarray
+    """Texts by candidates: the form of the scores that best tells a candidate's text from a stranger's."""
     distances: np.ndarray | None = None
+    without_author: "CandidateScores | None" = None
+    """The scores with all of each text's author left out, who gets minus infinity."""
 
     @property
     def overall(self) -> np.ndarray:
         return self.members.mean(axis=0)
+
+    def first(self, count: int) -> "CandidateScores":
+        """The scores of the first `count` candidates."""
+        return self._select(np.s_[..., :count])
+
+    def take(self, rows: np.ndarray) -> "CandidateScores":
+        """The scores of these texts."""
+        return self._select(np.s_[..., rows, :])
+
+    def _select(self, index: tuple[Any, ...]) -> "CandidateScores":
+        return CandidateScores(
+            self.members[index],
+            self.resemblance[index],
+            None if self.distances is None else self.distances[index],
+            self.without_author and self.without_author._select(index),
+        )
 
 
 @dataclass(frozen=True, eq=False)

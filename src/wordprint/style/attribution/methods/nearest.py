@@ -72,8 +72,8 @@ class Nearest(AttributionMethod):
     def score(self, texts: Sequence[Passage], works: np.ndarray, authors: np.ndarray | None = None) -> CandidateScores:
         known, percent = self._frequencies.known, self._frequencies.percent(texts)
         nearest = self._distances(percent, works, known.works)
-        without_author = nearest if authors is None else self._distances(percent, authors, known.authors)
-        return CandidateScores(_relative(nearest)[None], _relative(without_author), nearest)
+        without = None if authors is None else _scores(self._distances(percent, authors, known.authors))
+        return replace(_scores(nearest), without_author=without)
 
     def contributions(
         self, texts: Sequence[Passage], works: np.ndarray, pairs: np.ndarray, most: int
@@ -91,7 +91,8 @@ class Nearest(AttributionMethod):
         return found
 
 
-def _relative(nearest: np.ndarray) -> np.ndarray:
+def _scores(nearest: np.ndarray) -> CandidateScores:
     """By what share each candidate is nearer than the mean one. Unlike a distance, this hardly depends on length."""
     mean = np.mean(nearest, axis=1, where=np.isfinite(nearest), keepdims=True)
-    return (mean - nearest) / np.maximum(mean, 1e-12)
+    relative = (mean - nearest) / np.maximum(mean, 1e-12)
+    return CandidateScores(relative[None], relative, nearest)
