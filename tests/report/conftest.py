@@ -62,7 +62,7 @@ def hostile(tickets, tmp_path_factory):
         "evaluation": fitted.model.evaluate(texts[:60], labels[1:61]),
         "comparison": compare(table, ["fast", "majority"], folds=2),
         "audit": audit(table, recipe="fast"),
-        "attribution": attribute(known, asked, rolling=True, window=300),
+        "attribution": attribute(known, asked, rolling=True, window=300, open_set=False),
         "verification": verify(one, asked, background=rest),
         "map": map_texts(known),
         "contrast": contrast(known, target=authors[0], top=200),
