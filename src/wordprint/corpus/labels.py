@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import pyarrow as pa
@@ -14,8 +14,10 @@ from wordprint.errors import DataError
 from wordprint.runtime.wording import listed, option
 
 _SEPARATORS = frozenset("|;,#+")
+_FEW_LABELS = 4  # Among more labels than this, a single one that looks joined is more likely a name.
+_MANY_JOINED = 10  # This many joined labels are no coincidence, even if most others hold a part that is never alone.
 _WHOLE_FLOAT = re.compile(r"(0|-?[1-9][0-9]*)\.0+")
-_STRUCTURE = re.compile(r"""\[\s*(?:[\[({]|\d+\s*,|(["']).*\1\s*[,\]])|\{\s*(["']).*\2\s*:""")
+_STRUCTURE = re.compile(r"""\[\s*(?:[\[({]|\d+\s*,(?![^\]]*\)$)|(["']).*\1\s*[,\]])|\{\s*(["']).*\2\s*:""")
 _SPAN = re.compile(r"""[\[(]\s*\d+,\s*\d+,\s*["']|["']start(?:_?offset|_?pos)?["']\s*:""", re.IGNORECASE)
 _WORD_TAG = re.compile(r"O|[BIESLU]-.+")
 
@@ -85,7 +87,7 @@ def _commonest_spellings(counts: Counter[str]) -> tuple[dict[str, str], tuple[st
     return spelling, (note,) if merged else ()
 
 
-def find_joined(labels: Iterable[str], known: Container[str]) -> tuple[str, str, list[str]] | None:
+def find_joined(labels: Iterable[str], known: Collection[str]) -> tuple[str, str, list[str]] | None:
     """A label that joins several `known` ones, with its separator and those parts. `known` holds folded labels."""
     folded = {label: fold_label(label) for label in sorted(labels)}
     marks = "".join(
@@ -107,7 +109,9 @@ def find_joined(labels: Iterable[str], known: Container[str]) -> tuple[str, str,
                 joined[separator].append((label, separator, alone))
     for separator in sorted(joined, key=lambda each: (-len(each), each)):
         # Spaces, dashes and the like are also found inside names, such as `Science Fiction` among many genres.
-        if separator in _SEPARATORS or 2 * len(joined[separator]) >= holding[separator]:
+        count = len(joined[separator])
+        usual = 2 * count >= holding[separator] and (count > 1 or len(known) <= _FEW_LABELS)
+        if separator in _SEPARATORS or usual or count >= _MANY_JOINED:
             return joined[separator][0]
     return None
 
