@@ -1,9 +1,11 @@
 """The forms that labels take in any table, and faults that would give wrong labels in silence."""
 
+import io
 import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
 
@@ -66,11 +68,21 @@ def test_joined_labels_are_refused_whatever_the_separator(separator):
         ["C", "C++", "C#"],
         ["1", "2", "1-2", "1.2", "-1"],
         ["Science", "Fiction", "Science Fiction", "True Crime", "Young Adult"],
+        ["credit", "card", "credit card", "loan", "savings"],
+        ["C", "C++", "C/C++", "Java", "Go"],
+        ["1.0", "1.1", "1.10"],
         ["[urgent]", "{none}"],
+        ["[0, 18)", "[18, 65)"],
     ],
 )
 def test_names_that_hold_separators_are_kept(labels):
     assert labels_of(labels) == labels
+
+
+def test_many_joined_labels_are_refused_though_most_parts_never_stand_alone():
+    tags = [*"abcde", *(f"{x} {y}" for x in "abcde" for y in "abcdeuvwxyz" if x < y)]
+    with pytest.raises(DataError, match="looks like several"):
+        read(tags, tags)
 
 
 def test_a_list_with_a_new_value_in_each_row_is_not_trained_on():
@@ -87,6 +99,15 @@ def test_repeated_columns_hold_a_texts_labels(tmp_path):
         assert read(tmp_path, **reading).labels == [["cards", "login"], ["login"], None, ["parcels"]]
     assert read(read(tmp_path), label="Labels").labels == read(tmp_path).labels
     assert read(tmp_path, label="Labels", multi_label=False).labels == ["cards", "login", None, "parcels"]
+
+
+def test_pandas_names_for_repeated_columns_are_repeats_too():
+    frame = pd.read_csv(
+        io.StringIO("Summary,Labels,Labels,Q2,Q2.1\nmy card broke,cards,login,a,b\nno way in,login,,c,\n")
+    )
+    for data in frame, read(frame):
+        assert read(data).labels == read(data, label="Labels").labels == [["cards", "login"], ["login"]]
+    assert read(frame, label="Q2").labels == ["a", "c"]
 
 
 def test_label_may_be_repeated_with_multi_label(tmp_path):

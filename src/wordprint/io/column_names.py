@@ -44,6 +44,12 @@ def is_copy(name: str) -> bool:
     return base(name) != key(name)
 
 
+def is_repeat(name: str, first: str) -> bool:
+    """Whether a column had the same header as `first`. pandas calls it `Labels.1`, but `Q2.1` is another question."""
+    by_pandas = re.fullmatch(r"(.*\D)\.\d+", name)
+    return by_pandas[1] == first if by_pandas else is_copy(name) and base(name) == base(first)
+
+
 def last_word(name: str) -> str:
     """`id` for `ticket_id`, `Ticket ID` and `ticketId`."""
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))

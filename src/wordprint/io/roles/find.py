@@ -126,7 +126,7 @@ class RoleFinder:
 
     def _are_repeats(self, columns: Sequence[str]) -> bool:
         """Whether columns of one name hold a text's first label, its second and so on, and are no mere copies."""
-        if len(set(map(base, columns))) != 1 or len(columns) < 2 or not all(map(column_names.is_copy, columns[1:])):
+        if len(columns) < 2 or not all(column_names.is_repeat(column, columns[0]) for column in columns[1:]):
             return False
         if separator := self.options.multi_label or self.like.separator:
             return separator != "none"
@@ -136,7 +136,7 @@ class RoleFinder:
         """The label's columns, with the others that the header calls by the same name."""
         if not labels or column_names.is_copy(labels[0]):
             return labels
-        repeats = [x for x in self._named({base(labels[0])}) if column_names.is_copy(x)]
+        repeats = [x for x in self.free if column_names.is_repeat(x, labels[0])]
         return (*labels, *self._take(*repeats)) if self._are_repeats([*labels, *repeats]) else labels
 
     def _separator_in(self, columns: tuple[str, ...], separator: str | None) -> str | None:

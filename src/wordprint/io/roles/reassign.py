@@ -93,7 +93,11 @@ def _asked(corpus: Corpus, options: ReadOptions, held: dict[str, str]) -> Asked:
     for role in _ROLES:
         if not (given := getattr(options, role)):
             continue
-        if role == "label" and origin.indicators and column_names.is_copy(origin.indicators[-1]):
+        if (
+            role == "label"
+            and origin.indicators
+            and column_names.is_repeat(origin.indicators[-1], origin.indicators[0])
+        ):
             given = ",".join(origin.indicators) if column_names.match(given, origin.indicators[:1]) else given
         wanted = given if role == "text" else (given,)
         if role == "label" and column_names.match(given, held) is None:
