@@ -105,6 +105,10 @@ EXPORTS = {
         }
     },
     "keyed.json": BY_LABEL,
+    "texts.json": {"intents": [{"intent": y, "text": xs, "responses": ["Hello."]} for y, xs in BY_LABEL.items()]},
+    "asked.json": [{"category": y, "questions": xs} for y, xs in BY_LABEL.items()],
+    "pairs.json": [[x, {"cats": {name: name == y for name in NAMES}}] for x, y in ROWS],
+    "prompts.csv": as_csv([["Q1", "Q2"], ["Describe the problem", "Pick the nearest area:"], *ROWS]),
     "three_headers.csv": as_csv(SURVEY),
     "two_headers.csv": as_csv(SURVEY[:2] + SURVEY[3:]),
     "no_ids.csv": as_csv(row[3:4] + row[5:] for row in SURVEY),
@@ -131,7 +135,10 @@ def test_an_export_is_read_scored_and_predicted_with_no_options(save, model, nam
 @pytest.mark.parametrize(
     "records",
     [
-        [{"text": x, "label": y, "answer": "reject"} for x, y in ROWS],
+        [{"text": x, "label": y, "answer": "yes", "options": ["yes"], "accept": True} for x, y in ROWS],
+        [{"transcript": x, "label": y, "phrases": ["a b", "c d"]} for x, y in ROWS],
+        [{"text": x.split(), "label": y} for x, y in ROWS],
+        [{"text": x, "label": y, "cats": {"cards": 0.2, "login": 0.8}} for x, y in ROWS],
         [{"text": x, "label": y, "annotations": [{"note": 1}], "data": {"shop": "a"}} for x, y in ROWS],
         [{"text": x, "label": y, "examples": ["a", "b"]} for x, y in ROWS],
         [{"text": x, "label": y, "cats": {"name": "Tom"}} for x, y in ROWS],
@@ -144,9 +151,46 @@ def test_an_ordinary_table_is_not_taken_for_an_export(save, records):
     assert (corpus.texts, corpus.labels, corpus.origin.notes) == (TEXTS, LABELS, ())
 
 
-def test_an_odd_first_row_is_no_header(save):
-    rows = [["text", "label", "age", "rating"], ["Is this right?", "other", "NA", "none"], *([*x, 30, 4] for x in ROWS)]
+@pytest.mark.parametrize("cells", [("other", "NA", "none"), ("spam?", "?", "?"), ("other", "missing", "refused")])
+def test_an_odd_first_row_is_no_header(save, cells):
+    rows = [["text", "label", "age", "rating"], ["Is this right?", *cells], *([*x, 30, 4] for x in ROWS)]
     assert len(read(save("odd.csv", as_csv(rows)))) == 25
+
+
+def test_one_column_with_a_surveys_name_makes_no_survey(save):
+    rows = [["text", "status", "Distribution Channel"], *([*x, "web"] for x in ROWS)]
+    assert read(save("sales.csv", as_csv(rows))).labels == LABELS
+
+
+def test_label_studio_may_give_a_file_for_each_task_or_annotation(save, tmp_path):
+    for n, label in enumerate(LABELS[:6]):
+        save(f"synced/{n}.json", task(n, annotation(label)) if n % 2 else annotation(label, task=task(n)))
+    corpus = read(tmp_path / "synced")
+    assert (corpus.texts, corpus.labels, len(corpus.origin.notes)) == (TEXTS[:6], LABELS[:6], 1)
+
+
+def test_several_choices_are_read_without_label_studios_own_columns(save):
+    records = [{"text": TEXTS[0], "topic": "cards"}, {"text": TEXTS[1], "topic": {"choices": NAMES}}]
+    assert read(save("min.json", records), label="topic").labels == [["cards"], NAMES]
+
+
+def test_prodigy_needs_no_hashes_and_its_answer_may_be_the_label(save):
+    answers = [("cards", "accept"), ("login", "reject")]
+    path = save("a.jsonl", as_lines({"text": x, "label": x, "answer": answer} for x, answer in answers))
+    assert (read(path).labels, read(path, label="answer").labels) == (["cards", None], ["accept", "reject"])
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        lambda given: {"data": "a", "label": given, "source": "web"},
+        lambda given: {"text": "a", "labels": given, "meta": {"source": "web"}, "annotation_approver": None},
+        lambda given: {"text": "a", "annotations": [{"label": x, "user": 1} for x in given], "annotation_approver": 1},
+    ],
+)
+def test_older_versions_of_doccano(save, record):
+    path = save("old.jsonl", as_lines({"id": n} | record(given) for n, given in enumerate([[5], [6], []])))
+    assert read(path, text=next(iter(record([])))).labels == ["5", "6", None]
 
 
 def test_survey_headers_go_from_workbooks_and_frames(save, tmp_path):

@@ -46,7 +46,7 @@ def open_adapted(
 ) -> RawTable:
     """Open a table, which may be an export. `alone` says whether it is the only file of the input."""
     if kind == "json":
-        table = open_json(source, wanted, lambda document: intents.unwrap(document, wanted))
+        table = open_json(source, wanted, lambda value: label_studio.unwrap(value) or intents.unwrap(value, wanted))
     else:
         table = open_table(source, kind, wanted | surveys.HEADER_KEYS)
     if kind in ("delimited", "excel"):

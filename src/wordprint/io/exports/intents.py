@@ -14,6 +14,7 @@ from wordprint.io.tables.raw import RawTable, cell
 
 _NAMES = ("intent", "intentname", "tag", "label", "category", "name")
 _EXAMPLES = ("examples", "patterns", "utterances", "samples", "sampleutterances", "trainingphrases", "phrases", "texts")
+_UNDER_A_LABEL = ("text", "sentences", "questions", "queries", "inputs")  # Beside a mere `name`, these are a document.
 _DEPTH = 3  # Alexa's list lies deepest, at interactionModel.languageModel.intents.
 
 
@@ -24,8 +25,9 @@ def _field(keys: Iterable[str], choices: tuple[str, ...]) -> str | None:
 
 def _fields(keys: Iterable[str]) -> tuple[str, str] | None:
     """The fields of an intent's name and its examples. A record with a text of its own is an ordinary row."""
-    name, examples = _field(keys, _NAMES), _field(keys, _EXAMPLES)
-    ordinary = (column_names.TEXT - {"texts", "description", "title"}) & set(map(column_names.key, keys))
+    name = _field(keys, _NAMES)
+    examples = _field(keys, _EXAMPLES + _UNDER_A_LABEL * (column_names.key(name or "") != "name"))
+    ordinary = (column_names.TEXT - {"description", "title"}) & {column_names.key(x) for x in keys if x != examples}
     return (name, examples) if name and examples and not ordinary else None
 
 
@@ -52,12 +54,13 @@ def _is_keyed_by_label(document: dict[str, Any], wanted: frozenset[str]) -> bool
     if len(keys) < 2 or keys & {"text", "label", *wanted}:
         return False
     if all(isinstance(value, dict) for value in values):
-        return all(_fields(["name", *x]) and isinstance(x[_field(x, _EXAMPLES)], list) for x in values)
+        return all(_fields(["name", *x]) and isinstance(x.get(_field(x, _EXAMPLES)), list) for x in values)
     if not all(isinstance(value, list) and all(isinstance(item, str) for item in value) for value in values):
         return False
+    prose = all(profile(arrays.strings(value)).prose for value in values)
     if len(set(map(len, values))) > 1:
-        return 2 * len(keys & column_names.ROLES) < len(keys)
-    return not keys & column_names.ROLES and all(profile(arrays.strings(value)).prose for value in values)
+        return prose or 2 * len(keys & column_names.ROLES) < len(keys)
+    return prose and not keys & column_names.ROLES
 
 
 def adapt(table: RawTable, options: ReadOptions) -> RawTable | None:
@@ -65,6 +68,10 @@ def adapt(table: RawTable, options: ReadOptions) -> RawTable | None:
     if not fields or not holds_lists(table, fields[1]) or set(options.text) - {"text"}:
         return None
     name, examples = fields
+    # An intent is listed about once. Records whose labels repeat are ordinary rows that happen to hold a list.
+    names = next((batch[name].to_pylist() for batch, _ in table.batches() if len(batch)), [])
+    if 2 * len(set(map(str, names))) <= len(names):
+        return None
     rows = [
         {"text": _text(example, table.name), name: record[name]}
         for record, _ in numbered_records(table)

@@ -21,13 +21,28 @@ _BOOKKEEPING = frozenset({"annotationid", "annotator", "createdat", "updatedat",
 _KINDS = ("choices", "taxonomy", "rating", "number")
 
 
+def unwrap(document: Any) -> list[Record] | None:
+    """The task in a file of its own, as synced storage holds it: around its annotations, or inside one of them."""
+    if isinstance(document, dict) and "result" in document and isinstance(document.get("task"), dict):
+        document = document["task"] | {"annotations": [document]}
+    if not (isinstance(document, dict) and isinstance(document.get("data"), dict)):
+        return None
+    done = document.get("annotations", document.get("completions"))
+    return [document] if isinstance(done, list) and all("result" in each for each in objects(done)) else None
+
+
 def adapt(table: RawTable, options: ReadOptions) -> RawTable | None:
     columns = table.schema.names
     field = next((name for name in ("annotations", "completions") if holds_lists(table, name)), None)
     if field and any(name.startswith("data.") for name in columns):
         return _from_tasks(table, field, options)
     own = {key: name for name in columns if (key := column_names.key(name)) in _BOOKKEEPING}
-    if "leadtime" in own and own.keys() & {"annotator", "annotationid"}:
+    several = any(
+        holds_lists(table, name) and name.removesuffix(".choices") in columns
+        for name in columns
+        if name.endswith(".choices")
+    )
+    if several or ("leadtime" in own and own.keys() & {"annotator", "annotationid"}):
         return _from_annotations(replace(table, bookkeeping=frozenset(own.values())), options)
     return None
 
@@ -107,5 +122,6 @@ def _merged(table: RawTable, tasks: list[Task]) -> RawTable:
             row[control] = answer
         if ties := sum(bool(each) and answer is None for each, answer in zip(votes, answers, strict=True)):
             notes.append(f"{table.name}: {control} is left blank for {counted(ties, 'task')} whose annotators tie.")
-    read = f"{table.name} was read as a Label Studio export of {counted(len(rows), 'task')}."
-    return from_rows(table, rows, [number for _, number, _ in tasks], [read, *notes], table.schema.names)
+    if len(rows) > 1:  # A folder with a file for each task would otherwise get a note for each.
+        notes.insert(0, f"{table.name} was read as a Label Studio export of {len(rows):,} tasks.")
+    return from_rows(table, rows, [number for _, number, _ in tasks], notes, table.schema.names)

@@ -12,7 +12,10 @@ from wordprint.io.tables.records import Record
 def adapt(table: RawTable, options: ReadOptions) -> RawTable | None:
     columns = set(table.schema.names)
     marked = columns & {"_input_hash", "_task_hash", "_view_id"} or {"accept", "options"} <= columns
-    if options.labelled is False or not (marked and {"text", "answer"} <= columns):
+    label = options.label or (options.like and options.like.label)
+    if options.labelled is False or label == "answer" or not {"text", "answer"} <= columns:
+        return None
+    if not ((marked or "label" in columns) and _holds_answers(table)):
         return None
     by_text: dict[str, list[Record]] = defaultdict(list)
     numbers: dict[str, int | None] = {}
@@ -37,6 +40,12 @@ def adapt(table: RawTable, options: ReadOptions) -> RawTable | None:
     adapted = from_rows(table, rows, list(numbers.values()), [note])
     only_spans = "spans" in columns and not any(labels)
     return replace(adapted, label_columns=("spans" if only_spans else column,))
+
+
+def _holds_answers(table: RawTable) -> bool:
+    """Whether the first batch's column `answer` has Prodigy's three answers and no others."""
+    first = next((batch["answer"].to_pylist() for batch, _ in table.batches() if len(batch)), [])
+    return any(first) and all(answer in ("accept", "reject", "ignore") for answer in first if answer)
 
 
 def _labels(records: list[Record], negative: str | None) -> Labels:

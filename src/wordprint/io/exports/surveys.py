@@ -21,6 +21,7 @@ _BOOKKEEPING = re.compile(
 )
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
 _NUMBER_OR_DATE = re.compile(r"[\d\s.,:/+TZ-]*\d[\d\s.,:/+TZ-]*([AP]M)?")
+_CODE = re.compile(r"(?:Q|QID|V|VAR)\d[\w.]*", re.IGNORECASE)
 _SAMPLE_ROWS = 50
 _ENOUGH_ROWS = 5  # Fewer values than this say too little of what a column holds.
 
@@ -28,7 +29,11 @@ _ENOUGH_ROWS = 5  # Fewer values than this say too little of what a column holds
 def adapt(table: RawTable) -> RawTable:
     keys = {column_names.key(name): name for name in table.schema.names}
     monkey = {"respondentid", "collectorid"} <= keys.keys()
-    if monkey or {"startdate", "enddate", "responseid"} <= keys.keys() or "distributionchannel" in keys:
+    if (
+        monkey
+        or {"startdate", "enddate", "responseid"} <= keys.keys()
+        or {"distributionchannel", "userlanguage"} <= keys.keys()
+    ):
         table = replace(table, bookkeeping=frozenset(keys[key] for key in keys if _BOOKKEEPING.fullmatch(key)))
     if monkey:
         first = next((row for batch, _ in table.batches() for row in batch.slice(0, 1).to_pylist()), None)
@@ -76,7 +81,8 @@ def _is_header(sample: pa.Table, at: int, data_from: int) -> bool:
 
     A header has words above numbers or dates, a column's own name, or a question above answers that repeat.
     """
-    signs = 0
+    # Where a column is named `text`, the names are no codes, and a word above numbers stands for a missing value.
+    signs, named = 0, "text" in map(column_names.key, sample.column_names)
     for name, column in zip(sample.column_names, sample.columns, strict=True):
         if not (cell := (column[at].as_py() or "").strip() if at < len(column) else ""):
             continue
@@ -88,6 +94,9 @@ def _is_header(sample: pa.Table, at: int, data_from: int) -> bool:
         if column_names.key(cell) == column_names.key(name):
             signs += 1
         elif len(values) >= _ENOUGH_ROWS and cell.casefold() not in ("na", "n/a", "nan", "null", "none", "unknown"):
-            signs += any(map(str.isalpha, cell)) and all(map(_NUMBER_OR_DATE.fullmatch, values))
-            signs += 2 * (cell.endswith("?") and 3 * len(set(values)) <= len(values) and "?" not in "".join(values))
+            signs += not named and any(map(str.isalpha, cell)) and all(map(_NUMBER_OR_DATE.fullmatch, values))
+            question = cell.endswith("?") and " " in cell and "?" not in "".join(values)
+            prompt = bool(_CODE.fullmatch(name)) and cell.count(" ") > 1 + max(value.count(" ") for value in values)
+            answers = column_names.key(name) != "text" and 3 * len(set(values)) <= len(values)
+            signs += 2 * (answers and (question or prompt))
     return signs >= 2

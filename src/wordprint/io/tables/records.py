@@ -21,7 +21,7 @@ def flat(value: Any, name: str) -> Record:
     if not isinstance(value, Mapping):
         if is_list(value):
             _check_depth(value, name)
-            return {str(position): item for position, item in enumerate(value, 1)}
+            return flat({str(position): item for position, item in enumerate(value, 1)}, name)
         return {"text": value}
     if all(type(key) is str and type(item) is str for key, item in value.items()):
         return dict(value)
