@@ -103,15 +103,15 @@ def _label(cell: Label | None, separator: str | None) -> Label | None:
 
 def label_names(labels: Iterable[Label | None]) -> list[str]:
     """The different names among labels and lists of labels, in the order of their first use."""
-    return list(dict.fromkeys(name for label in labels for name in _as_list(label) or ()))
+    return list(dict.fromkeys(name for label in labels for name in as_list(label) or ()))
 
 
-def _as_list(label: Label | None) -> list[str] | None:
+def as_list(label: Label | None) -> list[str] | None:
     return [label] if isinstance(label, str) else label
 
 
 def _folded(label: Label | None) -> frozenset[str]:
-    return frozenset(map(fold_label, _as_list(label) or ()))
+    return frozenset(map(fold_label, as_list(label) or ()))
 
 
 def without_other_labels(corpus: Corpus, names: Collection[str], options: ReadOptions) -> Corpus:
@@ -201,7 +201,7 @@ def _labelled(
 ) -> Corpus:
     origin = corpus.origin
     if corpus.multi_label or any(isinstance(label, list) for label in labels):
-        column = arrays.string_lists([_as_list(label) for label in labels])
+        column = arrays.string_lists([as_list(label) for label in labels])
     else:
         column = arrays.strings([label if isinstance(label, str) else None for label in labels], pa.string())
     if not corpus.has("label"):

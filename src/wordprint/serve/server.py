@@ -8,9 +8,11 @@ import os
 import socket
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from wordprint.errors import SettingError
 from wordprint.model.model import Model
@@ -18,6 +20,7 @@ from wordprint.runtime.wording import option
 from wordprint.serve import answers
 from wordprint.serve.app import create_app
 from wordprint.serve.connection import Connection
+from wordprint.serve.guard import check_token
 from wordprint.serve.limits import Limits
 from wordprint.serve.questions import ToExplain, ToPredict
 
@@ -34,7 +37,10 @@ def _resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple]:
     return family, address
 
 
-def _listen(family: socket.AddressFamily, address: tuple) -> socket.socket:
+def listening(host: str, port: int, token: str | None) -> socket.socket:
+    """An open socket. An address that other machines can reach is refused unless there is a token."""
+    family, address = _resolve(host, port)
+    check_token(address[0], token)
     try:
         return socket.create_server(address, family=family, backlog=_BACKLOG)
     except OSError as error:
@@ -86,11 +92,19 @@ def serve(
         limits: The bounds on one request, and on all that are held at once.
         ready: It is called with the server's URL once the server is listening.
     """
-    family, address = _resolve(host, port)
-    app = create_app(model, host=address[0], token=token, limits=limits)
+    with listening(host, port, token) as listener:
+        app = create_app(model, host=listener.getsockname()[0], token=token, limits=limits)
+        # Kernels and any encoder are loaded now, so that a fault shows at the start and no client waits for them.
+        answers.predictions(model, [ToPredict([_FIRST_TEXT], 2, model.declining(0.9))])
+        answers.explanation(model, ToExplain(_FIRST_TEXT, None))
+        run(app, listener, limits or Limits(), ready)
+
+
+def run(app: ASGIApp, listener: socket.socket, limits: Limits, ready: Callable[[str], None] | None) -> None:
+    """Answer on the socket until Ctrl-C or SIGTERM. `ready` is first called with the URL."""
 
     class TimedConnection(Connection):
-        seconds = (limits or Limits()).seconds
+        seconds = limits.seconds
 
     config = uvicorn.Config(
         app,
@@ -105,12 +119,24 @@ def serve(
         backlog=_BACKLOG,
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
     )
-    with _listen(family, address) as listener:
-        # Kernels and any encoder are loaded now, so that a fault shows at the start and no client waits for them.
-        answers.predictions(model, [ToPredict([_FIRST_TEXT], 2, model.declining(0.9))])
-        answers.explanation(model, ToExplain(_FIRST_TEXT, None))
-        if ready:
-            name = f"[{address[0]}]" if family == socket.AF_INET6 else address[0]
-            ready(f"http://{name}:{listener.getsockname()[1]}")
-        with _tuned():
-            uvicorn.Server(config).run([listener])
+    if ready:
+        name, port = listener.getsockname()[:2]
+        ready(f"http://[{name}]:{port}" if listener.family == socket.AF_INET6 else f"http://{name}:{port}")
+    server = uvicorn.Server(config)
+    with _tuned():
+        if not _in_event_loop():
+            server.run([listener])
+            return
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                thread.submit(server.run, [listener]).result()
+            finally:
+                server.should_exit = True
+
+
+def _in_event_loop() -> bool:
+    """Whether this thread already runs a loop, as a notebook's does, and so cannot start the server's."""
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
