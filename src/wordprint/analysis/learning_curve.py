@@ -47,7 +47,7 @@ class LearningCurve:
         return self.steps[-1].score - self.steps[-2].score
 
 
-def _subsets(validation: Validation, train: np.ndarray) -> list[np.ndarray]:
+def training_subsets(validation: Validation, train: np.ndarray) -> list[np.ndarray]:
     """Each lies in the next. Where groups were held out, more data means more groups."""
     task, plan = validation.task, validation.plan
     groups = task.duplicates.sets if plan.groups_ignored else task.split_groups
@@ -60,7 +60,7 @@ def _subsets(validation: Validation, train: np.ndarray) -> list[np.ndarray]:
     ]
 
 
-def _validate_on(validation: Validation, subsets: tuple[np.ndarray, ...]) -> Validation:
+def validate_on(validation: Validation, subsets: tuple[np.ndarray, ...]) -> Validation:
     """Validate again, with each fold's learners fitted on its subset of the training rows."""
     task, used = validation.task, validation.used
     splits = tuple(Split(rows, split.held) for rows, split in zip(subsets, validation.plan.splits, strict=True))
@@ -84,13 +84,13 @@ def learning_curve(training: Training) -> LearningCurve | None:
     if len(plan.rows) < _FEWEST_HELD_OUT or validation.costly:
         return None
     sizes = 2 if len(plan.rows) > _MANY_HELD_OUT else 3
-    by_split = [_subsets(validation, split.train)[::-1][:sizes] for split in plan.splits]
+    by_split = [training_subsets(validation, split.train)[::-1][:sizes] for split in plan.splits]
     by_size = list(zip(*by_split, strict=False))[::-1]
     if not by_size:
         return None
     steps = []
     for subsets in by_size:
-        smaller = _validate_on(validation, subsets)
+        smaller = validate_on(validation, subsets)
         steps.append(_step(subsets, smaller))
     steps.append(_step([split.train for split in plan.splits], validation))
     inflation = plan.inflation(intervals.PAIRED_INSTABILITY)

@@ -2,6 +2,7 @@
 
 from wordprint.cli import terminal
 from wordprint.corpus.corpus import Origin
+from wordprint.model.caveats import no_estimate
 from wordprint.model.model import Model
 from wordprint.model.summary import Estimate, Summary
 from wordprint.runtime.short_names import shortened
@@ -16,8 +17,10 @@ def with_interval(share: float, interval: tuple[float, float]) -> str:
 
 def _rows(summary: Summary, origin: Origin) -> str:
     unit = origin.unit or ("document" if origin.documents else "row")
+    noun = f"{unit}-word piece" if unit.isdecimal() else unit
+    rows = counted(summary.rows, f"labelled {noun}" if summary.unlabelled else noun)
     parts = [
-        counted(summary.rows, f"{unit}-word piece" if unit.isdecimal() else unit),
+        f"{rows} and {summary.unlabelled:,} unlabelled" if summary.unlabelled else rows,
         counted(len(summary.label_counts), "label"),
     ]
     text = ", ".join([*parts, counted(summary.groups, "group")] if summary.groups else parts)
@@ -33,6 +36,8 @@ def _method(summary: Summary, estimate: Estimate, origin: Origin) -> str:
         how = f"{estimate.folds}-fold cross-validation"
     else:
         how = f"A hold-out of {counted(estimate.n, 'row')}"
+    if summary.picked:
+        how += f" among the {summary.rows - summary.picked:,} rows that were not picked for labelling"
     together = ["groups"] * (summary.groups > 0 and not estimate.groups_ignored)
     if summary.duplicates:
         letters_split = estimate.groups_ignored and not summary.groups
@@ -77,10 +82,6 @@ def show_summary(model: Model) -> None:
     if summary.estimate:
         _show_estimate(model, summary.estimate)
     else:
-        terminal.field(
-            "Accuracy",
-            "Cannot be estimated, nor confidence calibrated: that takes two labels with two different texts each. "
-            "Variants of one text count as one.",
-        )
+        terminal.field("Accuracy", no_estimate(summary))
     for caveat in model.caveats:
         terminal.field("Note", caveat)

@@ -27,7 +27,7 @@ _MOST_CENTRES = 8000
 _ROUNDING = 0.005  # The tolerance on a squared length. Half precision moves that of a unit vector by at most 0.001.
 
 
-def _kernel(x: np.ndarray, points: np.ndarray, gamma: float) -> np.ndarray:
+def rbf_kernel(x: np.ndarray, points: np.ndarray, gamma: float) -> np.ndarray:
     """In the precision of `points`, which have length 1."""
     closeness = unit_length(x.astype(points.dtype)) @ points.T
     closeness -= 1
@@ -50,7 +50,7 @@ class Kernel(Scorer):
         """In double precision, which hides the differences between BLAS's batch sizes."""
         assert isinstance(x, np.ndarray)
         blocks = (x[start : start + _ROWS_AT_ONCE] for start in range(0, max(len(x), 1), _ROWS_AT_ONCE))
-        products = [_kernel(block, self._exact[0], self.gamma) @ self._exact[1] for block in blocks]
+        products = [rbf_kernel(block, self._exact[0], self.gamma) @ self._exact[1] for block in blocks]
         return (np.concatenate(products) + self.bias).astype(np.float32)
 
 
@@ -112,8 +112,8 @@ class Ridge(FeatureLearner):
         if _are_embeddings(sample):
             points, _ = centres(unit_length(sample), self.centres, examples.seed)
             exact = unit_length(points.astype(np.float64))
-            similarities = partial(_kernel, points=exact.astype(np.float32), gamma=self.gamma)
-            for weights, bias in _solve(x, similarities, _kernel(exact, exact, self.gamma), examples, penalties):
+            similarities = partial(rbf_kernel, points=exact.astype(np.float32), gamma=self.gamma)
+            for weights, bias in _solve(x, similarities, rbf_kernel(exact, exact, self.gamma), examples, penalties):
                 yield Kernel(points, self.gamma, weights, bias)
         else:
             mean = sample.mean(axis=0, dtype=np.float64)

@@ -1,7 +1,7 @@
 """What a model's estimate does not cover, in sentences that the terminal, the report and a comparison share."""
 
 from wordprint.corpus.corpus import Origin
-from wordprint.model.summary import Estimate, Summary
+from wordprint.model.summary import ONE_RANDOM_IN, Estimate, Summary
 from wordprint.runtime.short_names import some
 from wordprint.runtime.wording import counted, option
 
@@ -41,11 +41,25 @@ def _not_assessable(summary: Summary, estimate: Estimate) -> str:
     return f"Trained on, but not assessable ({why}): {some(labels)}.{extent}"
 
 
+def no_estimate(summary: Summary) -> str:
+    """Why a model has no estimate, and what would give it one."""
+    if not (needed := summary.random_rows_needed):
+        return (
+            "Cannot be estimated, nor confidence calibrated: that takes two labels with two different texts each. "
+            "Variants of one text count as one."
+        )
+    rows = counted(needed, "more row" if summary.rows > summary.picked else "row")
+    return (
+        f"Not estimated, so confidence is cautious and no precision is promised. That takes {rows} labelled at random, "
+        f"or about {ONE_RANDOM_IN * needed} answers in wordprint label."
+    )
+
+
 def caveats(summary: Summary, origin: Origin) -> tuple[str, ...]:
     estimate, found = summary.estimate, []
     if estimate and estimate.groups_ignored:
         found.append(_groups_ignored(summary, estimate))
-    if estimate and summary.not_assessable:
+    if estimate and summary.not_assessable and not (summary.picked or summary.unlabelled):
         found.append(_not_assessable(summary, estimate))
     if estimate and estimate.unseen:
         found.append(unseen_labels(estimate.unseen))

@@ -8,6 +8,12 @@ from wordprint.runtime.plain import DETAIL
 
 Kind = Literal["random", "grouped", "time", "none"]
 
+FEWEST_RANDOM_ROWS = 30
+"""With a codebook or picked rows, an estimate takes this many rows drawn at random. Its interval is then 35 points
+wide at worst, and fewer rows could not show 90% precision even if all were right."""
+ONE_RANDOM_IN = 5
+"""Of this many rows that are offered for labelling, one is drawn at random."""
+
 
 @dataclass(frozen=True)
 class Coverage:
@@ -73,6 +79,12 @@ class Summary:
     """What `auto` decided, and what it had to do without."""
     strongest: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Each label's strongest features, among those that three or more groups and different texts have."""
+    picked: int = 0
+    """Of `rows`, those that were picked for labelling. They are learnt from, but have no part in the estimate."""
+    unlabelled: int = 0
+    """Further rows, with no label, that a model with a codebook learnt from."""
+    random_rows_needed: int = 0
+    """With a codebook or picked rows, how many more rows must be labelled at random to give an estimate."""
     notes: tuple[str, ...] = field(default=(), metadata=DETAIL, compare=False)
     """What reading the data had to say. They can name files, so they are not saved."""
     costs: tuple[str, ...] = field(default=(), metadata=DETAIL, compare=False)

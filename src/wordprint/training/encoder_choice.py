@@ -86,7 +86,7 @@ def joined(recipe: Recipe, encoders: Sequence[Candidate]) -> Recipe:
     )
 
 
-def _suiting(languages: Languages) -> tuple[Candidate, ...]:
+def encoders_for(languages: Languages) -> tuple[Candidate, ...]:
     """The built-in encoders for these languages, cheapest first. Texts in no language, such as codes, do not count."""
     written = max(sum(languages.shares.values()), 0.5)
     if languages.share_in(["en"]) >= _ENGLISH_SHARE * written:
@@ -202,7 +202,7 @@ def choose_encoders(plain: Validation, languages: Languages, named: str | None) 
 
     if not len(plain.outcomes) and not required:
         return left_out("there are too few rows to tell whether it helps")
-    if not (suiting := (Candidate(named),) if named else _suiting(languages)):
+    if not (suiting := (Candidate(named),) if named else encoders_for(languages)):
         return left_out("no built-in one knows enough of them")
     if not (affordable := [each for each in suiting if named or each.affordable(task)]):
         return left_out("there is too much text for it")

@@ -6,7 +6,7 @@ from wordprint.metrics import calibration, intervals
 from wordprint.metrics.outcomes import Outcomes, majority_score
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model.familiarity import LEAST_FAMILIAR
-from wordprint.model.summary import Coverage, Estimate, MemberScore, Summary
+from wordprint.model.summary import FEWEST_RANDOM_ROWS, Coverage, Estimate, MemberScore, Summary
 from wordprint.training.splits import SplitPlan
 from wordprint.training.task import Task
 from wordprint.training.validation import Validation, outcomes_of
@@ -59,7 +59,7 @@ def _coverage(curve: PrecisionCurve, precision: float, confidence: np.ndarray, f
     return Coverage(precision, float(((confidence >= threshold) & (familiar >= LEAST_FAMILIAR)).mean()))
 
 
-def _estimate(validation: Validation, familiar: np.ndarray, random_split: float | None) -> Estimate | None:
+def estimate_of(validation: Validation, familiar: np.ndarray, random_split: float | None) -> Estimate | None:
     curve, outcomes, plan = precision_curve(validation), validation.judged, validation.plan
     if curve is None:
         return None
@@ -104,6 +104,7 @@ def summary_of(
     """`familiar` has the familiarity of each judged row, and `random_split` is the score of a random split."""
     task = validation.task
     labels, assessed = task.targets.labels, _assessed(validation)
+    random_rows = len(task) if task.random_sample is None else int(task.random_sample.sum())
     return Summary(
         rows=len(task),
         label_counts=dict(zip(labels, task.targets.counts().tolist(), strict=True)),
@@ -111,9 +112,12 @@ def summary_of(
         groups=0 if task.groups is None else int(task.groups.max()) + 1,
         duplicates=len(task) - int(task.duplicates.sets.max(initial=-1)) - 1,
         recipe=validation.recipe.name,
-        estimate=_estimate(validation, familiar, random_split),
+        estimate=estimate_of(validation, familiar, random_split),
         not_assessable=tuple(labels[label] for label in np.flatnonzero(~assessed)),
         members=_member_scores(validation),
         strongest=strongest,
+        picked=len(task) - random_rows,
+        unlabelled=len(task.pool.corpus) - len(task) if task.pool else 0,
+        random_rows_needed=0 if task.random_sample is None else max(FEWEST_RANDOM_ROWS - random_rows, 0),
         notes=task.corpus.origin.notes,
     )

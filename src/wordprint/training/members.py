@@ -11,8 +11,10 @@ from wordprint.corpus import arrays
 from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.block import Block, Extraction, Unchanged
+from wordprint.features.encoders.block import EncoderBlock
 from wordprint.features.matrix import Matrix
 from wordprint.features.store import RowFeatures
+from wordprint.learners.descriptions import DescribedRidge
 from wordprint.learners.learner import FeatureLearner, Learner, Scorer, TextFit, TextLearner
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress
@@ -74,6 +76,30 @@ class FeatureMember(MemberSpec):
         return view, self.learner.fit(view.matrix, self.examples(task, rows), choices)
 
 
+@dataclass(frozen=True)
+class DescribedMember(FeatureMember):
+    """A learner that also reads the labels' descriptions, and the unlabelled texts of the task's pool."""
+
+    learner: DescribedRidge
+
+    def prepare(self, task: Task) -> list[Extraction]:
+        if task.pool and self._reads_embeddings():
+            task.pool.embedded(self.blocks[0], task)
+        task.store.prepare(self.blocks, task.examples())
+        return [task.store.extraction(block) for block in self.blocks]
+
+    def fit(self, task: Task, rows: np.ndarray | None, choices: Sequence[int]) -> tuple[RowFeatures, Iterator[Scorer]]:
+        if not (task.pool and self._reads_embeddings()):
+            return super().fit(task, rows, choices)
+        pool, examples = task.pool.embedded(self.blocks[0], task), self.examples(task, rows)
+        scorers = self.learner.fit_in_pool(pool, task.pool.rows_of(task), examples, choices)
+        return task.store.view(self.blocks, examples), scorers
+
+    def _reads_embeddings(self) -> bool:
+        block, *others = self.blocks
+        return isinstance(block, EncoderBlock) and block.layers == "last" and not (block.min_max or others)
+
+
 @dataclass(frozen=True, eq=False)
 class _ExtractedOnDemand(RowFeatures):
     texts: pa.ChunkedArray
@@ -118,6 +144,8 @@ def member_specs(recipe: Recipe) -> dict[str, MemberSpec]:
     def spec(name: str, learner: Learner) -> MemberSpec:
         if isinstance(learner, TextLearner):
             return TextMember(learner, recipe.clean)
+        if isinstance(learner, DescribedRidge):
+            return DescribedMember(learner, recipe.blocks(name))
         assert isinstance(learner, FeatureLearner)
         return FeatureMember(learner, recipe.blocks(name))
 

@@ -78,7 +78,7 @@ def _choose(task: Task, splits: Sequence[Split], scores: Sequence[list[np.ndarra
     truth, sample_weight = task.targets.take(rows), task.sample_weight(rows)
     starts = np.cumsum([0, *(len(split.held) for split in splits[:-1])])
     pooled = [np.concatenate(each) for each in zip(*scores, strict=True)]
-    fits = [calibrate(each, truth, sample_weight) for each in pooled]
+    fits = [calibrate(each, truth, sample_weight, task.unsampled_labels) for each in pooled]
     by_row = [truth.losses(truth.kind.link(fit(each))) for fit, each in zip(fits, pooled, strict=True)]
     by_split = np.add.reduceat(np.stack(by_row, axis=1) * sample_weight[:, None].astype(float), starts)
     best = int(by_split.sum(axis=0).argmin())
@@ -121,7 +121,9 @@ def cross_validate(
         at, early = chosen[place]
         scores = np.concatenate([*early, *(each.held[0] for each in later[place])])
         unseen = [*(each.unseen[at] for each in tuning[place]), *(each.unseen[0] for each in later[place])]
-        calibration = calibrate(scores, task.targets.take(plan.rows), task.sample_weight(plan.rows))
+        calibration = calibrate(
+            scores, task.targets.take(plan.rows), task.sample_weight(plan.rows), task.unsampled_labels
+        )
         logits, fit = (calibration(scores), calibration(np.concatenate(unseen))), tuning[place][0].kept
         kept = (plan.splits[0].train, FittedMember(fit[0], fit[1][at], calibration)) if fit else None
         return OutOfFoldScores(specs[place], shared[place], best[place][0], calibration, *logits, kept)

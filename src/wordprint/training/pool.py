@@ -5,17 +5,30 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import regex
 
 from wordprint.corpus import duplicates, folds
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.spilling import keep
 from wordprint.corpus.targets import Targets
 from wordprint.errors import DataError
+from wordprint.features.block import Block
+from wordprint.features.encoders.embedding import Embedding
 from wordprint.features.store import FeatureStore, RowsOfStore
+from wordprint.learners.descriptions import EmbeddedPool
+from wordprint.model.familiarity import ClosenessScale
 from wordprint.text import buffers
 from wordprint.text.cleaning import NEW_MESSAGE
 from wordprint.text.mail.messages import survey
+from wordprint.training.calibration.closeness import fit_closeness
 from wordprint.training.task import MAX_LABELS, Task, blank, check_seed, renumbered
+
+
+def meaning(label: str, description: str | None) -> str:
+    """What the encoder reads for a label. It is empty for a name such as `7` or `B` that has no description."""
+    name = regex.sub(r"[\s_]+|(?<=\p{Ll})(?=\p{Lu})", " ", label).strip()
+    wordy = regex.search(r"\p{L}\p{M}*\p{L}|\p{Lo}", name)
+    return ": ".join(filter(None, [wordy and name, description]))
 
 
 class Pool:
@@ -25,46 +38,78 @@ class Pool:
     to choose the vocabulary, and count as familiar.
     """
 
-    def __init__(self, corpus: Corpus, seed: int = 0) -> None:
+    def __init__(self, corpus: Corpus, seed: int = 0, wanted: np.ndarray | None = None) -> None:
+        """`wanted` is a mask of the rows to use; by default, all."""
         check_seed(seed)
         self._has_text, self.seed = ~blank(corpus.table["text"]), seed
-        if not self._has_text.any():
+        used = self._has_text if wanted is None else self._has_text & wanted
+        if not used.any():
             raise DataError(f"{corpus.origin.name}: no row has a text.")
-        self.corpus = keep(corpus, self._has_text)
-        self.positions = np.flatnonzero(self._has_text)
+        self.corpus = keep(corpus, used)
+        self.positions = np.flatnonzero(used)
         """Where each row stood in the input, from 0."""
         texts = self.corpus.table["text"]
-        self.store, self._mail = FeatureStore(texts), tuple(survey(texts))
-        texts = self.store.cleaned(NEW_MESSAGE) if self._mail else texts
+        self.store, self.mail = FeatureStore(texts), tuple(survey(texts))
+        texts = self.store.cleaned(NEW_MESSAGE) if self.mail else texts
         self._sizes = buffers.lengths(texts)
         self._duplicates = duplicates.find(texts, None)
         self._split_groups = folds.split_groups(self._duplicates.sets, folds.group_numbers(self.corpus), self._sizes)
+        self._embedded: dict[tuple[Block, tuple[str, ...]], EmbeddedPool] = {}
+
+    def rows_of(self, task: Task) -> np.ndarray:
+        """The place in the pool of each row of one of its tasks."""
+        return np.searchsorted(self.positions, task.positions)
+
+    def embedded(self, block: Block, task: Task) -> EmbeddedPool:
+        """The texts and a task's descriptions, as an `encoder` block sees them. The latest result is kept."""
+        meanings = tuple(meaning(label, task.descriptions.get(label)) for label in task.targets.labels)
+        if (block, meanings) not in self._embedded:
+            found = self.store.extraction(block)
+            encoder, vectors = found.extractor, found.features.matrix
+            assert isinstance(encoder, Embedding) and isinstance(vectors, np.ndarray)
+            width = encoder.centres.shape[1]
+            described = encoder.vectors(list(meanings))[:, :width] * np.array([*map(bool, meanings)])[:, None]
+            if not (len(encoder.centres) or described.any()):
+                raise DataError(f"{self.corpus.origin.name}: too few different texts to learn from. Add some.")
+            self._embedded = {
+                (block, meanings): EmbeddedPool(vectors[:, :width], encoder.centres, described, self.seed)
+            }
+        return self._embedded[block, meanings]
+
+    def closeness(self, block: Block) -> ClosenessScale:
+        """How close all the texts are to each other, by a block's measure."""
+        return fit_closeness([self.store.extraction(block).features], self._duplicates.sets)[0]
 
     def task(
         self,
         labels: Sequence[str | list[str] | None],
         descriptions: Mapping[str, str] | None = None,
-        random_sample: Sequence[bool] | None = None,
+        random_sample: Sequence[bool] | np.ndarray | None = None,
+        multi_label: bool = False,
     ) -> Task:
         """The task of the rows that are labelled so far.
 
         `labels` has a label, a list of labels or None for each row of the input. The keys of `descriptions` are labels
         too, even if no row has them yet. `random_sample` marks the rows of the input that were drawn at random: only
         those then make the estimate, the calibration and the thresholds, and the others are only learnt from.
+        `multi_label` allows several labels a text even if no row has a list of them yet.
         """
         name, descriptions = self.corpus.origin.name, dict(descriptions or {})
         for given in (labels, random_sample):
             if given is not None and len(given) != len(self._has_text):
                 raise DataError(f"{name} has {len(self._has_text):,} rows, but {len(given):,} values were given.")
-        labelled = np.array([label is not None for label in labels], bool)[self.positions]
+        labelled = np.array([labels[position] is not None for position in self.positions.tolist()], bool)
         rows, corpus = np.flatnonzero(labelled), keep(self.corpus, labelled)
         values = [labels[position] for position in self.positions[rows].tolist()]
-        column = pa.chunked_array([values], pa.list_(pa.string()) if list in map(type, values) else pa.string())
+        if several := multi_label or list in map(type, values):
+            values = [[value] if isinstance(value, str) else value for value in values]
+        column = pa.chunked_array([values], pa.list_(pa.string()) if several else pa.string())
         table = corpus.table.drop_columns(["label"] if corpus.has("label") else [])
         corpus, targets = replace(corpus, table=table.append_column("label", column)), Targets.of(column, descriptions)
         if not 2 <= len(targets.labels) <= MAX_LABELS:
             raise DataError(f"{name}: a classifier needs 2 to {MAX_LABELS:,} labels, not {len(targets.labels):,}.")
-        left_out = {"no text": len(labels) - len(labelled), "no label": len(labelled) - len(rows)}
+        texts = int(self._has_text.sum())
+        left_out = {"no text": len(labels) - texts, "no label": texts - len(rows)}
         return Task(
             corpus=corpus,
             positions=self.positions[rows],
@@ -81,5 +126,5 @@ class Pool:
             descriptions=descriptions,
             random_sample=None if random_sample is None else np.array(random_sample, bool)[self.positions[rows]],
             pool=self,
-            mail=self._mail,
+            mail=self.mail,
         )

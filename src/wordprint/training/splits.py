@@ -9,7 +9,7 @@ from wordprint.corpus import folds
 from wordprint.corpus.folds import Split
 from wordprint.errors import DataError
 from wordprint.metrics import intervals
-from wordprint.model.summary import Kind
+from wordprint.model.summary import FEWEST_RANDOM_ROWS, Kind
 from wordprint.runtime.wording import option
 from wordprint.training.task import Task, renumbered
 
@@ -64,7 +64,7 @@ def _by_seen_label(task: Task, split: Split, excused: np.ndarray) -> tuple[Split
     """The split with only the held-out rows whose label it can learn, and the others that are not excused."""
     if not task.targets.kind.exclusive:
         return split, split.held[:0]
-    known = task.targets.take(split.train).counts()[task.targets.values[split.held]] > 0
+    known = (task.described | (task.targets.take(split.train).counts() > 0))[task.targets.values[split.held]]
     return Split(split.train, split.held[known]), split.held[~known & ~excused[split.held]]
 
 
@@ -160,7 +160,7 @@ def _by_time(task: Task) -> SplitPlan:
 
 
 def _new_plan(task: Task, count: int, one_split: bool) -> SplitPlan | None:
-    if not len(task) or (task.random_sample is not None and not task.random_sample.any()):
+    if not len(task) or (task.random_sample is not None and task.random_sample.sum() < FEWEST_RANDOM_ROWS):
         return None
     if task.corpus.has("time"):
         return _by_time(task)

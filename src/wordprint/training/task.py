@@ -52,7 +52,7 @@ class Task:
     descriptions: dict[str, str] = field(default_factory=dict)
     """What some of the labels mean. Such a label may have no rows."""
     random_sample: np.ndarray | None = None
-    """If only some rows were drawn at random, a mask of those. No other row is held out and scored."""
+    """With a codebook or picked rows, a mask of the rows drawn at random. No other row is held out and scored."""
     pool: "Pool | None" = None
     """The labelled and unlabelled rows that the task was taken from, if they were kept. It can give a new task."""
     mail: tuple[str, ...] = ()
@@ -62,6 +62,16 @@ class Task:
 
     def __len__(self) -> int:
         return len(self.targets)
+
+    @property
+    def described(self) -> np.ndarray:
+        """Whether each label is in the codebook, and so can be given with no row to learn it from."""
+        return np.array([label in self.descriptions for label in self.targets.labels])
+
+    @property
+    def unsampled_labels(self) -> bool:
+        """Whether a label can be missing from the held-out rows by chance. Calibration must then still count it."""
+        return self.random_sample is not None
 
     def check_labelled(self) -> None:
         """A pool can give a task with no rows, from which only a member that reads the descriptions can learn."""
@@ -197,6 +207,7 @@ def task_of(
         split_groups=folds.split_groups(repeats.sets, groups, sizes),
         seed=int(seed),
         store=store,
+        random_sample=None if (picked := corpus.picked) is None else ~picked,
     )
 
 

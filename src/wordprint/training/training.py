@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from wordprint.features.encoders.files import locate
+from wordprint.io.codebook import read_codebook
 from wordprint.io.load import load_corpus
 from wordprint.io.options import read_options
 from wordprint.learners.finetune import checkpoints
@@ -16,6 +17,7 @@ from wordprint.runtime.display import Displayed
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.training import auto, best
+from wordprint.training import codebook as codebooks
 from wordprint.training.final_model import finish
 from wordprint.training.held_out import HeldOutProbabilities, held_out_probabilities
 from wordprint.training.mail import unclean_mail
@@ -32,6 +34,8 @@ class Method:
     optimize: Objective | None = None
     encoder: str | None = None
     best: bool = False
+    codebook: bool = False
+    """Whether to add the member that reads a task's descriptions and its pool."""
 
     @staticmethod
     def of(
@@ -48,6 +52,12 @@ class Method:
         return Method(fixed, objective, None if encoder is None else str(encoder), recipe == "best")
 
     def validate(self, task: Task) -> auto.Resolved:
+        if not self.codebook:
+            return self._validate(task)
+        named = self.best or self.recipe is not None
+        return codebooks.resolve(task, self._validate, named, self.optimize or "accuracy", self.encoder)
+
+    def _validate(self, task: Task) -> auto.Resolved:
         if self.recipe is None:
             return (best if self.best else auto).resolve(task, self.optimize or "accuracy", self.encoder)
         recipe = auto.with_encoder(self.recipe, self.encoder) if self.encoder else self.recipe
@@ -75,7 +85,7 @@ class Training(Displayed):
 def run(task: Task, method: Method) -> Training:
     with checkpoints.removed_on_success():
         resolved = method.validate(task)
-        model = finish(resolved.validation)
+        model = codebooks.with_pool_closeness(finish(resolved.validation), resolved.validation)
     summary = replace(model.summary, choices=resolved.choices, costs=resolved.costs)
     return Training(replace(model, summary=summary), resolved.validation)
 
@@ -87,6 +97,7 @@ def fit(
     recipe: Recipe | PathLike = "auto",
     optimize: Objective | None = None,
     encoder: PathLike | None = None,
+    codebook: Any = None,
     seed: int = 0,
     threads: int | None = None,
     memory: str | int | None = None,
@@ -100,22 +111,34 @@ def fit(
         recipe: `auto`, `best`, the name of a built-in recipe, a TOML file or a Recipe.
         optimize: `accuracy` or `macro-f1`. By default it is what the recipe says.
         encoder: The name of a sentence encoder on the Hugging Face hub, or its folder.
+        codebook: The labels' names and what they mean: a file, a frame, a list of names, or a mapping from names to
+            descriptions. With it, few rows need labels, or none.
         seed: It decides the folds. The same data and seed give the same model.
         threads: The most threads to use. By default, one for each core.
         memory: A budget such as "2GB". What does not fit in it goes to disk.
         **reading: The keywords of `wordprint.read`.
     """
     method = Method.of(recipe, optimize, encoder)
+    described = None if codebook is None else read_codebook(codebook)
+    options = replace(read_options(**reading), labelled=None if described else True)
     with limits(threads, memory):
-        corpus = load_corpus(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
+        corpus = load_corpus(data, options, labels, reading.get("group"))
+        if described:
+            from wordprint.io.answers import without_other_labels  # It loads Arrow's compute functions, which is slow.
+
+            corpus = without_other_labels(corpus, described, options)
         for note in corpus.origin.notes:  # Training can be long or fail, and a note may say why.
             progress.announce(note)
-        return run(prepare(corpus, seed), method)
+        if not described:
+            return run(prepare(corpus, seed), method)
+        task = codebooks.prepare_with(corpus, described, seed, options.multi_label not in (None, "none"))
+        return run(task, replace(method, codebook=task.pool is not None))
 
 
 def train(data: Any, labels: Any = None, **settings: Any) -> Model:
     """Train a classifier on a path, a frame, a Corpus, or texts and labels. The estimate is in `model.summary`.
 
-    The keywords are `recipe`, `optimize`, `encoder`, `seed`, `threads`, `memory` and those of `read`: see `fit`.
+    The keywords are `recipe`, `optimize`, `encoder`, `codebook`, `seed`, `threads`, `memory` and those of `read`:
+    see `fit`.
     """
     return fit(data, labels, **settings).model

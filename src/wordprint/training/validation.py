@@ -143,7 +143,7 @@ def combine(task: Task, recipe: Recipe, plan: SplitPlan, members: dict[str, OutO
     def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
         rows = np.flatnonzero(plan.parts != part)
         evidence = [each[rows] for each in scores], truth.take(rows), task.sample_weight(plan.rows[rows])
-        blend = fit_blend(*evidence, counts, method)
+        blend = fit_blend(*evidence, counts, method, task.unsampled_labels)
         if pretrained and method == "blend":
             blend = shrink_toward_members(pretrained, blend, *evidence)
         logits = blend.logits(scores)

@@ -34,6 +34,7 @@ def _default_name(data: tuple[str, ...]) -> str:
     help="accuracy, or macro-f1 to give rare labels equal say.",
 )
 @flags.encoder
+@click.option("--codebook", metavar="FILE", help="The labels' names and descriptions. DATA then needs no labels.")
 @flags.reading()
 @flags.seed
 @flags.cluster
@@ -57,13 +58,15 @@ def command(
     from wordprint.runtime.plain import plain
 
     output, source = output or _default_name(data), flags.source(data)
-    outputs.check([output, report.path], data, settings["recipe"], settings["metadata"])
+    outputs.check([output, report.path], data, settings["recipe"], settings["metadata"], settings["codebook"])
     outputs.check_model(output)
     if cluster is None:
         report.result = training = wordprint.fit(source, **settings)
         model = training.model
     elif report.path:
         raise click.UsageError("--report needs texts that --cluster leaves on the workers. Use evaluate --report.")
+    elif settings.pop("codebook"):
+        raise click.UsageError("--codebook reads only a sample of the rows, on one machine. Leave out --cluster.")
     elif settings.pop("encoder"):
         raise click.UsageError("--cluster trains on n-grams only. Leave out --encoder or --cluster.")
     else:

@@ -64,6 +64,7 @@ KINDS: dict[type, dict[str, Spec]] = {
         "majority": Spec("wordprint.learners.baselines:Majority", _LEARNER),
         "random": Spec("wordprint.learners.baselines:Random", f"{_LEARNER} proportional"),
         "ridge": Spec("wordprint.learners.ridge:Ridge", f"{_LEARNER} penalty gamma centres"),
+        "descriptions": Spec("wordprint.learners.descriptions:DescribedRidge", _LEARNER),
         "finetune": Spec(
             "wordprint.learners.finetune.learner:FineTune",
             f"{_LEARNER} model epochs batch rate frozen max_tokens windows",
@@ -119,6 +120,7 @@ RECORDS = {
     "summary": Spec(
         "wordprint.model.summary:Summary",
         "rows label_counts left_out groups duplicates recipe estimate not_assessable members choices strongest",
+        optional="picked unlabelled random_rows_needed",
     ),
     "estimate": Spec(
         "wordprint.model.summary:Estimate",

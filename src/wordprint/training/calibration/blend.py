@@ -57,20 +57,30 @@ class Calibration:
         return np.float32(self.scale) * scores + self.offsets
 
 
-def calibrate(scores: np.ndarray, truth: Targets, sample_weight: np.ndarray) -> Calibration:
-    """Fit a temperature to one member's held-out scores and, with several labels a text, an offset for each label."""
+def calibrate(scores: np.ndarray, truth: Targets, sample_weight: np.ndarray, every_label: bool = False) -> Calibration:
+    """Fit a temperature to one member's held-out scores and, with several labels a text, an offset for each label.
+
+    Labels that no held-out row has are ignored, unless `every_label` is set.
+    """
     labels, multi = len(truth.labels), truth.multi_label
     middle = scores.mean(axis=0) if multi else scores.mean(axis=1, keepdims=True)
     spread = float((scores - middle).std()) or 1.0
     prior_mean = np.append(1.0, truth.kind.log_prior(truth.counts(), len(truth)) * multi)
     prior_precision = np.append(_NEARLY_FREE, np.full(labels, _NEARLY_FREE if multi else _FIXED))
-    point = _solve([(scores - middle) / np.float32(spread)], truth, sample_weight, prior_mean, prior_precision)
+    point = _solve(
+        [(scores - middle) / np.float32(spread)], truth, sample_weight, prior_mean, prior_precision, every_label
+    )
     scale = max(point[0], _LEAST_SCALE) / spread
     return Calibration(scale, (point[1:] - scale * middle if multi else np.zeros(labels)).astype(np.float32))
 
 
 def fit_blend(
-    scores: Sequence[np.ndarray], truth: Targets, sample_weight: np.ndarray, counts: np.ndarray, method: Combine
+    scores: Sequence[np.ndarray],
+    truth: Targets,
+    sample_weight: np.ndarray,
+    counts: np.ndarray,
+    method: Combine,
+    every_label: bool = False,
 ) -> Blend:
     """Fit a blend to the members' calibrated held-out scores. `counts` is how many training rows have each label.
 
@@ -82,7 +92,7 @@ def fit_blend(
     if np.count_nonzero(truth.counts()) < 2:
         return equal
     if method != "blend":
-        overall = calibrate(equal.logits(scores), truth, sample_weight)
+        overall = calibrate(equal.logits(scores), truth, sample_weight, every_label)
         return Blend(equal.weights * np.float32(overall.scale), overall.offsets, equal.vote, multi)
     prior = np.zeros(labels) if multi else truth.kind.log_prior(counts, 0)
     # The solver keeps weights at or above 0, so the log prior joins the members once with each sign.
@@ -103,7 +113,7 @@ def fit_blend(
 
     # A label with one example is never held out, so the fit is blind to it. That is fair to it until such labels take
     # the other labels' rows, as they do under naive Bayes when they are many.
-    blend, singletons = fit(False), counts == 1
+    blend, singletons = fit(every_label), (counts == 1) & (not every_label)
     if (
         not multi
         and singletons.any()

@@ -18,6 +18,8 @@ _FEWEST_SINGLE, _ASSUMED_FIRST_PERCENTILE = 10, 0.15
 
 def fit_closeness(training: Sequence[Features], duplicates: np.ndarray) -> list[ClosenessScale]:
     """A scale for each source. Only rows with no duplicate count, since a repeated text is no guide to new ones."""
+    if not len(duplicates):
+        return [ClosenessScale() for _ in training]
     single = np.bincount(duplicates)[duplicates] == 1
     if single.sum() < min(_FEWEST_SINGLE, len(single) / 2):
         medians = (0.0 if each.closeness is None else float(np.median(each.closeness)) for each in training)

@@ -1,0 +1,1 @@
+"""Choosing the rows that are most worth labelling, and learning from the answers as they come."""

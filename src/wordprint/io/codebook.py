@@ -1,0 +1,84 @@
+"""A codebook: the labels' names, and what they mean."""
+
+import csv
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from wordprint.corpus.labels import fold_label
+from wordprint.errors import DataError
+from wordprint.io import column_names
+from wordprint.io.memory import open_memory
+from wordprint.io.tables.detect import find_format, open_table, source_of
+from wordprint.io.tables.raw import RawTable
+from wordprint.runtime.wording import listed
+
+_NAME = ("label", "labels", "name", "category", "class", "intent", "topic", "code")
+_DESCRIPTION = ("description", "definition", "meaning")
+_COLUMNS = frozenset({*_NAME, *_DESCRIPTION})
+
+
+def read_codebook(source: Any) -> dict[str, str]:
+    """Each label's description, which may be empty, in the order given.
+
+    Args:
+        source: A file or frame with the column `label` and an optional `description`, a file of one name a line, a
+            list of names, or a mapping from names to descriptions.
+    """
+    place = "codebook"
+    if isinstance(source, str | os.PathLike):
+        place, entries = os.fspath(source), _from_file(Path(source))
+    elif isinstance(source, Mapping) and not isinstance(source.get("label"), list):
+        entries = source.items()
+    elif isinstance(source, list | tuple | set) and all(isinstance(each, str | int) for each in source):
+        entries = ((name, None) for name in (sorted(source) if isinstance(source, set) else source))
+    else:
+        entries = _from_table(open_memory(source, _COLUMNS))
+    codebook: dict[str, str] = {}
+    spellings: dict[str, str] = {}
+    for entry in entries:
+        name, description = ("" if cell is None else str(cell).strip() for cell in entry)
+        if description and not name:
+            raise DataError(f"{place}: the description {listed([description])} has no label. Give it one.")
+        if name:
+            name = spellings.setdefault(fold_label(name), name)
+            if description and codebook.get(name, "") not in ("", description):
+                raise DataError(f"{place}: the label {name!r} has two descriptions. Join them in one row.")
+            codebook[name] = description or codebook.get(name, "")
+    if not codebook:
+        raise DataError(f"{place} names no label. Give one name a line, or a table of label and description.")
+    return codebook
+
+
+def _from_file(path: Path) -> Iterable[tuple[Any, Any]]:
+    """Names may hold commas, so lines are a table only under a header."""
+    if not path.is_file():
+        raise DataError(f"{path}: no such file. A codebook is a table of label and description, or one name a line.")
+    source = source_of(path)
+    kind = find_format(source, _COLUMNS, True) if path.stat().st_size else "lines"
+    if kind not in ("delimited", "lines"):
+        return _from_table(open_table(source, kind, _COLUMNS))
+    lines = [line.strip() for some in source.lines() for line in some if line.strip()]
+    header = [column_names.key(cell) for cell in re.split("[,;|\t]", lines[0])] if lines else []
+    if len(header) > 1 and _COLUMNS & {*header}:
+        return _from_table(open_table(source, "delimited", _COLUMNS))
+    quoted = [line[0] == line[-1] == '"' for line in lines]  # A spreadsheet quotes a name that holds a comma.
+    marks = "\t" if path.suffix.lower() != ".csv" else "\t,;"
+    if len(lines) > 1 and not any(quoted) and any(all(mark in line for line in lines) for mark in marks):
+        raise DataError(f"{path} has columns but no header. Add a first line that names them label and description.")
+    names = [next(csv.reader([line]))[0] if whole else line for line, whole in zip(lines, quoted, strict=True)]
+    return ((name, None) for name in names[header in (["label"], ["labels"], ["name"], ["category"]) :])
+
+
+def _from_table(table: RawTable) -> Iterable[tuple[Any, Any]]:
+    def column(wanted: tuple[str, ...]) -> str | None:
+        return next(filter(None, (column_names.match(each, table.schema.names) for each in wanted)), None)
+
+    whole, name, description = table.whole(), column(_NAME), column(_DESCRIPTION)
+    if not name:
+        raise DataError(f"{table.name}: no column named label among {listed(table.schema.names)}. Rename one.")
+    return zip(
+        whole[name].to_pylist(), whole[description].to_pylist() if description else [""] * len(whole), strict=True
+    )
