@@ -1,6 +1,7 @@
 """`min_precision` holds on the texts that it is handed."""
 
 import csv
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,3 +102,48 @@ def test_a_few_groups_that_are_all_right_promise_no_high_precision():
     model = wordprint.train(texts, labels, group=(np.arange(600) % 9).tolist(), recipe="words")
     assert model.summary.estimate.accuracy == 1
     assert model.predict(texts[:3], min_precision=0.95).labels == [None] * 3
+
+
+def test_whole_documents_are_compared_with_whole_documents(tmp_path):
+    def documents(topics, seed):
+        texts, labels = texts_on(np.repeat(topics, 4), seed, 0.42)
+        return [" ".join(texts[start : start + 4]) for start in range(0, len(texts), 4)], labels[::4]
+
+    wordprint.train(*documents(np.arange(240) % 4, 8), unit=12, recipe="words").save(tmp_path / "model")
+    model = wordprint.load(tmp_path / "model")
+    texts, labels = documents(np.arange(200) % 4, 9)
+    for unit in (None, 12):
+        prediction = model.predict(texts, unit=unit, min_precision=0.95)
+        assert prediction.notes == () and prediction.labels.count(None) < 0.05 * len(prediction)
+    others, unknown = documents(np.full(50, 7), 10)
+    answered, right = answered_and_right(model.predict(texts + others, min_precision=0.95), labels + unknown)
+    assert answered > 0.6 and right > 0.92
+
+
+def test_texts_that_are_all_a_little_less_clear_are_not_taken_for_new_topics(accurate):
+    texts, labels = texts_on(np.arange(1500) % 6, 11, 0.36)
+    answered, right = answered_and_right(accurate.predict(texts, min_precision=0.9), labels)
+    assert answered > 0.8 and right > 0.9
+
+
+def test_fewer_texts_with_no_label_raise_the_threshold_for_giving_none():
+    def tagged(topics, seed):
+        return texts_on(topics, seed, 0.22)[0], [[f"topic {topic}"] * int(topic < 2) for topic in topics]
+
+    model = wordprint.train(*tagged(np.minimum(np.arange(3000) % 16, 2), 12), recipe="words")
+    texts, labels = tagged(np.arange(1500) % 3, 13)
+    given = model.predict(texts, min_precision=0.92).labels
+    assert np.mean([one == label for one, label in zip(given, labels, strict=True) if one is not None]) > 0.9
+
+
+def test_a_released_model_says_that_it_cannot_compare_a_file(tickets):
+    model = wordprint.load(Path(__file__).parent.parent / "fixtures" / "format1-ngrams.wordprint")
+    assert "Train it again" in model.predict(tickets.texts, min_precision=0.7).notes[0]
+
+
+def test_answers_that_cannot_wait_on_disk_name_the_folder(ticket_model_path, tickets, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("wordprint.model.declining._BYTES_IN_MEMORY", 1)
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "missing"))
+    ran = cli("predict", ticket_model_path, tickets.path, "--min-precision", "0.8", "-o", "answers.csv")
+    assert ran.status == 2 and "missing: " in ran.err and "Set TMPDIR" in ran.err
+    assert not list(tmp_path.iterdir())

@@ -56,7 +56,10 @@ class TargetKind(ABC):
 
     @abstractmethod
     def first(self, values: np.ndarray, preference: np.ndarray) -> np.ndarray:
-        """The number of each row's own label of highest `preference`, which is positive. It is -1 if there is none."""
+        """The number of each row's own label of highest `preference`, which is positive.
+
+        A row with no label gets the number after the last.
+        """
 
     @abstractmethod
     def link(self, logits: np.ndarray) -> np.ndarray:
@@ -148,7 +151,7 @@ class MultiLabel(TargetKind):
         return [names[row].tolist() for row in values]
 
     def first(self, values: np.ndarray, preference: np.ndarray) -> np.ndarray:
-        return np.where(values.any(axis=1), (values * preference).argmax(axis=1), -1)
+        return np.where(values.any(axis=1), (values * preference).argmax(axis=1), values.shape[1])
 
     def link(self, logits: np.ndarray) -> np.ndarray:
         return sigmoid(logits)

@@ -92,7 +92,7 @@ class Targets:
         """One label number a row, to balance folds by: the rarest that it has, or the rarest of all if it has none."""
         by_rarity = np.argsort(self.counts(), kind="stable")
         rarest = self.kind.first(self.values, (len(self.labels) - np.argsort(by_rarity)).astype(np.uint16))
-        return np.where(rarest < 0, by_rarity[0], rarest).astype(np.int32)
+        return np.where(rarest == len(self.labels), by_rarity[0], rarest).astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,8 +17,8 @@ class PrecisionCurve:
     answered: np.ndarray
     """The share of rows that is answered."""
     precision: np.ndarray
-    evidence: float
-    """How many independent rows the whole sample is worth."""
+    effective_rows: float
+    """The effective sample size: the number of independent rows that would tell as much."""
 
     @staticmethod
     def of(confidence: np.ndarray, right: np.ndarray, design_effect: float = 1.0) -> "PrecisionCurve":
@@ -37,7 +37,7 @@ class PrecisionCurve:
         """
         from scipy.special import betainc
 
-        answered = self.answered * self.evidence
+        answered = self.answered * self.effective_rows
         right = answered * self.precision
         passes = betainc(np.maximum(right, 1e-9), answered - right + 1, precision) <= _RISK / len(_STARTS)
         ends = []

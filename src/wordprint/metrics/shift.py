@@ -15,9 +15,13 @@ _EM_ROUNDS = 200
 # with labels left out or another set's texts mixed in. benchmarks/declining.py measures them on the test files.
 
 # Two samples of like texts never quite follow the mixture, so a comparison counts as at most this many rows.
-_MOST_EVIDENCE = 600
+_MOST_ROWS = 600
 _LEAST_BAYES_FACTOR = 30
-_CAUTION = 0.6  # The share of novel texts among the answers is taken at this quantile of its posterior.
+_CAUTION = 0.7  # The share of novel texts among the answers is taken at this quantile of its posterior.
+# A model is about as unsure of novel texts as of its own held-out mistakes, so they are taken to lie at least this
+# share as far below the other texts. Without the bound, later articles by known authors, which all score a little
+# lower, pass for a file of novel texts. It was chosen on banking77's training file and on both files of c50.
+_LEAST_DISTANCE = 0.8
 _BIN_EDGES = (0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85)
 
 # The grid on which the mixture is fitted. Its points are equally likely beforehand, except for the drift.
@@ -28,17 +32,19 @@ _DRIFT_STEPS = np.linspace(-2.5, 2.5, 11)
 
 # The mean and standard deviation of the drift's prior. The final model is a little surer than the models that scored
 # the held-out rows, which had four fifths of the data. Its least sure texts, this far below the median, stay unsure.
-_CONFIDENCE_DRIFT, _FAMILIARITY_DRIFT = (0.15, 0.1), (0.0, 0.12)
+_CONFIDENCE_DRIFT, _FAMILIARITY_DRIFT = (0.2, 0.2), (0.0, 0.12)
 _UNMOVED_BY_DRIFT = 2.5
 
 
-def label_weights(truth: np.ndarray, predicted: np.ndarray, new_predicted: np.ndarray, evidence: float) -> np.ndarray:
+def label_weights(
+    truth: np.ndarray, predicted: np.ndarray, new_predicted: np.ndarray, effective_rows: float
+) -> np.ndarray:
     """A weight for each held-out row, with a mean of 1, that gives those rows the label shares of the new texts.
 
     The shares are the ones under which the held-out confusion matrix best explains the labels that are predicted for
     the new texts. They are found by expectation maximisation, and lean on the old shares by one row a label. All
-    weights are 1 unless a chi-square test finds that the predicted labels have changed. `evidence` is the number of
-    independent rows that the held-out rows are worth.
+    weights are 1 unless a chi-square test finds that the predicted labels have changed. `effective_rows` is the
+    effective sample size of the held-out rows.
     """
     from scipy.special import chdtrc
 
@@ -46,7 +52,7 @@ def label_weights(truth: np.ndarray, predicted: np.ndarray, new_predicted: np.nd
     old, new = np.bincount(predicted, minlength=size), np.bincount(new_predicted, minlength=size)
     pooled, weights = (old + new) / (old.sum() + new.sum()), np.ones(len(truth))
     distance = ((old / old.sum() - new / new.sum())[pooled > 0] ** 2 / pooled[pooled > 0]).sum()
-    if not chdtrc(np.count_nonzero(pooled) - 1, distance / (1 / evidence + 1 / new.sum())) < _SIGNIFICANCE:
+    if not chdtrc(np.count_nonzero(pooled) - 1, distance / (1 / effective_rows + 1 / new.sum())) < _SIGNIFICANCE:
         return weights
     counts = np.bincount(truth)
     prior = np.count_nonzero(counts) / len(truth)
@@ -72,7 +78,7 @@ def _shares_above(cuts: np.ndarray, drift_prior: tuple[float, float]) -> tuple[n
 
 
 def _log_joint(
-    old: np.ndarray, new: np.ndarray, weights: np.ndarray, evidence: float, drift_prior: tuple[float, float]
+    old: np.ndarray, new: np.ndarray, weights: np.ndarray, effective_rows: float, drift_prior: tuple[float, float]
 ) -> np.ndarray:
     """At each point of the grid, the log of the drift's prior times the likelihood of the new texts' binned scores."""
     from scipy.special import ndtri
@@ -80,7 +86,7 @@ def _log_joint(
     edges = np.unique(np.quantile(old, _BIN_EDGES, weights=weights, method="inverted_cdf"))
     below = np.array([weights[old < edge].sum() for edge in edges]) / weights.sum()
     edges, cuts = edges[below > 0], np.concatenate([[-np.inf], ndtri(below[below > 0]), [np.inf]])
-    counts = np.bincount(np.searchsorted(edges, new, "right"), minlength=len(edges) + 1) * evidence / len(new)
+    counts = np.bincount(np.searchsorted(edges, new, "right"), minlength=len(edges) + 1) * effective_rows / len(new)
     known, novel = _shares_above(cuts, drift_prior)
     return np.log(np.maximum(-np.diff(known + novel), 1e-12)) @ counts - _DRIFT_STEPS[:, None, None] ** 2 / 2
 
@@ -107,23 +113,35 @@ class NovelTexts:
         return np.quantile(shares, _CAUTION, axis=0, weights=self.posterior[likely], method="inverted_cdf")
 
 
+def _distance_of_errors(scores: np.ndarray, errors: np.ndarray, weights: np.ndarray) -> float:
+    """How far below zero the mistakes lie, on the scale on which all these scores are standard normal."""
+    from scipy.special import ndtri
+
+    order = np.argsort(scores)
+    normal = ndtri((np.cumsum(weights[order]) - weights[order] / 2) / weights.sum())
+    return -float(np.average(normal, weights=(errors * weights)[order] + 1e-12))
+
+
 def novel_texts(
     confidence: tuple[np.ndarray, np.ndarray],
     familiarity: tuple[np.ndarray, np.ndarray] | None,
+    errors: np.ndarray,
     weights: np.ndarray,
-    evidence: float,
+    effective_rows: float,
 ) -> NovelTexts | None:
     """Fit a mixture of known and novel texts. The result is None unless the new texts clearly hold novel ones.
 
-    Each pair has the values of the held-out rows and then those of the new texts. Only their order matters. `weights`
-    belong to the held-out rows, and `evidence` is the number of independent rows that those are worth.
+    Each pair has the values of the held-out rows and then those of the new texts. Only their order matters. `errors`
+    and `weights` belong to the held-out rows, and `effective_rows` is their effective sample size.
     """
     from scipy.special import logsumexp, softmax
 
-    evidence = min(1 / (1 / evidence + 1 / len(confidence[1])), _MOST_EVIDENCE)
-    log_joint = _log_joint(*confidence, weights, evidence, _CONFIDENCE_DRIFT)
+    effective_rows = min(1 / (1 / effective_rows + 1 / len(confidence[1])), _MOST_ROWS)
+    log_joint = _log_joint(*confidence, weights, effective_rows, _CONFIDENCE_DRIFT)
+    nearest = _LEAST_DISTANCE * _distance_of_errors(confidence[0], errors, weights)
+    log_joint[:, :, : np.searchsorted(_DISTANCES, nearest)] = -np.inf
     if familiarity is not None:
-        by_familiarity = _log_joint(*familiarity, weights, evidence, _FAMILIARITY_DRIFT)
+        by_familiarity = _log_joint(*familiarity, weights, effective_rows, _FAMILIARITY_DRIFT)
         log_joint += logsumexp(by_familiarity, axis=(1, 2, 3), keepdims=True)
     none, *some = logsumexp(log_joint, axis=(1, 2, 3))
     if logsumexp(some, b=1 / len(some)) - none < np.log(_LEAST_BAYES_FACTOR):

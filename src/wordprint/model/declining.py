@@ -15,12 +15,17 @@ from wordprint.model.decision import Decision
 from wordprint.model.familiarity import LEAST_FAMILIAR
 from wordprint.model.held_out import Adjustment, Answers, HeldOutAnswers
 from wordprint.model.prediction import Prediction
+from wordprint.runtime import spill
 from wordprint.runtime.wording import option
 
 FEWEST_TO_COMPARE = 33
 """Fewer new texts than this say too little about their mix to be compared with the held-out rows."""
 _MOST_TO_COMPARE = 20_000  # A larger input is sampled, so that time and memory stay bounded.
 _BYTES_IN_MEMORY = 32_000_000  # Predictions that wait for their threshold go to disk beyond this.
+_CANNOT_COMPARE = (
+    "The model was saved by release 0.1, so the precision holds only if these texts are like its training data. "
+    "Train it again to have that checked."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +35,7 @@ class Declining:
     precision: float
     curve: PrecisionCurve | None
     held_out: HeldOutAnswers | None
+    held_out_documents: HeldOutAnswers | None
     decision: Decision
 
     def __post_init__(self) -> None:
@@ -48,7 +54,7 @@ class Declining:
         if len(answers) >= FEWEST_TO_COMPARE:
             (sample := _Sample()).add(answers)
             answers = sample.answers
-        return self.decline(prediction, *self.thresholds(answers))
+        return self.decline(prediction, *self.thresholds(answers, 2 * prediction.pooled.sum() > len(prediction)))
 
     def apply_to_batches(self, batches: Iterable[Prediction]) -> Iterator[Prediction]:
         """Decline texts of an input of any size. No batch is given back until the last has been seen."""
@@ -59,18 +65,20 @@ class Declining:
 
     def answers(self, prediction: Prediction) -> Answers:
         probabilities = prediction.probabilities
-        given = probabilities.argmax(axis=1) if self.decision.multi_label else self.decision.choose(probabilities)[0]
+        given = self.decision.kind.first(self.decision.choose(probabilities)[0], probabilities)
         return Answers(given, prediction.confidence, prediction.familiarity)
 
-    def thresholds(self, new: Answers) -> tuple[np.ndarray, tuple[str, ...]]:
-        """The least confidence for each predicted label, and what to tell the user."""
-        labels, threshold = len(self.decision.thresholds), self.threshold
+    def thresholds(self, new: Answers, mostly_pooled: bool) -> tuple[np.ndarray, tuple[str, ...]]:
+        """The least confidence for each predicted label and for giving none, and what to tell the user."""
+        labels, threshold = len(self.decision.thresholds) + 1, self.threshold
         if math.isinf(threshold):
             return np.full(labels, threshold), (self._out_of_reach(),)
-        if not self.held_out or len(new) < FEWEST_TO_COMPARE:
+        if len(new) < FEWEST_TO_COMPARE:
             return np.full(labels, threshold), ()
-        if adjustment := self.held_out.adjustment(new, labels, threshold, self.precision):
-            return adjustment.thresholds, (self._raised(adjustment),)
+        if not (held_out := self.held_out_documents if mostly_pooled else self.held_out):
+            return np.full(labels, threshold), (_CANNOT_COMPARE,)
+        if adjustment := held_out.adjustment(new, labels, threshold, self.precision):
+            return adjustment.thresholds, (self._raised(adjustment, adjustment.thresholds[new.predicted]),)
         return np.full(labels, threshold), ()
 
     def decline(self, prediction: Prediction, thresholds: np.ndarray, notes: tuple[str, ...]) -> Prediction:
@@ -87,15 +95,15 @@ class Declining:
             f"The held-out rows cannot show {100 * self.precision:g}% precision, so every text is declined. {way_out}"
         )
 
-    def _raised(self, adjustment: Adjustment) -> str:
+    def _raised(self, adjustment: Adjustment, used: np.ndarray) -> str:
         unlike = f"about {adjustment.novel_share:.0%} of these texts are unlike any that the model was trained on"
         mix = "the labels have other shares in these texts than they had in training"
         mostly_known = adjustment.novel_share < 0.5
         causes = [unlike] * (adjustment.novel_share > 0) + [mix] * (adjustment.label_shift and mostly_known)
         cause, wanted = f"It seems that {', and that '.join(causes)}.", f"{100 * self.precision:g}% precision"
-        if np.isinf(adjustment.thresholds).all():
+        if np.isinf(used).all():
             return f"{cause} No threshold gives {wanted} on them, so every text is declined. Train on texts like these."
-        low, high = (f"{each:.3f}" for each in (adjustment.thresholds.min(), adjustment.thresholds.max()))
+        low, high = (f"{each:.3f}" for each in (used.min(), used.max()))
         raised = high if low == high else f"between {low} and {high}, by label"
         return f"{cause} To keep {wanted}, the least confidence was raised from {self.threshold:.3f} to {raised}."
 
@@ -122,26 +130,31 @@ class Backlog:
     """Predictions that wait for their threshold, in a temporary file that has no name once they are many."""
 
     def __init__(self, rule: Declining | None) -> None:
-        self._rule, self._sample, self._count = rule, _Sample(), 0
-        self._file = SpooledTemporaryFile(_BYTES_IN_MEMORY, prefix="wordprint-")  # noqa: SIM115
+        self._rule, self._sample = rule, _Sample()
+        self._batches = self._texts = self._pooled = 0
+        self._file = SpooledTemporaryFile(_BYTES_IN_MEMORY, prefix="wordprint-", dir=spill.folder())  # noqa: SIM115
 
     def __enter__(self) -> "Backlog":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        spill.discard(self._file)
 
     def add(self, batch: Prediction) -> None:
         if self._rule:
             self._sample.add(self._rule.answers(batch))
-        pickle.dump(batch, self._file)
-        self._count += 1
+        with spill.writing("label fewer texts at a time"):
+            pickle.dump(batch, self._file)
+            self._file.flush()
+        self._batches += 1
+        self._texts += len(batch)
+        self._pooled += int(batch.pooled.sum())
 
     def declined(self) -> Iterator[Prediction]:
         self._file.seek(0)
-        batches = (pickle.load(self._file) for _ in range(self._count))
+        batches = (pickle.load(self._file) for _ in range(self._batches))
         if not self._rule:
             yield from batches
             return
-        thresholds, notes = self._rule.thresholds(self._sample.answers)
+        thresholds, notes = self._rule.thresholds(self._sample.answers, 2 * self._pooled > self._texts)
         yield from (self._rule.decline(batch, thresholds, notes) for batch in batches)

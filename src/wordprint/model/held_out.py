@@ -16,7 +16,7 @@ class Answers:
     """What is known of some answers without the true labels."""
 
     predicted: np.ndarray
-    """The number of the label that is given or, of several, the likeliest."""
+    """The number of the label that is given or, of several, the likeliest. No label is the number after the last."""
     confidence: np.ndarray
     familiarity: np.ndarray
 
@@ -43,7 +43,7 @@ class HeldOutAnswers:
 
     answers: Answers
     truth: np.ndarray
-    """The number of each row's label or, of several, the likeliest. A row with none has the number after the last."""
+    """Each row's own label, numbered as in `Answers.predicted`."""
     credit: np.ndarray
     """The share of each answer that was right."""
     effective_rows: float
@@ -69,7 +69,8 @@ class HeldOutAnswers:
         offsets = np.log(mean_weight(self.credit) / mean_weight(1 - self.credit))
         scores, new_scores = (_log_odds(each.confidence) + offsets[each.predicted] for each in (old, new))
         familiarity = (old.familiarity, new.familiarity) if self.comparable_familiarity else None
-        novel = shift.novel_texts((scores, new_scores), familiarity, weights, self.effective_rows / inflation)
+        errors = 1 - (self.credit + old.confidence) / 2  # Confidence fills in where there are few real mistakes.
+        novel = shift.novel_texts((scores, new_scores), familiarity, errors, weights, self.effective_rows / inflation)
         order = np.argsort(-scores, kind="stable")
         passing = (weights * (old.confidence >= threshold))[order]
         if not (novel or label_shift) or not passing.any():

@@ -54,6 +54,8 @@ class Model(Displayed):
     """The share of new texts whose label is one of `labels`, judging by how often held-out rows had a new one."""
     held_out: HeldOutAnswers | None = None
     """What new texts are compared with when they are declined. Models of format 1 have none."""
+    held_out_documents: HeldOutAnswers | None = None
+    """The same for new texts that are cut into pieces, since a pooled answer is not as sure as a piece's."""
 
     def __repr__(self) -> str:
         estimate = self.summary.estimate
@@ -123,14 +125,14 @@ class Model(Displayed):
 
     def declining(self, precision: float) -> Declining:
         """The rule that leaves texts unanswered to reach this precision."""
-        return Declining(precision, self.curve, self.held_out, self.decision)
+        return Declining(precision, self.curve, self.held_out, self.held_out_documents, self.decision)
 
     def answer(self, ids: list[str], texts: pa.ChunkedArray, unit: str | None = None) -> Prediction:
         """Label every text. `unit` is what the texts have been cut into already, if anything."""
-        probabilities, familiar = self._scores(texts, unit)
+        probabilities, familiar, pooled = self._scores(texts, unit)
         chosen, confidence = self.decision.choose(probabilities)
         given = self.decision.kind.names(chosen, self.labels)
-        return Prediction(ids, given, confidence, probabilities, self.labels, familiar)
+        return Prediction(ids, given, confidence, probabilities, self.labels, familiar, pooled)
 
     def answer_rows(self, rows: Corpus, keep: Sequence[str] = ()) -> Prediction:
         """Label a batch that has been read, and pass on the reader's notes and the columns to keep."""
@@ -157,19 +159,19 @@ class Model(Displayed):
         size = max(_SCORES_AT_ONCE // len(self.labels), 1)
         return (replace(corpus, table=corpus.table.slice(start, size)) for start in range(0, max(len(corpus), 1), size))
 
-    def _scores(self, texts: pa.ChunkedArray, unit: str | None) -> tuple[np.ndarray, np.ndarray]:
-        """The probabilities and the familiarity of each text."""
+    def _scores(self, texts: pa.ChunkedArray, unit: str | None) -> list[np.ndarray]:
+        """Each text's probabilities, its familiarity, and whether it was cut."""
 
-        def score(chunk: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+        def score(chunk: pa.Array) -> tuple[np.ndarray, ...]:
             cut, starts = self.pieces(chunk, unit)
             logits, familiar, trust = self.ensemble.assess(cut)
             spill.release()
             if len(cut) > len(starts):
                 familiar = np.array([np.median(each) for each in np.split(familiar, starts[1:])])
-            return self.pool_probabilities(logits, trust, starts), familiar
+            return self.pool_probabilities(logits, trust, starts), familiar, np.diff(starts, append=len(cut)) > 1
 
-        parts = [(np.zeros((0, len(self.labels))), np.zeros(0)), *_threads.run(score, buffers.chunks(texts))]
-        return np.concatenate([each for each, _ in parts]), np.concatenate([each for _, each in parts])
+        nothing = np.zeros((0, len(self.labels))), np.zeros(0), np.zeros(0, bool)
+        return list(map(np.concatenate, zip(nothing, *_threads.run(score, buffers.chunks(texts)), strict=True)))
 
     def pool_probabilities(self, logits: np.ndarray, trust: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """The texts' probabilities, from their pieces' logits and trust. `starts` is as `pieces` gives it."""

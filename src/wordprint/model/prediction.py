@@ -23,6 +23,8 @@ class Prediction(Displayed):
     classes: tuple[str, ...]
     familiarity: np.ndarray
     """How like the training texts each text is: 1 as their median, 0.5 as their 1st percentile, 0 not at all."""
+    pooled: np.ndarray
+    """Whether each text was cut into pieces, whose scores were pooled."""
     notes: tuple[str, ...] = ()
     """Such as files that could not be read, or why the threshold for a precision was raised."""
     kept: pa.Table | None = None
@@ -83,7 +85,7 @@ class Prediction(Displayed):
 
     def take(self, rows: slice) -> "Prediction":
         """The answers for a run of the texts."""
-        by_text = ("ids", "labels", "confidence", "probabilities", "familiarity")
+        by_text = ("ids", "labels", "confidence", "probabilities", "familiarity", "pooled")
         kept = None if self.kept is None else self.kept[rows]
         return replace(self, kept=kept, **{name: getattr(self, name)[rows] for name in by_text})
 
@@ -97,6 +99,7 @@ def concatenate(batches: list[Prediction]) -> Prediction:
         probabilities=np.concatenate([batch.probabilities for batch in batches]),
         classes=batches[0].classes,
         familiarity=np.concatenate([batch.familiarity for batch in batches]),
+        pooled=np.concatenate([batch.pooled for batch in batches]),
         notes=tuple(dict.fromkeys(note for batch in batches for note in batch.notes)),
         kept=None if batches[0].kept is None else pa.concat_tables([batch.kept for batch in batches]),
     )

@@ -142,7 +142,24 @@ def _hold(size: int) -> int:
         return _held
 
 
-def _discard(file: IO[bytes]) -> None:
+def folder() -> str:
+    """Left to itself, tempfile passes over a TMPDIR that it cannot use, for a /tmp that may be held in memory."""
+    return os.environ.get("TMPDIR") or tempfile.gettempdir()
+
+
+@contextmanager
+def writing(other_way_out: str) -> Iterator[None]:
+    """Inside the block, a failure to write to the temporary folder gets a clear error."""
+    try:
+        yield
+    except OSError as error:
+        raise UnavailableError(
+            f"{folder()}: what does not fit in memory cannot be written to this folder ({error.strerror}). "
+            f"Set TMPDIR to a folder with room, or {other_way_out}."
+        ) from None
+
+
+def discard(file: IO[bytes]) -> None:
     with suppress(OSError):  # On a full disk, closing tries the failed write again.
         file.close()
 
@@ -177,20 +194,13 @@ class Column:
         return needed > budget() * _SHARE_FOR_ARRAYS or (self._rarely_read and self._bytes > _JOINED_AT_ONCE)
 
     def _write(self) -> None:
-        # Left to itself, tempfile passes over a TMPDIR that it cannot use, for a /tmp that may be held in memory.
-        folder = os.environ.get("TMPDIR") or tempfile.gettempdir()
-        try:
+        with writing(f"raise {option('memory')}"):
             if not self._file:
-                self._file = tempfile.TemporaryFile(prefix="wordprint-", dir=folder)  # noqa: SIM115
-                weakref.finalize(self, _discard, self._file)
+                self._file = tempfile.TemporaryFile(prefix="wordprint-", dir=folder())  # noqa: SIM115
+                weakref.finalize(self, discard, self._file)
             for waiting in self._pieces:
                 self._file.write(waiting.data)
             self._file.flush()
-        except OSError as error:
-            raise UnavailableError(
-                f"{folder}: what does not fit in memory cannot be written to this folder ({error.strerror}). "
-                f"Set TMPDIR to a folder with room, or raise {option('memory')}."
-            ) from None
         self._pieces.clear()
 
     @property

@@ -8,6 +8,7 @@ from wordprint.corpus.folds import Split
 from wordprint.features.store import RowFeatures, View
 from wordprint.learners.linear.scorer import Linear
 from wordprint.metrics import intervals
+from wordprint.metrics.outcomes import Outcomes
 from wordprint.model.ensemble import Ensemble, FittedBlock, FittedExtractor, Member
 from wordprint.model.familiarity import ClosenessScale
 from wordprint.model.held_out import Answers, HeldOutAnswers
@@ -90,33 +91,50 @@ def _ensemble(validation: Validation, parts: list[_Weighted]) -> Ensemble:
     return Ensemble(extractors, members, blend, fit_transfer(validation.task, validation.recipe, members))
 
 
+def _documents(validation: Validation) -> np.ndarray:
+    """The document of which each held-out row is a piece."""
+    return to_numpy(validation.task.corpus.table["document"], np.int64)[validation.plan.rows]
+
+
 def _pooling(validation: Validation) -> Pooling | None:
-    task = validation.task
+    task, truth = validation.task, validation.outcomes.truth
     if not task.corpus.origin.unit or not task.corpus.has("document"):
         return None
-    documents = to_numpy(task.corpus.table["document"], np.int64)[validation.plan.rows]
-    truth = validation.outcomes.truth
-    return fit_pooling(task.corpus.origin.unit, validation.logits, truth, documents, task.targets.counts())
+    return fit_pooling(task.corpus.origin.unit, validation.logits, truth, _documents(validation), task.targets.counts())
 
 
-def _held_out(validation: Validation, familiar: np.ndarray) -> HeldOutAnswers | None:
-    task, plan, outcomes = validation.task, validation.plan, validation.judged
+def _held_out(
+    validation: Validation, places: np.ndarray, outcomes: Outcomes, probabilities: np.ndarray, familiar: np.ndarray
+) -> HeldOutAnswers | None:
+    """A sample of the outcomes. `places` says where each stands among the judged rows, which `familiar` follows."""
     if not len(outcomes):
         return None
-    kind, probabilities = task.targets.kind, validation.probabilities
-    truth = kind.first(outcomes.truth.values, probabilities)
-    truth = np.where(truth < 0, len(task.targets.labels), truth)
-    predicted = outcomes.chosen.values if kind.exclusive else probabilities.argmax(axis=1)
-    alone = (np.bincount(task.split_groups)[task.split_groups] == 1)[plan.judged]
+    task, plan = validation.task, validation.plan
+    truth, predicted = (
+        task.targets.kind.first(each.values, probabilities) for each in (outcomes.truth, outcomes.chosen)
+    )
+    alone = (np.bincount(task.split_groups)[task.split_groups] == 1)[plan.judged[places]]
     comparable = plan.kind != "time" and bool(alone.mean() >= _MOSTLY_ALONE)
     rows = np.random.default_rng(task.seed).permutation(np.flatnonzero(alone) if comparable else len(alone))
     rows = rows[:_HELD_OUT_ROWS_KEPT]
-    answers = Answers(predicted.astype(np.int16), outcomes.confidence.astype(np.float32), familiar.astype(np.float32))
-    credit = outcomes.credit[rows]
-    evidence = len(rows) / intervals.design_effect(credit, plan.resampling_group[rows])
-    return HeldOutAnswers(
-        answers.take(rows), truth[rows].astype(np.int16), credit.astype(np.float32), evidence, comparable
-    )
+    confidence, familiarity = outcomes.confidence.astype(np.float32), familiar[places].astype(np.float32)
+    answers, credit = Answers(predicted.astype(np.int16), confidence, familiarity).take(rows), outcomes.credit[rows]
+    effective_rows = len(rows) / intervals.design_effect(credit, plan.resampling_group[places[rows]])
+    return HeldOutAnswers(answers, truth[rows].astype(np.int16), credit.astype(np.float32), effective_rows, comparable)
+
+
+def _with_held_out(model: Model, validation: Validation, familiar: np.ndarray) -> Model:
+    """Add the answers for the held-out rows and, if those are pieces, for their whole documents."""
+    rows = _held_out(validation, np.arange(len(familiar)), validation.judged, validation.probabilities, familiar)
+    if not (rows and model.pooling):
+        return replace(model, held_out=rows)
+    documents = _documents(validation)
+    order = np.argsort(documents, kind="stable")
+    starts = np.unique(documents[order], return_index=True)[1]
+    pooled = model.pool_probabilities(validation.logits[order], validation.trust[validation.plan.rows[order]], starts)
+    outcomes = outcomes_of(validation.outcomes.truth.take(order[starts]), pooled, model.decision)
+    whole = _held_out(validation, order[starts], outcomes, pooled, familiar)
+    return replace(model, held_out=rows, held_out_documents=whole)
 
 
 def _fit_all(validation: Validation, split: Split | None) -> tuple[list[_Weighted], float | None]:
@@ -143,7 +161,7 @@ def finish(validation: Validation, contrast: bool = True) -> Model:
     contrast = contrast and plan.kind in ("grouped", "time") and not validation.costly
     parts, random_score = _fit_all(validation, random_split(task) if contrast else None)
     familiar = assess_rows(task, validation.watching)[0][plan.judged]
-    return Model(
+    model = Model(
         labels=task.targets.labels,
         recipe=validation.recipe,
         seed=task.seed,
@@ -155,8 +173,8 @@ def finish(validation: Validation, contrast: bool = True) -> Model:
         curve=precision_curve(validation),
         fingerprints=np.unique(task.duplicates.fingerprints),
         seen_label_rate=validation.seen_label_rate,
-        held_out=_held_out(validation, familiar),
     )
+    return _with_held_out(model, validation, familiar)
 
 
 def fold_model(model: Model, validation: Validation, split: Split) -> Model:

@@ -106,7 +106,7 @@ RECORDS = {
         "wordprint.model.model:Model",
         "labels recipe seed origin summary ensemble decision pooling precision_curve=curve fingerprints "
         "seen_label_rate",
-        optional="held_out",
+        optional="held_out held_out_documents",
     ),
     "recipe": Spec("wordprint.model.recipe:Recipe", "name about clean folds combine optimize features learners"),
     "selection": Spec(
@@ -149,7 +149,7 @@ RECORDS = {
     "decision": Spec("wordprint.model.decision:Decision", "thresholds multi_label never_empty"),
     "pooling": Spec("wordprint.model.pooling:Pooling", "unit correlation log_prior smoothing"),
     "precision-curve": Spec(
-        "wordprint.metrics.precision:PrecisionCurve", "thresholds answered precision effective_rows=evidence"
+        "wordprint.metrics.precision:PrecisionCurve", "thresholds answered precision effective_rows"
     ),
     "held-out": Spec(
         "wordprint.model.held_out:HeldOutAnswers", "answers truth credit effective_rows comparable_familiarity"
