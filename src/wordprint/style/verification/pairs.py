@@ -27,7 +27,7 @@ def read_pairs(data: Any, encoding: str | None) -> tuple[list[Case], Corpus]:
     """A case for each pair, and all their texts. A pair with no id is named by its position."""
     name, cases = name_of(data), {}
     for number, record in enumerate(_records(shards(data), encoding), 1):
-        id_, pair = record.get("id") or str(number), record.get("pair") or []
+        id_, pair = str(record.get("id") or number), record.get("pair") or []
         if len(pair) != 2:
             raise DataError(f"{name}: the pair of case {id_} must be a list of two texts, but has {len(pair)}.")
         if id_ in cases:
@@ -40,7 +40,7 @@ def read_pairs(data: Any, encoding: str | None) -> tuple[list[Case], Corpus]:
 
 def with_truth(cases: list[Case], truth: Any, encoding: str | None) -> list[Case]:
     """The cases with their answers, from records of `id`, `same` and, if they are known, the two `authors`."""
-    records = {record.get("id"): record for record in _records(shards(truth), encoding)}
+    records = {str(x.get("id") or number): x for number, x in enumerate(_records(shards(truth), encoding), 1)}
     solved = []
     for case in cases:
         record = records.get(case.id, {})
