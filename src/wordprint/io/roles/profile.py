@@ -1,6 +1,7 @@
 """What a sample of a column's values says about its role."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,14 +68,14 @@ def profile(column: pa.ChunkedArray) -> Profile:
             sum(map(bool, cells)), len(set(map(str, cells))), 1, False, False, False, False, True, structured
         )
     values = [value for cell in cells if cell and (value := cell[:_SAMPLE_CHARACTERS].strip())]
-    kinds = set(values)
+    kinds = Counter(values)
     if not kinds:
         return Profile(0, 0, 0, False, False, False, False, False)
     numeric = all(map(NUMBER.fullmatch, kinds))
     return Profile(
         filled=len(values),
         distinct=len(kinds),
-        words=sum(map(_words, values)) / len(values),
+        words=sum(count * _words(value) for value, count in kinds.items()) / len(values),
         numeric=numeric,
         whole=numeric and all(re.fullmatch(r"[+-]?\d+([.,]0*)?", value) for value in kinds),
         binary=all(value.casefold() in TRUTH for value in kinds),

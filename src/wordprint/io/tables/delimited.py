@@ -26,6 +26,7 @@ from wordprint.io.tables.swallowed import find_swallowed
 from wordprint.text.buffers import to_numpy
 
 _QUOTE = ord('"')
+_CACHED_BYTES = 1 << 17  # Searching this much at a time keeps the work in the processor's cache.
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*\n|\r\r")
 
 
@@ -186,7 +187,8 @@ def _end_of_rows(data: bytes, delimiter: str) -> int | None:
     if b'"' not in data:
         return len(data)
     codes = np.frombuffer(data, np.uint8)
-    quotes = np.flatnonzero(codes == _QUOTE)
+    starts = range(0, len(codes), _CACHED_BYTES)
+    quotes = np.concatenate([at + np.flatnonzero(codes[at : at + _CACHED_BYTES] == _QUOTE) for at in starts])
     borders = np.zeros(256, bool)
     borders[list(f'"\r\n{delimiter}'.encode())] = True
     # The data ends with a line feed, which index -1 also finds for a quote at the very start.

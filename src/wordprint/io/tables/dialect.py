@@ -41,7 +41,9 @@ def find_dialect(source: TableFile, wanted: frozenset[str]) -> Dialect:
     skipped = int(bool(declared))
     body = lines[skipped:]
     delimiters = declared[1] if declared else "\t;,|" if source.extension != ".csv" else ",\t;|"
-    samples = {delimiter: _parse(body, delimiter) for delimiter in delimiters}
+    # A first line that names two roles settles it, and saves reading the sample four times.
+    settled = [each for each in delimiters if body and names_roles(body[0].split(each), wanted) > 1]
+    samples = {delimiter: _parse(body, delimiter) for delimiter in settled or delimiters}
     delimiter = max(samples, key=lambda each: _fit(samples[each][0], wanted))
     rows, ends = samples[delimiter]
     if not any(map(filled, rows)):
@@ -77,7 +79,7 @@ def ends_twice(line: str) -> bool:
 
 
 def _first_lines(source: TableFile) -> list[str]:
-    block = next(source.blocks(), b"")
+    block = next(source.blocks(min(2 * _SAMPLE_BYTES, limits.BLOCK_BYTES)), b"")
     end = block.find(b"\n", _SAMPLE_BYTES) + 1 or len(block)
     return list(io.StringIO(source.text(block[:end], 0), newline="\n"))
 

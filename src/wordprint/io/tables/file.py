@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import IO, cast
 
@@ -77,11 +78,11 @@ class TableFile:
         with self.open() as file:
             return file.read(size)
 
-    def chunks(self) -> Iterator[bytes]:
-        """The unpacked bytes, each chunk ending at a line feed unless a line is very long."""
+    def chunks(self, size: int | None = None) -> Iterator[bytes]:
+        """The unpacked bytes, each chunk ending at a line feed unless a line is very long. A sample takes a `size`."""
         with self.open() as file:
             packed, unpacked = self.path.stat().st_size, 0
-            while chunk := file.read(limits.BLOCK_BYTES):
+            while chunk := file.read(size or limits.BLOCK_BYTES):
                 if not chunk.endswith(b"\n"):
                     chunk += file.readline(limits.BLOCK_BYTES)
                 self.check_unchanged()
@@ -112,24 +113,23 @@ class TableFile:
         if b"\n\0" in (start := self.start(_EVIDENCE_BYTES)) or start.count(0) > len(start) // 8 + 1:
             return start  # Two or four bytes a character, which must not be cut at a line feed.
         lines, size = [], 0
-        for chunk in self.chunks():
-            for line in () if chunk.isascii() else io.BytesIO(chunk):
-                if not line.isascii():
-                    lines.append(line)
-                    if (size := size + len(line)) > _EVIDENCE_BYTES:
-                        return b"".join(lines)
+        for chunk in self.chunks(4 * _EVIDENCE_BYTES):
+            for line in () if chunk.isascii() else filterfalse(bytes.isascii, io.BytesIO(chunk)):
+                lines.append(line)
+                if (size := size + len(line)) > _EVIDENCE_BYTES:
+                    return b"".join(lines)
         # A few accented lines say too little of their language, so some plain ones go with them.
         return b"".join([*lines, *filter(bytes.isascii, io.BytesIO(start[:4096]))]) if lines else b""
 
-    def utf8(self) -> Iterator[bytes]:
+    def utf8(self, size: int | None = None) -> Iterator[bytes]:
         """The chunks in UTF-8, with no byte-order mark. Those that were UTF-8 already are checked by `text`."""
         if self.codec in ("utf-8", "utf-8-sig"):
-            for number, chunk in enumerate(self.chunks()):
+            for number, chunk in enumerate(self.chunks(size)):
                 yield chunk if number else chunk.removeprefix(codecs.BOM_UTF8)
             return
         decoder, line = codecs.getincrementaldecoder(self.codec)(), 1
         try:
-            for chunk in self.chunks():
+            for chunk in self.chunks(size):
                 text = decoder.decode(chunk)
                 yield (text.removeprefix("\ufeff") if line == 1 else text).encode()
                 line += text.count("\n")
@@ -137,10 +137,10 @@ class TableFile:
         except UnicodeError as error:
             raise undecodable(self.name, self.codec, line + chunk.count(b"\n", 0, getattr(error, "start", 0))) from None
 
-    def blocks(self) -> Iterator[bytes]:
+    def blocks(self, size: int | None = None) -> Iterator[bytes]:
         """Whole lines in UTF-8, the last of them ended by a line feed like the others. CRLF is left as it is."""
         rest, offset, old_mac = b"", 0, None
-        for chunk in self.utf8():
+        for chunk in self.utf8(size):
             if old_mac is None and (b"\r" in chunk or b"\n" in chunk):
                 old_mac = _ends_lines_with_cr(chunk)
             data = rest + (chunk.replace(b"\r", b"\n") if old_mac else chunk)
