@@ -114,6 +114,19 @@ def test_docx_gives_paragraphs_and_tables_in_order():
     assert text_of(buffer.getvalue(), "a.docx") == "Unusual day\n\nCell\n\nOne\nTwo"
 
 
+def test_docx_text_may_be_hidden_by_a_style():
+    document, kinds = docx.Document(), docx.enum.style.WD_STYLE_TYPE
+    hint = document.styles.add_style("Hint", kinds.CHARACTER)
+    hint.font.hidden = document.styles.add_style("Aside", kinds.PARAGRAPH).font.hidden = True
+    document.styles.add_style("Red hint", kinds.CHARACTER).base_style = hint
+    paragraph = document.add_paragraph("Dear ")
+    paragraph.add_run("put the name here", "Red hint")
+    paragraph.add_run("Ann", "Hint").font.hidden = False
+    document.add_paragraph("Delete this before sending.", "Aside")
+    document.save(buffer := io.BytesIO())
+    assert text_of(buffer.getvalue(), "a.docx") == "Dear Ann"
+
+
 def test_epub_gives_its_chapters_in_reading_order():
     assert text_of(epub(), "a.epub") == "First.\n\nThen café."
 
