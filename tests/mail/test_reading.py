@@ -1,5 +1,6 @@
 """Reading model-written mail from .eml files, mboxes and tables."""
 
+import gzip
 import io
 import mailbox
 import shutil
@@ -73,6 +74,35 @@ def test_each_mbox_gives_its_label_to_its_messages(tmp_path, name):
         assert corpus.labels == ["billing", "billing", "login", "login"] and len(set(corpus.ids)) == 4
         assert corpus.texts[2:] == [f"Café\n\n{BODY}", "Café\n\nlogin"]
     assert len(wordprint.read(path)) == 2
+
+
+def test_an_mbox_may_be_gzipped(tmp_path):
+    for label in ("billing", "login"):
+        data = b"From ann@example.org Mon Jun  3 10:15:00 2024\n" + bytes(message(body=label)) + b"\n"
+        (tmp_path / f"{label}.mbox.gz").write_bytes(gzip.compress(2 * data))
+    assert wordprint.read(tmp_path).labels == ["billing", "billing", "login", "login"]
+    assert wordprint.read(tmp_path / "login.mbox.gz").texts == 2 * ["Café\n\nlogin"]
+
+
+def test_a_maildirs_folders_are_labels(tmp_path):
+    root = mailbox.Maildir(tmp_path / "mail")
+    for label in ("billing", "login"):
+        folder, seen = root.add_folder(label), mailbox.MaildirMessage(message(body=label))
+        seen.set_subdir("cur")
+        folder.add(seen)
+        folder.add(message(body=label, cte="base64"))
+        (tmp_path / "mail" / f".{label}" / "dovecot-uidlist").write_text("3 V1 N2")
+    corpus = wordprint.read(tmp_path / "mail")
+    assert corpus.labels == ["billing", "billing", "login", "login"]
+    assert corpus.texts == [f"Café\n\n{label}" for label in corpus.labels]
+    assert wordprint.read(shutil.make_archive(str(tmp_path / "all"), "tar", tmp_path / "mail")).labels == corpus.labels
+    assert wordprint.read(tmp_path / "mail" / ".login").texts == corpus.texts[2:]
+
+
+def test_a_message_needs_no_extension(tmp_path):
+    (tmp_path / "1.").write_bytes(bytes(message(body="Hello")))
+    (tmp_path / "2.").write_text("Note: no mail.")
+    assert wordprint.read(tmp_path).texts == ["Café\n\nHello", "Note: no mail."]
 
 
 def test_an_mbox_may_be_piped_in(monkeypatch):

@@ -123,9 +123,14 @@ def _walk(root: Path) -> Iterator[File]:
 def _entries(folder: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as scan:
-            return [entry for entry in scan if not _hidden(entry.name)]
+            return [entry for entry in scan if not _hidden(entry.name) or _is_mail_folder(entry.path)]
     except OSError as error:
         raise DataError(f"{folder}: cannot be opened ({error.strerror}).") from error
+
+
+def _is_mail_folder(path: str) -> bool:
+    """A maildir keeps its folders under names such as `.Billing`."""
+    return all(Path(path, inner).is_dir() for inner in ("cur", "new"))
 
 
 def _read_file(path: str) -> bytes:
@@ -157,7 +162,8 @@ def _member_parts(path: Path, name: str) -> tuple[str, ...]:
     """A member's folders and name; nothing if it is hidden."""
     parts = tuple(part for part in _portable(name).replace("\\", "/").split("/") if part not in ("", ".", ".."))
     _check_depth(path, len(parts) - 1)
-    return () if any(map(_hidden, parts)) else parts
+    in_maildir = parts[-2:-1] in (("cur",), ("new",))
+    return () if any(map(_hidden, (*parts[:-3], parts[-1]) if in_maildir else parts)) else parts
 
 
 def _zip(path: Path, stack: ExitStack) -> Iterator[File]:

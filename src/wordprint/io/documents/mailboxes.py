@@ -1,11 +1,13 @@
-"""Mail among documents: the messages of an mbox become files, and their headers become attributes."""
+"""Mail among documents: the messages of an mbox or a maildir become .eml files, and their headers become attributes."""
 
 import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -15,18 +17,23 @@ from wordprint.io.documents.attributes import Attributes
 from wordprint.io.documents.formats.extract import extension
 from wordprint.io.documents.listing import File
 from wordprint.io.options import ReadOptions
+from wordprint.io.tables.file import TableFile
 from wordprint.runtime.wording import listed, option
 
-_MBOX = (".mbox", ".mbx")
+_MBOX = (".mbox", ".mbx", ".mbox.gz", ".mbx.gz")
 _ENVELOPE = re.compile(rb"From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d")
+_HEADERS = re.compile(rb"(?:[!-9;-~]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)++")
+_DELIVERED = re.compile(rb"^(?:message-id|received|return-path|mime-version):", re.IGNORECASE | re.MULTILINE)
+_MAILDIR_NAME = re.compile(r"\d{9,}[._]\S+\.")  # The time of delivery, a unique part and the host.
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 _MOST_HEADERS = 40  # Only this many of the commonest become attributes, besides any that the caller names.
+_TRIED_FILES = 3  # If none of the first files with no extension is a mail, the others are not tried.
 _TEXT = ("subject", "body")
 
 
 def is_mail(path: Path) -> bool:
     """Whether a file is one message or an mbox. Thunderbird's have no extension."""
-    if extension(path.name) in (".eml", *_MBOX):
+    if path.name.lower().endswith((".eml", *_MBOX)):
         return True
     if extension(path.name) or not path.is_file():
         return False
@@ -41,9 +48,11 @@ def is_message(file: File) -> bool:
 @contextmanager
 def with_messages(path: Path, files: list[File]) -> Iterator[list[File]]:
     """The files, with each mbox as a folder of `1.eml`, `2.eml` and so on. They can be read inside the block."""
+    files = _with_bare_messages(files)
     bare = next((file for file in files if not extension(file.name)), None)
-    kinds = (*_MBOX, "") if bare and _starts_as_mbox(path, bare) else _MBOX
-    boxes = {file for file in files if extension(file.name) in kinds or file.name == "mbox"}
+    boxes = {file for file in files if file.name.lower().endswith(_MBOX) or file.name == "mbox"}
+    if bare and _starts_as_mbox(path, bare):
+        boxes |= {file for file in files if not extension(file.name)}
     if not boxes:
         yield files
         return
@@ -55,11 +64,40 @@ def with_messages(path: Path, files: list[File]) -> Iterator[list[File]]:
                 continue
             # Apple Mail exports a mailbox as Name.mbox/mbox.
             folders = file.parts[:-1] if file.name == "mbox" or path.name == file.path else file.parts
-            folders = tuple(re.sub(r"(?i)\.(mbox|mbx|sbd)$", "", each) for each in folders)
+            folders = tuple(re.sub(r"(?i)\.(mbox|mbx|sbd)(\.gz)?$", "", each) for each in folders)
             for number, data in enumerate(_messages(path, file), 1):
                 found.append(File((*folders, f"{number}.eml"), partial(_read, spool, spool.tell(), len(data))))
                 spool.write(data)
         yield found
+
+
+def _with_bare_messages(files: list[File]) -> list[File]:
+    """The files, with `.eml` after the name of each message that a maildir or a mail program saved without it."""
+    delivered = {x for x in files if x.parts[-2:-1] in (("cur",), ("new",)) and _MAILDIR_NAME.match(x.name)}
+    if delivered:
+        # Beside `cur` and `new` lie only the server's indexes, and in `tmp` unfinished deliveries.
+        maildirs = {(*file.parts[:-2], *inner) for file in delivered for inner in ((), ("tmp",))}
+        return [
+            replace(x, parts=(*(each.lstrip(".") for each in x.parts[:-2]), f"{x.name}.eml")) if x in delivered else x
+            for x in files
+            if x.parts[:-1] not in maildirs
+        ]
+    bare = (file for file in files if not extension(file.name))
+    if not any(map(_starts_as_message, islice(bare, _TRIED_FILES))):
+        return files
+    return [
+        replace(x, parts=(*x.parts[:-1], f"{x.name}.eml")) if not extension(x.name) and _starts_as_message(x) else x
+        for x in files
+    ]
+
+
+def _starts_as_message(file: File) -> bool:
+    """Whether the file opens with headers, one of which only a mail program writes."""
+    try:
+        headers = _HEADERS.match(file.read())
+    except DataError:  # It is reported when the documents are read.
+        return False
+    return bool(headers and _DELIVERED.search(headers[0]))
 
 
 def _starts_as_mbox(path: Path, file: File) -> bool:
@@ -82,6 +120,11 @@ def _messages(path: Path, file: File) -> Iterator[bytes]:
         if (source := _on_disk(path, file)) is None:
             source = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="wordprint-")), "mbox")
             source.write_bytes(file.read())
+        if extension(file.name) == ".gz":
+            packed = TableFile(source, file.path)
+            source = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="wordprint-")), "mbox")
+            with source.open("wb") as unpacked:
+                unpacked.writelines(packed.chunks())
         with source.open("rb") as start:
             if start.read(200).lstrip()[:5] not in (b"From ", b""):
                 raise DataError(
