@@ -94,3 +94,15 @@ def test_quoted_text_is_not_the_writers_style(unit):
         for each in (texts, with_random_quotes(texts))
     )
     assert mail.texts == plain.texts
+
+
+def test_mail_is_cleaned_before_it_is_cut(tmp_path):
+    old, new = tickets(LABELS, 0), tickets(LABELS, 2)
+    plain = wordprint.train(old, LABELS, unit=5, recipe="fast")
+    wordprint.train(with_random_quotes(old), LABELS, unit=5, recipe="fast").save(tmp_path / "m.wp")
+    model, replies = wordprint.load(tmp_path / "m.wp"), with_random_quotes(new)
+    for reading in {}, {"unit": 5}:
+        found, expected = model.predict(replies, **reading), plain.predict(new, **reading)
+        np.testing.assert_allclose(found.probabilities, expected.probabilities)
+    assert wordprint.explain(model, replies[0]).text == new[0]
+    assert wordprint.read(replies, unit="document").texts == replies

@@ -25,6 +25,8 @@ class Origin:
     time: str | None = None
     unit: str | None = None
     """What a row is, if the input was cut: post, paragraph, sentence or a number of words."""
+    new_messages: bool = False
+    """Whether the texts were mail, of which only the new messages were cut."""
     separator: str | None = None
     """What stood between the labels in one cell, if they were split."""
     whole_labels: bool = False

@@ -1,7 +1,7 @@
 """Cutting documents into posts, paragraphs, sentences or runs of N words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,15 +9,19 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus import arrays
-from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.corpus import Corpus, Origin
 from wordprint.errors import SettingError
 from wordprint.runtime.wording import option
+from wordprint.text import cleaning
 from wordprint.text.decode import with_newlines
 from wordprint.text.line_wraps import unwrap
 from wordprint.text.unicode import IDEOGRAPHS, UNSPACED_ALPHABETS
 
 UNITS = ("document", "post", "paragraph", "sentence")
 MOST_WORDS = 1_000_000
+
+_MAIL_SHARE = 0.25  # With fewer HTML bodies or replies than this, they may be stories that show a mail.
+_MAIL_NOTE = "The texts look like mail, so only each new message was cut, as plain text without quotes or signature."
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _LINE_AFTER_STOP = re.compile(r"(?<=[.!?:…。！？\"'”’»」』)])[^\S\n]*+\n(?![^\S\n]*+[a-z])")
@@ -76,6 +80,37 @@ def cut(batch: Corpus, unit: str, first_document: int = 0) -> Corpus:
     if name == "document":
         return batch
     return spread(batch, [pieces(text, name) for text in batch.texts], name, first_document)
+
+
+def cut_batches(batches: Iterable[Corpus], unit: str, like: Origin | None = None) -> Iterator[Corpus]:
+    """Cut each batch. Mail first loses its quotes and markup, which cannot be told in a piece.
+
+    The first batch shows whether the texts are mail, unless they are to be read `like` a model's training data.
+    """
+    documents, is_mail = 0, like.new_messages if like else None
+    if check_unit(unit) == "document":
+        is_mail = False
+    for batch in batches:
+        if is_mail is None:
+            is_mail = _is_mail(batch)
+        yield cut(_new_messages(batch) if is_mail else batch, unit, documents)
+        documents += len(batch)
+
+
+def _is_mail(batch: Corpus) -> bool:
+    from wordprint.text.mail.messages import survey  # Its patterns take a while to compile.
+
+    if batch.origin.documents and batch.origin.text:  # Among documents, only mail has fields.
+        return True
+    parts = survey(batch.table["text"])
+    return max(parts.get("html", 0), parts.get("quote", 0)) >= _MAIL_SHARE
+
+
+def _new_messages(batch: Corpus) -> Corpus:
+    texts = cleaning.clean(batch.table["text"].combine_chunks(), cleaning.NEW_MESSAGE)
+    origin = replace(batch.origin, new_messages=True, notes=(*batch.origin.notes, _MAIL_NOTE))
+    table = batch.table.set_column(batch.table.column_names.index("text"), "text", texts)
+    return replace(batch, table=table, origin=origin)
 
 
 def spread(batch: Corpus, parts: list[list[str]], unit: str, first_document: int = 0) -> Corpus:

@@ -78,10 +78,10 @@ def scan(data: Any, options: ReadOptions | None = None) -> Iterator[Corpus]:
     if isinstance(data, Corpus):
         data = _reassigned(data, options)
         batches = [Corpus(x.table, data.origin, x.rows) for x in batches_of(data.table, data.sheet_rows())] or [data]
-        yield from _cut(batches, None if options.unit == data.origin.unit else options.unit)
+        yield from batches if options.unit == data.origin.unit else _cut(batches, options)
     elif not names_files(data):
         table = adapt_in_memory(open_memory(data, wanted_keys(options)), options)
-        yield from _cut(assign_roles(NAME, [table], options), options.unit)
+        yield from _cut(assign_roles(NAME, [table], options), options)
     else:
         with opening(data, options.encoding) as sources:
             yield from _scan_files(name_of(data), sources, options)
@@ -129,7 +129,7 @@ def _scan_with_sequences(data: Any, labels: Any, groups: Any, options: ReadOptio
             "A list of labels or groups goes with a list of texts. For a file or a Corpus, name a column: label='...'."
         )
     table, options = with_sequences(open_memory(data, wanted_keys(options)), labels, groups, options)
-    return _cut(assign_roles(NAME, [table], options), options.unit)
+    return _cut(assign_roles(NAME, [table], options), options)
 
 
 def _reassigned(corpus: Corpus, options: ReadOptions) -> Corpus:
@@ -183,7 +183,7 @@ def _scan_files(name: str, sources: list[TableFile], options: ReadOptions) -> It
         tables[0].notes.insert(0, files_note([source.path for source in sources]))
     if all(kind == "lines" for kind in kinds) and len(options.text) == 1:
         options = replace(options, text=())
-    yield from _cut(assign_roles(name, tables, options), options.unit)
+    yield from _cut(assign_roles(name, tables, options), options)
 
 
 def _format(source: TableFile, options: ReadOptions, wanted: frozenset[str]) -> Format | None:
@@ -219,13 +219,9 @@ def _scan_documents(sources: list[TableFile], options: ReadOptions) -> Iterator[
             yield Corpus(table, replace(batch.origin, documents=True))
 
 
-def _cut(batches: Iterable[Corpus], unit: str | None) -> Iterator[Corpus]:
-    if unit is None:
-        yield from batches
-        return
-    from wordprint.corpus.segment import cut
+def _cut(batches: Iterable[Corpus], options: ReadOptions) -> Iterator[Corpus]:
+    if options.unit is None:
+        return iter(batches)
+    from wordprint.corpus.segment import cut_batches
 
-    documents = 0
-    for batch in batches:
-        yield cut(batch, unit, documents)
-        documents += len(batch)
+    return cut_batches(batches, options.unit, options.like)

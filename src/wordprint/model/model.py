@@ -25,7 +25,7 @@ from wordprint.runtime import spill
 from wordprint.runtime import threads as _threads
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.files import PathLike, replacing
-from wordprint.text import buffers
+from wordprint.text import buffers, cleaning
 
 if TYPE_CHECKING:
     from wordprint.model.evaluation import Evaluation
@@ -147,6 +147,8 @@ class Model(Displayed):
 
     def pieces(self, texts: pa.Array, unit: str | None = None) -> tuple[pa.Array, np.ndarray]:
         """Texts cut as the training texts were, and where each text's pieces start."""
+        if self.origin.new_messages and unit is None:
+            texts = cleaning.clean(texts, cleaning.NEW_MESSAGE)
         if not self.pooling or self.pooling.unit == unit:
             return texts, np.arange(len(texts))
         from wordprint.corpus.segment import pieces

@@ -28,4 +28,4 @@ def load_own_words(data: Any, options: ReadOptions) -> Corpus:
         own = buffers.stored(map(cleaning.each(own_words), buffers.chunks(texts)))
         table = corpus.table.set_column(corpus.table.column_names.index("text"), "text", own)
         corpus = replace(corpus, table=table, origin=replace(origin, notes=(*origin.notes, *[_NOTE] * bool(parts))))
-    return load_corpus(corpus, ReadOptions(unit=later)) if later else corpus
+    return load_corpus(corpus, ReadOptions(unit=later, like=origin)) if later else corpus

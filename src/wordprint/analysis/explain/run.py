@@ -26,7 +26,7 @@ from wordprint.errors import DataError, SettingError
 from wordprint.model.ensemble import Ensemble
 from wordprint.model.model import Model
 from wordprint.runtime.short_names import some
-from wordprint.text import buffers
+from wordprint.text import buffers, cleaning
 
 MAX_CHARACTERS = 10_000_000
 _RIVALS = 3
@@ -120,7 +120,8 @@ def explain(model: Model, text: str, label: str | None = None) -> Explanation:
         ensemble = _averaged(ensemble)
         by_piece = ensemble.assess(pieces).logits
         _, direction, constant = _log_odds(model, by_piece, number)
-    original = Words.of(as_read(ensemble, whole).to_pylist())
+    read = cleaning.clean(whole, cleaning.NEW_MESSAGE) if model.origin.new_messages else as_read(ensemble, whole)
+    original = Words.of(read.to_pylist())
     known, bias = exact(ensemble, pieces, original, direction), float(ensemble.blend.bias @ direction)
     others = [member for member in range(len(ensemble.members)) if member not in known.members]
     rest = Measured(np.zeros(len(original)), 0.0, 1)

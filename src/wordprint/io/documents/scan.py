@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,14 @@ def is_documents(path: Path) -> bool:
 def scan_documents(path: Path, options: ReadOptions) -> Iterator[Corpus]:
     """Batches with one schema, cut to `options.unit`. The last batch's origin has all the notes."""
     unit = segment.check_unit(options.unit) or "document"
+    batches = _scan(path, options, unit)
+    first = next(batches)
+    whole = chain([first], batches)
+    yield from whole if first.origin.unit else segment.cut_batches(whole, unit, options.like)
+
+
+def _scan(path: Path, options: ReadOptions, unit: str) -> Iterator[Corpus]:
+    """Whole documents, or a blogger's posts."""
     with listing(path) as listed, with_messages(path, listed) as everything:
         files, notes = select(path, everything, options.metadata)
         found = find_attributes(path, files, options)
@@ -67,7 +76,7 @@ def scan_documents(path: Path, options: ReadOptions) -> Iterator[Corpus]:
                 yield _posts(Corpus(rows, origin), opened.contents, done, by_date)
             else:
                 texts = arrays.strings([each if isinstance(each, str) else each.text for each in opened.contents])
-                yield segment.cut(Corpus(rows.add_column(0, "text", texts), origin), unit, done)
+                yield Corpus(rows.add_column(0, "text", texts), origin)
             done += len(opened.positions)
 
 

@@ -115,7 +115,8 @@ RECORDS = {
     "oversample": Spec("wordprint.learners.imbalance:Oversample", "rows labels"),
     "origin": Spec(
         "wordprint.corpus.corpus:Origin",
-        "name text label id group time unit separator whole_labels indicators group_found documents date_columns notes",
+        "name text label id group time unit new_messages separator whole_labels indicators group_found documents "
+        "date_columns notes",
     ),
     "summary": Spec(
         "wordprint.model.summary:Summary",
