@@ -1,78 +1,87 @@
-"""A fine-tuned MiniLM as a peer: python -m benchmarks.finetuned DATA_DIR
+"""SetFit and a plain transformers fine-tune, as peers: python -m benchmarks.finetuned DATA_DIR
 
-It needs `pip install torch transformers`, best in an environment of its own, and does not need wordprint.
+It needs `pip install setfit accelerate`, best in an environment of its own, and does not need wordprint.
 """
 
 import sys
+import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
+import setfit
 import torch
-from transformers import AutoModel, AutoTokenizer
+import transformers
+from datasets import Dataset
 
 from benchmarks import pages
 from benchmarks.sets import Rows, percent, rows
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-EPOCHS = {"questions/train.csv": 4, "banking77/train_10shot.csv": 12}
-BATCH, BATCHES_SORTED = 16, 20
+ENCODER, BATCH, MAX_TOKENS = "sentence-transformers/all-MiniLM-L6-v2", 16, 128
+# For each set, the plain fine-tune's epochs and SetFit's `num_iterations`, which is half its pairs for each text.
+SETS = {"questions/train.csv": (4, 2), "banking77/train_10shot.csv": (20, 5)}
+HEADER = ["Set", "Peer", "Length", "Accuracy", "Training, CPU s"]
+BFLOAT16 = any(torch.cpu.get_capabilities().get(each) for each in ("avx512_bf16", "amx_bf16"))
+
+Predict = Callable[[list[str]], list[str]]
 
 
-def batches(lengths: torch.Tensor) -> list[torch.Tensor]:
-    """Shuffled batches of texts of like length. In plain random batches two thirds of the work goes to padding."""
-    runs = torch.randperm(len(lengths)).split(BATCH * BATCHES_SORTED)
-    found = [batch for run in runs for batch in run[lengths[run].argsort()].split(BATCH)]
-    return [found[place] for place in torch.randperm(len(found))]
-
-
-def fine_tune(train: Rows, test: Rows, epochs: int) -> tuple[float, float]:
-    """Accuracy and training seconds. Every weight is trained, under a linear head on the mean of the tokens."""
-    torch.manual_seed(0)
-    tokenizer, body, names = (
-        AutoTokenizer.from_pretrained(ENCODER),
-        AutoModel.from_pretrained(ENCODER),
-        sorted(set(train.labels)),
+def plain(train: Rows, epochs: int, folder: str) -> Predict:
+    """`AutoModelForSequenceClassification` under `Trainer`, with batches of like length."""
+    names, tokenizer = sorted(set(train.labels)), transformers.AutoTokenizer.from_pretrained(ENCODER)
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(
+        ENCODER, num_labels=len(names), attn_implementation="eager"
     )
-    head, targets = (
-        torch.nn.Linear(body.config.hidden_size, len(names)),
-        torch.tensor([names.index(it) for it in train.labels]),
+    columns = {**tokenizer(train.texts, truncation=True, max_length=MAX_TOKENS)}
+    arguments = transformers.TrainingArguments(
+        folder,
+        num_train_epochs=epochs,
+        per_device_train_batch_size=BATCH,
+        learning_rate=1e-4,
+        warmup_steps=0.1,
+        train_sampling_strategy="group_by_length",
+        use_cpu=True,
+        bf16=BFLOAT16,
+        save_strategy="no",
+        disable_tqdm=True,
     )
+    dataset = Dataset.from_dict(columns | {"label": [names.index(label) for label in train.labels]})
+    transformers.Trainer(model, arguments, train_dataset=dataset, processing_class=tokenizer).train()
+    classify = transformers.pipeline("text-classification", model.eval(), tokenizer=tokenizer, device="cpu")
+    return lambda texts: [names[model.config.label2id[it["label"]]] for it in classify(texts, truncation=True)]
 
-    def logits(texts: list[str]) -> torch.Tensor:
-        batch = tokenizer(texts, padding=True, truncation=True, max_length=128, return_tensors="pt")
-        mask = batch["attention_mask"][..., None]
-        return head((body(**batch).last_hidden_state * mask).sum(1) / mask.sum(1))
 
-    optimiser = torch.optim.AdamW(
-        [{"params": body.parameters(), "lr": 5e-5}, {"params": head.parameters(), "lr": 5e-3}], fused=True
+def contrastive(train: Rows, iterations: int, folder: str) -> Predict:
+    """SetFit: one epoch on pairs of texts, and then its logistic regression."""
+    model = setfit.SetFitModel.from_pretrained(ENCODER, device="cpu")
+    model.model_body[0].auto_model.set_attn_implementation("eager")
+    arguments = setfit.TrainingArguments(
+        folder, batch_size=BATCH, num_iterations=iterations, save_strategy="no", report_to="none"
     )
-    steps = epochs * -(-len(targets) // BATCH)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min(10 * (step + 1) / steps, (steps - step) / (0.9 * steps))
+    dataset = Dataset.from_dict({"text": train.texts, "label": train.labels})
+    with torch.autocast("cpu", torch.bfloat16, enabled=BFLOAT16, cache_enabled=False):
+        setfit.Trainer(model=model, args=arguments, train_dataset=dataset).train()
+    return lambda texts: list(model.predict(texts))
+
+
+def measured(data: Path, name: str, peer: str) -> list[str]:
+    train, test = rows(data / name), rows((data / name).with_name("test.csv"))
+    fit, length, unit = (
+        (contrastive, SETS[name][1], "iterations") if peer == "SetFit" else (plain, SETS[name][0], "epochs")
     )
-    started = time.perf_counter()
-    body.train()
-    lengths = torch.tensor([len(text) for text in train.texts])
-    for _ in range(epochs):
-        for batch in batches(lengths):
-            torch.nn.functional.cross_entropy(logits([train.texts[row] for row in batch]), targets[batch]).backward()
-            optimiser.step()
-            schedule.step()
-            optimiser.zero_grad()
-    seconds = time.perf_counter() - started
-    body.eval()
-    with torch.no_grad():
-        given = torch.cat([logits(test.texts[start : start + 32]).argmax(1) for start in range(0, len(test.texts), 32)])
-    return test.accuracy([names[number] for number in given]), seconds
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    transformers.set_seed(0)
+    with tempfile.TemporaryDirectory() as folder:
+        start, predict = time.process_time(), fit(train, length, folder)
+    seconds, accuracy = time.process_time() - start, test.accuracy(predict(test.texts))
+    title = name.removesuffix(".csv").removesuffix("/train")
+    return [title, peer, f"{length} {unit}", percent(accuracy), f"{seconds:.0f}"]
 
 
 def main(data: Path) -> None:
-    torch.set_num_threads(2)
-    table = []
-    for name, epochs in EPOCHS.items():
-        accuracy, seconds = fine_tune(rows(data / name), rows((data / name).with_name("test.csv")), epochs)
-        table.append([name.removesuffix(".csv").removesuffix("/train"), epochs, percent(accuracy), f"{seconds:.0f}"])
-    pages.fill("accuracy", "finetuned", ["Set", "Epochs", "Accuracy", "Training, s"], table)
+    table = [measured(data, name, peer) for name in SETS for peer in ("transformers", "SetFit")]
+    pages.fill("best", "peers", HEADER, table)
 
 
 if __name__ == "__main__":

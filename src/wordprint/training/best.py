@@ -78,6 +78,7 @@ def resolve(task: Task, optimize: Objective, encoder: str | None) -> Resolved:
     if len(along.outcomes):
         others = {name: along.members[name] for name in base.learners}
         without = combine(task, base, along.plan, others).judged.micro_f1
-        choice += f" It took {task.targets.kind.measure} from {without:.1%} to {along.judged.micro_f1:.1%}."
+        measure = task.targets.kind.measure
+        choice += f" On the rows held out from it, it took {measure} from {without:.1%} to {along.judged.micro_f1:.1%}."
     cost = "The fine-tuned encoder makes the model larger and prediction slower than the default recipe's."
     return Resolved(along, (*resolved.choices, choice), (cost,))
