@@ -1,4 +1,4 @@
-"""Authorship: agreement with R stylo, accuracy on the Federalist Papers, novels and PAN, and the speed of `map`.
+"""Authorship: agreement with R stylo, accuracy on unseen texts and strangers, and the speed of `map`.
 
 python -m benchmarks.authorship DATA_DIR [--check] [--only TABLE ...]
 """
@@ -28,6 +28,14 @@ DEVELOPMENT = {"pan18": {1, 4, 5, 8, 9}, "pan19": {1, 5, 9, 13, 17}}
 """The problems whose answers informed the design."""
 CLOSED = {"open_set": False}
 NOVEL_CASES = 12
+FLOORS = {
+    "Federalist Papers to Madison": 11,
+    "Macro-F1 on pan18's other half": 0.65,
+    "True candidates named, of four": 0.81,
+    "Strangers refused, by four": 0.84,
+    "Strangers under 80%, by four": 0.98,
+}
+"""The aim where it is met, and otherwise a little under what docs/benchmarks/authorship.md records."""
 Table = tuple[list[str], list[list[object]]]
 
 
@@ -202,17 +210,26 @@ TABLES: dict[str, Callable[[Path], Table]] = {
 }
 
 
+def under_floors(data: Path) -> dict[str, float]:
+    madison = attribute(data / "federalist/primary_set", data / "federalist/secondary_set").labels.count("Madison")
+    right, named, sure = _stranger_rates(data, 4)
+    measured = madison, _mean_f1(_other_half(data), _closed_answers), right, 1 - named, 1 - sure
+    return {name: value for (name, floor), value in zip(FLOORS.items(), measured, strict=True) if value < floor}
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--check", action="store_true", help="only check the agreement with stylo, and write nothing")
+    parser.add_argument("--check", action="store_true", help="only check stylo and the floors, and write nothing")
     parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
     arguments = parser.parse_args()
     if arguments.check:
         gaps = stylo_gaps(arguments.data)
         failed = {name: gap for name, gap in gaps.items() if not gap <= TOLERANCE}
         print(f"Differs from stylo: {failed}" if failed else f"Agrees with stylo to {max(gaps.values()):.0e}.")
-        return int(bool(failed))
+        under = under_floors(arguments.data)
+        print(f"Under the floors: {under}" if under else "Attribution is at or above its floors.")
+        return int(bool(failed or under))
     for name in arguments.only:
         fill("authorship", name, *TABLES[name](arguments.data))
     return 0

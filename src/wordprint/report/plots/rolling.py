@@ -17,7 +17,7 @@ from wordprint.style.attribution.results import Rolling
 MOST_PANELS = 40
 _MOST_LINES, _MARKS_A_LINE = 7, 30
 _NONE = "none of these"
-_TICK_GAP, _TICK_CHARACTERS = 0.17, 20
+_TICK_GAP, _TICK_CHARACTERS = 0.19, 20
 """Places on the axis are this share of the text apart, which leaves room for two lines of so many characters."""
 
 
