@@ -25,7 +25,7 @@ def letters(random, count, variants, words=8):
     return texts, labels
 
 
-@pytest.mark.parametrize(("count", "variants", "width"), [(4, 100, 0.5), (12, 40, 0.4), (100, 10, 0.15)])
+@pytest.mark.parametrize(("count", "variants", "width"), [(4, 100, 0.5), (12, 40, 0.4), (100, 10, 0.15), (100, 4, 0.15)])
 def test_the_estimate_is_for_new_letters(count, variants, width):
     summary = wordprint.train(*letters(np.random.default_rng(0), count, variants), recipe="ngrams").summary
     low, high = summary.estimate.interval
@@ -89,6 +89,14 @@ def test_one_customers_number_is_not_readable(tickets, tmp_path, grouped, unit):
     assert len(features) > 8
     assert not [each for each in features if {*each} & {*"0123456789"} or "zy" in each or "xq" in each]
     assert b"867 5309" not in to_bytes(model)
+
+
+def test_a_long_number_is_not_readable_even_with_no_group_column(tickets):
+    random = np.random.default_rng(0)
+    own = [f"{prose(random, 3)} 07700900123 error 404 {prose(random, 3)}" for _ in range(12)]
+    model = wordprint.train([*tickets.texts, *own], [*tickets.labels, *["outage"] * 12], recipe="words")
+    assert "404" in model.summary.strongest["outage"]
+    assert b"07700900123" not in to_bytes(model)
 
 
 def test_what_tells_a_label_from_the_others_comes_before_what_every_text_has():

@@ -1,7 +1,7 @@
 """Finding equal and nearly equal texts, in time close to linear.
 
 Two texts are near-duplicates if they share about 70% of their three-word runs. Names in a short letter spoil more runs
-than that, so five or more texts are also variants of one letter if about 40% of the runs of each, and a sentence at
+than that, so three or more texts are also variants of one letter if about 40% of the runs of each, and a sentence at
 least, are wording that most of them have. Only texts whose signatures agree on a whole band of bins are compared.
 """
 
@@ -24,7 +24,7 @@ from wordprint.text import buffers
 _BAND = 4  # Bins in a band. Four of 16 bits are compared as one 64-bit number.
 _BANDS = BINS // _BAND
 _AGREEING_BINS = 23  # Of 32, for the 70% above.
-_FEWEST_VARIANTS = 5
+_FEWEST_VARIANTS = 3
 _WORDING_BINS = 12  # Of 32, for the 40% above.
 _WORDING_RUNS = 7  # Distinct shared runs, which make a sentence of nine words.
 _SKETCHES_AT_ONCE = 32

@@ -23,6 +23,7 @@ FEWEST_SOURCES = 3
 """A feature is shown only if this many groups and different texts have it, since a rarer one could reveal a person."""
 
 _SHOWN, _CONSIDERED = 12, 30_000  # So many features are shown for a label, from among so many of the commonest.
+_MOST_DIGITS = 4  # A year or an error code is shown. A longer number may be one person's phone, card or account.
 # A sample of this many bytes is shared among the labels, and each label gets at least this many rows.
 _SAMPLE_BYTES, _FEWEST_SAMPLED = 2_000_000, 10
 
@@ -78,9 +79,9 @@ def _in_block(task: Task, view: View, scorer: Linear, rows: np.ndarray) -> list[
     names = iter(extraction.names(sources[columns[top.ravel()]]))
     found = [{next(names): value for value in values} for values in np.take_along_axis(strength, top, axis=1).tolist()]
     # Many numbers share each run of a few digits, and yet overlapping runs could spell one person's number.
-    spelling = isinstance(block, NgramBlock) and block.unit in ("char", "masked")
+    most = 0 if isinstance(block, NgramBlock) and block.unit in ("char", "masked") else _MOST_DIGITS
     return [
-        {name: value for name, value in own.items() if value > 0 and not (spelling and any(map(str.isdigit, name)))}
+        {name: value for name, value in own.items() if value > 0 and sum(map(str.isdigit, name)) <= most}
         for own in found
     ]
 
