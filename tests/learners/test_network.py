@@ -11,7 +11,7 @@ from wordprint.corpus.targets import Examples, Targets
 from wordprint.errors import SettingError
 from wordprint.features.matrix import sparse
 from wordprint.learners.network import Network
-from wordprint.learners.network.backpropagation import Shape
+from wordprint.learners.network.backpropagation import Layout
 from wordprint.runtime import progress, threads
 
 RANDOM = np.random.default_rng(0)
@@ -42,7 +42,7 @@ class Listener:
 
 @pytest.mark.parametrize(("output", "loss"), [("softmax", "log"), ("sigmoid", "log"), ("sigmoid", "squared")])
 def test_training_is_adam_on_the_numerical_gradient_of_the_objective(output, loss):
-    shape, weights = Shape((12, 4, 3, 2)), np.random.default_rng(1).integers(1, 4, 200).astype(np.float32)
+    shape, weights = Layout((12, 4, 3, 2)), np.random.default_rng(1).integers(1, 4, 200).astype(np.float32)
 
     def mean_loss(point):
         layers, biases = shape.layers(point)

@@ -25,7 +25,9 @@ def letters(random, count, variants, words=8):
     return texts, labels
 
 
-@pytest.mark.parametrize(("count", "variants", "width"), [(4, 100, 0.5), (12, 40, 0.4), (100, 10, 0.15), (100, 4, 0.15)])
+@pytest.mark.parametrize(
+    ("count", "variants", "width"), [(4, 100, 0.5), (12, 40, 0.4), (100, 10, 0.15), (100, 4, 0.15)]
+)
 def test_the_estimate_is_for_new_letters(count, variants, width):
     summary = wordprint.train(*letters(np.random.default_rng(0), count, variants), recipe="ngrams").summary
     low, high = summary.estimate.interval

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-LOWEST_LOGIT = -60
-"""Logits are raised to this before they are exponentiated, so that float32 neither overflows nor goes subnormal."""
+_LOWEST_LOGIT = -60  # Lower logits are raised to this, so that their exponentials stay normal numbers in float32.
 _LEAST_PROBABILITY = 1e-7  # This keeps the log loss of one sure mistake finite.
+_TIE_BREAK = np.float32(1e-4)  # This is too small for all members' traces together to outweigh one vote.
 _CELLS_AT_ONCE = 1 << 23  # This bounds the memory that counting confusions takes.
 
 
-def across(operation: np.ufunc, table: np.ndarray) -> np.ndarray:
+def _across(operation: np.ufunc, table: np.ndarray) -> np.ndarray:
     """A reduction along the last axis, kept as a column. NumPy's own is very slow on a short axis."""
     if table.shape[-1] > 8:
         return operation.reduce(table, axis=-1, keepdims=True)
@@ -28,12 +28,12 @@ def across(operation: np.ufunc, table: np.ndarray) -> np.ndarray:
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.maximum(logits, LOWEST_LOGIT)))
+    return 1 / (1 + np.exp(-np.maximum(logits, _LOWEST_LOGIT)))
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
-    raised = np.exp(np.maximum(logits - across(np.maximum, logits), LOWEST_LOGIT))
-    return raised / across(np.add, raised)
+    raised = np.exp(np.maximum(logits - _across(np.maximum, logits), _LOWEST_LOGIT))
+    return raised / _across(np.add, raised)
 
 
 class TargetKind(ABC):
@@ -64,6 +64,18 @@ class TargetKind(ABC):
     @abstractmethod
     def link(self, logits: np.ndarray) -> np.ndarray:
         """Probabilities, from logits of rows by labels."""
+
+    @abstractmethod
+    def cross_entropy(self, logits: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's loss against soft targets, as a column, and the probabilities. It may overwrite `logits`."""
+
+    @abstractmethod
+    def log_odds(self, logits: np.ndarray, label: int) -> tuple[np.ndarray, float]:
+        """For one text's logits, d and c such that the label's log-odds are logits @ d + c."""
+
+    @abstractmethod
+    def ballots(self, logits: np.ndarray) -> np.ndarray:
+        """A member's votes: 1 for each label that it gives, plus a trace of its logits to break ties."""
 
     @abstractmethod
     def log_prior(self, counts: np.ndarray, rows: int) -> np.ndarray:
@@ -110,6 +122,22 @@ class SingleLabel(TargetKind):
     def link(self, logits: np.ndarray) -> np.ndarray:
         return softmax(logits)
 
+    def cross_entropy(self, logits: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        logits -= _across(np.maximum, logits)
+        probabilities = np.exp(np.maximum(logits, _LOWEST_LOGIT))
+        total = _across(np.add, probabilities)
+        probabilities /= total
+        return np.log(total) - _across(np.add, targets * logits), probabilities
+
+    def log_odds(self, logits: np.ndarray, label: int) -> tuple[np.ndarray, float]:
+        others = np.delete(logits, label)
+        logs = others - np.logaddexp.reduce(others)
+        return np.insert(-np.exp(logs), label, 1.0), float(np.exp(logs) @ logs)
+
+    def ballots(self, logits: np.ndarray) -> np.ndarray:
+        behind = logits - logits.max(axis=1, keepdims=True)
+        return (behind == 0) + _TIE_BREAK * np.arctan(behind)
+
     def log_prior(self, counts: np.ndarray, rows: int) -> np.ndarray:
         return np.log(counts + 0.5) - np.log(counts + 0.5).mean()
 
@@ -155,6 +183,17 @@ class MultiLabel(TargetKind):
 
     def link(self, logits: np.ndarray) -> np.ndarray:
         return sigmoid(logits)
+
+    def cross_entropy(self, logits: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        softplus = np.maximum(logits, 0) + np.log1p(np.exp(np.maximum(-np.abs(logits), _LOWEST_LOGIT)))
+        probabilities = np.exp(np.maximum(logits - softplus, _LOWEST_LOGIT))
+        return _across(np.add, softplus) - _across(np.add, targets * logits), probabilities
+
+    def log_odds(self, logits: np.ndarray, label: int) -> tuple[np.ndarray, float]:
+        return (np.arange(len(logits)) == label).astype(float), 0.0
+
+    def ballots(self, logits: np.ndarray) -> np.ndarray:
+        return (logits > 0) + _TIE_BREAK * np.arctan(logits)
 
     def log_prior(self, counts: np.ndarray, rows: int) -> np.ndarray:
         return np.log((counts + 0.5) / (rows - counts + 0.5))

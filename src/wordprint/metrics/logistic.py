@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordprint.corpus.target_kinds import LOWEST_LOGIT, across
+from wordprint.corpus.target_kinds import MULTI_LABEL, SINGLE_LABEL, TargetKind
 
 FLAT_PRIOR = 1e-9
 """A precision too small to move the fit. It keeps the Hessian invertible where a score is constant."""
@@ -44,8 +44,8 @@ class LogisticProblem:
     """The probability that each row should give each label, with shape (rows, labels)."""
     sample_weight: np.ndarray
     """Shape (rows,)."""
-    multi_label: bool
-    """Whether each label has a sigmoid of its own. A binary problem can be one such label."""
+    kind: TargetKind
+    """It gives the link and the loss. A binary problem can be one label of `MULTI_LABEL`."""
     prior_mean: np.ndarray
     """Of each parameter. The search starts here."""
     prior_precision: np.ndarray
@@ -87,17 +87,7 @@ class LogisticProblem:
         """The penalised loss, and the probabilities behind it."""
         count = len(self.scores)
         weights, bias = np.split(point.astype(self.scores.dtype), [count])
-        logits = np.tensordot(weights, self.scores, 1) + bias
-        if self.multi_label:
-            normaliser = np.maximum(logits, 0) + np.log1p(np.exp(np.maximum(-np.abs(logits), LOWEST_LOGIT)))
-            probabilities = np.exp(np.maximum(logits - normaliser, LOWEST_LOGIT))
-        else:
-            logits -= across(np.maximum, logits)
-            probabilities = np.exp(np.maximum(logits, LOWEST_LOGIT))
-            total = across(np.add, probabilities)
-            probabilities /= total
-            normaliser = np.log(total)
-        losses = across(np.add, normaliser) - across(np.add, self.targets * logits)
+        losses, probabilities = self.kind.cross_entropy(np.tensordot(weights, self.scores, 1) + bias, self.targets)
         penalty = self.prior_precision @ (point - self.prior_mean) ** 2
         penalty += self.equal_weights_precision * count * point[:count].var()
         return float((self.sample_weight[:, None] * losses).sum(dtype=float) + penalty / 2), probabilities
@@ -109,12 +99,13 @@ class LogisticProblem:
         gradient = np.append(self.scores.reshape(count, -1) @ errors.ravel(), ones @ errors)
         mass = p * self.sample_weight[:, None]
         variance = mass * (1 - p)
-        centred = self.scores if self.multi_label else self.scores - np.einsum("mrk,rk->mr", self.scores, p)[..., None]
-        weighted = centred * (variance if self.multi_label else mass)
+        coupled = self.kind.exclusive  # Under a softmax, each label's probability depends on the others' logits too.
+        centred = self.scores - np.einsum("mrk,rk->mr", self.scores, p)[..., None] if coupled else self.scores
+        weighted = centred * (mass if coupled else variance)
         prior = np.diag(self.prior_precision[:count]) + self.equal_weights_precision * (np.eye(count) - 1 / count)
         weights = weighted.reshape(count, -1) @ centred.reshape(count, -1).T + prior
         biases = ones @ variance + self.prior_precision[count:]
-        if not self.multi_label and labels <= _FULL_HESSIAN_LABELS:
+        if coupled and labels <= _FULL_HESSIAN_LABELS:
             biases = np.diag(ones @ mass + self.prior_precision[count:]) - mass.T @ p
         return gradient + self._prior_gradient(point), (weights, ones @ weighted, biases)
 
@@ -139,12 +130,12 @@ def fit_sigmoid(
     """The weights and bias of sigmoid(scores @ weights + bias), to full precision. `scores` is rows by scores."""
     size = scores.shape[1] + 1
     prior = np.zeros(size), np.full(size, FLAT_PRIOR), equal_weights_precision
-    point = LogisticProblem(scores.T[:, :, None], targets[:, None], sample_weight, True, *prior).solve(tol=1e-14)
+    point = LogisticProblem(scores.T[:, :, None], targets[:, None], sample_weight, MULTI_LABEL, *prior).solve(tol=1e-14)
     return point[:-1], float(point[-1])
 
 
 def fit_inverse_temperature(scores: np.ndarray, targets: np.ndarray, sample_weight: np.ndarray) -> float:
     """The factor of softmax(factor * scores), to full precision. `scores` is rows by labels."""
     precision = np.append(FLAT_PRIOR, np.full(scores.shape[1], FIXED_PRIOR))
-    problem = LogisticProblem(scores[None], targets, sample_weight, False, np.zeros(len(precision)), precision)
+    problem = LogisticProblem(scores[None], targets, sample_weight, SINGLE_LABEL, np.zeros(len(precision)), precision)
     return float(problem.solve(tol=1e-14)[0])

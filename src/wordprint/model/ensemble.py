@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from wordprint.corpus.target_kinds import target_kind
 from wordprint.features.block import Extractor, Features, Transform
 from wordprint.features.matrix import Matrix, side_by_side
 from wordprint.learners.learner import Scorer
@@ -62,14 +63,8 @@ class Blend:
     def logits(self, scores: Sequence[np.ndarray]) -> np.ndarray:
         total = np.zeros(scores[0].shape, np.float32) + self.bias
         for weight, member in zip(self.weights, scores, strict=True):
-            total += weight * (_ballots(member, self.multi_label) if self.vote else member)
+            total += weight * (target_kind(self.multi_label).ballots(member) if self.vote else member)
         return total
-
-
-def _ballots(scores: np.ndarray, multi_label: bool) -> np.ndarray:
-    """1 for a member's answer, and a trace of its scores to break ties."""
-    chosen = scores > 0 if multi_label else scores == scores.max(axis=1, keepdims=True)
-    return chosen + np.float32(1e-4) * np.arctan(scores - (0 if multi_label else scores.max(axis=1, keepdims=True)))
 
 
 class Assessment(NamedTuple):
@@ -117,5 +112,5 @@ class Ensemble:
             return replace(self, transfer=None)
         member = self.members[self.transfer.member]
         alone = replace(member, blocks=(replace(member.blocks[0], extractor_index=0),))
-        blend = Blend(np.ones(1, np.float32), 0 * self.blend.bias, multi_label=self.blend.multi_label)
+        blend = replace(self.blend, weights=np.ones(1, np.float32), bias=0 * self.blend.bias, vote=False)
         return Ensemble((self.extractors[member.blocks[0].extractor_index],), (alone,), blend)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -120,7 +120,7 @@ class Evaluation(Scores, Displayed):
         return self.without_overlap or self
 
 
-def _refuse_other_separator(unseen: list[str], known: Container[str], name: str) -> None:
+def _refuse_other_separator(unseen: list[str], known: Collection[str], name: str) -> None:
     if found := find_joined(unseen, known):
         label, separator, _ = found
         raise DataError(

@@ -16,7 +16,7 @@ from wordprint.model.decision import Decision
 from wordprint.model.declining import Declining
 from wordprint.model.ensemble import Ensemble
 from wordprint.model.held_out import HeldOutAnswers
-from wordprint.model.pooling import Pooling
+from wordprint.model.pooling import DocumentPooling
 from wordprint.model.prediction import Prediction, concatenate
 from wordprint.model.recipe import Recipe
 from wordprint.model.storage.file import to_bytes
@@ -46,7 +46,7 @@ class Model(Displayed):
     summary: Summary
     ensemble: Ensemble
     decision: Decision
-    pooling: Pooling | None
+    pooling: DocumentPooling | None
     curve: PrecisionCurve | None
     fingerprints: np.ndarray
     """Sorted hashes of the training texts, by which `evaluate` notices them."""

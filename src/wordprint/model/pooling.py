@@ -10,7 +10,7 @@ import numpy as np
 
 
 @dataclass(frozen=True, eq=False)
-class Pooling:
+class DocumentPooling:
     unit: str
     correlation: float
     log_prior: np.ndarray

@@ -6,7 +6,7 @@ from typing import Literal
 from wordprint.metrics.outcomes import Confusion, LabelScore
 from wordprint.runtime.plain import DETAIL
 
-Kind = Literal["random", "grouped", "time", "none"]
+SplitKind = Literal["random", "grouped", "time", "none"]
 
 FEWEST_RANDOM_ROWS = 30
 """With a codebook or picked rows, an estimate takes this many rows drawn at random. Its interval is then 35 points
@@ -31,7 +31,7 @@ class Estimate:
     baseline: float
     """Always answering the commonest label."""
     random_baseline: float
-    split: Kind
+    split: SplitKind
     folds: int
     n: int
     """Rows that were held out and scored."""

@@ -11,18 +11,18 @@ from wordprint.errors import SettingError
 from wordprint.runtime import threads
 from wordprint.text import buffers, tokens, typography
 
-Step = Callable[[pa.Array], pa.Array]
+CleaningStep = Callable[[pa.Array], pa.Array]
 
 NEW_MESSAGE: tuple[str, ...] = ("mail",)
 WHOLE_MESSAGE: tuple[str, ...] = ("mail:whole",)
 
 
-def each(function: Callable[[str], str]) -> Step:
+def each(function: Callable[[str], str]) -> CleaningStep:
     """Make a step from a function of one text."""
     return lambda texts: buffers.from_strings([function(text) for text in texts.to_pylist()])
 
 
-def _mail(part: str) -> Step:
+def _mail(part: str) -> CleaningStep:
     from wordprint.text.mail import messages  # Its patterns take a while to compile.
 
     if part not in ("", "whole"):
@@ -40,7 +40,7 @@ def mail_step(readers: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
 class _Kind:
     """A step is written `name` or `name:argument`."""
 
-    set_up: Callable[[str], Step]
+    set_up: Callable[[str], CleaningStep]
     default: str | None = None
     """The argument if none is written. None for a step that takes none."""
     optional: bool = False
@@ -102,7 +102,7 @@ def _name_of_a_list(listed: str) -> str | None:
     return next((word for word in words if len(words) == 1 or word in languages), None)
 
 
-def step(written: str) -> Step:
+def step(written: str) -> CleaningStep:
     kind, argument = _parse(written)
     return kind.set_up(argument)
 

@@ -9,19 +9,19 @@ from typing import TypeVar
 
 from wordprint.errors import SettingError, UnavailableError
 
-Part = TypeVar("Part")
+_Loaded = TypeVar("_Loaded")
 
 INSTALL = 'pip install ".[english]"'
 _LOADING = threading.RLock()  # The libraries fill their tables lazily, and a second thread would see them half full.
 _SHORTEST_CORRECTED, _TWO_EDITS_FROM, _LONGEST_CORRECTED = 3, 6, 30  # Lengths of words, in letters.
 
 
-def _part(purpose: str) -> Callable[[Callable[..., Part]], Callable[..., Part]]:
-    def decorate(load: Callable[..., Part]) -> Callable[..., Part]:
+def _part(purpose: str) -> Callable[[Callable[..., _Loaded]], Callable[..., _Loaded]]:
+    def decorate(load: Callable[..., _Loaded]) -> Callable[..., _Loaded]:
         once = cache(load)
 
         @wraps(load)
-        def loaded(*arguments: str) -> Part:
+        def loaded(*arguments: str) -> _Loaded:
             try:
                 with _LOADING:
                     return once(*arguments)

@@ -13,7 +13,7 @@ from wordprint.model.ensemble import Ensemble, FittedBlock, FittedExtractor, Mem
 from wordprint.model.familiarity import ClosenessScale
 from wordprint.model.held_out import Answers, HeldOutAnswers
 from wordprint.model.model import Model
-from wordprint.model.pooling import Pooling
+from wordprint.model.pooling import DocumentPooling
 from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
 from wordprint.text.buffers import to_numpy
@@ -96,7 +96,7 @@ def _documents(validation: Validation) -> np.ndarray:
     return to_numpy(validation.task.corpus.table["document"], np.int64)[validation.plan.rows]
 
 
-def _pooling(validation: Validation) -> Pooling | None:
+def _pooling(validation: Validation) -> DocumentPooling | None:
     task, truth = validation.task, validation.outcomes.truth
     if not task.corpus.origin.unit or not task.corpus.has("document"):
         return None

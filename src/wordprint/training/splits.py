@@ -9,7 +9,7 @@ from wordprint.corpus import folds
 from wordprint.corpus.folds import Split
 from wordprint.errors import DataError
 from wordprint.metrics import intervals
-from wordprint.model.summary import FEWEST_RANDOM_ROWS, Kind
+from wordprint.model.summary import FEWEST_RANDOM_ROWS, SplitKind
 from wordprint.runtime.wording import option
 from wordprint.training.task import Task, renumbered
 
@@ -23,7 +23,7 @@ _FEW_GROUPS = 50  # With fewer split groups, a single hold-out can miss labels.
 
 @dataclass(frozen=True, eq=False)
 class SplitPlan:
-    kind: Kind
+    kind: SplitKind
     splits: tuple[Split, ...]
     """Each holds out only rows whose label its training side has."""
     rows: np.ndarray
@@ -78,7 +78,9 @@ def _sole_works(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return (together > 1) & (together == np.bincount(groups)[groups]) & (together == np.bincount(labels)[labels])
 
 
-def _plan(task: Task, kind: Kind, splits: list[Split], groups: np.ndarray, groups_ignored: bool) -> SplitPlan | None:
+def _plan(
+    task: Task, kind: SplitKind, splits: list[Split], groups: np.ndarray, groups_ignored: bool
+) -> SplitPlan | None:
     """The plan of these splits, or None unless rows of two labels are held out."""
     excused = np.zeros(len(task), bool) if kind == "time" else _sole_works(task.targets.strata(), groups)
     parted = [_by_seen_label(task, _sampled(task, split, len(splits)), excused) for split in splits]
@@ -97,7 +99,7 @@ def _plan(task: Task, kind: Kind, splits: list[Split], groups: np.ndarray, group
 
 
 def _folded(
-    task: Task, kind: Kind, count: int, one_split: bool, repeats: np.ndarray, groups_ignored: bool = False
+    task: Task, kind: SplitKind, count: int, one_split: bool, repeats: np.ndarray, groups_ignored: bool = False
 ) -> SplitPlan | None:
     groups = task.split_groups if kind == "grouped" else repeats
     # A group that has no row of the random sample is never scored, so every fold may learn from it.

@@ -57,10 +57,10 @@ def link(targets: Targets, having: np.ndarray, least_share: float, among: np.nda
             break
         floor = max(floor, shares.max() / 4)
         taken = np.flatnonzero(shares >= floor)
-        if targets.multi_label:
+        if not targets.kind.exclusive:
             taken = taken[[(shares * counts)[taken].argmax()]]
         labels += taken.tolist()
-        rest &= ~(targets.has(taken)[:, 0] if targets.multi_label else np.isin(targets.values, taken))
+        rest &= targets.row_sums(np.bincount(taken, minlength=len(counts))) == 0
         left = left[rest[left]]
     hits, others = len(having) - len(left), int(rest.sum())
     if hits < _PURITY * len(having) or others < _LEAST_REST * total:

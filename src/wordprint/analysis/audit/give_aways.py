@@ -12,7 +12,7 @@ from wordprint.analysis.audit import edges, naming
 from wordprint.analysis.audit import rows as shown
 from wordprint.analysis.audit.association import Link
 from wordprint.analysis.audit.habits import habits
-from wordprint.analysis.audit.results import GiveAway, Kind
+from wordprint.analysis.audit.results import GiveAway, GiveAwayKind
 from wordprint.corpus.targets import Targets
 from wordprint.model.recipe import Recipe
 from wordprint.text.cleaning import mail_step
@@ -36,7 +36,7 @@ _EVENED = (
 _UNEVENED = "Add the cleaning step typography to the recipe, and check whether the labels came from different sources."
 _FORMAT = "The labels may come from different sources. Unless new texts will differ so too, format all texts alike."
 
-_Found = tuple[Kind, str, Link, str]
+_Found = tuple[GiveAwayKind, str, Link, str]
 
 
 def _sample(task: Task) -> np.ndarray:

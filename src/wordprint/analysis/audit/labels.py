@@ -51,7 +51,7 @@ def conflicts(task: Task) -> tuple[Conflict, ...]:
 def _taken_for(task: Task, ranking: Ranking, label: int) -> str | None:
     """The label that most of this one's rows are confidently given."""
     own = task.targets.has(np.array([label]))[ranking.rows, 0]
-    if task.targets.multi_label or not own.any():
+    if not (task.targets.kind.exclusive and own.any()):
         return None
     votes = np.bincount(ranking.suggested[own & (ranking.confidence >= 0.5)], minlength=1)
     return task.targets.labels[votes.argmax()] if 2 * votes.max() > own.sum() and votes.argmax() != label else None
@@ -93,7 +93,7 @@ def _inseparable(truth: Targets) -> list[Pair]:
 def pairs(validation: Validation) -> tuple[Pair, ...]:
     """Among labels that are taken for each other, those whose rows the scores order little better than chance."""
     truth, logits = validation.outcomes.truth, validation.logits
-    found = _inseparable(truth) if truth.multi_label else []
+    found = [] if truth.kind.exclusive else _inseparable(truth)
     number = {label: place for place, label in enumerate(truth.labels)}
     confused = {tuple(sorted((it.label, it.predicted))) for it in validation.outcomes.confusions(_CANDIDATE_PAIRS)}
     for first, second in sorted(confused - {pair.labels for pair in found}):

@@ -12,7 +12,7 @@ from wordprint.analysis.locations import Location
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
 
-Kind = Literal["label name", "header", "footer", "typography"]
+GiveAwayKind = Literal["label name", "header", "footer", "typography"]
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Pair:
 class GiveAway:
     """Something in the texts that reveals the label, and is not what they say."""
 
-    kind: Kind
+    kind: GiveAwayKind
     what: str
     """A description of it, which may quote the texts."""
     labels: tuple[str, ...]

@@ -36,13 +36,14 @@ def _odds(validation: Validation) -> float:
     if not len(probabilities):
         return _MOST_ODDS
     second, best = np.partition(probabilities, -2, axis=1)[:, -2:].T
-    odds = best / np.maximum(1 - best if validation.task.targets.multi_label else second, 1e-9)
+    odds = best / np.maximum(second if validation.decision.kind.exclusive else 1 - best, 1e-9)
     return float(np.clip(np.quantile(odds, 0.9) / 3, _LEAST_ODDS, _MOST_ODDS))
 
 
 def _one_label(
-    rows: np.ndarray, probabilities: np.ndarray, labels: np.ndarray, judged: np.ndarray, odds: float
+    validation: Validation, rows: np.ndarray, probabilities: np.ndarray, judged: np.ndarray, odds: float
 ) -> Ranking:
+    labels = validation.task.targets.values[rows]
     own, best = probabilities[np.arange(len(rows)), labels], probabilities.max(axis=1, initial=0)
     suggested = np.where(own < best, probabilities.argmax(axis=1), labels)
     # A label that is barely learnt is always unlikely, so there only the case for another label counts.
@@ -69,12 +70,8 @@ def rank(validation: Validation) -> Ranking:
     different = np.unique(validation.task.duplicates.sets, return_index=True)[1]
     judged = targets.take(different).counts() >= _FEWEST_TEXTS
     odds = _odds(validation)
-    blocks = [
-        _several(validation, rows, probabilities, judged, odds)
-        if targets.multi_label
-        else _one_label(rows, probabilities, targets.values[rows], judged, odds)
-        for rows, probabilities in held_out(validation, every_row=True)
-    ]
+    ranking = _one_label if targets.kind.exclusive else _several
+    blocks = [ranking(validation, *block, judged, odds) for block in held_out(validation, every_row=True)]
     columns = [np.concatenate([getattr(block, each.name) for block in blocks]) for each in fields(Ranking)]
     order = np.lexsort((columns[0], -columns[1]))
     return Ranking(*(column[order] for column in columns))

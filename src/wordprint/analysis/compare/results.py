@@ -11,9 +11,9 @@ from wordprint.learners.network.layers import History
 from wordprint.metrics import intervals
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model.recipe import Recipe
+from wordprint.model.summary import SplitKind
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
-from wordprint.training.splits import Kind
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Comparison(Displayed):
     """The number of rows that were trained on."""
     n: int
     """The number of rows that were scored."""
-    split: Kind | Literal["test"]
+    split: SplitKind | Literal["test"]
     folds: int
     """The number of folds, which is 0 with a test set."""
     multi_label: bool

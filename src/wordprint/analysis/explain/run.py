@@ -44,15 +44,6 @@ def _number(labels: tuple[str, ...], label: str) -> int:
     raise SettingError(f"The model has no label {label!r}. {hint}")
 
 
-def _direction(logits: np.ndarray, label: int, multi_label: bool) -> tuple[np.ndarray, float]:
-    """d and c such that the label's log-odds are logits @ d + c."""
-    own = np.arange(len(logits)) == label
-    if multi_label:
-        return own.astype(float), 0.0
-    logs = logits[~own] - np.logaddexp.reduce(logits[~own])
-    return np.insert(-np.exp(logs), label, 1.0), float(np.exp(logs) @ logs)
-
-
 def _averaged(vote: Ensemble) -> Ensemble:
     blend = vote.blend
     equal = np.full_like(blend.weights, 1 / len(blend.weights))
@@ -60,11 +51,11 @@ def _averaged(vote: Ensemble) -> Ensemble:
 
 
 def _log_odds(model: Model, by_piece: np.ndarray, label: int) -> tuple[float, np.ndarray, float]:
-    """The log-odds of the whole text, and the d and c of `_direction`."""
+    """The log-odds of the whole text, and the d and c of `TargetKind.log_odds`."""
     logits = by_piece.astype(float)
     if model.pooling:
         logits = model.pooling.pool(logits, np.zeros(1, int))
-    direction, constant = _direction(logits[0], label, model.multi_label)
+    direction, constant = model.decision.kind.log_odds(logits[0], label)
     return float(logits[0] @ direction) + constant, direction, constant
 
 

@@ -13,7 +13,7 @@ MAX_KEYS = 10_000_000
 _NUMBER = np.uint64((1 << 24) - 1)
 _AHEAD = 16
 
-Shape = tuple[int, int, int, int, int]
+NgramShape = tuple[int, int, int, int, int]
 """ItemKind, whether to lower-case, and the orders: least, greatest, and greatest in scripts with no spaces."""
 
 
@@ -94,7 +94,7 @@ def ngram_keys(
     offsets: np.ndarray,
     data: np.ndarray,
     table: np.ndarray,
-    shape: Shape,
+    shape: NgramShape,
     work: np.ndarray,
     unit_spans: np.ndarray,
     keys: np.ndarray,

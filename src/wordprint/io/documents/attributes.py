@@ -12,7 +12,7 @@ from wordprint.io.documents.listing import File
 from wordprint.io.options import ReadOptions
 from wordprint.runtime.wording import counted, listed, option
 
-Columns = dict[str, list[str | None]]
+_Cells = dict[str, list[str | None]]
 
 _SPLIT = re.compile(
     r"(?:.*[ _-])?(?:train(?:ing)?|test(?:ing)?|dev|val(?:id(?:ation)?)?|eval)(?:[ _-]?(?:set|data))?"
@@ -24,7 +24,7 @@ _STYLO = re.compile(r"(?P<author>(?=[^_]*[^\W\d_])[^_]+)_(?P<title>.+)")
 
 @dataclass
 class Attributes:
-    columns: Columns = field(default_factory=dict)
+    columns: _Cells = field(default_factory=dict)
     labels: list[str] = field(default_factory=list)
     """The columns that could be the label when none is named. One is a clear choice."""
     blogs: bool = False
@@ -91,7 +91,7 @@ def _add_stylo(found: Attributes, files: list[File], options: ReadOptions) -> No
         found.labels = found.labels if by_folder else ["author"]
 
 
-def _add_stated(found: Attributes, columns: Columns) -> None:
+def _add_stated(found: Attributes, columns: _Cells) -> None:
     found.columns |= columns
     candidates = [name for name in columns if name.lower() not in ("id", "group", "time", "title", "date", "year")]
     for usual in ("label", "class", "category", "author"):
@@ -104,12 +104,12 @@ def _add_stated(found: Attributes, columns: Columns) -> None:
         found.labels = list(dict.fromkeys(candidates + folders))
 
 
-def _captured(pattern: re.Pattern[str], names: list[str]) -> Columns:
+def _captured(pattern: re.Pattern[str], names: list[str]) -> _Cells:
     matches = [pattern.fullmatch(name) for name in names]
     return {key: [match[key] if match else None for match in matches] for key in pattern.groupindex}
 
 
-def _from_pattern(path: Path, files: list[File], names: str, notes: list[str]) -> Columns:
+def _from_pattern(path: Path, files: list[File], names: str, notes: list[str]) -> _Cells:
     pattern = _compile(names)
     depth = names.count("/") + 1
     with_extension = stem(names) != names

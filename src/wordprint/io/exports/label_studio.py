@@ -14,7 +14,7 @@ from wordprint.runtime.wording import counted
 
 Annotation = dict[str, list[str]]
 """One annotator's answers, by the name of the control that took them."""
-Task = tuple[Record, int | None, list[Annotation]]
+_Task = tuple[Record, int | None, list[Annotation]]
 """A text's own columns, its row number and its annotations."""
 
 _BOOKKEEPING = frozenset({"annotationid", "annotator", "createdat", "updatedat", "leadtime", "agreement"})
@@ -62,7 +62,7 @@ def _answers(value: Any) -> list[str]:
 
 
 def _from_tasks(table: RawTable, field: str, options: ReadOptions) -> RawTable | None:
-    tasks: list[Task] = []
+    tasks: list[_Task] = []
     classes: dict[str, bool] = {}  # For each control, whether it classifies the whole text.
     for record, number in numbered_records(table):
         every = objects(parsed(record[field]))
@@ -112,7 +112,7 @@ def _from_annotations(table: RawTable, options: ReadOptions) -> RawTable:
     return _merged(table, tasks)
 
 
-def _merged(table: RawTable, tasks: list[Task]) -> RawTable:
+def _merged(table: RawTable, tasks: list[_Task]) -> RawTable:
     """A row for each task, with the answer that most of its annotators gave to each control."""
     rows, notes = [own for own, _, _ in tasks], []
     for control in sorted({control for _, _, given in tasks for annotation in given for control in annotation}):

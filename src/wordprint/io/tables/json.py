@@ -11,7 +11,7 @@ from wordprint.errors import DataError
 from wordprint.io import limits
 from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.raw import RawTable
-from wordprint.io.tables.records import Block, Record, flat, from_mapping, from_records, from_values, too_deep
+from wordprint.io.tables.records import Record, RecordBlock, flat, from_mapping, from_records, from_values, too_deep
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 
@@ -57,7 +57,7 @@ def _is_value(line: str) -> bool:
     return True
 
 
-def _lines(source: TableFile) -> Iterator[Block]:
+def _lines(source: TableFile) -> Iterator[RecordBlock]:
     number = 0
     for lines in source.lines():
         records, numbers = [], []

@@ -12,7 +12,7 @@ from wordprint.io.tables.raw import Batch, RawTable, batches_of, cell, from_colu
 from wordprint.runtime.wording import listed
 
 Record = dict[str, Any]
-Block = tuple[list[Record], np.ndarray | None]
+RecordBlock = tuple[list[Record], np.ndarray | None]
 """Some records and, if each had a line of its own, the numbers of those lines."""
 
 
@@ -48,7 +48,7 @@ def _check_depth(value: Any, name: str) -> None:
     raise too_deep(name)
 
 
-def from_records(name: str, blocks: Callable[[], Iterable[Block]]) -> RawTable:
+def from_records(name: str, blocks: Callable[[], Iterable[RecordBlock]]) -> RawTable:
     """Any record may bring a new field, so the blocks are read once for the columns and again for the values."""
     fields: dict[str, None] = {}
     lists: set[str] = set()

@@ -64,14 +64,14 @@ def _parts(corpus: Corpus, shares: tuple[float, ...], seed: int) -> tuple[np.nda
     texts = corpus.table["text"]
     strata = folds.strata(corpus)
     sets = duplicates.find(texts, strata).sets
-    bundles = folds.split_groups(sets, folds.group_numbers(corpus), buffers.lengths(texts))
+    split_groups = folds.split_groups(sets, folds.group_numbers(corpus), buffers.lengths(texts))
     if corpus.has("time"):
-        parts = folds.in_order(np.array(corpus.table["time"].to_pylist(), float), bundles, list(shares), seed)
+        parts = folds.in_order(np.array(corpus.table["time"].to_pylist(), float), split_groups, list(shares), seed)
     else:
-        parts = folds.assign_folds(bundles, strata, list(shares), seed)
+        parts = folds.assign_folds(split_groups, strata, list(shares), seed)
     if len(np.unique(parts)) < len(shares):
         raise DataError(
-            f"{corpus.origin.name}: {bundles.max() + 1} groups or distinct texts are too few for these shares. "
+            f"{corpus.origin.name}: {split_groups.max() + 1} groups or distinct texts are too few for these shares. "
             f"Ask for fewer or more even parts, or split by rows with {option('group', 'none')}."
         )
     return parts, int((parts != parts[np.unique(sets, return_index=True)[1]][sets]).sum())

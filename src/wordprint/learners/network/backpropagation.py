@@ -42,7 +42,7 @@ def adam(
 
 
 @dataclass(frozen=True)
-class Shape:
+class Layout:
     """Where each layer lies in one flat array: all the weights, then all the biases."""
 
     sizes: tuple[int, ...]
@@ -81,7 +81,7 @@ class Loss:
         return normaliser.sum(axis=1) - (sums * truth).sum(axis=1), errors
 
 
-def forward(shape: Shape, flat: np.ndarray, x: Sparse) -> list[np.ndarray]:
+def forward(shape: Layout, flat: np.ndarray, x: Sparse) -> list[np.ndarray]:
     """Each hidden layer's outputs, then the last layer's sums."""
     weights, biases = shape.layers(flat)
     outputs = [multiply(x, weights[0]) + biases[0]]
@@ -91,7 +91,7 @@ def forward(shape: Shape, flat: np.ndarray, x: Sparse) -> list[np.ndarray]:
 
 
 def backward(
-    shape: Shape, flat: np.ndarray, x: Sparse, outputs: list[np.ndarray], deltas: np.ndarray, gradients: np.ndarray
+    shape: Layout, flat: np.ndarray, x: Sparse, outputs: list[np.ndarray], deltas: np.ndarray, gradients: np.ndarray
 ) -> None:
     """Fill `gradients` with the gradient, from `deltas`, the derivatives by the last layer's sums."""
     weights, (weight_gradients, bias_gradients) = shape.layers(flat)[0], shape.layers(gradients)

@@ -17,7 +17,7 @@ from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, Sparse, sparse
 from wordprint.learners.learner import FeatureLearner
 from wordprint.learners.network import checkpoints
-from wordprint.learners.network.backpropagation import Loss, Shape, adam, backward, corrected, forward
+from wordprint.learners.network.backpropagation import Layout, Loss, adam, backward, corrected, forward
 from wordprint.learners.network.layers import History, Layers
 from wordprint.runtime import progress, spill, threads
 
@@ -57,7 +57,7 @@ class Network(FeatureLearner):
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Layers]:
         if self.output == "softmax" and not examples.targets.kind.exclusive:
             raise SettingError('a softmax gives one label a text, and these have several. Set output = "sigmoid".')
-        shape = Shape((x.shape[1], *self.hidden, len(examples.targets.labels)))
+        shape = Layout((x.shape[1], *self.hidden, len(examples.targets.labels)))
         if shape.weight_count > MAX_WEIGHTS:
             raise SettingError(
                 f"{x.shape[1]:,} features give this network {shape.weight_count:,} weights, and the limit is "
@@ -79,7 +79,7 @@ def _kept_back(examples: Examples) -> np.ndarray:
 
 
 class _Run:
-    def __init__(self, settings: Network, shape: Shape, x: Sparse, examples: Examples) -> None:
+    def __init__(self, settings: Network, shape: Layout, x: Sparse, examples: Examples) -> None:
         self.settings, self.shape, self.x, self.examples = settings, shape, x, examples
         squared = settings.loss == "squared"
         self.loss = Loss(settings.output != "sigmoid" and not squared and examples.targets.kind.exclusive, squared)

@@ -148,7 +148,7 @@ RECORDS = {
     ),
     "blend": Spec("wordprint.model.ensemble:Blend", "weights bias vote multi_label"),
     "decision": Spec("wordprint.model.decision:Decision", "thresholds multi_label never_empty"),
-    "pooling": Spec("wordprint.model.pooling:Pooling", "unit correlation log_prior smoothing"),
+    "pooling": Spec("wordprint.model.pooling:DocumentPooling", "unit correlation log_prior smoothing"),
     "precision-curve": Spec(
         "wordprint.metrics.precision:PrecisionCurve", "thresholds answered precision effective_rows"
     ),

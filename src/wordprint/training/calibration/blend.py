@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wordprint.corpus.targets import Targets
-from wordprint.metrics.logistic import LogisticProblem, platt_targets
+from wordprint.metrics.logistic import FIXED_PRIOR, LogisticProblem, platt_targets
 from wordprint.model.ensemble import Blend
 from wordprint.model.recipe import Combine
 
 # A fit has few parameters, so it samples rows: about this many scores for each of up to four members.
 _SCORES_PER_MEMBER, _FEWEST_ROWS = 120_000, 1000
 # These are the precisions of Gaussian priors, which are the strengths of L2 penalties. They were set by judgement.
-_FIXED, _NEARLY_FREE = 1e12, 0.05
+_NEARLY_FREE = 0.05
 _WEIGHT_PRECISION = 10.0  # A member's weight has a standard deviation of 0.32 around an equal share.
 _BIAS_PRECISION = 20.0  # A label's correction has a standard deviation of 0.22 around 0.
 _MOST_TAKEN_BY_SINGLETONS = 0.05  # Labels with one example may win this share of the other labels' held-out rows.
@@ -21,6 +21,11 @@ _MOST_TAKEN_BY_SINGLETONS = 0.05  # Labels with one example may win this share o
 # that earned their weight by chance cost a point of accuracy on small data.
 _GAIN_BY_CHANCE = 6.0
 _LEAST_SCALE = 1e-3  # Scores that tell nothing still decide the label, so a random baseline stays random.
+
+
+def _with_bias(truth: Targets, also_labels: np.ndarray | bool) -> np.ndarray:
+    """The labels whose bias is fitted. A softmax leaves out those that no row has, unless `also_labels` marks them."""
+    return np.flatnonzero((truth.counts() > 0) | also_labels | (not truth.kind.exclusive))
 
 
 def _solve(
@@ -31,10 +36,10 @@ def _solve(
     prior_precision: np.ndarray,
     also_labels: np.ndarray | bool = False,
 ) -> np.ndarray:
-    """The members' weights, then the biases of the labels that these rows have and of those marked in `also_labels`."""
+    """The members' weights, then the biases of the labels of `_with_bias`."""
     most = max(_SCORES_PER_MEMBER * min(len(scores), 4) // len(truth.labels), _FEWEST_ROWS)
-    rows = np.sort(np.random.default_rng(0).permutation(len(truth))[: len(truth) if truth.multi_label else most])
-    labels = np.arange(len(truth.labels)) if truth.multi_label else np.flatnonzero((truth.counts() > 0) | also_labels)
+    rows = np.sort(np.random.default_rng(0).permutation(len(truth))[: most if truth.kind.exclusive else None])
+    labels = _with_bias(truth, also_labels)
     stacked = np.stack([member[rows] for member in scores])
     if len(labels) < len(truth.labels):
         stacked = np.ascontiguousarray(stacked[:, :, labels])
@@ -42,7 +47,7 @@ def _solve(
     has = truth.take(rows).has(labels)
     targets = platt_targets(has, sample_weight[rows].sum(), truth.multi_label)
     return LogisticProblem(
-        stacked, targets, sample_weight[rows], truth.multi_label, prior_mean[kept], prior_precision[kept]
+        stacked, targets, sample_weight[rows], truth.kind, prior_mean[kept], prior_precision[kept]
     ).solve()
 
 
@@ -66,7 +71,7 @@ def calibrate(scores: np.ndarray, truth: Targets, sample_weight: np.ndarray, eve
     middle = scores.mean(axis=0) if multi else scores.mean(axis=1, keepdims=True)
     spread = float((scores - middle).std()) or 1.0
     prior_mean = np.append(1.0, truth.kind.log_prior(truth.counts(), len(truth)) * multi)
-    prior_precision = np.append(_NEARLY_FREE, np.full(labels, _NEARLY_FREE if multi else _FIXED))
+    prior_precision = np.append(_NEARLY_FREE, np.full(labels, _NEARLY_FREE if multi else FIXED_PRIOR))
     point = _solve(
         [(scores - middle) / np.float32(spread)], truth, sample_weight, prior_mean, prior_precision, every_label
     )
@@ -106,7 +111,7 @@ def fit_blend(
         point = _solve([*scores, *extra], truth, sample_weight, prior_mean, prior_precision, also_labels)
         weights, signs, fitted = np.split(point, [members, members + len(extra)])
         bias = prior * (signs[0] - signs[1] if extra else 0)
-        bias[slice(None) if multi else (truth.counts() > 0) | also_labels] += fitted
+        bias[_with_bias(truth, also_labels)] += fitted
         if not weights.any():
             weights = equal.weights * _LEAST_SCALE
         return Blend(weights.astype(np.float32), bias.astype(np.float32), False, multi)
@@ -114,13 +119,10 @@ def fit_blend(
     # A label with one example is never held out, so the fit is blind to it. That is fair to it until such labels take
     # the other labels' rows, as they do under naive Bayes when they are many.
     blend, singletons = fit(every_label), (counts == 1) & (not every_label)
-    if (
-        not multi
-        and singletons.any()
-        and singletons[blend.logits(scores).argmax(axis=1)].mean() > _MOST_TAKEN_BY_SINGLETONS
-    ):
-        return fit(singletons)
-    return blend
+    if multi or not singletons.any():
+        return blend
+    taken = singletons[blend.logits(scores).argmax(axis=1)].mean()
+    return fit(singletons) if taken > _MOST_TAKEN_BY_SINGLETONS else blend
 
 
 def shrink_toward_members(
@@ -133,9 +135,8 @@ def shrink_toward_members(
     """
 
     def loss(logits: np.ndarray) -> float:
-        return float(sample_weight @ truth.losses(truth.kind.link(logits))) * (
-            len(truth.labels) if truth.multi_label else 1
-        )
+        terms = 1 if truth.kind.exclusive else len(truth.labels)  # The loss of several labels is their mean.
+        return terms * float(sample_weight @ truth.losses(truth.kind.link(logits)))
 
     pretrained = np.mean([scores[member] for member in members], axis=0)
     kept = 1 - _GAIN_BY_CHANCE / max(loss(pretrained) - loss(blend.logits(scores)), _GAIN_BY_CHANCE)

@@ -4,24 +4,26 @@ import numpy as np
 
 from wordprint.corpus.target_kinds import softmax
 from wordprint.corpus.targets import Targets
-from wordprint.model.pooling import Pooling
+from wordprint.model.pooling import DocumentPooling
 
 _RUNS = (4, 16, 64, 1 << 30)  # New documents may be of any length, so runs of this many pieces are each scored as one.
 _CORRELATIONS = np.geomspace(1, 0.01, 15)
 
 
-def fit_pooling(unit: str, logits: np.ndarray, truth: Targets, documents: np.ndarray, counts: np.ndarray) -> Pooling:
+def fit_pooling(
+    unit: str, logits: np.ndarray, truth: Targets, documents: np.ndarray, counts: np.ndarray
+) -> DocumentPooling:
     """Choose the correlation between pieces by the log loss of held-out documents, whole and in runs of pieces."""
     shares = (counts + 0.5) / (counts.sum() + 1)
     if truth.multi_label or not len(truth):
-        return Pooling(unit, 1.0, np.zeros(len(counts)), 0.0)
+        return DocumentPooling(unit, 1.0, np.zeros(len(counts)), 0.0)
     order = np.argsort(documents, kind="stable")
     logits, labels = logits[order], truth.values[order]
     _, firsts, numbers = np.unique(documents[order], return_index=True, return_inverse=True)
     places = np.arange(len(order)) - firsts[numbers]
     smoothing = 1 / (len(firsts) + 2)
 
-    def loss(pooling: Pooling) -> float:
+    def loss(pooling: DocumentPooling) -> float:
         total = 0.0
         for run in _RUNS:
             starts = np.flatnonzero(places % run == 0)
@@ -31,4 +33,4 @@ def fit_pooling(unit: str, logits: np.ndarray, truth: Targets, documents: np.nda
             ).mean()
         return total
 
-    return min((Pooling(unit, float(rho), np.log(shares), smoothing) for rho in _CORRELATIONS), key=loss)
+    return min((DocumentPooling(unit, float(rho), np.log(shares), smoothing) for rho in _CORRELATIONS), key=loss)
