@@ -7,7 +7,7 @@ from typing import Any
 from wordprint.corpus import arrays
 from wordprint.errors import DataError
 from wordprint.io import column_names
-from wordprint.io.exports.rows import from_rows, holds_lists, numbered_records, objects, parsed
+from wordprint.io.exports.rows import first_cells, from_rows, holds_lists, numbered_records, objects, parsed
 from wordprint.io.options import ReadOptions
 from wordprint.io.roles.profile import profile
 from wordprint.io.tables.raw import RawTable, cell
@@ -69,7 +69,7 @@ def adapt(table: RawTable, options: ReadOptions) -> RawTable | None:
         return None
     name, examples = fields
     # An intent is listed about once. Records whose labels repeat are ordinary rows that happen to hold a list.
-    names = next((batch[name].to_pylist() for batch, _ in table.batches() if len(batch)), [])
+    names = first_cells(table, name)
     if 2 * len(set(map(str, names))) <= len(names):
         return None
     rows = [

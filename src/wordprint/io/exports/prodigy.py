@@ -3,7 +3,16 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from wordprint.io.exports.rows import Labels, as_cells, commonest, from_rows, numbered_records, objects, parsed
+from wordprint.io.exports.rows import (
+    Labels,
+    as_cells,
+    commonest,
+    first_cells,
+    from_rows,
+    numbered_records,
+    objects,
+    parsed,
+)
 from wordprint.io.options import ReadOptions
 from wordprint.io.tables.raw import RawTable
 from wordprint.io.tables.records import Record
@@ -44,7 +53,7 @@ def adapt(table: RawTable, options: ReadOptions) -> RawTable | None:
 
 def _holds_answers(table: RawTable) -> bool:
     """Whether the first batch's column `answer` has Prodigy's three answers and no others."""
-    first = next((batch["answer"].to_pylist() for batch, _ in table.batches() if len(batch)), [])
+    first = first_cells(table, "answer")
     return any(first) and all(answer in ("accept", "reject", "ignore") for answer in first if answer)
 
 

@@ -22,6 +22,11 @@ def holds_lists(table: RawTable, column: str) -> bool:
     return column in table.schema.names and table.schema.field(column).type == arrays.TEXT_LIST
 
 
+def first_cells(table: RawTable, column: str) -> list[Any]:
+    """A column's cells in the first batch that has rows."""
+    return next((batch[column].to_pylist() for batch, _ in table.batches() if len(batch)), [])
+
+
 def parsed(cell: Any) -> Any:
     """A cell with its JSON objects and arrays, which a raw table holds as text, as values again."""
     if isinstance(cell, list):
