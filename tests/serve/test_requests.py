@@ -155,3 +155,10 @@ def test_records_are_joined_as_in_training(tickets):
     assert reply.json["predictions"] == close(rows(model, ["Money\n\ncharged twice", "late parcel"]))
     refused = asyncio.run(call(create_app(model), "/predict", {"records": [{"note": "late parcel"}]}))
     assert refused.status == 422 and "Subject, Body" in refused.json["error"]
+
+
+def test_a_records_nested_fields_are_read_as_in_training(tickets):
+    records = [{"subject": text[:12], "ticket": {"body": text[12:]}} for text in tickets.texts]
+    model = wordprint.train(records, tickets.labels, text=["subject", "ticket.body"], recipe="fast")
+    reply = asyncio.run(call(create_app(model), "/predict", {"records": records[:1]}))
+    assert reply.json["predictions"] == close(rows(model, [f"{tickets.texts[0][:12]}\n\n{tickets.texts[0][12:]}"]))

@@ -6,9 +6,11 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
+from wordprint.errors import DataError
 from wordprint.io import column_names
 from wordprint.io.roles.assign import BETWEEN_TEXTS
 from wordprint.io.tables.raw import cell
+from wordprint.io.tables.records import flat
 from wordprint.model.declining import Declining
 from wordprint.model.model import Model
 from wordprint.serve.limits import Limits
@@ -68,6 +70,10 @@ def _check(name: str, value: object, kind: type, wanted: str) -> None:
 def _joined(record: Any, place: str, model: Model) -> str:
     """The record's text columns as one text, as in training. Those that it lacks are empty, and others are ignored."""
     _check(place, record, dict, "an object")
+    try:
+        record = record | flat(record, place)  # Training names a nested field as `ticket.body`.
+    except DataError as error:
+        raise HTTPException(422, str(error)) from None
     columns, index = model.origin.text or ("text",), column_names.Index(record)
     names = list(filter(None, map(index.match, columns))) or list(filter(None, [index.match("text")]))
     if not names:
