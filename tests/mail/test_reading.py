@@ -53,6 +53,17 @@ def test_faulty_mail_is_read_as_far_as_it_goes(tmp_path):
     assert read_one(tmp_path, data.encode()).texts == [f"Café\n\n{BODY}"]
 
 
+def test_windows_quotes_in_mail_that_declares_latin_1(tmp_path):
+    data = b"Subject: =?iso-8859-1?Q?It=92s?=\nContent-Type: text/plain; charset=iso-8859-1\n\n\x80 5 caf\xe9"
+    assert read_one(tmp_path, data).texts == ["It’s\n\n€ 5 café"]
+
+
+def test_a_plain_part_that_only_points_to_the_html_is_passed_over(tmp_path):
+    mail = message(body="This message is in HTML.")
+    mail.add_alternative("<p>My card is lost.</p>", subtype="html")
+    assert read_one(tmp_path, mail).texts == ["Café\n\nMy card is lost."]
+
+
 def test_html_becomes_plain_mail_and_an_attached_mail_a_forward(tmp_path):
     mail = message(body='<p>New &amp; blue</p><blockquote type="cite">Old</blockquote>', subtype="html")
     mail.add_attachment(message(body="Attached"))

@@ -34,6 +34,8 @@ REPLIES = {
     f'<blockquote type="cite">{WHEN} wrote:<br></blockquote></div><blockquote type="cite"><p>{OLD}</p></blockquote>',
     "thunderbird": f'<p>{ESCAPED}</p><div class="moz-cite-prefix">Am 03.06.24 um 10:15 schrieb Ann:<br></div>'
     f'<blockquote type="cite">{OLD}</blockquote><pre class="moz-signature">-- \nbo</pre>',
+    "typed inside the signature": f'<div id="AppleMailSignature">{ESCAPED}</div><div id="AppleMailSignature">'
+    f'Sent from my iPhone</div><div>{WHEN} wrote:</div><blockquote type="cite">{OLD}</blockquote>',
     "yahoo": f'<div>{ESCAPED}</div><div class="ydp1yahoo_quoted"><div>{OLD}</div></div>',
     "bare blockquote": f"<p>{ESCAPED}</p><blockquote>{OLD}</blockquote>",
     "cut short": f'<div>{ESCAPED}</div><blockquote type="cite">{OLD}<a href="htt',
@@ -128,3 +130,10 @@ def test_the_first_line_of_a_message_always_survives(pieces):
 def test_an_unknown_part_is_refused():
     with pytest.raises(SettingError, match="mail:whole"):
         clean(NEW, "mail:old")
+
+
+@pytest.mark.parametrize(
+    "text", [f"My parcel\nFrom: Leeds\nSent: 3 June\n{NEW}", "Hello,\nThank you\nVisa Gold\nwhy has my card not come?"]
+)
+def test_a_message_that_looks_like_a_header_or_a_closing_is_kept(text):
+    assert clean(text) == text

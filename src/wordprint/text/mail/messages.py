@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from wordprint.text.line_wraps import unwrap
 from wordprint.text.mail import phrases
-from wordprint.text.mail.html import Line, html_lines, is_html
-from wordprint.text.mail.parts import HEADER_LINES, split
+from wordprint.text.mail.html import Line, is_html
+from wordprint.text.mail.parts import HEADER_LINES, marked_lines, split
 
 # Noticing reads the start of each of a sample of texts, and stops after so many characters.
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS, _START = 300, 300_000, 20_000
@@ -44,7 +44,7 @@ def own_words(body: str) -> str:
 
 def as_plain_mail(html: str) -> str:
     """An HTML body as a client writes it in plain text, with `>` before its quotes and `-- ` above its signature."""
-    runs = [(part, _joined(run)) for part, run in groupby(html_lines(html), lambda line: line.part)]
+    runs = [(part, _joined(run)) for part, run in groupby(marked_lines(html), lambda line: line.part)]
     marked = {
         "new": lambda text: text,
         "quote": lambda text: ">\n> " + text.replace("\n", "\n> "),

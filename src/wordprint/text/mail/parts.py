@@ -30,7 +30,7 @@ def split(body: str) -> list[Line]:
     """The body as lines of plain text, each with its part. Quoted lines lose their `>`."""
     body = with_newlines(body)
     if is_html(body):
-        lines = html_lines(body)
+        lines = marked_lines(body)
     else:
         if "wrote:" in body or "---" in body or " Sent: " in body:
             body = _RUN_ON.sub(_on_its_own_line, body)
@@ -45,6 +45,28 @@ def split(body: str) -> list[Line]:
         if line.part == "quote":
             line.text = line.text.lstrip("> \t")
     return lines
+
+
+def marked_lines(html: str) -> list[Line]:
+    """The lines of an HTML body. A message that was typed inside the client's signature element is still new."""
+    lines = html_lines(html)
+    subject = not html.lstrip().startswith("<")
+    filled = [line for line in lines if line.text.strip()][subject:]
+    opening = list(takewhile(lambda line: line.part == "signature", filled))
+    if opening and _opens_message(opening):
+        for line in opening:
+            line.part = "new"
+    return lines
+
+
+def _opens_message(lines: list[Line]) -> bool:
+    """Whether the lines start with a sentence, perhaps below a greeting, and not as a signature does."""
+    first = lines[0].text
+    if phrases.CLOSING.match(_short(lines[0])) or phrases.SENT_FROM.match(_short(lines[0])) or _is_notice(lines[0]):
+        return False
+    if first.endswith(",") and len(lines) > 1:
+        first = lines[1].text
+    return bool(_SENTENCE.search(first)) and not _is_name(first)
 
 
 def _on_its_own_line(found: re.Match[str]) -> str:
@@ -125,7 +147,10 @@ def _opens_history(texts: list[str], at_top: bool = False) -> bool:
     if not phrases.SENDER.match(texts[0]):
         return False
     sent, date, subject = (any(map(each.match, texts)) for each in (phrases.SENT, phrases.DATE, phrases.SUBJECT))
-    return sent or (not at_top and subject and (date or bool(phrases.ADDRESS.search(texts[0]))))
+    address = bool(phrases.ADDRESS.search(texts[0]))
+    if sent:  # A parcel, too, is from somewhere and was sent.
+        return subject or address or any(map(phrases.CLOCK.search, texts))
+    return not at_top and subject and (date or address)
 
 
 def _is_name(text: str) -> bool:
@@ -139,7 +164,9 @@ def _is_name(text: str) -> bool:
 
 def _mark_signature(lines: list[Line], after_gap: set[int]) -> None:
     """Mark the signature, if any, at the end of a run of new lines. A postscript below it is still the message."""
-    first = max(len(lines) - _SIGNATURE_LINES, 1)
+    # Thanks that come straight after a greeting open the message.
+    greeted = len(lines) > 1 and phrases.GREETING.match(_short(lines[0])) and phrases.CLOSING.match(_short(lines[1]))
+    first = max(len(lines) - _SIGNATURE_LINES, 2 if greeted and not _is_card(lines[2:]) else 1)
     start = next((at for at in range(first, len(lines)) if _opens_signature(lines[at:], after_gap)), len(lines))
     for line in lines[start:]:
         if phrases.POSTSCRIPT.match(line.text):

@@ -91,6 +91,7 @@ CLOSING = _pattern(
     )
     + r"(?:[,.!，]*+$|, (?P<name>.+))"
 )
+GREETING = _pattern(r"(?:hi|hello|hey|dear|hallo|bonjour|hola|olá|ciao|hej)(?: [\w.]++){0,2}[,!]?$")
 POSTSCRIPT = _pattern(r"p\.? ?p?\.?s\b")
 CONTACT = _pattern(r"\w@\w|www\.|https?://|\d[\d ().-]{7,}\d")
 LEGAL_NOTICE = _pattern(

@@ -16,6 +16,9 @@ from wordprint.text.mail.messages import as_plain_mail
 _LONGEST_HEADER = 5000  # The rest of a longer header is left out, since decoding it takes quadratic time.
 _ADDRESSES = ("from", "to", "cc", "bcc", "reply-to", "sender")
 _UNSTRUCTURED = HeaderRegistry(use_default_map=False)
+# Mail that declares ISO-8859-1 is often Windows-1252, whose curly quotes would become control characters.
+_CONTROLS = re.compile("[\x80-\x9f]")
+_STUB = re.compile(r"(?=.{,300}\Z).*(?:html|browser)", re.IGNORECASE | re.DOTALL)  # As in "This message is in HTML."
 _SOFT_BREAK = re.compile(r"^(?!>|-- $)(.*) \n(?=[^>\n])", re.MULTILINE)
 
 
@@ -60,27 +63,34 @@ def _header(key: str, value: str, name: str, encoding: str | None) -> str:
         if key == "date":
             date = parsedate_to_datetime(value)
             return (date.astimezone(UTC) if date.tzinfo else date).strftime("%Y-%m-%d %H:%M:%S")
-        return str(_UNSTRUCTURED(key, value)) if "=?" in value else value
+        return _as_windows(str(_UNSTRUCTURED(key, value))) if "=?" in value else value
     except (ValueError, OverflowError, RecursionError):
         return value
 
 
+def _as_windows(text: str) -> str:
+    return _CONTROLS.sub(lambda found: found[0].encode("latin-1").decode("cp1252", "ignore"), text)
+
+
 def _decoded(data: bytes, declared: str | None, name: str, encoding: str | None) -> str:
     try:
-        return data.decode(declared or encoding or "utf-8")
+        return _as_windows(data.decode(declared or encoding or "utf-8"))
     except (LookupError, ValueError):  # The declared character set is unknown, or is not the true one.
         return decode(data, name, encoding)
 
 
 def _body(part: Message, name: str, encoding: str | None) -> str:
-    """The text that a reader sees, without attached files. Of alternatives, it is the first that has any."""
+    """The text that a reader sees, without attached files. Of alternatives, it is the first that is no stub."""
     kind = part.get_content_type()
     if part.is_multipart():
         inner = [each for each in part.get_payload() if isinstance(each, Message)]
         texts = filter(None, (_body(each, name, encoding) for each in inner))
         if kind == "message/rfc822":
             return "---------- Forwarded message ----------\n\n" + "".join(texts)
-        return next(texts, "") if kind == "multipart/alternative" else "\n\n".join(texts)
+        if kind != "multipart/alternative":
+            return "\n\n".join(texts)
+        first = next(texts, "")
+        return next(texts, first) if _STUB.match(first) else first
     # A mail whose parts cannot be told apart is read as it stands.
     readable = kind in ("text/plain", "text/html") or part.get_content_maintype() == "multipart"
     data = part.get_payload(decode=True)
