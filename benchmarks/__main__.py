@@ -21,6 +21,7 @@ NAMES = (
     "verification",
     "reasons",
     "mail",
+    "labelling",
     "reports",
     "scale",
     "cluster",
