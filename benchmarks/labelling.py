@@ -1,6 +1,7 @@
-"""Starting with no labels: python -m benchmarks.labelling DATA_DIR [accuracy | peers | pools]
+"""Starting with no labels: python -m benchmarks.labelling DATA_DIR [accuracy | active | zero-shot | pools]
 
-The training file's labels stand in for the person who answers.
+The training file's labels stand in for the person who answers. `zero-shot` needs the finetune extra, and runs only
+when it is named.
 """
 
 import csv
@@ -103,7 +104,9 @@ def encoding_once() -> Iterator[None]:
 def banking(data: Path) -> None:
     problem, table = Problem.of(data / "banking77"), []
     names_only = problem.model({}, 0, 0).predict(problem.test.texts)
-    table.append([0, 72, percent(problem.test.accuracy(names_only.labels)), percent(names_only.confidence.mean()), "None", ""])
+    table.append(
+        [0, 72, percent(problem.test.accuracy(names_only.labels)), percent(names_only.confidence.mean()), "None", ""]
+    )
     sessions = {seed: problem.answers(1000, seed) for seed in SEEDS}
     for count, target in ((300, 83), (500, 87), (1000, 90.5)):
         scores, confidences, intervals = [], [], []
@@ -115,8 +118,24 @@ def banking(data: Path) -> None:
             intervals.append(model.summary.estimate.interval)
         held = sum(low <= score <= high for score, (low, high) in zip(scores, intervals, strict=True))
         mean_interval = " to ".join(map(percent, np.mean(intervals, axis=0)))
-        table.append([f"{count:,}", target, percent(np.mean(scores)), percent(np.mean(confidences)), mean_interval, f"{held} of {len(SEEDS)}"])
-    header = ["Answers", "Target", "Test accuracy", "Mean confidence", "Mean 95% interval", "Intervals that hold the test score"]
+        table.append(
+            [
+                f"{count:,}",
+                target,
+                percent(np.mean(scores)),
+                percent(np.mean(confidences)),
+                mean_interval,
+                f"{held} of {len(SEEDS)}",
+            ]
+        )
+    header = [
+        "Answers",
+        "Target",
+        "Test accuracy",
+        "Mean confidence",
+        "Mean 95% interval",
+        "Intervals that hold the test score",
+    ]
     pages.fill("labelling", "banking77", header, table)
 
 
@@ -129,7 +148,10 @@ def few_labels(data: Path) -> None:
         ways += [("No codebook, random rows", problem, Problem.random_answers, False)]
         for way, used, choose, codebook in ways:
             runs = {seed: choose(used, max(counts), seed) for seed in SEEDS}
-            scores = [[used.score(used.model(answers, count, seed, codebook)) for count in counts] for seed, answers in runs.items()]
+            scores = [
+                [used.score(used.model(answers, count, seed, codebook)) for count in counts]
+                for seed, answers in runs.items()
+            ]
             table.append([name, way, *map(percent, np.mean(scores, axis=0))])
     pages.fill("labelling", "few-labels", ["Set", "Method", *(f"{count} answers" for count in counts)], table)
 
@@ -160,7 +182,11 @@ def zero_shot(data: Path) -> None:
     own_seconds, labels = cpu_seconds(lambda: problem.model({}, 0, 0).predict(all_texts).labels)
     table = [
         ["wordprint", percent(sample.accuracy(labels[-len(drawn) :])), own_seconds],
-        [f"`{ZERO_SHOT_PEER}`", percent(theirs), f"{float(seconds) * len(all_texts) / len(drawn):,.0f}, scaled from {seconds}"],
+        [
+            f"`{ZERO_SHOT_PEER}`",
+            percent(theirs),
+            f"{float(seconds) * len(all_texts) / len(drawn):,.0f}, scaled from {seconds}",
+        ],
     ]
     header = ["Method", f"Accuracy on {len(drawn)} test texts", f"CPU seconds to label {len(all_texts):,} texts"]
     pages.fill("labelling", "zero-shot", header, table)
@@ -195,11 +221,6 @@ def active(data: Path, count: int = 500) -> None:
     pages.fill("labelling", "active", ["Method", f"Test accuracy after {count} answers", "CPU seconds"], table)
 
 
-def peers(data: Path) -> None:
-    active(data)
-    zero_shot(data)
-
-
 def pools(data: Path) -> None:
     """Wall times, which need an idle machine. Each text of the large pool joins two queries, so that all differ."""
     problem, table = Problem.of(data / "banking77"), []
@@ -216,5 +237,5 @@ def pools(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[2:] or ("accuracy", "peers", "pools"):
-        {"accuracy": accuracy, "peers": peers, "pools": pools}[part](Path(sys.argv[1]))
+    for part in sys.argv[2:] or ("accuracy", "active", "pools"):
+        {"accuracy": accuracy, "active": active, "zero-shot": zero_shot, "pools": pools}[part](Path(sys.argv[1]))
