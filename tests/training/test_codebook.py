@@ -25,12 +25,22 @@ def test_descriptions_alone_give_a_cautious_model_that_promises_nothing(toy, toy
         "text,channel\n" + "".join(f"{t},{'web' if at % 2 else 'app'}\n" for at, t in enumerate(known.texts))
     )
     (tmp_path / "book.csv").write_text("label,description\n" + "".join(f"{a},{b}\n" for a, b in codebook.items()))
-    path = tmp_path / "model"
+    path, report = tmp_path / "model", tmp_path / "report.html"
     ran = cli(
-        "train", tmp_path / "data.csv", "--codebook", tmp_path / "book.csv", "--encoder", toy_encoder.folder, "-o", path
+        "train",
+        tmp_path / "data.csv",
+        "--codebook",
+        tmp_path / "book.csv",
+        "--encoder",
+        toy_encoder.folder,
+        "-o",
+        path,
+        "--report",
+        report,
     )
     assert "0 labelled rows and 240 unlabelled, 3 labels" in ran.words
     assert "30 rows labelled at random, or about 150 answers" in ran.words
+    assert "about 150 answers" in report.read_text("utf-8")
     model = wordprint.load(path)
     assert model.labels == ("a", "b", "c") and model.summary.estimate is None
     assert accuracy(model, new) > 0.95

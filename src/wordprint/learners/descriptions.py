@@ -93,13 +93,13 @@ class EmbeddedPool:
         features = np.concatenate(threads.run(expand, range(0, len(points), _ROWS_AT_ONCE)))
         self.features = features[: len(vectors)]
         """The texts' Nystrom features, whose inner products approximate the kernel."""
-        self.guesses = np.zeros((len(_BELIEF), len(exact), len(has)), np.float32)
+        self.guesses = np.zeros((len(_BELIEF), len(exact), len(described)), np.float32)
         """The weights that give each guess from those features."""
         if has.any():
             # The descriptions count as labelled rows, for the sake of labels that no text falls to.
             fit, own = _ridge(features, _PENALTIES[1]), np.eye(has.sum(), dtype=np.float32)
             for weights, guess in zip(self.guesses, _guess(vectors, described[has]), strict=True):
-                weights[:, has] = fit(np.vstack([guess, own]) - 1 / len(has))
+                weights[:, has] = fit(np.vstack([guess, own]) - 1 / len(described))
 
     def fit(self, rows: np.ndarray, examples: Examples, penalty: float) -> Kernel:
         """Learn from the examples. `rows` has the place in the pool of each row of `examples.targets`."""

@@ -50,7 +50,7 @@ def no_estimate(summary: Summary) -> str:
         )
     rows = counted(needed, "more row" if summary.rows > summary.picked else "row")
     return (
-        f"Not estimated, so confidence is cautious and no precision is promised. That takes {rows} labelled at random, "
+        f"No estimate, so confidence is cautious and no precision is promised. These take {rows} labelled at random, "
         f"or about {ONE_RANDOM_IN * needed} answers in wordprint label."
     )
 

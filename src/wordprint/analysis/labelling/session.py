@@ -72,6 +72,8 @@ class Session:
             multi_label: Allow several labels a text, even if no row has several yet.
         """
         check_seed(seed)
+        if corpus.has("time"):  # The latest of a few random rows would be too few for an estimate.
+            corpus = replace(corpus, table=corpus.table.drop_columns("time"))
         self._corpus, self._codebook, self._seed = corpus, dict(codebook), seed
         self._encoder, self._multi_label = encoder and str(encoder), multi_label or corpus.multi_label
         self._order = np.random.default_rng(seed).permutation(np.flatnonzero(~blank(corpus.table["text"])))

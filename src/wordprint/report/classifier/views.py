@@ -9,6 +9,7 @@ from wordprint.analysis.diagnosis.run import Diagnosis
 from wordprint.learners.network.layers import History, Layers
 from wordprint.metrics.outcomes import LabelScore
 from wordprint.metrics.precision import PrecisionCurve
+from wordprint.model.caveats import no_estimate
 from wordprint.model.evaluation import Evaluation
 from wordprint.model.model import Model
 from wordprint.report.charts import Chart
@@ -49,6 +50,10 @@ class ClassifierView:
     @property
     def caveats(self) -> tuple[str, ...]:
         return self.model.caveats
+
+    @property
+    def no_estimate(self) -> str:
+        return no_estimate(self.model.summary)
 
     @property
     def commonest(self) -> str:
