@@ -72,7 +72,7 @@ def _label_places(axes: Axes, rolled: Rolling, words: int) -> None:
     """Mark places by their number and the words that stand there, first of all where the longest stretches open."""
     stretches = sorted(rolled.stretches, key=lambda each: each.start - each.end)
     places: dict[int, str] = {}
-    for start, opening in ((each.start, each.opening) for each in (*stretches, *rolled.windows)):
+    for start, opening in [(x.start, x.opening) for x in stretches] + [(x.start, x.opening) for x in rolled.windows]:
         if all(abs(start - other) >= _TICK_GAP * words for other in places):
             lines = textwrap.wrap(marks.shown(opening, 200), _TICK_CHARACTERS, max_lines=2, placeholder=" …")
             places[start] = "\n".join([f"{start:,}", *lines])
