@@ -18,10 +18,10 @@ _EM_ROUNDS = 200
 _MOST_ROWS = 600
 _LEAST_BAYES_FACTOR = 30
 _CAUTION = 0.7  # The share of novel texts among the answers is taken at this quantile of its posterior.
-# A model is about as unsure of novel texts as of its own held-out mistakes, so they are taken to lie at least this
-# share as far below the other texts. Without the bound, later articles by known authors, which all score a little
-# lower, pass for a file of novel texts. It was chosen on banking77's training file and on both files of c50.
-_LEAST_DISTANCE = 0.8
+# A model is about as unsure of novel texts as of its own held-out mistakes, so they may lie at most this many standard
+# deviations above those. Without the bound, later articles by known authors, which all score a little lower, pass for
+# novel texts. It was chosen on banking77's training file, the example tickets and both files of c50.
+_MOST_ABOVE_ERRORS = 0.45
 _BIN_EDGES = (0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85)
 
 # The grid on which the mixture is fitted. Its points are equally likely beforehand, except for the drift.
@@ -138,7 +138,7 @@ def novel_texts(
 
     effective_rows = min(1 / (1 / effective_rows + 1 / len(confidence[1])), _MOST_ROWS)
     log_joint = _log_joint(*confidence, weights, effective_rows, _CONFIDENCE_DRIFT)
-    nearest = _LEAST_DISTANCE * _distance_of_errors(confidence[0], errors, weights)
+    nearest = _distance_of_errors(confidence[0], errors, weights) - _MOST_ABOVE_ERRORS
     log_joint[:, :, : np.searchsorted(_DISTANCES, nearest)] = -np.inf
     if familiarity is not None:
         by_familiarity = _log_joint(*familiarity, weights, effective_rows, _FAMILIARITY_DRIFT)
