@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from wordprint.text.language import Languages, find_languages
+from wordprint.text.language import Languages, find_languages, is_in
 
 # These texts are model-written.
 GERMAN = ["Meine Bestellung ist leider immer noch nicht angekommen.", "Ich möchte mein Passwort ändern, aber wie?"]
@@ -26,3 +26,9 @@ def test_texts_too_short_to_tell_alone_are_judged_together(tickets):
 )
 def test_languages_in_words(shares, words):
     assert str(Languages(shares)) == words
+
+
+def test_a_short_text_can_be_placed_among_related_languages_and_gibberish_cannot():
+    assert is_in("Не могу войти в аккаунт", ["ru", "uk", "bg"])  # noqa: RUF001
+    assert not is_in("Не могу войти в аккаунт", ["fr", "de"])  # noqa: RUF001
+    assert not is_in("xq vbn krtz wplm jjd qoz fhgw", ["fr", "de", "pl", "cs"])

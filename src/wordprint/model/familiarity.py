@@ -2,8 +2,7 @@
 
 A classifier only weighs labels against each other, so gibberish or another language can get a sure answer. Each source
 of features therefore measures how close a text is to the training texts: by the share of its n-grams that are known,
-or by the cosine of its embedding with the nearest centre, rescaled so that unrelated texts get 0 from any encoder. Two
-numbers follow from those measures.
+or by the cosine of its embedding with the nearest centre. Two numbers follow from those measures.
 
 Familiarity runs from 0 to 1. It is 1 for the median training text, 0.5 at their 1st percentile, and 0 as far again
 below. It is a weighted mean over the sources, so that slight doubts from several of them add up. A source that finds a

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from wordprint.text.language import language_of
+from wordprint.text.language import is_in
 
 
 @dataclass(frozen=True)
@@ -22,4 +22,4 @@ class Transfer:
 
     def rows(self, texts: pa.Array, doubted: np.ndarray) -> np.ndarray:
         """The texts that are in one of these languages, among those that the n-grams doubt."""
-        return np.array([at for at in np.flatnonzero(doubted) if language_of(texts[at].as_py()) in self.languages], int)
+        return np.array([at for at in np.flatnonzero(doubted) if is_in(texts[at].as_py(), self.languages)], int)

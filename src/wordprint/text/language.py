@@ -74,9 +74,10 @@ def _excerpt(text: str) -> str:
     return _NOT_LANGUAGE.sub(" ", text[start : start + _CHARACTERS])
 
 
-def language_of(text: str) -> str:
-    """The text's ISO 639 code. It is `und` if that cannot be told, and `zxx` for what is in no language."""
-    return _identify(_excerpt(text))
+def is_in(text: str, codes: Collection[str]) -> bool:
+    """Whether the text is probably in one of these languages, even if it is too short to tell which."""
+    ranked = _identifier().rank(_excerpt(text))
+    return sum(probability for code, probability in ranked if _STANDARD.get(code, code) in codes) > _SURE
 
 
 def find_languages(texts: pa.ChunkedArray) -> Languages:

@@ -27,6 +27,7 @@ from wordprint.text import buffers
 
 _CENTRES = 4000
 _ROWS_AT_ONCE = 1024
+_SHARED_DIRECTION = 0.2  # The cosine between unrelated texts is near 0 for the MiniLM encoders, and 0.73 for E5.
 
 # Encoders differ in how close they put unrelated texts, so it is measured: most of these are unrelated to any corpus.
 _SUBJECTS = (
@@ -65,10 +66,10 @@ def _graph(files: EncoderFiles) -> np.ndarray:
     return _built_graph(weights, weights.stat().st_mtime_ns, json.dumps(files.config), files.tokenizer)
 
 
-def _unrelated_cosine(strangers: np.ndarray) -> float:
-    """The median cosine between the `_SUBJECTS`, or 0 if the encoder cannot tell them apart."""
-    median = float(np.median((strangers.astype(np.float64) @ strangers.T)[np.triu_indices(len(strangers), 1)]))
-    return round(median, 4) if 0 < median < 0.999 else 0.0
+def _origin(strangers: np.ndarray) -> np.ndarray:
+    """The mean embedding of the `_SUBJECTS` if they share a direction, and yet can be told apart. Otherwise empty."""
+    median = np.median((strangers @ strangers.T)[np.triu_indices(len(strangers), 1)])
+    return strangers.mean(axis=0) if _SHARED_DIRECTION < median < 0.999 else np.zeros(0, np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +107,7 @@ class Encoder(FeatureSource):
         encoder, column, done = self.load(), spill.Column(np.float32), 0
         width = encoder.widths[0]
         strangers = encoder.vectors(list(_SUBJECTS))[:, :width]
+        encoder = replace(encoder, origin=_origin(strangers))
         started = time.perf_counter()
         for chunk in buffers.chunks(texts):
             column.append(encoder.vectors(chunk.to_pylist(), done, len(texts)))
@@ -113,10 +115,10 @@ class Encoder(FeatureSource):
         rate = len(texts) / (time.perf_counter() - started)
         vectors = column.finish().reshape(len(texts), -1)
         points, members = centres(vectors[:, :width], _CENTRES, 0)
-        single = points.astype(np.float32)
+        single = encoder.directions(points.astype(np.float32))
 
         def nearest_centre(start: int) -> np.ndarray:
-            closeness = vectors[start : start + _ROWS_AT_ONCE, :width] @ single.T
+            closeness = encoder.directions(vectors[start : start + _ROWS_AT_ONCE, :width]) @ single.T
             own = np.nonzero((members >= start) & (members < start + _ROWS_AT_ONCE))
             closeness[members[own] - start, own[0]] = 0  # As if the text had been left out.
             spill.release()
@@ -129,10 +131,8 @@ class Encoder(FeatureSource):
             return [column_names[column] for column in columns]
 
         nearest = threads.run(nearest_centre, range(0, len(vectors), _ROWS_AT_ONCE))
-        unrelated = (strangers.astype(np.float64) @ points.T).astype(np.float32).max(axis=1, initial=0)
-        fitted = replace(encoder, centres=points, unrelated_cosine=_unrelated_cosine(strangers))
-        closeness = fitted.closeness(np.concatenate(nearest))
-        features = Features(vectors, closeness, float(np.median(fitted.closeness(unrelated))))
+        fitted = replace(encoder, centres=points)
+        features = Features(vectors, np.concatenate(nearest), float(np.median(fitted.closeness(strangers))))
         return Embeddings(fitted, features, names, None, rate, encoder.widths)
 
 

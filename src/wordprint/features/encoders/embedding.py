@@ -43,8 +43,9 @@ class Embedding(Extractor):
     lower: bool = False
     dense: tuple[Dense, ...] = ()
     middle_layers: tuple[int, ...] = ()
-    unrelated_cosine: float = 0.0
-    """Between texts on different subjects. It is near 0 for the MiniLM encoders, and about 0.7 for E5."""
+    origin: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
+    """If not empty, closeness is measured from here. Some encoders, such as E5, give all texts much the same direction.
+    Seen from the mean of unrelated texts, their cosines spread as other encoders' do."""
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the session, which cannot be pickled, so that a model can be sent to other processes."""
@@ -114,18 +115,20 @@ class Embedding(Extractor):
                 progress.advance("Encoding sentences", done := done + len(part), total)
         return np.concatenate(parts)
 
+    def directions(self, embeddings: np.ndarray) -> np.ndarray:
+        """The embeddings as seen from the `origin`, at length 1."""
+        return unit_length(embeddings - self.origin) if len(self.origin) else embeddings
+
     @cached_property
     def _exact_centres(self) -> np.ndarray:
-        return self.centres.astype(np.float64).reshape(-1, self.widths[0])
+        return self.directions(self.centres.astype(np.float64).reshape(-1, self.widths[0]))
 
-    def closeness(self, cosines: np.ndarray) -> np.ndarray:
-        """Cosines on a scale that means the same for every encoder: 0 for unrelated texts, and 1 for the same text."""
-        return np.maximum(cosines - self.unrelated_cosine, 0) / (1 - self.unrelated_cosine)
+    def closeness(self, embeddings: np.ndarray) -> np.ndarray:
+        """Each one's cosine with the nearest centre. Double precision hides the differences between batch sizes."""
+        cosines = self.directions(embeddings.astype(np.float64)) @ self._exact_centres.T
+        return cosines.astype(np.float32).max(axis=1, initial=0)
 
     def extract(self, texts: pa.Array) -> Features:
         strings = texts.to_pylist()
-        vectors = self.vectors(strings)
-        # Double precision hides the differences between BLAS's batch sizes.
-        cosines = (vectors[:, : self.widths[0]].astype(np.float64) @ self._exact_centres.T).astype(np.float32)
-        written = np.array([bool(text.strip()) for text in strings], bool)
-        return Features(vectors, self.closeness(cosines.max(axis=1, initial=0)) * written)
+        vectors, written = self.vectors(strings), np.array([bool(text.strip()) for text in strings], bool)
+        return Features(vectors, self.closeness(vectors[:, : self.widths[0]]) * written)

@@ -76,7 +76,7 @@ KINDS: dict[type, dict[str, Spec]] = {
         "nouns": Spec("wordprint.features.cues.wordnet:KnownNouns", "vocabulary"),
         "embedding": Spec(
             "wordprint.features.encoders.embedding:Embedding",
-            "graph tokenizer pooling max_tokens prefix centres pools_prefix lower dense middle_layers unrelated_cosine",
+            "graph tokenizer pooling max_tokens prefix centres pools_prefix lower dense middle_layers origin",
         ),
         "windows": Spec("wordprint.learners.finetune.windows:Windows", "encoder count"),
     },

@@ -20,6 +20,9 @@ _MOST_TAKEN_BY_SINGLETONS = 0.05  # Labels with one example may win this share o
 # A blend is taken to gain this much log-likelihood, in nats, from fitting noise alone. Without the discount, members
 # that earned their weight by chance cost a point of accuracy on small data.
 _GAIN_BY_CHANCE = 6.0
+# The other members keep at least this share of their weight, and so stay in the model. Their n-grams tell gibberish
+# from real text, which an encoder alone does not.
+_LEAST_KEPT = 0.01
 _LEAST_SCALE = 1e-3  # Scores that tell nothing still decide the label, so a random baseline stays random.
 
 
@@ -139,6 +142,7 @@ def shrink_toward_members(
         return terms * float(sample_weight @ truth.losses(truth.kind.link(logits)))
 
     pretrained = np.mean([scores[member] for member in members], axis=0)
-    kept = 1 - _GAIN_BY_CHANCE / max(loss(pretrained) - loss(blend.logits(scores)), _GAIN_BY_CHANCE)
+    gain = loss(pretrained) - loss(blend.logits(scores))
+    kept = max(1 - _GAIN_BY_CHANCE / max(gain, _GAIN_BY_CHANCE), _LEAST_KEPT)
     alone = np.eye(len(scores), dtype=np.float32)[members].mean(axis=0)
     return replace(blend, weights=kept * blend.weights + (1 - kept) * alone, bias=kept * blend.bias)
