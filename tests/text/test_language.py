@@ -29,6 +29,6 @@ def test_languages_in_words(shares, words):
 
 
 def test_a_short_text_can_be_placed_among_related_languages_and_gibberish_cannot():
-    assert is_in("Не могу войти в аккаунт", ["ru", "uk", "bg"])  # noqa: RUF001
-    assert not is_in("Не могу войти в аккаунт", ["fr", "de"])  # noqa: RUF001
+    assert is_in("Не могу войти в аккаунт", ["ru", "uk", "bg"])
+    assert not is_in("Не могу войти в аккаунт", ["fr", "de"])
     assert not is_in("xq vbn krtz wplm jjd qoz fhgw", ["fr", "de", "pl", "cs"])
