@@ -26,6 +26,7 @@ NAMES = (
     "scale",
     "cluster",
     "serving",
+    "labelling_page",
 )
 
 

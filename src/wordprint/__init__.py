@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from wordprint.corpus.corpus import Corpus as Corpus
     from wordprint.errors import WordprintError as WordprintError
     from wordprint.io.load import read as read
+    from wordprint.labelling.run import label as label
+    from wordprint.labelling.run import next_rows as next_rows
     from wordprint.model.evaluation import evaluate as evaluate
     from wordprint.model.model import Model as Model
     from wordprint.model.recipe import Recipe as Recipe
@@ -38,6 +40,8 @@ _HOMES = {
     "load_recipe": "model.recipe",
     "fit": "training.training",
     "train": "training.training",
+    "label": "labelling.run",
+    "next_rows": "labelling.run",
     "audit": "analysis.audit",
     "explain": "analysis.explain",
     "compare": "analysis.compare.run",

@@ -33,13 +33,16 @@ def _plain(cell: str) -> str:
     return re.sub(_NUMBER, r"\1", " ".join(words).lstrip("' "))
 
 
+def excerpt(text: str) -> str:
+    """The text as it is written beside an answer."""
+    return text if len(text) <= TEXT_LIMIT else text[:TEXT_LIMIT] + "…"
+
+
 def _same_text(own: str, given: str) -> bool:
-    """`given` may have been cut, at `TEXT_LIMIT` or by a spreadsheet."""
-    return own == given or _plain(given) in (_plain(own), _plain(own[:TEXT_LIMIT])) or _is_cut(own, given)
-
-
-def _is_cut(own: str, given: str) -> bool:
-    return len(given) >= TEXT_LIMIT and _plain(own).startswith(_plain(given[:-1]))
+    """`given` may be an excerpt, or may have been cut by a spreadsheet."""
+    if own == given or (plain := _plain(given)) in (_plain(own), _plain(excerpt(own))):
+        return True
+    return len(given) > TEXT_LIMIT and _plain(own).startswith(plain[:-1])
 
 
 def _matching(keys: pa.ChunkedArray, wanted: Sequence[str]) -> Iterator[tuple[str, int]]:

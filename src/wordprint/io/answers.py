@@ -73,7 +73,7 @@ def _from_table(table: RawTable, corpus: Corpus, separator: str | None) -> list[
             f"in which id is {'the number of a row, from 1,' if numbered else 'that of a row'} in {origin.name}."
         )
     columns = [id_, column("text", origin.text[0] if len(origin.text) == 1 else None), column("chosen")]
-    lines = []
+    lines: list[tuple[Any, ...]] = []
     for batch, sheet_rows in table.batches():
         cells = [flat(batch[name]).to_pylist() if name else [None] * len(batch) for name in columns]
         numbers = [None] * len(batch) if sheet_rows is None else sheet_rows.tolist()

@@ -5,7 +5,7 @@ from typing import Literal
 
 from wordprint.model.summary import Estimate
 
-Chosen = Literal["random", "coverage", "uncertain"]
+Chosen = Literal["random", "coverage", "uncertain", "review"]
 
 
 @dataclass(frozen=True)

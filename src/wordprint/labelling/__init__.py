@@ -1,0 +1,1 @@
+"""Asking a person for labels: on a local page, or as a table of the rows to label next."""
