@@ -68,3 +68,8 @@ def test_a_large_corpus_is_read_in_growing_parts(toy_encoder, toy, monkeypatch):
     session = toy[2]()
     assert session.learn(count=5).growing and not session.learn(count=5).growing
     assert len(session.learn(count=300).rows) == 300
+
+    # Earlier labels do not use up the part that is read.
+    labels = [label if row < 340 else None for row, label in enumerate(toy[0].labels)]
+    resumed = Session(wordprint.read(toy[0].texts, labels), toy[1], encoder=toy_encoder.folder)
+    assert len(resumed.learn(count=60, whole=True).rows) == 60

@@ -36,7 +36,7 @@ _BELIEF = (0.3, 0.7)  # The weights of the two guesses before any row is labelle
 _PENALTIES = (0.1, 0.3, 1.0)  # Held-out rows choose among these. The middle one serves until there are some.
 
 _JITTER = 1e-3  # Centres that coincide would make their kernel matrix singular.
-_ROWS_AT_ONCE = 1024
+_ROWS_AT_ONCE = 256  # A thread holds the distances from this many texts to all the others, which take 40 MB.
 
 
 def _ridge(x: np.ndarray, penalty: float) -> Callable[[np.ndarray], np.ndarray]:

@@ -164,15 +164,16 @@ class Session:
 
     def _grown(self, state: _State, count: int, whole: bool) -> tuple[Pool, bool]:
         """The pool of the labelled rows and a part of the others, and whether the next call will read more."""
-        full = self._sample_size
+        earlier = self._labelled[self._order]
+        others, full = self._order[~earlier], self._sample_size
         while full < 2 * (int((state.done & ~self._labelled).sum()) + count):
             full *= 2
-        full = min(full, len(self._order))
+        full = min(full, len(others))
         size = max(self._size, full if whole or self._pool else min(self._sample_size // _FIRST_PART, full))
         wanted = np.zeros(len(state.done), bool)
-        wanted[self._order[:size]] = True
+        wanted[others[:size]] = True
         # Of very many labels that came with the corpus a sample will do, but every answer of the session counts.
-        wanted[self._order[self._labelled[self._order]][:MOST_ROWS]] = True
+        wanted[self._order[earlier][:MOST_ROWS]] = True
         wanted |= state.labelled & ~self._labelled
         if not self._pool or wanted[self._pool.positions].sum() < wanted.sum():
             self._pool, self._size = None, size  # The old pool's memory is freed first.
