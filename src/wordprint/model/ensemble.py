@@ -12,7 +12,7 @@ from wordprint.features.block import Extractor, Features, Transform
 from wordprint.features.matrix import Matrix, side_by_side
 from wordprint.learners.learner import Scorer
 from wordprint.model.familiarity import ClosenessScale, familiarity_and_trust
-from wordprint.model.transfer import Transfer
+from wordprint.model.transfer import LOGIT_WEIGHT, Transfer
 from wordprint.text import cleaning
 
 
@@ -94,9 +94,14 @@ class Ensemble:
         logits, (familiarity, trust) = self.blend.logits(scores), familiarity_and_trust(features, scales)
         if self.transfer and len(rows := self._in_other_languages(texts, features)):
             at = self.members[self.transfer.member].blocks[0].extractor_index
-            logits[rows] = scores[self.transfer.member][rows]
+            logits[rows] = self._transfer_weight * scores[self.transfer.member][rows]
             familiarity[rows], trust[rows] = (it[rows] for it in familiarity_and_trust([features[at]], [scales[at]]))
         return Assessment(logits, familiarity, trust)
+
+    @property
+    def _transfer_weight(self) -> float:
+        """With several labels a text, smaller logits would give more labels, so those stay as they are."""
+        return 1.0 if self.blend.multi_label else LOGIT_WEIGHT
 
     def _in_other_languages(self, texts: pa.Array, features: list[Features]) -> np.ndarray:
         assert self.transfer
@@ -112,5 +117,7 @@ class Ensemble:
             return replace(self, transfer=None)
         member = self.members[self.transfer.member]
         alone = replace(member, blocks=(replace(member.blocks[0], extractor_index=0),))
-        blend = replace(self.blend, weights=np.ones(1, np.float32), bias=0 * self.blend.bias, vote=False)
+        blend = replace(
+            self.blend, weights=np.array([self._transfer_weight], np.float32), bias=0 * self.blend.bias, vote=False
+        )
         return Ensemble((self.extractors[member.blocks[0].extractor_index],), (alone,), blend)
