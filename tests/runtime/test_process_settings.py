@@ -1,6 +1,7 @@
 """Jobs leave the caller's process as they found it, even when they overlap on threads."""
 
-import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from types import SimpleNamespace
@@ -60,21 +61,25 @@ def test_the_thread_count_keeps_to_what_joblib_allows(monkeypatch):
         assert threads.count() == 3
 
 
+LOCAL_CLUSTER = """
+import os, dask, distributed  # Importing distributed adds its defaults to Dask's settings.
+from wordprint.cluster import connect
+from wordprint.runtime.limits import limits
+
+def state():
+    names = ("OMP_NUM_THREADS", "PYTHONHASHSEED", "MALLOC_TRIM_THRESHOLD_")
+    settings = ("temporary-directory", "distributed.worker.memory.pause")
+    return [os.getenv(name) for name in names], [dask.config.get(name) for name in settings]
+
+before = state()
+with limits(1, None), connect("local") as cluster:
+    print(cluster.submit(os.getenv, "OMP_NUM_THREADS").result())
+print(state() == before)
+"""
+
+
 def test_a_local_cluster_leaves_the_environment_and_dask_as_they_were(monkeypatch):
-    import dask
-    import distributed  # noqa: F401  Importing it adds its defaults to Dask's settings.
-
-    from wordprint.cluster.connection import connect
-
-    def state():
-        return (
-            {name: os.getenv(name) for name in ("OMP_NUM_THREADS", "PYTHONHASHSEED", "MALLOC_TRIM_THRESHOLD_")},
-            dask.config.get("temporary-directory"),
-            dask.config.get("distributed.worker.memory.pause"),
-        )
-
+    """It runs in a process of its own, since the cluster of other tests may still be open in this one."""
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    before = state()
-    with threads.limit(1), connect("local") as cluster:
-        assert cluster.submit(os.getenv, "OMP_NUM_THREADS").result() == "1"
-    assert state() == before
+    ran = subprocess.run([sys.executable, "-c", LOCAL_CLUSTER], capture_output=True, text=True, check=True)
+    assert ran.stdout.split() == ["1", "True"]

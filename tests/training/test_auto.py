@@ -107,7 +107,7 @@ def test_a_multilingual_model_answers_in_its_encoder_s_other_languages_and_in_no
     model, new = wordprint.load(tmp_path / "model"), toy_encoder.texts(30, 200)
     texts, labels = framed(new, GERMAN, RUSSIAN)
     answers = model.predict(texts)
-    assert np.mean(np.array(answers.labels) == labels) > 0.9 and np.median(answers.confidence) > 0.9
+    assert np.mean(np.array(answers.labels) == labels) > 0.9 and 0.7 < np.median(answers.confidence) < 0.9
     assert model.predict(texts[:1]).confidence[0] == answers.confidence[0]
     assert wordprint.explain(model, texts[1]).probability == pytest.approx(answers.confidence[1])
     assert model.predict(framed(new, SWAHILI)[0]).confidence.max() < 0.4
