@@ -1,5 +1,6 @@
 import csv
 
+import numpy as np
 import pytest
 
 import wordprint
@@ -102,3 +103,25 @@ def test_the_command_reads_answers_and_never_writes_over_them(cli, pile, table):
     answers = table("a.csv", "id,label", ["002", "post"])
     assert "002,where is my parcel?,post" in cli("export", pile, "--answers", answers, "-o", "-").out
     assert "is also an input" in cli("export", pile, "--answers", answers, "-o", answers).err
+
+
+def test_a_picked_row_stays_picked_if_its_correction_is_read_first():
+    picks = {"id": [1, 2], "label": ["a", "b"], "chosen": ["uncertain", "review"]}
+    assert wordprint.read(TEXTS, answers=[{1: "b", 2: "a"}, picks]).picked.tolist() == [True, *[False] * 4]
+
+
+def test_picked_rows_are_never_scored_even_after_an_export(cli, tickets, table, tmp_path):
+    rows = np.random.default_rng(0).permutation(len(tickets.texts))[:160].tolist()
+    pile = table("pile.csv", "text", *([text] for text in tickets.texts))
+    lines = [[row + 1, tickets.labels[row], "uncertain" if at % 4 else "random"] for at, row in enumerate(rows)]
+    answers, exported = table("a.csv", "id,label,chosen", *lines), tmp_path / "out.csv"
+    cli("export", pile, "--answers", answers, "-o", exported)
+    model = wordprint.train(exported, recipe="bayes")
+    assert (model.summary.picked, model.summary.estimate.n) == (120, 40)
+    assert wordprint.evaluate(model, pile, answers=answers).n == 40
+    assert wordprint.compare(TEXTS, "bayes", labels=list("ababa"), test=exported).n == 40
+    assert "5 folds of 40 of 160 rows" in cli("compare", exported, "--recipe", "bayes").words
+
+
+def test_a_column_named_chosen_may_mean_something_else():
+    assert wordprint.read({"text": TEXTS[:2], "label": ["a", "b"], "chosen": ["review", "yes"]}).picked is None

@@ -54,3 +54,12 @@ def test_what_is_missing_is_named(cli, pile):
         wordprint.next_rows(["", " "], 5, codebook=["a", "b"])
     with pytest.raises(wordprint.WordprintError, match="output="):
         wordprint.label(["a text"], codebook=["a", "b"])
+
+
+@pytest.mark.parametrize(("chosen", "page_wins"), [("coverage", False), ("review", True)])
+def test_corrections_win_over_the_page_unless_it_reviewed_them(cli, tmp_path, chosen, page_wins):
+    write_rows(tmp_path / "few.csv", ["text"], [["one text"], ["another text"], ["a third"]])
+    write_rows(tmp_path / "few.answers.csv", ["id", "label", "chosen"], [[1, "a", chosen], [2, "b", "random"]])
+    write_rows(tmp_path / "fixes.csv", ["id", "label"], [[1, "c"]])
+    out = cli("label", "few.csv", "--answers", "fixes.csv", "--next", 1, "-o", "next.csv").out
+    assert (out.index("--answers few.answers.csv") > out.index("--answers fixes.csv")) == page_wins

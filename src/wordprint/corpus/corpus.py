@@ -56,6 +56,23 @@ class Selection(IntEnum):
     """It was chosen for what it would teach, so it is no sample of the data."""
 
 
+_CHOSEN = {"": Selection.UNKNOWN, "random": Selection.RANDOM} | dict.fromkeys(
+    ("picked", "coverage", "uncertain", "review"), Selection.PICKED
+)
+
+
+def selections_in(table: pa.Table) -> np.ndarray | None:
+    """What the column `chosen` tells, if the table is itself an answers file or an export of labelled rows."""
+    if "chosen" not in table.column_names:
+        return None
+    marks = []
+    for chunk in table["chosen"].chunks:
+        marks += [_CHOSEN.get((cell or "").strip().casefold()) for cell in chunk.to_pylist()]
+        if None in marks[-len(chunk) :]:  # The column is the user's own, and means something else.
+            return None
+    return np.array(marks, np.int8)
+
+
 @dataclass(frozen=True, repr=False)
 class Corpus(Displayed):
     """Texts and what is known about them, as an Arrow table.
@@ -72,7 +89,7 @@ class Corpus(Displayed):
     source_rows: np.ndarray | None = field(default=None, compare=False)
     """What `sheet_rows` gives. It lies beside the table, whose columns are all the user's."""
     selections: np.ndarray | None = field(default=None, compare=False)
-    """What `selection` gives. It is never exported or saved."""
+    """What `selection` gives. It is never saved in a model."""
 
     def __len__(self) -> int:
         return self.table.num_rows
@@ -125,7 +142,7 @@ class Corpus(Displayed):
 
     @property
     def selection(self) -> np.ndarray | None:
-        """Each row's `Selection`, if answers were laid over the input."""
+        """Each row's `Selection`, if answers were laid over the input, or it has their column `chosen`."""
         marks = self.selections
         return marks if marks is not None and len(marks) == len(self) else None
 

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 import pyarrow as pa
@@ -29,6 +29,8 @@ from wordprint.runtime.wording import counted, option
 
 RANDOM = "random"
 """In the column `chosen`, a row that was drawn at random and shown with no suggestion."""
+REVIEW: Final = "review"
+"""In the column `chosen`, a labelled row that the audit doubted."""
 _COLUMNS = frozenset({"id", "label", "text", "chosen"})
 
 Label = str | list[str]
@@ -173,9 +175,11 @@ def lay_over(corpus: Corpus, files: Sequence[Sequence[RowAnswer]], options: Read
             if copy not in latest and labels[copy] is not None:
                 labels[copy] = replaced.get(_folded(labels[copy]), labels[copy])
         for answer in answers:
+            # Only a review offers a row that has a label. Any other pick came first, whatever the files' order.
+            first = (labels if answer.chosen == REVIEW else before)[answer.position] is None
             if answer.chosen == RANDOM:
                 selection[answer.position] = Selection.RANDOM
-            elif answer.chosen and labels[answer.position] is None:
+            elif answer.chosen and first and selection[answer.position] != Selection.RANDOM:
                 selection[answer.position] = Selection.PICKED
             labels[answer.position] = answer.label
     answered = {answer.position for answers in files for answer in answers}

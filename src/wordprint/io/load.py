@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.corpus import Corpus, selections_in
 from wordprint.corpus.labels import settle_labels
 from wordprint.corpus.spilling import SpilledTables
 from wordprint.errors import DataError, SettingError
@@ -98,7 +98,8 @@ def gather(batches: Iterable[Corpus]) -> Corpus:
     table = pa.concat_tables([part.table for part in parts], promote_options="default")
     numbered = [rows for part in parts if (rows := part.sheet_rows()) is not None]
     sheet_rows = np.concatenate(numbered) if len(numbered) == len(parts) else None
-    return settle_group(settle_labels(Corpus(table, replace(parts[0].origin, notes=tuple(notes)), sheet_rows)))
+    origin = replace(parts[0].origin, notes=tuple(notes))
+    return settle_group(settle_labels(Corpus(table, origin, sheet_rows, selections_in(table))))
 
 
 def _stored(batches: Iterable[Corpus]) -> Corpus:

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from wordprint.corpus import arrays
 from wordprint.errors import DataError
 from wordprint.io import column_names
 from wordprint.io.answered_rows import excerpt
-from wordprint.io.answers import Label
+from wordprint.io.answers import REVIEW, Label
 from wordprint.io.paths import names_files
 from wordprint.io.tables.detect import read_table
 from wordprint.io.writers.formats import write_csv
@@ -29,6 +30,21 @@ def beside(data: Any) -> Path | None:
         path = path.resolve() if path.name in ("", "..") else path
         return path.with_name(f"{path.name}.answers.csv")
     return path.with_name(f"{Path(path.name.removesuffix('.gz')).stem}.answers.csv")
+
+
+def in_order(given: Sequence[Any], own: Path | None) -> list[Any]:
+    """The answers that were given, with the page's own file in its place among them unless they name it.
+
+    The page asks only about rows that have no label, so another file's answer to one of them is a later correction.
+    But once the page has reviewed labels, its answers are the corrections, and its file comes last.
+    """
+    if not (own and own.is_file() and own.stat().st_size):
+        return list(given)
+    if any(isinstance(each, str | os.PathLike) and Path(each).resolve() == own.resolve() for each in given):
+        return list(given)
+    table = read_table(own) if given else None
+    chosen = table and column_names.match("chosen", table.column_names)
+    return [*given, own] if table and chosen and REVIEW in table[chosen].to_pylist() else [own, *given]
 
 
 def _cell(label: Label | None) -> str:

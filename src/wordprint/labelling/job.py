@@ -9,11 +9,12 @@ from wordprint.analysis.labelling.session import Answer, Session
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.labels import fold_label
 from wordprint.errors import DataError
-from wordprint.io.answers import as_list, lay_over, read_answers, without_other_labels
+from wordprint.io.answers import REVIEW, as_list, lay_over, read_answers, without_other_labels
 from wordprint.io.codebook import read_codebook
 from wordprint.io.load import load_corpus
 from wordprint.io.options import read_options
-from wordprint.labelling.review import REVIEW, Review
+from wordprint.labelling.answers_file import in_order
+from wordprint.labelling.review import Review
 from wordprint.runtime import progress
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.wording import option
@@ -53,10 +54,10 @@ def open_job(
     seed: int,
     reading: dict[str, Any],
 ) -> Job:
-    """`own_file` is where the page saves answers. If it exists, it is laid over DATA after any others."""
+    """`own_file` is where the page saves answers. If it exists, it is laid over DATA with the others."""
     names = {} if codebook is None else read_codebook(codebook)
     options = read_options(**reading)
-    sources = [*options.answers, *([own_file] if own_file and own_file.is_file() and own_file.stat().st_size else [])]
+    sources = in_order(options.answers, own_file)
     corpus = load_corpus(data, replace(options, answers=()), groups=reading.get("group"))
     corpus = without_other_labels(corpus, names, options)
     files = [read_answers(source, corpus, options.multi_label) for source in sources]

@@ -7,16 +7,15 @@ import pyarrow.compute as pc
 
 from wordprint.analysis.audit import audit
 from wordprint.analysis.labelling.session import Answer
-from wordprint.analysis.labelling.snapshot import Chosen, Row, Snapshot
+from wordprint.analysis.labelling.snapshot import Row, Snapshot
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.labels import fold_label
 from wordprint.errors import DataError
-from wordprint.io.answers import as_list
+from wordprint.io.answers import REVIEW, as_list
 from wordprint.runtime import progress
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.wording import option
 
-REVIEW: Chosen = "review"
 _RECENT = 20  # Reviewing is taken to be still helping if one of this many latest answers changed a label.
 
 

@@ -28,7 +28,7 @@ from wordprint.runtime.display import Displayed
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.runtime.plain import DETAIL
-from wordprint.runtime.wording import option
+from wordprint.runtime.wording import counted, option
 from wordprint.text import buffers
 from wordprint.text.mail.messages import survey
 
@@ -244,6 +244,22 @@ def _scores(model: Model, outcomes: Outcomes, rows: np.ndarray, resampling_group
     )
 
 
+def without_picked(corpus: Corpus) -> Corpus:
+    """Rows that were picked for labelling are no sample of the data, so a model is not scored on them."""
+    if corpus.picked is None:
+        return corpus
+    labelled = ~corpus.unlabelled()
+    if not (picked := corpus.picked & labelled).any():
+        return corpus
+    if picked.sum() == labelled.sum():
+        raise DataError(
+            f"{corpus.origin.name}: every labelled row was picked for labelling, so a score would not hold for other "
+            "texts. Label some rows that were drawn at random."
+        )
+    note = f"The scores leave out {counted(int(picked.sum()), 'row')} picked for labelling, as no sample of the data."
+    return keep(replace(corpus, origin=replace(corpus.origin, notes=(*corpus.origin.notes, note))), ~picked)
+
+
 def _evaluation(model: Model, read: Corpus, against: Model | None, names: tuple[str | None, str | None]) -> Evaluation:
     """`names` are what to call the two models."""
     if against and against.multi_label != model.multi_label:
@@ -251,7 +267,7 @@ def _evaluation(model: Model, read: Corpus, against: Model | None, names: tuple[
     missing = read.unlabelled()
     if missing.all():
         raise DataError(f"{read.origin.name}: no row has a label. Check {option('label')}, or use predict.")
-    corpus = keep(read, ~missing)
+    corpus = without_picked(keep(read, ~missing))
     outcomes, seen, groups = outcomes_of(model, corpus), _trained_on(model, corpus), group_numbers(corpus)
     resampling_group = (
         None if groups is None else np.where(groups >= 0, groups, groups.max() + 1 + np.arange(len(groups)))

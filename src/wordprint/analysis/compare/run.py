@@ -20,6 +20,7 @@ from wordprint.io.options import read_options
 from wordprint.metrics.intervals import PAIRED_INSTABILITY
 from wordprint.metrics.outcomes import majority_score
 from wordprint.model import caveats
+from wordprint.model.evaluation import without_picked
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress
 from wordprint.runtime.files import PathLike
@@ -36,6 +37,7 @@ def _fresh_rows(task: Task, test: Corpus) -> tuple[Corpus, np.ndarray, list[str]
 
     A row that is also in training would favour whichever recipe memorises best.
     """
+    test = without_picked(test)
     name, missing = test.origin.name, test.unlabelled()
     found = duplicates.find(test.table["text"], folds.strata(test))
     prints = [mail.fingerprints(chunk, bool(task.mail)) for chunk in buffers.chunks(test.table["text"])]
@@ -81,7 +83,10 @@ def _run(task: Task, candidates: Candidates, test: Corpus | None = None) -> Comp
         if unseen := len(plan.judged) - len(plan.rows):
             notes.append(caveats.unseen_labels(unseen))
     else:
-        raise DataError(f"{task.corpus.origin.name}: too few rows to hold any out. Add data, or give {option('test')}.")
+        rows = "rows" if task.random_sample is None else "rows were drawn at random"
+        raise DataError(
+            f"{task.corpus.origin.name}: too few {rows} to hold any out. Add data, or give {option('test')}."
+        )
     bench, recipes, runs = Bench(task, test), [], {}
     for name, recipe in candidates.recipes.items():
         if recipe is None:

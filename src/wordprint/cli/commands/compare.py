@@ -19,6 +19,7 @@ def _method(result: "Comparison") -> str:
     if result.split == "time":
         return f"On the latest {result.n:,} of {result.rows:,} rows, trained on the earlier ones."
     how = f"The same {result.folds} folds" if result.folds > 1 else f"The same hold-out of {result.n:,}"
+    how += f" of {result.n:,}" * (result.folds > 1 and result.n < result.rows)
     return (
         f"{how} of {result.rows:,} rows, with {'groups and ' * (result.split == 'grouped')}duplicates kept to one side."
     )

@@ -1,4 +1,5 @@
 import shlex
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,9 +15,12 @@ if TYPE_CHECKING:
 _FOR_TRAINING = ("codebook", "encoder", "text", "label", "group", "id", "time", "unit", "names", "metadata", "encoding")
 
 
-def _next_step(data: tuple[str, ...], settings: dict[str, Any], files: list[str]) -> None:
+def _next_step(data: tuple[str, ...], settings: dict[str, Any], own: Path | None, *batch: str) -> None:
+    from wordprint.labelling.answers_file import in_order
+
+    files = [*map(str, in_order(settings["answers"], own)), *batch]
     given = {name: list(value) if name == "text" else value for name in _FOR_TRAINING if (value := settings[name])}
-    given |= {"answers": list(dict.fromkeys([*settings["answers"], *files])), "multi_label": settings["multi_label"]}
+    given |= {"answers": list(dict.fromkeys(files)), "multi_label": settings["multi_label"]}
     words = " ".join(option(name, value) for name, value in given.items() if value)
     terminal.field("Next", f"wordprint train {shlex.join(data)} {words}", wrap=False)
 
@@ -49,7 +53,7 @@ def _write_batch(data: tuple[str, ...], count: int, output: str, as_json: bool, 
     elif output != "-":
         _show(batch)
         terminal.field("To do", f"Fill in the column label of {output}." if batch.rows else "No row is left to offer.")
-        _next_step(data, settings, [*own, output])
+        _next_step(data, settings, path, output)
 
 
 @click.command("label")
@@ -96,4 +100,4 @@ def command(
         terminal.print_json(saved)
     elif saved.answers:
         terminal.field("Saved", f"{counted(saved.answers, 'answer')} in {saved.path}", wrap=False)
-        _next_step(data, settings, [saved.path])
+        _next_step(data, settings, Path(saved.path))

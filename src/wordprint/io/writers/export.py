@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from wordprint.corpus import duplicates, folds
+from wordprint.corpus import arrays, duplicates, folds
 from wordprint.corpus.arrays import in_batches
-from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.corpus import Corpus, Selection, selections_in
 from wordprint.corpus.spilling import keep
 from wordprint.errors import DataError, SettingError
 from wordprint.io.writers.output import check_format, write
@@ -87,7 +87,25 @@ def _batches(corpus: Corpus) -> Iterator[pa.Table]:
         progress.advance("Writing", done := done + len(batch), len(table))
 
 
+def _with_chosen(corpus: Corpus) -> Corpus:
+    """Mark the picked rows, which would otherwise pass for a random sample when the file is trained on."""
+    if corpus.picked is None:
+        return corpus
+    table, marks = corpus.table, corpus.selection
+    assert marks is not None
+    if corpus.has("chosen"):
+        if (own := selections_in(table)) is None:
+            raise DataError(f"{corpus.origin.name} has a column chosen, the name that marks picked rows. Rename it.")
+        if np.array_equal(own, marks):
+            return corpus
+        table = table.drop_columns("chosen")
+    names = {Selection.RANDOM: "random", Selection.PICKED: "picked"}
+    column = arrays.strings([names.get(mark, "") for mark in marks.tolist()])
+    return replace(corpus, table=table.append_column("chosen", column))
+
+
 def export(corpus: Corpus, destination: Destination, seed: int = 0) -> Exported:
+    corpus = _with_chosen(corpus)
     if len(destination.paths) == 1:
         return Exported({destination.paths[0]: write(_batches(corpus), destination.paths[0])}, ())
     parts, shared = _parts(corpus, destination.shares, seed)
