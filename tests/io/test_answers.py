@@ -125,3 +125,12 @@ def test_picked_rows_are_never_scored_even_after_an_export(cli, tickets, table, 
 
 def test_a_column_named_chosen_may_mean_something_else():
     assert wordprint.read({"text": TEXTS[:2], "label": ["a", "b"], "chosen": ["review", "yes"]}).picked is None
+
+
+def test_excel_may_recode_texts_and_drop_the_zeros_of_labels():
+    texts = ["café 😀 “hi”", "café 😀", "дом 😀", "true", "last"]
+    saved = ["cafÃ© ðŸ˜€ â€œhiâ€\x9d", "café ?", "??? ??", "TRUE"]
+    answers = {"id": [1, 2, 3, 4], "text": saved, "label": ["7"] * 4}
+    assert wordprint.read(texts, [None] * 4 + ["07"], answers=answers).labels == ["07"] * 5
+    with pytest.raises(DataError, match="is not the one in"):
+        wordprint.read(texts, answers={"id": [5], "text": ["las?"], "label": ["a"]})

@@ -1,6 +1,7 @@
 """Training from a codebook, with few labels or none."""
 
 import numpy as np
+import openpyxl
 import pytest
 
 import wordprint
@@ -116,6 +117,10 @@ def test_picked_rows_are_left_out_of_the_estimate_without_a_codebook_too(tickets
         ("a.csv", 'label\n"Arts, crafts"\nHealth\n', {"Arts, crafts": "", "Health": ""}),
         ("a.csv", "Label;Description\n01;Money, tax\n02;\n", {"01": "Money, tax", "02": ""}),
         ("a.jsonl", '{"label": "a", "description": "b"}\n{"label": "c"}\n', {"a": "b", "c": ""}),
+        ("a.csv", "Category,Explanation\na,b\n", {"a": "b"}),
+        ("a.md", "Topics\n- a\n- b\n", {"a": "", "b": ""}),
+        ("a.json", '{"a": "b", "c": null}', {"a": "b", "c": ""}),
+        ("a.json", '["a", "b"]', {"a": "", "b": ""}),
         ("a.csv", "", "names no label"),
         ("a.csv", "label,description\na,b\nA,c\n", "two descriptions"),
         ("a.csv", "label,description\na,b\n,c\n", "has no label"),
@@ -130,3 +135,17 @@ def test_forms_of_a_codebook(tmp_path, name, content, expected):
     else:
         with pytest.raises(DataError, match=expected):
             read_codebook(tmp_path / name)
+
+
+@pytest.mark.parametrize("heading", [[], ["Categories"]])
+def test_a_sheet_may_have_one_name_a_row(tmp_path, heading):
+    book = openpyxl.Workbook()
+    for name in [*heading, "billing", "login"]:
+        book.active.append([name])
+    book.save(tmp_path / "a.xlsx")
+    assert list(read_codebook(tmp_path / "a.xlsx")) == ["billing", "login"]
+
+
+def test_answers_that_lost_their_zeros_are_the_codebooks_labels(toy, toy_encoder):
+    model = wordprint.train(toy[0].texts, answers={1: "1", 2: "2"}, codebook=["01", "02"], encoder=toy_encoder.folder)
+    assert model.labels == ("01", "02")

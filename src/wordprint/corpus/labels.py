@@ -56,6 +56,13 @@ def fold_label(label: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", label.strip()).casefold())
 
 
+def lost_zeros(known: Collection[str]) -> dict[str, str]:
+    """For each known label such as `07`, the `7` that a spreadsheet makes of it, unless that could be another label."""
+    numbers = {label: label.lstrip("0") or "0" for label in known if label.isdecimal()}
+    counts = Counter(numbers.values())
+    return {number: label for label, number in numbers.items() if counts[number] == 1 and number != label}
+
+
 def _counts(column: pa.ChunkedArray) -> Counter[str]:
     if len(column) <= 1000 and not pa.types.is_list(column.type):  # A few rows do not repay loading Arrow's functions.
         return Counter(label for label in column.to_pylist() if label is not None)

@@ -42,7 +42,21 @@ def _same_text(own: str, given: str) -> bool:
     """`given` may be an excerpt, or may have been cut by a spreadsheet."""
     if own == given or (plain := _plain(given)) in (_plain(own), _plain(excerpt(own))):
         return True
-    return len(given) > TEXT_LIMIT and _plain(own).startswith(plain[:-1])
+    if len(given) > TEXT_LIMIT and _plain(own).startswith(plain[:-1]):
+        return True
+    return plain in ("TRUE", "FALSE") if _plain(own).upper() == plain else _recoded(excerpt(own), given)
+
+
+def _recoded(own: str, given: str) -> bool:
+    """Whether Excel made `given` of `own`. It opens UTF-8 as Windows-1252, and saves what that lacks as `?`."""
+    if _plain(own.encode().decode("cp1252", "ignore")) == _plain(re.sub("[\x80-\x9f]", "", given)):
+        return True
+    own, given = _plain(own), _plain(given)
+    return any(
+        len(each) == len(given)
+        and all(a == b or (b == "?" and not a.isascii()) for a, b in zip(each, given, strict=True))
+        for each in (own, re.sub("[^\0-\uffff]", "??", own))  # An emoji may count as two characters.
+    )
 
 
 def _matching(keys: pa.ChunkedArray, wanted: Sequence[str]) -> Iterator[tuple[str, int]]:

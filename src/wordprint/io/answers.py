@@ -1,6 +1,7 @@
 """Answers: tables of `id` and `label` that are laid over DATA, which is never changed."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus, Selection
-from wordprint.corpus.labels import fold_label, settle_labels
+from wordprint.corpus.labels import fold_label, lost_zeros, settle_labels
 from wordprint.errors import DataError
 from wordprint.io import column_names
 from wordprint.io.answered_rows import RowFinder, copies_of
@@ -112,6 +113,10 @@ def as_list(label: Label | None) -> list[str] | None:
     return [label] if isinstance(label, str) else label
 
 
+def _renamed(label: Label | None, names: Mapping[str, str]) -> Label | None:
+    return names.get(label, label) if isinstance(label, str) else label and [names.get(each, each) for each in label]
+
+
 def _folded(label: Label | None) -> frozenset[str]:
     return frozenset(map(fold_label, as_list(label) or ()))
 
@@ -163,6 +168,8 @@ def lay_over(corpus: Corpus, files: Sequence[Sequence[RowAnswer]], options: Read
         return corpus
     corpus = without_other_labels(corpus, label_names(given), options)
     before, labels = corpus.labels, corpus.labels
+    if zeros := lost_zeros([*label_names(before), *(name for name in label_names(given) if re.match("0[0-9]", name))]):
+        files = [[replace(each, label=_renamed(each.label, zeros)) for each in answers] for answers in files]
     selection = np.zeros(len(corpus), np.int8) if corpus.selection is None else corpus.selection.copy()
     for answers in files:
         latest = {answer.position: answer.label for answer in answers}

@@ -1,9 +1,11 @@
 """A codebook: the labels' names, and what they mean."""
 
 import csv
+import json
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,8 @@ from wordprint.io.tables.raw import RawTable
 from wordprint.runtime.wording import listed
 
 _NAME = ("label", "labels", "name", "category", "class", "intent", "topic", "code")
-_DESCRIPTION = ("description", "definition", "meaning")
+_DESCRIPTION = ("description", "descriptions", "desc", "definition", "meaning", "explanation", "details")
+_HEADINGS = {*_NAME, "categories", "classes", "intents", "topics", "names", "codes"} - {"code"}  # That can be a label.
 _COLUMNS = frozenset({*_NAME, *_DESCRIPTION})
 
 
@@ -56,6 +59,11 @@ def _from_file(path: Path) -> Iterable[tuple[Any, Any]]:
     """Names may hold commas, so lines are a table only under a header."""
     if not path.is_file():
         raise DataError(f"{path}: no such file. A codebook is a table of label and description, or one name a line.")
+    if path.suffix.lower() == ".json":
+        with suppress(ValueError):  # The reader of tables says what is wrong.
+            found = json.loads(path.read_bytes())
+            if isinstance(found, dict) and all(isinstance(each, str | None) for each in found.values()):
+                return found.items()
     source = source_of(path)
     kind = find_format(source, _COLUMNS, True) if path.stat().st_size else "lines"
     if kind not in ("delimited", "lines"):
@@ -69,7 +77,14 @@ def _from_file(path: Path) -> Iterable[tuple[Any, Any]]:
     if len(lines) > 1 and not any(quoted) and any(all(mark in line for line in lines) for mark in marks):
         raise DataError(f"{path} has columns but no header. Add a first line that names them label and description.")
     names = [next(csv.reader([line]))[0] if whole else line for line, whole in zip(lines, quoted, strict=True)]
-    return ((name, None) for name in names[header in (["label"], ["labels"], ["name"], ["category"]) :])
+    return _listed(names)
+
+
+def _listed(names: list[Any]) -> Iterable[tuple[Any, Any]]:
+    """A list of names may have a heading, and bullets."""
+    names = names[bool(names) and column_names.key(str(names[0])) in _HEADINGS :]
+    bullets = all(re.match(r"[-*•]\s", str(name)) for name in names)
+    return ((name[2:] if bullets else name, None) for name in names)
 
 
 def _from_table(table: RawTable) -> Iterable[tuple[Any, Any]]:
@@ -77,6 +92,9 @@ def _from_table(table: RawTable) -> Iterable[tuple[Any, Any]]:
         return next(filter(None, (column_names.match(each, table.schema.names) for each in wanted)), None)
 
     whole, name, description = table.whole(), column(_NAME), column(_DESCRIPTION)
+    if not name and whole.num_columns == 1 and not description:
+        # A sheet's first name was taken for a header. The readers call a column with no header `text`.
+        return _listed([*(each for each in table.schema.names if each != "text"), *whole[0].to_pylist()])
     if not name:
         raise DataError(f"{table.name}: no column named label among {listed(table.schema.names)}. Rename one.")
     return zip(

@@ -7,7 +7,7 @@ from typing import Any
 
 from wordprint.analysis.labelling.session import Answer, Session
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.labels import fold_label
+from wordprint.corpus.labels import fold_label, lost_zeros
 from wordprint.errors import DataError
 from wordprint.io.answers import REVIEW, as_list, lay_over, read_answers, without_other_labels
 from wordprint.io.codebook import read_codebook
@@ -64,7 +64,7 @@ def open_job(
     corpus = lay_over(corpus, files, options)
     for note in () if review else corpus.origin.notes:  # The audit announces them itself.
         progress.announce(note)
-    spelling = {fold_label(name): name for name in names}
+    spelling = {fold_label(name): name for name in names} | lost_zeros(names)
     given = [row for row in corpus.labels if row is not None]
     counts: Counter[str] = Counter()
     for label, count in Counter(name for row in given for name in as_list(row) or ()).items():

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from wordprint.corpus.corpus import Corpus
-from wordprint.corpus.labels import fold_label
+from wordprint.corpus.labels import fold_label, lost_zeros
 from wordprint.errors import DataError
 from wordprint.features.block import Block, Extraction
 from wordprint.features.encoders import catalogue
@@ -43,8 +43,8 @@ def sample_size(corpus: Corpus) -> int:
 
 
 def respelled(labels: Sequence[Label], codebook: Mapping[str, str]) -> list[Label]:
-    """The labels as the codebook spells them, where they differ from its names only by case or space."""
-    spellings = {fold_label(name): name for name in codebook}
+    """The labels as the codebook spells them, where they differ from its names only by case, space or lost zeros."""
+    spellings = {fold_label(name): name for name in codebook} | lost_zeros(codebook)
 
     def spell(name: str) -> str:
         return spellings.setdefault(fold_label(name), name.strip())
