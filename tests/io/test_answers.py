@@ -134,3 +134,8 @@ def test_excel_may_recode_texts_and_drop_the_zeros_of_labels():
     assert wordprint.read(texts, [None] * 4 + ["07"], answers=answers).labels == ["07"] * 5
     with pytest.raises(DataError, match="is not the one in"):
         wordprint.read(texts, answers={"id": [5], "text": ["las?"], "label": ["a"]})
+
+
+def test_picked_rows_can_be_audited_before_there_is_an_estimate(tickets):
+    answers = {"id": list(range(1, 101)), "label": tickets.labels[:100], "chosen": ["uncertain"] * 100}
+    assert wordprint.audit(tickets.texts, answers=answers, recipe="bayes").scored == 100

@@ -120,4 +120,5 @@ def audit(
             progress.announce(note)
         if corpus.has("time"):  # Later rows are as good evidence about a label as earlier ones.
             corpus = replace(corpus, table=corpus.table.drop_columns("time"))
-        return _audit(method.validate(prepare(corpus, seed)).validation)
+        # Picked rows are held out like the others, since an audit checks labels and makes no estimate.
+        return _audit(method.validate(prepare(replace(corpus, selections=None), seed)).validation)
