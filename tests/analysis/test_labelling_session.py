@@ -73,3 +73,11 @@ def test_a_large_corpus_is_read_in_growing_parts(toy_encoder, toy, monkeypatch):
     labels = [label if row < 340 else None for row, label in enumerate(toy[0].labels)]
     resumed = Session(wordprint.read(toy[0].texts, labels), toy[1], encoder=toy_encoder.folder)
     assert len(resumed.learn(count=60, whole=True).rows) == 60
+
+
+def test_the_label_after_the_suggestion_is_the_one_whose_description_fits(toy):
+    known, codebook, session = toy
+    session, described = session(dict(zip("bca", codebook.values(), strict=True))), dict(zip("abc", "bca", strict=True))
+    rows = session.learn(answered(session.start(count=20).rows, known.labels), count=20).rows
+    found = {(known.labels[row.position], row.likeliest[:2]) for row in rows if row.suggested}
+    assert found == {(label, (label, other)) for label, other in described.items()}

@@ -197,7 +197,9 @@ class Session:
         labels, kind = task.targets.labels, task.targets.kind
         probabilities = kind.link(validation.blend.logits([fitted.calibration(scores[picks])]))
         answers = kind.names(validation.decision.choose(probabilities)[0], labels)
-        orders = np.argsort(-probabilities, axis=1, kind="stable")[:, :_LIKELIEST].tolist()
+        first = probabilities >= np.minimum(probabilities.max(axis=1, keepdims=True), 0.5)
+        orders = np.lexsort([-embedded.plausibility(scores[picks], picks), -probabilities * first])
+        orders = orders[:, :_LIKELIEST].tolist()
         return [
             Row(position, chosen, tuple(labels[at] for at in order), (answer,) if kind.exclusive else tuple(answer))
             for position, order, answer in zip(pool.positions[picks].tolist(), orders, answers, strict=True)
