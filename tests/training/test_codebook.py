@@ -40,8 +40,8 @@ def test_descriptions_alone_give_a_cautious_model_that_promises_nothing(toy, toy
         report,
     )
     assert "0 labelled rows and 240 unlabelled, 3 labels" in ran.words
-    assert "30 rows labelled at random, or about 150 answers" in ran.words
-    assert "about 150 answers" in report.read_text("utf-8")
+    assert "30 rows labelled at random, or about 60 answers" in ran.words
+    assert "about 60 answers" in report.read_text("utf-8")
     model = wordprint.load(path)
     assert model.labels == ("a", "b", "c") and model.summary.estimate is None
     assert accuracy(model, new) > 0.95

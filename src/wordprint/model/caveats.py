@@ -1,7 +1,7 @@
 """What a model's estimate does not cover, in sentences that the terminal, the report and a comparison share."""
 
 from wordprint.corpus.corpus import Origin
-from wordprint.model.summary import ONE_RANDOM_IN, Estimate, Summary
+from wordprint.model.summary import Estimate, Summary, one_random_in
 from wordprint.runtime.short_names import some
 from wordprint.runtime.wording import counted, option
 
@@ -48,10 +48,11 @@ def no_estimate(summary: Summary) -> str:
             "Cannot be estimated, nor confidence calibrated: that takes two labels with two different texts each. "
             "Variants of one text count as one."
         )
+    texts = summary.rows + summary.unlabelled + summary.left_out.get("no label", 0)
     rows = counted(needed, "more row" if summary.rows > summary.picked else "row")
     return (
         f"No estimate, so confidence is cautious and no precision is promised. These take {rows} labelled at random, "
-        f"or about {ONE_RANDOM_IN * needed} answers in wordprint label."
+        f"or about {one_random_in(texts) * needed} answers in wordprint label."
     )
 
 

@@ -15,6 +15,11 @@ ONE_RANDOM_IN = 5
 """Of this many rows that are offered for labelling, one is drawn at random."""
 
 
+def one_random_in(texts: int) -> int:
+    """One in this many rows to label is drawn at random. A fifth of a small corpus would never give an estimate."""
+    return ONE_RANDOM_IN if texts >= 2 * ONE_RANDOM_IN * FEWEST_RANDOM_ROWS else 2
+
+
 @dataclass(frozen=True)
 class Coverage:
     precision: float

@@ -16,7 +16,7 @@ from wordprint.analysis.labelling.snapshot import Chosen, Row, Snapshot
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
 from wordprint.learners.ridge import Kernel
-from wordprint.model.summary import FEWEST_RANDOM_ROWS, ONE_RANDOM_IN
+from wordprint.model.summary import FEWEST_RANDOM_ROWS, one_random_in
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import serial_blas
 from wordprint.training.codebook import MEMBER, MOST_ROWS, Label, Reading, respelled, sample_size
@@ -79,8 +79,7 @@ class Session:
         self._order = np.random.default_rng(seed).permutation(np.flatnonzero(~blank(corpus.table["text"])))
         if not len(self._order):
             raise DataError(f"{corpus.origin.name}: no row has a text.")
-        # A fifth of a small corpus would never give an estimate.
-        self._one_in = ONE_RANDOM_IN if len(self._order) >= 2 * ONE_RANDOM_IN * FEWEST_RANDOM_ROWS else 2
+        self._one_in = one_random_in(len(self._order))
         self._set_aside = np.zeros(len(corpus), bool)
         self._set_aside[self._order[:: self._one_in]] = True
         self._labels = corpus.labels
