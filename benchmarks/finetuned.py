@@ -19,7 +19,7 @@ from benchmarks.sets import Rows, percent, rows
 
 ENCODER, BATCH, MAX_TOKENS = "sentence-transformers/all-MiniLM-L6-v2", 16, 128
 # For each set, the plain fine-tune's epochs and SetFit's `num_iterations`, which is half its pairs for each text.
-SETS = {"questions/train.csv": (4, 2), "banking77/train_10shot.csv": (20, 5)}
+SETS = {"questions/train.csv": (4, 1), "banking77/train_10shot.csv": (20, 5)}
 HEADER = ["Set", "Peer", "Length", "Accuracy", "Training, CPU s"]
 BFLOAT16 = any(torch.cpu.get_capabilities().get(each) for each in ("avx512_bf16", "amx_bf16"))
 
