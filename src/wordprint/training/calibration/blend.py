@@ -145,4 +145,8 @@ def shrink_toward_members(
     gain = loss(pretrained) - loss(blend.logits(scores))
     kept = max(1 - _GAIN_BY_CHANCE / max(gain, _GAIN_BY_CHANCE), _LEAST_KEPT)
     alone = np.eye(len(scores), dtype=np.float32)[members].mean(axis=0)
-    return replace(blend, weights=kept * blend.weights + (1 - kept) * alone, bias=kept * blend.bias)
+    shrunk = replace(blend, weights=kept * blend.weights + (1 - kept) * alone, bias=kept * blend.bias)
+    if len(members) == 1:
+        return shrunk
+    overall = calibrate(shrunk.logits(scores), truth, sample_weight)  # A mean of calibrated members is underconfident.
+    return replace(shrunk, weights=np.float32(overall.scale) * shrunk.weights, bias=overall(shrunk.bias))
