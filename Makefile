@@ -47,10 +47,9 @@ $(BIN)/python:
 	touch $@ .venv/.installed
 
 # The finetune extra has an environment of its own: it holds tokenizers back, and the rest must work with no PyTorch.
-# On Linux plain torch is a CUDA build of several GB, so the CPU build is asked for first.
+# On Linux plain torch is a CUDA build of several GB, so the CPU build is asked for first. It may not be on offer.
 .venv/finetune/.installed: pyproject.toml | $(BIN)/python
 	$(PYTHON) -m venv .venv/finetune
-	-$(TORCH_BIN)/python -m pip install --quiet --no-compile "torch==2.13.0+cpu" || \
-		$(TORCH_BIN)/python -m pip install --quiet --no-compile torch --index-url https://download.pytorch.org/whl/cpu
+	-$(TORCH_BIN)/python -m pip install --quiet --no-compile "torch==2.13.0+cpu"
 	$(TORCH_BIN)/python -m pip install --quiet --no-compile --editable ".[finetune]" filelock pytest
 	touch $@
