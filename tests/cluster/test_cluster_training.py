@@ -108,3 +108,11 @@ def test_a_large_corpus_takes_its_vocabulary_from_every_shard(workers, folder, m
     there, here = cluster.train(folder, workers, recipe=FIXED, group="none"), wordprint.train(folder, recipe=FIXED)
     assert len(there.ensemble.extractors[0].extractor.keys) < len(here.ensemble.extractors[0].extractor.keys)
     assert min(score.f1 for score in there.summary.estimate.per_label.values()) > 0.7
+
+
+def test_picked_rows_stay_out_of_the_estimate(workers, rows, write, tmp_path):
+    marked = [(text, label, "uncertain" if at % 2 else "random") for at, (text, label, _) in enumerate(rows[::4])]
+    path = write(tmp_path / "answers.csv", [("", "login", "random"), *marked], ("text", "label", "chosen"))
+    there, here = cluster.train(path, workers, recipe=FIXED).summary, wordprint.train(path, recipe=FIXED).summary
+    assert there.picked == here.picked == len(marked) // 2
+    assert there.estimate.n == here.estimate.n

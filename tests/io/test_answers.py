@@ -139,3 +139,10 @@ def test_excel_may_recode_texts_and_drop_the_zeros_of_labels():
 def test_picked_rows_can_be_audited_before_there_is_an_estimate(tickets):
     answers = {"id": list(range(1, 101)), "label": tickets.labels[:100], "chosen": ["uncertain"] * 100}
     assert wordprint.audit(tickets.texts, answers=answers, recipe="bayes").scored == 100
+
+
+def test_cutting_an_answered_corpus_cannot_lose_its_picked_rows(tmp_path):
+    (tmp_path / "answers.csv").write_text("id,label,chosen\n1,billing,uncertain\n")
+    corpus = wordprint.read(["Charged twice. Please refund.", "Late parcel."], answers=tmp_path / "answers.csv")
+    with pytest.raises(wordprint.WordprintError, match="together with answers="):
+        wordprint.read(corpus, unit="sentence")

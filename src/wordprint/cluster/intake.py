@@ -119,7 +119,8 @@ def prepare(cluster: Cluster, data: Any, options: ReadOptions, seed: int) -> Tas
     corpus = _joined(outlines, found.origin, place)
     usable, left_out = usable_rows(corpus, np.concatenate([each.no_text for each in outlines]))
     if not usable.all():
-        corpus = replace(corpus, table=corpus.table.take(arrays.numbers(np.flatnonzero(usable))))
+        kept = np.flatnonzero(usable)
+        corpus = replace(corpus, table=corpus.table.take(arrays.numbers(kept)), selections=corpus.selection_at(kept))
     check_labels(corpus)
     sizes = np.concatenate([each.sizes for each in outlines])
     filled = [(text, len(each.sizes)) for text, each in zip(texts, outlines, strict=True) if len(each.sizes)]

@@ -142,7 +142,7 @@ def _read(pack: Pack, reader: int, options: ReadOptions, piece_bytes: int) -> di
     """One reader's pieces, by number. A piece is the rows that start within one stretch of the pack's text."""
     runs, before, notes = defaultdict(list), 0, dict[str, None]()
     for batch in scan(list(pack.paths), options):
-        table = batch.table.select([name for name in ("text", "id", "label", "group") if batch.has(name)])
+        table = batch.table.select([name for name in ("text", "id", "label", "group", "chosen") if batch.has(name)])
         sizes = buffers.lengths(table["text"]) + _ROW_BYTES
         numbers = (before + np.cumsum(sizes) - sizes) // piece_bytes
         before += int(sizes.sum())

@@ -59,8 +59,10 @@ def load_corpus(data: Any, options: ReadOptions, labels: Any = None, groups: Any
     groups = None if options.group else groups
     if labels is not None or groups is not None:
         return _stored(_scan_with_sequences(data, labels, groups, options))
-    if isinstance(data, Corpus) and not options.unit:
+    if isinstance(data, Corpus) and options.unit in (None, data.origin.unit):
         return _reassigned(data, options)
+    if isinstance(data, Corpus) and data.picked is not None and not data.has("chosen"):
+        raise SettingError("Cutting this Corpus would lose which rows were picked. Give unit= together with answers=.")
     return _stored(scan(data, options))
 
 
