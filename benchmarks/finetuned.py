@@ -67,7 +67,7 @@ def contrastive(train: Rows, iterations: int, folder: str) -> Predict:
 def measured(data: Path, name: str, peer: str) -> list[str]:
     train, test = rows(data / name), rows((data / name).with_name("test.csv"))
     fit, length, unit = (
-        (contrastive, SETS[name][1], "iterations") if peer == "SetFit" else (plain, SETS[name][0], "epochs")
+        (contrastive, SETS[name][1], "iteration") if peer == "SetFit" else (plain, SETS[name][0], "epoch")
     )
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -76,7 +76,7 @@ def measured(data: Path, name: str, peer: str) -> list[str]:
         start, predict = time.process_time(), fit(train, length, folder)
     seconds, accuracy = time.process_time() - start, test.accuracy(predict(test.texts))
     title = name.removesuffix(".csv").removesuffix("/train")
-    return [title, peer, f"{length} {unit}", percent(accuracy), f"{seconds:.0f}"]
+    return [title, peer, f"{length} {unit}{'s' * (length > 1)}", percent(accuracy), f"{seconds:.0f}"]
 
 
 def main(data: Path) -> None:
