@@ -1,8 +1,8 @@
 """Training from a codebook, with few labels or none."""
 
 import numpy as np
-import openpyxl
 import pytest
+import xlsxwriter
 
 import wordprint
 from wordprint.errors import DataError, SettingError
@@ -139,10 +139,8 @@ def test_forms_of_a_codebook(tmp_path, name, content, expected):
 
 @pytest.mark.parametrize("heading", [[], ["Categories"]])
 def test_a_sheet_may_have_one_name_a_row(tmp_path, heading):
-    book = openpyxl.Workbook()
-    for name in [*heading, "billing", "login"]:
-        book.active.append([name])
-    book.save(tmp_path / "a.xlsx")
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, [*heading, "billing", "login"])
     assert list(read_codebook(tmp_path / "a.xlsx")) == ["billing", "login"]
 
 
