@@ -1,8 +1,6 @@
 import pytest
 
-from wordprint.analysis.vote import vote
 from wordprint.cli.main import run
-from wordprint.errors import DataError, SettingError
 
 
 @pytest.fixture
@@ -27,14 +25,20 @@ def test_competition_files_are_matched_by_id_and_keep_their_form(files, tmp_path
     ]
 
 
-def test_a_tie_goes_to_the_surer_file_and_an_empty_label_is_no_vote(files):
-    result = vote(files("id,label,confidence 1,a,0.5 2,,0.9 3,,0.1", "id,label,confidence 1,b,0.8 2,b,0.3 3,,0.1"))
-    assert (result.labels, result.ties) == (["b", "b", None], 1)
-    assert result.table()["agreement"].to_pylist()[:2] == [0.5, 0.5]
+def column(ran, name="label"):
+    return [row[name] for row in ran.json["predictions"]]
 
 
-def test_several_labels_are_voted_on_one_by_one(files):
-    assert vote(files("id,label 1,a|b 2,a", "id,label 1,b|c 2,b", "id,label 1,a|b|d 2,c")).labels == ["a|b", "a"]
+def test_a_tie_goes_to_the_surer_file_and_an_empty_label_is_no_vote(cli, files):
+    paths = files("id,label,confidence 1,a,0.5 2,,0.9 3,,0.1", "id,label,confidence 1,b,0.8 2,b,0.3 3,,0.1")
+    ran = cli("vote", *paths, "--json")
+    assert (column(ran), ran.json["ties"]) == (["b", "b", None], 1)
+    assert column(ran, "agreement")[:2] == [0.5, 0.5]
+
+
+def test_several_labels_are_voted_on_one_by_one(cli, files):
+    paths = files("id,label 1,a|b 2,a", "id,label 1,b|c 2,b", "id,label 1,a|b|d 2,c")
+    assert column(cli("vote", *paths, "--json")) == ["a|b", "a"]
 
 
 @pytest.mark.parametrize(
@@ -47,15 +51,14 @@ def test_several_labels_are_voted_on_one_by_one(files):
         ("id,label,confidence 1,a,high 2,b,low", "must hold numbers"),
     ],
 )
-def test_files_that_do_not_match_are_refused(files, second, message):
-    with pytest.raises(DataError, match=message):
-        vote(files("id,label 1,a 2,b", second))
+def test_files_that_do_not_match_are_refused(cli, files, second, message):
+    ran = cli("vote", *files("id,label 1,a 2,b", second))
+    assert ran.status == 2 and message in " ".join(ran.err.split())
 
 
-def test_one_file_is_no_vote_and_an_input_is_never_overwritten(files):
+def test_one_file_is_no_vote_and_an_input_is_never_overwritten(cli, files):
     paths = files("id,label 1,a", "id,label 1,b")
-    with pytest.raises(SettingError, match="two or more"):
-        vote(paths[:1])
+    assert "two or more" in cli("vote", paths[0]).err
     assert run(["vote", *paths, "-o", paths[1]]) == 2
 
 
@@ -70,4 +73,5 @@ def test_runners_up_and_an_earlier_votes_agreement_are_ignored(cli, ticket_model
     ticket_model.save("m")
     assert cli("predict", "m", tickets.path, "--top", 2, *columns, "-o", "top.csv").status == 0
     assert cli("vote", "top.csv", "top.csv", "-o", "voted.csv").status == 0
-    assert vote(["voted.csv", "top.csv"]).labels == ticket_model.predict(tickets.texts).labels
+    voted = column(cli("vote", "voted.csv", "top.csv", "--json"), "Category" if columns else "label")
+    assert voted == ticket_model.predict(tickets.texts).labels

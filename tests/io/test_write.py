@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -8,7 +9,6 @@ from python_calamine import CalamineWorkbook
 
 from wordprint import read
 from wordprint.errors import DataError, SettingError
-from wordprint.io.tables.detect import read_table
 from wordprint.io.writers.output import write
 
 FORMATS = ["csv", "tsv", "xlsx", "json", "jsonl", "parquet"]
@@ -65,7 +65,12 @@ def test_numbers_nulls_and_lists(tmp_path):
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet"])
 def test_no_rows_still_give_a_header(tmp_path, suffix):
     assert write([pa.table({"id": ["1"], "label": ["a"]}).slice(0, 0)], tmp_path / f"a.{suffix}") == 0
-    assert read_table(tmp_path / f"a.{suffix}").column_names == ["id", "label"]
+    path = tmp_path / f"a.{suffix}"
+    if suffix == "xlsx":
+        header = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()[0]
+    else:
+        header = pd.read_parquet(path) if suffix == "parquet" else pd.read_csv(path, sep="[,\t]", engine="python")
+    assert list(header) == ["id", "label"]
 
 
 @pytest.mark.parametrize("suffix", [*FORMATS, "txt"])

@@ -14,6 +14,7 @@ from wordprint.errors import DataError
 from wordprint.runtime.wording import listed, option
 
 _SEPARATORS = frozenset("|;,#+")
+# These two are judgements from examples such as `credit card` and `[0, 18)`, and were not tuned.
 _FEW_LABELS = 4  # Among more labels than this, a single one that looks joined is more likely a name.
 _MANY_JOINED = 10  # This many joined labels are no coincidence, even if most others hold a part that is never alone.
 _WHOLE_FLOAT = re.compile(r"(0|-?[1-9][0-9]*)\.0+")

@@ -13,6 +13,7 @@ from wordprint.runtime import threads
 from wordprint.text import buffers, cleaning
 from wordprint.text.cleaning import NEW_MESSAGE, WHOLE_MESSAGE
 
+# These are judgements, checked on model-written replies. They were not tuned on real mail.
 _STOCK_ROWS = 4  # Fewer copies of a message with different labels are taken for labelling errors.
 _STOCK_GAIN = 0.5  # A stock phrase raises no label's share this far from its share of the corpus to 1.
 # A paragraph is of one thread or one customer if it has this many letters, and is in no more rows than this, nor in

@@ -18,20 +18,20 @@ from wordprint.text.line_wraps import unwrap
 from wordprint.text.unicode import IDEOGRAPHS, UNSPACED_ALPHABETS
 
 UNITS = ("document", "post", "paragraph", "sentence")
-MOST_WORDS = 1_000_000
+MOST_WORDS = 1_000_000  # The longest unit that can be asked for.
 
 _MAIL_SHARE = 0.25  # With fewer HTML bodies or replies than this, they may be stories that show a mail.
 _MAIL_NOTE = "The texts look like mail, so only each new message was cut, as plain text without quotes or signature."
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _LINE_AFTER_STOP = re.compile(r"(?<=[.!?:…。！？\"'”’»」』)])[^\S\n]*+\n(?![^\S\n]*+[a-z])")
-_LONGEST_VERSE = 100
+_LONGEST_VERSE = 100  # A block that has a line of more characters than this is no stanza.
 
 _QUOTES = "\"'`‘’‚‛“”„‟«»‹›「」『』_*"
 _GAP = _QUOTES + " \t\n\xa0\u2009\u202f\u3000"
 _MARK = re.compile(rf"[{_GAP.replace(' ', '')}…—–―.-](?:(?<=[.…])(?: ?[.…])+|(?<=-)-+|(?<![.-]))")
 _BARE_STOP = re.compile(r"[^\s.][.!?] +(?![-—–.…])")
-_WINDOW = 10_000
+_WINDOW = 10_000  # Sentences are looked for in this many characters at a time.
 
 # A Chinese or Japanese character counts as a word, as in word processors. Thai and its neighbours
 # have about four letters a word, and their vowel and tone marks stay with the letter.

@@ -51,6 +51,10 @@ class TargetKind(ABC):
         """`starts` and `numbers`, such that row i has the labels `numbers[starts[i]:starts[i + 1]]`."""
 
     @abstractmethod
+    def from_lists(self, starts: np.ndarray, numbers: np.ndarray, labels: int) -> np.ndarray:
+        """The inverse of `lists`, for a target with this many labels."""
+
+    @abstractmethod
     def names(self, values: np.ndarray, labels: Sequence[str]) -> list[Any]:
         """Each row's label, or its list of labels, by name."""
 
@@ -113,6 +117,9 @@ class SingleLabel(TargetKind):
     def lists(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.arange(len(values) + 1), values
 
+    def from_lists(self, starts: np.ndarray, numbers: np.ndarray, labels: int) -> np.ndarray:
+        return numbers
+
     def names(self, values: np.ndarray, labels: Sequence[str]) -> list[Any]:
         return np.array(labels, object)[values].tolist()
 
@@ -173,6 +180,11 @@ class MultiLabel(TargetKind):
 
     def lists(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.append(0, np.cumsum(values.sum(axis=1))), np.nonzero(values)[1].astype(np.int32)
+
+    def from_lists(self, starts: np.ndarray, numbers: np.ndarray, labels: int) -> np.ndarray:
+        values = np.zeros((len(starts) - 1, labels), bool)
+        values[np.repeat(np.arange(len(values)), np.diff(starts)), numbers] = True
+        return values
 
     def names(self, values: np.ndarray, labels: Sequence[str]) -> list[Any]:
         names = np.array(labels, object)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordprint.corpus.target_kinds import TargetKind, target_kind
+from wordprint.corpus.target_kinds import MULTI_LABEL, TargetKind, target_kind
 from wordprint.text.buffers import to_numpy
 
 
@@ -35,9 +35,8 @@ class Targets:
         numbers, names = codes(cells.flatten() if several else cells, further)
         if not several:
             return Targets(tuple(names), numbers)
-        values = np.zeros((len(cells), len(names)), bool)
-        values[np.repeat(np.arange(len(cells)), to_numpy(cells.value_lengths(), np.int64)), numbers] = True
-        return Targets(tuple(names), values)
+        starts = np.append(0, np.cumsum(to_numpy(cells.value_lengths(), np.int64)))
+        return Targets(tuple(names), MULTI_LABEL.from_lists(starts, numbers, len(names)))
 
     def __len__(self) -> int:
         return len(self.values)

@@ -18,7 +18,7 @@ _ANSWERS_AT_ONCE, _PAUSE = 10, 15.0
 _SECONDS_TO_STOP = 20.0
 
 
-class Background:
+class BackgroundLearner:
     """`snapshot` is always the latest result. If learning fails, `fault` says why, and labelling goes on without it."""
 
     def __init__(self, chooser: Session | Review, answers: dict[int, Answer]) -> None:

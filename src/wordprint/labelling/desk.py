@@ -17,13 +17,13 @@ from wordprint.errors import DataError
 from wordprint.io.answers import as_list
 from wordprint.io.roles.label_cells import list_literal
 from wordprint.labelling.answers_file import AnswersFile
-from wordprint.labelling.background import Background
+from wordprint.labelling.background import BackgroundLearner
 from wordprint.labelling.job import Job
 from wordprint.labelling.review import Review
 
 SHOWN_CHARACTERS = 100_000
 _LONGEST_LABEL = 200
-_SPARE_ROWS = 200
+_SPARE_ROWS = 200  # Rows to offer while the model has none ready.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Desk:
         self._file = AnswersFile(self.path)
         self._answers = dict(self.job.passed)
         self._spare: tuple[Row, ...] = ()
-        self.background = Background(self.job.chooser, self._answers)
+        self.background = BackgroundLearner(self.job.chooser, self._answers)
 
     @property
     def answered(self) -> int:

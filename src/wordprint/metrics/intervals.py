@@ -10,9 +10,9 @@ import numpy as np
 
 _Z = 1.959964  # The 97.5th percentile of the standard normal distribution.
 _DRAWS = 2000  # The number of bootstrap samples.
-_MOST_GROUPS = 1000
+_MOST_GROUPS = 1000  # More groups than this are pooled at random, which bounds the cost of the bootstrap.
 _EXACT_UP_TO = 300  # With more groups than this, the sign-flip test takes its normal approximation.
-_FEW_ROWS = 100
+_FEW_ROWS = 100  # Up to this many rows, a learner counts as wholly unstable. `instability` says how it was chosen.
 
 PAIRED_INSTABILITY = 0.5
 """For the difference between two recipes on the same folds. It was chosen on small samples of five corpora."""

@@ -6,7 +6,8 @@ import numpy as np
 
 _STEPS = 200  # The most thresholds on a curve.
 _RISK = 0.05  # The chance that a promised precision is not met.
-_STARTS = (0.1, 0.3, 0.6, 0.9)  # The shares of rows answered at which a sequence of tests starts.
+# The shares of rows answered at which a sequence of tests starts. The bound holds for any choice of them.
+_STARTS = (0.1, 0.3, 0.6, 0.9)
 
 
 @dataclass(frozen=True, eq=False)

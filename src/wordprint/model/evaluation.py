@@ -157,24 +157,20 @@ def _truth(model: Model, corpus: Corpus) -> Targets:
         _refuse_other_separator(unseen, known, corpus.origin.name)
     known |= {fold_label(label): number for number, label in enumerate(unseen, len(model.labels))}
     numbers = np.array([known[fold_label(label)] for label in found.labels], np.int32)
-    labels = (*model.labels, *unseen)
-    if not model.multi_label:
-        return Targets(labels, numbers[found.values])
-    values = np.zeros((len(found), len(labels)), bool)
-    values[:, numbers] = found.has(np.arange(len(numbers)))
-    return Targets(labels, values)
+    labels, (starts, given) = (*model.labels, *unseen), found.lists()
+    return Targets(labels, model.decision.kind.from_lists(starts, numbers[given], len(labels)))
 
 
 def outcomes_of(model: Model, corpus: Corpus) -> Outcomes:
     """The model's answers beside the true labels, for a corpus in which every row has a label."""
     truth, done = _truth(model, corpus), 0
     chosen, confidence, loss = np.zeros_like(truth.values), np.empty(len(truth)), np.empty(len(truth))
-    known = chosen[:, : len(model.labels)] if model.multi_label else chosen
     for batch in model.batches(corpus):
         progress.advance("Scoring", done, len(corpus))
         probabilities = _merge_spellings(model, model.probabilities(batch.table["text"], corpus.origin.unit))
         rows = np.arange(done, done := done + len(batch))
-        known[rows], confidence[rows] = model.decision.choose(probabilities)
+        answers, confidence[rows] = model.decision.choose(probabilities)
+        chosen[rows] = truth.kind.from_lists(*truth.kind.lists(answers), len(truth.labels))
         loss[rows] = truth.take(rows).losses(probabilities)
     return Outcomes(truth, Targets(truth.labels, chosen), confidence, loss)
 

@@ -13,7 +13,7 @@ from wordprint.runtime.plain import plain
 from wordprint.serve.questions import ToExplain, ToPredict
 from wordprint.text import buffers
 
-_TURN_TEXTS, _TURN_CHARACTERS = 256, 100_000
+_TURN_TEXTS, _TURN_CHARACTERS = 256, 100_000  # A long request lets others take a turn after this much of it.
 
 
 def encode(value: Any) -> bytes:

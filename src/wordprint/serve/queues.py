@@ -13,7 +13,7 @@ from wordprint.serve.questions import ToPredict
 
 Result = TypeVar("Result")
 
-_BATCH_TEXTS = 64
+_BATCH_TEXTS = 64  # Waiting requests are answered together, up to about this many texts.
 
 
 class Room:

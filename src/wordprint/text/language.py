@@ -12,7 +12,7 @@ import regex
 
 _TEXTS, _CHARACTERS = 500, 400  # This much of this many texts is read, which finds a share to within 4 points.
 _SURE = 0.5  # Above this probability, under 2% of tweets, questions and three-word texts got a wrong language.
-_WORTH_NAMING = 0.05
+_WORTH_NAMING = 0.05  # A language with a smaller share of the texts is not named.
 _LARGE_BYTES = 5_000_000  # Beside more text than this, the identifier's memory matters more than loading it again.
 # Varieties that encoders do not list apart from their standard language.
 _STANDARD = {"ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh", "nn": "no", "pcm": "en"}

@@ -7,11 +7,8 @@ import pytest
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from wordprint.errors import DataError
-from wordprint.io.documents.formats.extract import document_text
 
-
-def text_of(source, name):
-    return document_text(source.encode() if isinstance(source, str) else source, name)
+from .saved import text_of
 
 
 def zipped(parts):

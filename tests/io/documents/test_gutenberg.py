@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from wordprint.io.documents.formats.extract import document_text
+from .saved import text_of
 
 PROSE = (
     "The ferry left at dawn, and nobody on the quay said a word about the weather, though all of them "
@@ -17,10 +17,6 @@ START = HEADER + "*** START OF THE PROJECT GUTENBERG EBOOK THE FERRY ***\n\n"
 END = "\n\n*** END OF THE PROJECT GUTENBERG EBOOK THE FERRY ***\n\nHere follow the terms of use, at length.\n"
 OLD = "The Project Gutenberg Etext of The Ferry by Ada Marsh\n\n"
 SMALL_PRINT = "***START**THE SMALL PRINT!**START***\nTerms follow here.\n*END*THE SMALL PRINT! Ver.1*END*\n\n"
-
-
-def stripped(text):
-    return document_text(text.encode(), "book.txt")
 
 
 @pytest.mark.parametrize(
@@ -36,8 +32,8 @@ def stripped(text):
     ],
 )
 def test_markers_of_every_age(start, end):
-    assert stripped(start + BOOK + end) == TEXT
-    assert stripped((start + BOOK + end).replace("\n", "\r\n")) == TEXT
+    assert text_of(start + BOOK + end) == TEXT
+    assert text_of((start + BOOK + end).replace("\n", "\r\n")) == TEXT
 
 
 @pytest.mark.parametrize(
@@ -56,7 +52,7 @@ def test_markers_of_every_age(start, end):
     ],
 )
 def test_front_matter_goes(front):
-    assert stripped(f"{START}{front}\n\n{BOOK}{END}") == TEXT
+    assert text_of(f"{START}{front}\n\n{BOOK}{END}") == TEXT
 
 
 def test_the_authors_preface_stays_without_signature_or_contents():
@@ -64,13 +60,13 @@ def test_the_authors_preface_stays_without_signature_or_contents():
     book = (
         f"{START}PREFACE\n\n{preface}\n\nADA MARSH.\n\nCONTENTS\n\nI. The Quay\nII. The Sea\n\nCHAPTER I\n\n{BOOK}{END}"
     )
-    assert stripped(book) == "\n\n".join([PROSE] * 10 + [TEXT])
+    assert text_of(book) == "\n\n".join([PROSE] * 10 + [TEXT])
 
 
 def test_notes_and_ornaments_in_and_after_the_text_go():
     middle = "\n\n*  *  *\n\n[Illustration]\n\n[Transcriber's note: a page is torn.]\n\n"
     notes = "\n\nTRANSCRIBER'S NOTES\n\nPage 3: a comma was added.\n\nPage 9: so was another."
-    assert stripped(START + BOOK + middle + BOOK + notes + END) == f"{TEXT}\n\n{TEXT}"
+    assert text_of(START + BOOK + middle + BOOK + notes + END) == f"{TEXT}\n\n{TEXT}"
 
 
 @pytest.mark.parametrize(
@@ -83,9 +79,9 @@ def test_notes_and_ornaments_in_and_after_the_text_go():
     ],
 )
 def test_verse_chinese_and_short_texts_are_kept_whole(text):
-    assert stripped(f"{START}THE FERRY\n\nby Ada Marsh\n\n  {text}{END}") == text
+    assert text_of(f"{START}THE FERRY\n\nby Ada Marsh\n\n  {text}{END}") == text
 
 
 def test_text_without_markers_is_not_touched():
     text = "THE FERRY\n\nby Ada Marsh\n\nI found it on Project Gutenberg. [Illustration]\n\nTHE END"
-    assert stripped(text) == text
+    assert text_of(text) == text

@@ -25,7 +25,7 @@ from wordprint.training.splits import SplitPlan
 from wordprint.training.task import Task, prepare
 from wordprint.training.validation import validate
 
-TRAINING_SAMPLE = 5000
+TRAINING_SAMPLE = 5000  # Accuracy on the training rows is taken on this many, which gives it to about a point.
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from wordprint.metrics.outcomes import Outcomes
 
-MOST_LABELS = 80
+MOST_LABELS = 80  # A matrix with more labels than this does not fit a page.
 _IN_OWN_ORDER = 12  # With more labels than this, those that are confused are put side by side.
 _EXAMPLES, _EXAMPLES_A_CELL = 2400, 6  # The most rows that the whole matrix cites, and that one cell does.
 

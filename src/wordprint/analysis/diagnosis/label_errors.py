@@ -7,7 +7,7 @@ import numpy as np
 
 from wordprint.metrics.outcomes import Outcomes
 
-_OTHER_LABELS = 5
+_OTHER_LABELS = 5  # The most labels that are named as confused with one label.
 _ALL_EXAMPLES, _MOST_EXAMPLES = 1000, 4  # The most rows cited in all, and for one kind of error of one label.
 
 

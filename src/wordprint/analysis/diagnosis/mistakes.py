@@ -15,7 +15,7 @@ from wordprint.runtime import progress
 from wordprint.training.final_model import fold_model
 from wordprint.training.training import Training
 
-_MISTAKES = 12
+_MISTAKES = 12  # The most mistakes that a report explains.
 _LONGEST_EXPLAINED = 100_000  # A text with more characters than this is quoted without an explanation.
 _ALL_EXCERPTS_BYTES, _EXCERPT_BYTES = 800_000, 400  # These bound the size of a report.
 _QUICK_FIT = 3_000_000  # Up to this many bytes of text times labels, a fit takes a second or less.

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from wordprint.model.prediction import Prediction
 
-_ALIGNED_ROWS = 1000
+_ALIGNED_ROWS = 1000  # A terminal gets an aligned table of up to this many rows.
 
 
 def _chosen_columns(wanted: str | None, available: list[str]) -> dict[str, str]:

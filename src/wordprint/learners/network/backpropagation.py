@@ -9,7 +9,7 @@ from wordprint.features.matrix import Sparse
 from wordprint.learners.linear.scorer import multiply
 from wordprint.runtime.kernels import kernel
 
-_BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8
+_BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8  # Adam's settings, as Kingma and Ba (2015) give them.
 _NEGLIGIBLE = 1e-15  # What decays past this would become subnormal, and arithmetic on that is many times slower.
 
 

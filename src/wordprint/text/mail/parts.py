@@ -10,10 +10,11 @@ from wordprint.text.decode import with_newlines
 from wordprint.text.mail import phrases
 from wordprint.text.mail.html import Line, html_lines, is_html
 
+# These sizes are judgements of how mail programs and people lay out mail. They were not tuned on real mail.
 HEADER_LINES = 8  # A quoted header has its date and subject within this many lines of its sender.
 _SIGNATURE_LINES = 20  # The most lines that a signature has, with its legal notice.
 _CARD_LINES, _CARD_WIDTH = 8, 80  # The size of a signature that only its look gives away: a name, then contact details.
-_NAME_WORDS = 4
+_NAME_WORDS = 4  # The most words in the name that opens a signature.
 _LONGEST_REPLY = 10_000  # After this many characters, a header with no `>` below it is more likely part of a story.
 
 # Some exports run the lines of a body together. These are where its history starts.
