@@ -146,16 +146,39 @@ def test_a_background_loses_the_candidates_own_texts_and_copies_of_the_case():
         attribute(KNOWN, QUESTIONED, background=KNOWN)
 
 
-def test_an_editions_dialogue_marks_decide_nothing():
-    def edition(written, turn):
-        return "\n".join(
-            turn.format(line.strip(" ,;").capitalize() + ".") for line in written.split(".") if line.strip(" ,;")
-        )
+TURNS = ["— {}", "– {}", "― {}", "- {}", "« {} »", "“{}”"]
 
-    turns = ["— {}", "– {}", "― {}", "- {}", "« {} »", "“{}”"]
-    editions = [edition(each, turns[2 * (row // 3)]) for row, each in enumerate(KNOWN.texts)]
-    result = attribute(read(editions, KNOWN.labels), [edition(QUESTIONED[1], turn) for turn in turns])
-    assert set(result.labels) == {"Ben"} and np.ptp(result.confidence) < 1e-6
+
+def edition(written, turn):
+    lines = [line.strip(" ,;") for line in written.split(".")]
+    return "\n".join(turn.format(line.capitalize() + ".") for line in lines if line)
+
+
+def in_editions(texts, slip=""):
+    return read([slip + edition(each, TURNS[2 * (row // 3)]) for row, each in enumerate(texts)], KNOWN.labels)
+
+
+@pytest.mark.parametrize("words", [600, 25])
+def test_an_editions_dialogue_marks_decide_nothing(words):
+    asked = [edition(text(1, 9, words), turn) for turn in TURNS]
+    result = attribute(in_editions(KNOWN.texts), asked, min_words=1)
+    assert {each.ranking[0].label for each in result.findings} == {"Ben"} and np.ptp(result.confidence) < 1e-6
+
+
+def test_dialogue_marks_decide_nothing_in_books_that_were_scanned_with_slips():
+    pairs = [(author, work) for author in range(2) for work in range(2)]
+    books = ["Ba,ko!! " + edition(text(author, work, 16_000), TURNS[author]) for author, work in pairs]
+    asked = [edition(text(1, 9, 60), turn) for turn in TURNS]
+    result = attribute(read(books, [NAMES[author] for author, _ in pairs]), asked, min_words=1)
+    assert np.ptp(result.confidence) < 1e-6 and result.record.settings["typography"] is False
+
+
+def test_dialogue_marks_are_evidence_in_texts_that_no_one_edited():
+    typed = in_editions([text(4, work) for work in range(9)], "Ba,ko!! ")
+    asked = [edition(text(4, 9), turn) for turn in TURNS[::2]]
+    result = attribute(typed, asked, open_set=False)
+    assert result.labels == ["Ann", "Ben", "Cy"] and "typography=False" in result.notes[0]
+    assert np.ptp(attribute(typed, asked, open_set=False, typography=False).confidence) < 1e-6
 
 
 def test_too_little_text_keeps_its_row():

@@ -18,6 +18,7 @@ _MOST_IN_FULL, _MOST_LISTED, _MOST_RATES = 3, 60, 4
 _RANKS, _WORDS = 5, 8
 _CLOSED = "closed set: the answers assume that one of the candidates is the author"
 _METHODS = "ensemble, or a distance: delta, argamon, eder, simple, wurzburg, cosine or minmax."
+_TYPOGRAPHY = "Count the form of quotation marks and dashes, or even it out.  [default: count it in unedited texts]"
 _SETS = "Allow that no candidate wrote a text, or assume that one did.  [default: open]"
 
 
@@ -39,7 +40,7 @@ _SETS = "Allow that no candidate wrote a text, or assume that one did.  [default
 @click.option("--sample", type=int, metavar="N", help="For a distance: cut the known texts into N-word samples.")
 @click.option("--min-words", type=int, metavar="N", help="Answer for every text of N words or more.")
 @controls
-@flags.typography
+@click.option("--typography/--no-typography", default=None, help=_TYPOGRAPHY)
 @outputs.record
 @flags.reading("time", "multi_label")
 @flags.seed

@@ -22,6 +22,7 @@ from wordprint.style.attribution.methods.method import NO_WORK
 from wordprint.style.attribution.results import Attribution, Candidate, ErrorRate
 from wordprint.style.attribution.rolling import quoted
 from wordprint.style.attribution.settings import ENSEMBLE, AttributionSettings
+from wordprint.style.attribution.unedited import is_unedited
 from wordprint.style.cautions import Caution
 from wordprint.style.controls import Controls, take_controls
 from wordprint.style.frequency_files import refuse_frequencies
@@ -76,14 +77,16 @@ def _attribute(
 ) -> Attribution:
     corpus = controls.select(load_input(inputs["known"], replace(options, labelled=True)))
     asked = controls.select(_read_questioned(inputs["questioned"], corpus, options))
-    prepared = prepare_known(corpus, settings.typography)
-    texts = passages.passages(passages.normalised_texts(asked, settings.typography))
-    notes = [*corpus.origin.notes, *asked.origin.notes, *prepared.notes, *controls.notes]
+    notes = [*corpus.origin.notes, *asked.origin.notes, *controls.notes]
+    typography = _counts_typography(corpus, settings, notes)
+    settings, prepared = replace(settings, typography=typography), prepare_known(corpus, typography)
+    texts = passages.passages(passages.normalised_texts(asked, typography))
+    notes += prepared.notes
     read, others = {"known": corpus, "questioned": asked}, []
     if "background" in inputs:
         read["background"] = controls.select(_read_background(inputs["background"], corpus, options))
         notes += read["background"].origin.notes
-        others = controls.apply(prepare_background(read["background"], prepared, texts, settings.typography, notes))
+        others = controls.apply(prepare_background(read["background"], prepared, texts, typography, notes))
     case, works = _works_to_leave_out(prepared, texts, asked.ids, notes)
     # Copies and other languages are recognised in the texts as they were written, and style in what the controls leave.
     unlike = in_another_language(case.texts, texts)
@@ -120,13 +123,28 @@ def error_rate(known: Any, length: int | None = None, **keywords: Any) -> ErrorR
         raise SettingError(f"length must be 1 or more, not {length}.")
     controls, settings = _take_settings(keywords)
     corpus = controls.select(load_input(known, ReadOptions(labelled=True)))
-    prepared = prepare_known(corpus, settings.typography)
+    prepared = prepare_known(corpus, _counts_typography(corpus, settings, []))
     prepared = replace(prepared, known=replace(prepared.known, texts=controls.apply(prepared.known.texts)))
     with serial_blas():
         error = _cross_validation(prepared, settings, []).at(length or int(prepared.known.words.sum())).error
     if error is None:
         raise DataError(f"{corpus.origin.name}: no candidate has a second work, so none can be left out.")
     return error
+
+
+def _counts_typography(known: Corpus, settings: AttributionSettings, notes: list[str]) -> bool:
+    if settings.typography is not None:
+        return settings.typography
+    if (settings.method != ENSEMBLE and not settings.chars) or not is_unedited(known):
+        return False
+    even = option("no_typography") if names_flags() else "typography=False"
+    notes.append(
+        Caution(
+            "The known texts have slips that an editor would correct, so the form of quotation marks and dashes counts "
+            f"as the writers' own. If someone else typeset any of the texts, set {even}."
+        )
+    )
+    return True
 
 
 def _read_questioned(data: Any, known: Corpus, options: ReadOptions) -> Corpus:

@@ -36,8 +36,9 @@ class AttributionSettings:
     step: int | None = None
     min_words: int | None = None
     """Answer for every text this long, in place of the rule for "too little text"."""
-    typography: bool = False
-    """Keep quotation marks and dashes as typed. By default they are normalised, since a publisher may choose them."""
+    typography: bool | None = None
+    """Whether the form of quotation marks and dashes counts. By default it does if the known texts are unedited.
+    In published texts it is evened out, since the edition chose it."""
 
     def __post_init__(self) -> None:
         check_distance(self.method, "method", (ENSEMBLE,))
