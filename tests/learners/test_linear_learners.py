@@ -129,3 +129,17 @@ def test_multiply_matches_numpy(seed, columns):
     counts, _, _ = problem(seed, 2, rows=9)
     weights = np.random.default_rng(seed).normal(size=(40, columns)).astype(np.float32)
     np.testing.assert_allclose(multiply(sparse(counts), weights), counts @ weights, atol=1e-4)
+
+
+@pytest.mark.parametrize("labels", [2, 3])
+def test_going_on_from_a_fit_on_fewer_rows_ends_as_near_the_minimum_as_a_new_fit(labels):
+    counts, y, _ = problem(4, labels, rows=20_000)
+    x, targets = sparse(np.tile(unit_length(counts + 1), 10)), Targets(tuple(map(str, range(labels))), y)
+    every = Examples(targets, np.ones(len(y), np.float32))
+    earlier = next(Svm().fit(x, Examples(targets, every.weights * (np.arange(len(y)) % 5 > 0)), range(4)))
+    before, further = earlier.weights.copy(), Svm().fit_further(x, every, 0, earlier)
+    (best,), (new,) = Svm(passes=12).fit(x, every, [0]), Svm().fit(x, every, [0])
+    assert earlier.duals is not None
+    assert (earlier.weights == before).all()
+    distance = [np.linalg.norm(each.weights - best.weights) for each in (further, new, earlier)]
+    assert distance[0] < min(2.5 * distance[1], 0.7 * distance[2]), distance

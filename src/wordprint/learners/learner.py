@@ -57,6 +57,10 @@ class FeatureLearner(Learner):
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Scorer]:
         """A scorer for each of these choices, in order. A label with no examples must get finite, low scores."""
 
+    def fit_further(self, x: Matrix, examples: Examples, choice: int, earlier: Scorer) -> Scorer:
+        """Like `fit`, but it may start from the scorer that it fitted to some of these examples of the same matrix."""
+        return next(self.fit(x, examples, [choice]))
+
 
 @dataclass(frozen=True, eq=False)
 class TextFit:

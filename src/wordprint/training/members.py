@@ -16,6 +16,7 @@ from wordprint.features.matrix import Matrix
 from wordprint.features.store import RowFeatures
 from wordprint.learners.descriptions import DescribedRidge
 from wordprint.learners.learner import FeatureLearner, Learner, Scorer, TextFit, TextLearner
+from wordprint.learners.linear.scorer import Linear
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress
 from wordprint.runtime.wording import option
@@ -40,8 +41,8 @@ class MemberSpec(ABC):
     def fit(self, task: Task, rows: np.ndarray | None, choices: Sequence[int]) -> tuple[RowFeatures, Iterator[Scorer]]:
         """Learn from these rows, or from all. Return the features of any row, and a scorer of them for each choice."""
 
-    def fit_all(self, task: Task, earlier: RowFeatures, choice: int) -> tuple[RowFeatures, Iterator[Scorer]]:
-        """Like `fit` on all rows, but it may go on from the earlier fit that gave these features."""
+    def fit_all(self, task: Task, earlier: "FittedMember", choice: int) -> tuple[RowFeatures, Iterator[Scorer]]:
+        """Like `fit` on all rows, but it may go on from an earlier fit on some of them."""
         return self.fit(task, None, [choice])
 
     def examples(self, task: Task, rows: np.ndarray | None) -> Examples:
@@ -74,6 +75,12 @@ class FeatureMember(MemberSpec):
                 f"Lower max_features in the recipe, or use {option('recipe', 'auto')}."
             )
         return view, self.learner.fit(view.matrix, self.examples(task, rows), choices)
+
+    def fit_all(self, task: Task, earlier: "FittedMember", choice: int) -> tuple[RowFeatures, Iterator[Scorer]]:
+        view = task.store.view(self.blocks, task.examples())
+        if view is not earlier.features or not isinstance(earlier.scorer, Linear):
+            return self.fit(task, None, [choice])
+        return view, iter([self.learner.fit_further(view.matrix, self.examples(task, None), choice, earlier.scorer)])
 
 
 @dataclass(frozen=True)
@@ -130,9 +137,9 @@ class TextMember(MemberSpec):
     def fit(self, task: Task, rows: np.ndarray | None, choices: Sequence[int]) -> tuple[RowFeatures, Iterator[Scorer]]:
         return self._parts(task, self.learner.fit(task.store.cleaned(self.clean), self.examples(task, rows), choices))
 
-    def fit_all(self, task: Task, earlier: RowFeatures, choice: int) -> tuple[RowFeatures, Iterator[Scorer]]:
-        assert isinstance(earlier, _ExtractedOnDemand)
-        further = earlier.fit.further
+    def fit_all(self, task: Task, earlier: "FittedMember", choice: int) -> tuple[RowFeatures, Iterator[Scorer]]:
+        assert isinstance(earlier.features, _ExtractedOnDemand)
+        further = earlier.features.fit.further
         return self._parts(task, further(self.examples(task, None))) if further else self.fit(task, None, [choice])
 
     def _parts(self, task: Task, fit: TextFit) -> tuple[RowFeatures, Iterator[Scorer]]:

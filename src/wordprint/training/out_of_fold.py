@@ -1,6 +1,6 @@
 """Each member's scores on the rows that it did not learn from. They choose its regularisation and calibrate it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from wordprint.corpus.folds import Split
 from wordprint.features.block import Extraction
 from wordprint.features.store import RowFeatures
 from wordprint.learners.learner import Scorer
+from wordprint.learners.linear.scorer import Linear
 from wordprint.runtime import spill, threads
 from wordprint.training.calibration.blend import Calibration, calibrate
 from wordprint.training.members import FittedMember, MemberSpec
@@ -21,6 +22,7 @@ BYTES_A_SCORE = 60
 # All choices of regularisation are tried on splits until these hold out this many rows, or until the bytes of text
 # times the labels times the splits reach this much work. The remaining splits get only the best choice.
 _TUNING_ROWS, _TUNING_WORK = 1900, 300_000_000
+_KEPT_BYTES = 40_000_000  # A member's linear fits on the last split are kept if together they take no more memory.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +38,12 @@ class OutOfFoldScores:
     unseen_logits: np.ndarray
     """The same for its rows with unseen labels."""
     kept: tuple[np.ndarray, FittedMember] | None = None
-    """For a costly learner, the training rows of its one split and its fit on them."""
+    """The training rows of the last split and the fit on them, if that is costly to repeat or cheap to keep."""
 
     def refit(self, task: Task, rows: np.ndarray | None) -> FittedMember:
         """The member with its chosen regularisation and its calibration, fitted on these rows or on all."""
         if self.kept and rows is None:
-            features, (scorer,) = self.spec.fit_all(task, self.kept[1].features, self.choice)
+            features, (scorer,) = self.spec.fit_all(task, self.kept[1], self.choice)
         elif self.kept and rows is not None and np.array_equal(rows, self.kept[0]):
             return self.kept[1]
         else:
@@ -61,9 +63,17 @@ def _score_split(task: Task, plan: SplitPlan, spec: MemberSpec, number: int, cho
     split, unseen = plan.splits[number], plan.unseen[number]
     rows = np.sort(np.append(split.held, unseen))
     features, scorers = spec.fit(task, split.train, choices)
-    kept = (features, list(scorers)) if spec.learner.costly else None
-    found = features.on_rows(rows, (scorer.scores for scorer in (kept[1] if kept else scorers)))
-    seen = ~np.isin(rows, unseen)
+    fits: list[Scorer] = []
+
+    def keeping() -> Iterator[Scorer]:
+        for scorer in scorers:
+            small = isinstance(scorer, Linear) and scorer.nbytes * len(choices) <= _KEPT_BYTES
+            if spec.learner.costly or (small and split is plan.splits[-1]):
+                fits.append(scorer)
+            yield scorer
+
+    found, seen = features.on_rows(rows, (scorer.scores for scorer in keeping())), ~np.isin(rows, unseen)
+    kept = (features, fits) if len(fits) == len(choices) else None
     return _SplitScores([each[seen] for each in found], [each[~seen] for each in found], kept)
 
 
@@ -124,8 +134,9 @@ def cross_validate(
         calibration = calibrate(
             scores, task.targets.take(plan.rows), task.sample_weight(plan.rows), task.unsampled_labels
         )
-        logits, fit = (calibration(scores), calibration(np.concatenate(unseen))), tuning[place][0].kept
-        kept = (plan.splits[0].train, FittedMember(fit[0], fit[1][at], calibration)) if fit else None
+        logits = calibration(scores), calibration(np.concatenate(unseen))
+        fit, at = (later[place][-1].kept, 0) if later[place] else (tuning[place][-1].kept, at)
+        kept = (plan.splits[-1].train, FittedMember(fit[0], fit[1][at], calibration)) if fit else None
         return OutOfFoldScores(specs[place], shared[place], best[place][0], calibration, *logits, kept)
 
     with spill.threads_that_fit(working):

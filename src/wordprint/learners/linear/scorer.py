@@ -1,6 +1,6 @@
 """The scorer that most learners fit: scores = x @ weights + bias."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from wordprint.features.matrix import Matrix, by_blocks, sparse
 from wordprint.learners.learner import Scorer
 from wordprint.runtime.kernels import kernel
+from wordprint.runtime.plain import DETAIL
 
 
 @kernel
@@ -49,6 +50,8 @@ class Linear(Scorer):
     weights: np.ndarray
     """Features by labels. Two labels that exclude each other have one column, for the second against the first."""
     bias: np.ndarray
+    duals: np.ndarray | None = field(default=None, metadata=DETAIL)
+    """What a solver needs to go on from here, if it can: its dual variables, as rows by labels."""
 
     def __post_init__(self) -> None:
         if self.weights.ndim != 2 or self.bias.shape != self.weights.shape[1:]:
@@ -57,6 +60,14 @@ class Linear(Scorer):
     @cached_property
     def _weights(self) -> np.ndarray:
         return np.ascontiguousarray(self.weights, np.float32)
+
+    @property
+    def nbytes(self) -> int:
+        return self.weights.nbytes + (0 if self.duals is None else self.duals.nbytes)
+
+    def columns(self, start: int, stop: int) -> "Linear":
+        duals = None if self.duals is None else self.duals[:, start:stop]
+        return Linear(self.weights[:, start:stop], self.bias[start:stop], duals)
 
     def scores(self, x: Matrix) -> np.ndarray:
         return both_sides(multiply(x, self._weights) + self.bias.astype(np.float32))
