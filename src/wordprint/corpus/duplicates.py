@@ -28,6 +28,7 @@ _FEWEST_VARIANTS = 3
 _WORDING_BINS = 12  # Of 32, for the 40% above.
 _WORDING_RUNS = 7  # Distinct shared runs, which make a sentence of nine words.
 _SKETCHES_AT_ONCE = 32
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # Multiplying by it makes the high bits of a key depend on all the others.
 _SORTING_BYTES_A_ROW = 40  # For each band that is being worked on.
 
 Visit = Callable[[Callable[[pa.Array], Any], np.ndarray], Iterable[Any]]
@@ -67,11 +68,14 @@ def components(size: int, lefts: np.ndarray, rights: np.ndarray) -> np.ndarray:
 
 def _equal_pairs(keys: np.ndarray) -> np.ndarray:
     """Each row paired with the previous row of the same key, as an array of shape (2, pairs)."""
-    order = np.argsort(keys)
-    ordered = keys[order]
-    repeats = ordered[1:] == ordered[:-1]
-    rows = np.sort(order[np.append(repeats, False) | np.append(False, repeats)])
-    del order, ordered
+    # A plain sort is five times as fast as argsort. So the row number takes the place of a hashed key's low bits,
+    # and only the rows that agree on the rest are ordered by their whole keys.
+    low = np.uint64((1 << len(keys).bit_length()) - 1)
+    packed = keys * _ODD & ~low | np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    repeats = packed[1:] ^ packed[:-1] <= low
+    rows = (packed[np.append(repeats, False) | np.append(False, repeats)] & low).view(np.int64)
+    del packed
     rows = rows[np.argsort(keys[rows], kind="stable")]
     return np.stack([rows[:-1], rows[1:]])[:, keys[rows[1:]] == keys[rows[:-1]]]
 
@@ -118,11 +122,20 @@ def _starts(keys: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))[: len(keys) + 1]
 
 
-def _variant_pairs(bands: list[np.ndarray], originals: np.ndarray, half: int) -> np.ndarray:
+def _own_bins(bands: list[np.ndarray]) -> np.ndarray:
+    """How many of each row's bins hold a run of their own."""
+    counts, marks = np.zeros(len(bands[0]), np.uint8), np.full(_BAND, OWN, np.uint16).view(np.uint64)
+    for each in bands:
+        counts += np.bitwise_count(each & marks)
+        spill.release()
+    return counts
+
+
+def _variant_pairs(bands: list[np.ndarray], eligible: np.ndarray, half: int) -> np.ndarray:
     """Rows that agree on half a band form a bucket, and are compared with the wording that most of the bucket has."""
     keys = bands[half // 2].view(np.uint32)[half % 2 :: 2]
     # With the row number in the low half, one plain sort both orders the rows and says which they are.
-    packed = np.flatnonzero(originals & (keys != 0)).view(np.uint64)
+    packed = np.flatnonzero(eligible).view(np.uint64)
     packed |= keys[packed.view(np.int64)].astype(np.uint64) << np.uint64(32)
     packed.sort()
     rows, keys = packed.view(np.uint32).reshape(-1, 2).T
@@ -156,8 +169,8 @@ def _linked(sketches: Iterable[Sketch]) -> tuple[np.ndarray, np.ndarray, np.ndar
     equal = components(rows, *_equal_pairs(prints))
     sets = equal.copy()
     searches = [partial(_near_pairs, bands, band) for band in range(_BANDS)]
-    originals = equal == np.arange(rows)
-    searches += [partial(_variant_pairs, bands, originals, half) for half in range(2 * _BANDS)]
+    eligible = (equal == np.arange(rows)) & (_own_bins(bands) >= _WORDING_RUNS)  # The rest are copies, or too short.
+    searches += [partial(_variant_pairs, bands, eligible, half) for half in range(2 * _BANDS)]
     with spill.threads_that_fit(_SORTING_BYTES_A_ROW * rows):
         for pairs in threads.stream(lambda search: search(), searches):
             _join(sets, *np.ascontiguousarray(pairs))

@@ -11,7 +11,7 @@ import pyarrow as pa
 from wordprint.runtime import spill
 from wordprint.runtime.kernels import inline, kernel
 from wordprint.text import buffers, cleaning, unicode
-from wordprint.text.ngram_items import LETTERS, mix, words
+from wordprint.text.ngram_items import LETTERS, ascii_steps, ascii_words, is_ascii, mix, words
 
 BINS = 32
 OWN = 2
@@ -23,6 +23,28 @@ _SHORT_PART = 15  # A text needs this many runs beside its template, about a sen
 
 Sketch = tuple[np.ndarray, np.ndarray]
 """The fingerprints and the signatures of some texts."""
+_Tables = tuple[np.ndarray, np.ndarray]
+"""Those of Unicode and of `ascii_words`."""
+
+
+def _borrowing() -> np.ndarray:
+    """By source and bin: the turn at which the bin tries the source, times BINS, plus the source."""
+    table, (turns, places) = np.empty((BINS, BINS), np.uint16), np.indices((BINS, BINS))
+    sources = (places + turns * (2 * places + 1)) % BINS  # An odd stride visits every bin.
+    table[sources, places] = turns * BINS + sources
+    return table
+
+
+_BORROWING = _borrowing()
+
+
+@inline
+def _packed(data: np.ndarray, first: int, count: int) -> np.uint64:
+    """Up to eight bytes as a number, with a space for each control character."""
+    packed = np.uint64(0)
+    for at in range(count):
+        packed = packed << np.uint64(8) | np.uint64(max(data[np.uint64(first + at)], 32))
+    return packed
 
 
 @kernel
@@ -34,22 +56,24 @@ def _fingerprint(offsets: np.ndarray, data: np.ndarray, out: np.ndarray) -> None
         while start < stop and data[stop - 1] <= 32:
             stop -= 1
         state = np.uint64(stop - start)
-        for first in range(start, stop, 8):
-            eight = np.uint64(0)
-            for at in range(np.uint64(first), np.uint64(min(first + 8, stop))):
-                eight = eight << np.uint64(8) | np.uint64(max(data[at], 32))
-            state = mix(state, eight)
-        out[row] = state
+        for first in range(start, stop - 7, 8):
+            state = mix(state, _packed(data, first, 8))
+        rest = (stop - start) % 8
+        out[row] = mix(state, _packed(data, stop - rest, rest)) if rest else state
 
 
 @inline
-def _runs(text: np.ndarray, table: np.ndarray, hashes: np.ndarray, spans: np.ndarray) -> int:
-    """Put the hash of each run in `hashes`, and return how many there are. One or two words are one run."""
-    count = words(text, table, np.int64(LETTERS), np.bool_(True), hashes, spans)
-    runs = max(count - 2, min(count, 1))
-    for first in range(runs):
-        hashes[first] = mix(mix(hashes[first], hashes[min(first + 1, count - 1)]), hashes[min(first + 2, count - 1)])
-    return runs
+def _runs(text: np.ndarray, tables: _Tables, work: np.ndarray, spans: np.ndarray) -> int:
+    """Put the hash of each run in `work[0]`, and return how many there are. One or two words are one run."""
+    runs, hashes = work[0], work[1]
+    if is_ascii(text):
+        count = ascii_words(text, tables[1], hashes)
+    else:
+        count = words(text, tables[0], np.int64(LETTERS), np.bool_(True), hashes, spans)
+    hashes[count] = hashes[count + 1] = hashes[max(count - 1, 0)]
+    for first in range(max(count - 2, min(count, 1))):
+        runs[first] = mix(mix(hashes[first], hashes[first + 1]), hashes[first + 2])
+    return max(count - 2, min(count, 1))
 
 
 @inline
@@ -64,35 +88,45 @@ def _among(ascending: np.ndarray, run: np.uint64) -> bool:
     return low < len(ascending) and ascending[low] == run
 
 
+@inline
+def _fill_bins(lowest: np.ndarray, signature: np.ndarray) -> None:
+    """Each bin takes the value of the first filled bin in its own order of borrowing, which starts with itself."""
+    for place in range(BINS):
+        signature[place] = 0xFFFF
+    for source in range(BINS):
+        barred = np.uint16(0xFFFF * (lowest[source] == _EMPTY))
+        for place in range(len(signature)):
+            signature[place] = min(signature[place], np.uint16(_BORROWING[source, place] | barred))
+    for place in range(BINS):
+        source = signature[place] % BINS
+        signature[place] = lowest[source] >> np.uint64(10) << np.uint64(2) | np.uint64(1 + OWN * (source == place))
+
+
 @kernel
 def _sign(
     offsets: np.ndarray,
     data: np.ndarray,
-    table: np.ndarray,
+    tables: _Tables,
     ignored: np.ndarray,
-    hashes: np.ndarray,
+    work: np.ndarray,
     spans: np.ndarray,
     out: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """A text with no runs keeps a signature of zeros. The last text's runs stay at the start of `hashes`."""
-    lowest = hashes[-BINS:]
+    """A text with no runs keeps a signature of zeros. The last text's runs stay at the start of `work[0]`."""
+    lowest = work[1, -BINS:]
     for row in range(len(out)):
         for place in range(BINS):
             lowest[place] = _EMPTY
-        for first in range(_runs(data[offsets[row] : offsets[row + 1]], table, hashes, spans)):
-            run = hashes[first]
-            if not _among(ignored, run):
-                counts[row] += 1
+        count = 0
+        for first in range(_runs(data[offsets[row] : offsets[row + 1]], tables, work, spans)):
+            run = work[0, first]
+            if not len(ignored) or not _among(ignored, run):
+                count += 1
                 lowest[run % np.uint64(BINS)] = min(lowest[run % np.uint64(BINS)], run)
-        if counts[row]:
-            for place in range(BINS):
-                source = place
-                while lowest[source] == _EMPTY:
-                    source = (source + 2 * place + 1) % BINS  # An odd stride visits every bin.
-                out[row, place] = lowest[source] >> np.uint64(10) << np.uint64(2) | np.uint64(
-                    1 + OWN * (source == place)
-                )
+        counts[row] = count
+        if count:
+            _fill_bins(lowest, out[row])
 
 
 def fingerprints(texts: pa.Array) -> np.ndarray:
@@ -107,10 +141,10 @@ def _signed(chunk: pa.Array, ignored: np.ndarray) -> tuple[np.ndarray, np.ndarra
     offsets, data = buffers.buffers(chunk)
     room = int(np.diff(offsets).max()) + 2 + BINS
     signatures, counts = np.zeros((len(chunk), BINS), np.uint16), np.zeros(len(chunk), np.int64)
-    hashes = np.empty(room, np.uint64)
-    _sign(offsets, data, unicode.table(), ignored, hashes, np.empty((room, 2), np.int32), signatures, counts)
+    tables, work = (unicode.table(), ascii_steps(LETTERS, True)), np.empty((2, room), np.uint64)
+    _sign(offsets, data, tables, ignored, work, np.empty((room, 2), np.int32), signatures, counts)
     spill.release()
-    return signatures, counts, hashes[: counts[-1]]
+    return signatures, counts, work[0, : counts[-1]]
 
 
 def sketch(chunk: pa.Array) -> Sketch:

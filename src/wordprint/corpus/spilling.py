@@ -33,7 +33,7 @@ class SpilledTables:
 
     def tables(self) -> Iterator[pa.Table]:
         pieces = self._bytes.finish_in_pieces()
-        if self._bytes.on_disk:
+        if len(pieces) < len(self._sizes):
             pieces = np.split(pieces[0], np.cumsum(self._sizes[:-1], dtype=int))
         for packed, in_memory in zip(pieces, self._in_memory, strict=True):
             table = pa.ipc.open_stream(pa.py_buffer(packed)).read_all()

@@ -107,14 +107,14 @@ def in_column_order(matrix: Matrix) -> Sparse:
         return sparse(block.to_scipy().sorted_indices())
 
     if isinstance(matrix, Sparse):
-        return stack(by_blocks(ordered, matrix), matrix.width, rarely_read=True)
+        return stack(by_blocks(ordered, matrix), matrix.width, len(matrix.indices))
     blocks = np.array_split(matrix, matrix.size // _BLOCK_ENTRIES + 1)
-    return stack(map(sparse, blocks), matrix.shape[1], rarely_read=True)
+    return stack(map(sparse, blocks), matrix.shape[1])
 
 
-def stack(blocks: Iterable[Sparse], width: int, rarely_read: bool = False) -> Sparse:
+def stack(blocks: Iterable[Sparse], width: int, expected_entries: int = 0) -> Sparse:
     """Blocks of rows, one under another."""
-    indices, values = spill.Column(np.int32, rarely_read), spill.Column(np.float32, rarely_read)
+    indices, values = spill.Column(np.int32, expected_entries), spill.Column(np.float32, expected_entries)
     sizes = [np.zeros(1, np.int64)]
     for block in blocks:
         indices.append(block.indices)
@@ -169,11 +169,13 @@ def side_by_side(matrices: Sequence[Matrix]) -> Matrix:
     if all(isinstance(matrix, np.ndarray) for matrix in matrices):
         return np.hstack(matrices)  # type: ignore[arg-type]
     parts = [sparse(matrix) for matrix in matrices]
-    return stack(by_blocks(_join, *parts), sum(part.width for part in parts))
+    width, entries = sum(part.width for part in parts), sum(len(part.indices) for part in parts)
+    return stack(by_blocks(_join, *parts), width, entries)
 
 
 def take_rows(matrix: Matrix, rows: np.ndarray) -> Matrix:
     """These ascending rows."""
     if isinstance(matrix, np.ndarray):
         return matrix[rows]
-    return stack(map(matrix.take, matrix.runs(rows)), matrix.width)
+    entries = int((matrix.indptr[rows + 1] - matrix.indptr[rows]).sum())
+    return stack(map(matrix.take, matrix.runs(rows)), matrix.width, entries)

@@ -1,4 +1,4 @@
-"""How kernels are compiled, and the one machine instruction that they need and Numba lacks."""
+"""How kernels are compiled, and the machine instructions that they need and Numba lacks."""
 
 import sys
 import zlib
@@ -54,6 +54,29 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.intp), generate
+
+
+@intrinsic
+def first_of_eight(typing_context: Any, array: Any, start: Any, value: Any, within: Any) -> Any:
+    """The first i below 8 for which the uint64 `x = array[start + i]` is 0 or has `x ^ value <= within`; or else 8.
+
+    One vector instruction compares all eight, so there is no branch to mispredict.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        eight, data = ir.VectorType(ir.IntType(64), 8), context.make_array(array)(context, builder, arguments[0]).data
+        held = builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), eight.as_pointer()), align=8)
+        wanted, most = (_repeated(builder, each, 8) for each in arguments[2:])
+        near = builder.icmp_unsigned("<=", builder.xor(held, wanted), most)
+        flags = builder.bitcast(builder.or_(near, builder.icmp_unsigned("==", held, eight(None))), ir.IntType(8))
+        return builder.zext(builder.cttz(flags, ir.IntType(1)(0)), ir.IntType(64))
+
+    return types.uint64(array, types.uint64, types.uint64, types.uint64), generate
+
+
+def _repeated(builder: Any, scalar: Any, count: int) -> Any:
+    one = builder.insert_element(ir.VectorType(scalar.type, count)(None), scalar, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), count)(None))
 
 
 _Step = type(prefetch)

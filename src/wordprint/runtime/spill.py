@@ -142,6 +142,10 @@ def _hold(size: int) -> int:
         return _held
 
 
+def _fits(size: int) -> bool:
+    return _held + size <= budget() * _SHARE_FOR_ARRAYS
+
+
 def folder() -> str:
     """Left to itself, tempfile passes over a TMPDIR that it cannot use, for a /tmp that may be held in memory."""
     return os.environ.get("TMPDIR") or tempfile.gettempdir()
@@ -167,31 +171,37 @@ def discard(file: IO[bytes]) -> None:
 class Column:
     """A one-dimensional array of unknown length, built piece by piece."""
 
-    def __init__(self, dtype: type, rarely_read: bool = False, side_by_side: int = 2) -> None:
-        """A large column that will be rarely read goes to disk even when it would fit.
+    def __init__(self, dtype: type, expected: int = 0, side_by_side: int = 2) -> None:
+        """`side_by_side` is how many columns of this size are built at the same time.
 
-        `side_by_side` is how many columns of this size are built at the same time.
+        If the `expected` length fits the budget, pieces go straight into one array of that length, and need no joining.
+        A guess will do: room that is never written takes no memory, and further pieces are joined as usual.
         """
-        self._rarely_read, self._side_by_side = rarely_read, side_by_side
+        self._side_by_side = side_by_side
         self._dtype: np.dtype = np.dtype(dtype)
         self._pieces: list[np.ndarray] = []
         self._file: IO[bytes] | None = None
-        self._sizes: list[int] = []
-        self._bytes = 0
+        self._length = 0
+        size = expected * self._dtype.itemsize
+        self._room = np.empty(expected, dtype) if size > _ALWAYS_IN_MEMORY and _fits(side_by_side * size) else None
+
+    @property
+    def _bytes(self) -> int:
+        return self._length * self._dtype.itemsize
 
     def append(self, piece: np.ndarray) -> None:
-        self._pieces.append(np.ascontiguousarray(piece, self._dtype).reshape(-1))
-        self._sizes.append(self._pieces[-1].size)
-        self._bytes += self._pieces[-1].nbytes
-        if self._file or self._too_large():
-            self._write()
+        piece = np.ascontiguousarray(piece, self._dtype).reshape(-1)
+        start, self._length = self._length, self._length + piece.size
+        if self._room is not None and self._length <= len(self._room):
+            self._room[start : self._length] = piece
+            self._pieces = [self._room[: self._length]]
+        else:
+            self._room = None
+            self._pieces.append(piece)
+            # Joining the pieces copies them.
+            if self._file or (self._bytes > _ALWAYS_IN_MEMORY and not _fits((self._side_by_side + 1) * self._bytes)):
+                self._write()
         release()
-
-    def _too_large(self) -> bool:
-        if self._bytes <= _ALWAYS_IN_MEMORY:
-            return False
-        needed = _held + (self._side_by_side + 1) * self._bytes  # Joining the pieces copies them.
-        return needed > budget() * _SHARE_FOR_ARRAYS or (self._rarely_read and self._bytes > _JOINED_AT_ONCE)
 
     def _write(self) -> None:
         with writing(f"raise {option('memory')}"):
@@ -203,10 +213,6 @@ class Column:
             self._file.flush()
         self._pieces.clear()
 
-    @property
-    def on_disk(self) -> bool:
-        return self._file is not None
-
     def finish(self) -> np.ndarray:
         if self._file:
             pages = mmap.mmap(self._file.fileno(), self._bytes)
@@ -215,7 +221,7 @@ class Column:
             _trim_heap()
             return np.frombuffer(pages, self._dtype)
         if len(self._pieces) != 1:
-            whole, starts = np.empty(sum(self._sizes), self._dtype), np.cumsum([0, *self._sizes])
+            whole, starts = np.empty(self._length, self._dtype), np.cumsum([0, *map(len, self._pieces)])
 
             def move(place: int) -> None:
                 whole[starts[place] : starts[place + 1]] = self._pieces[place]
@@ -230,7 +236,7 @@ class Column:
         return self._handed_over()[0]
 
     def finish_in_pieces(self) -> list[np.ndarray]:
-        """The pieces as they were appended, which saves joining them; or one piece, if they are on disk."""
+        """The pieces as they were appended, which saves joining them; or one piece, if they are together already."""
         return [self.finish()] if self._file else self._handed_over()
 
     def _handed_over(self) -> list[np.ndarray]:

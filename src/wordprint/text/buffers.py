@@ -70,16 +70,17 @@ def chunks(texts: pa.ChunkedArray) -> Iterator[pa.Array]:
         yield run.chunk(0) if run.num_chunks == 1 else pa.concat_arrays(run.chunks)
 
 
-def stored(pieces: Iterable[pa.Array]) -> pa.ChunkedArray:
-    """The texts as they are or, if memory is short, mapped from disk."""
-    data, all_offsets = spill.Column(np.uint8), []
+def stored(pieces: Iterable[pa.Array], expected_bytes: int = 0) -> pa.ChunkedArray:
+    """The texts in memory or, if that is short, mapped from disk."""
+    data, all_offsets = spill.Column(np.uint8, expected_bytes), []
     for piece in pieces:
         offsets, raw = buffers(piece)
         data.append(raw)
         all_offsets.append(offsets)
-    if data.on_disk:  # As one array, so that no chunk straddles two pieces and has to be copied into memory.
+    kept = data.finish_in_pieces()
+    if len(kept) < len(all_offsets):
         all_offsets = [np.cumsum(np.concatenate([[0], *map(np.diff, all_offsets)]))]
-    return pa.chunked_array(map(from_buffers, all_offsets, data.finish_in_pieces()), pa.large_string())
+    return pa.chunked_array(map(from_buffers, all_offsets, kept), pa.large_string())
 
 
 def to_numpy(numbers: pa.Array | pa.ChunkedArray, dtype: type) -> np.ndarray:

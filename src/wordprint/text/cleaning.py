@@ -5,16 +5,20 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+import numpy as np
 import pyarrow as pa
 
 from wordprint.errors import SettingError
 from wordprint.runtime import threads
+from wordprint.runtime.kernels import kernel
 from wordprint.text import buffers, tokens, typography
+from wordprint.text.ngram_items import is_ascii
 
 CleaningStep = Callable[[pa.Array], pa.Array]
 
 NEW_MESSAGE: tuple[str, ...] = ("mail",)
 WHOLE_MESSAGE: tuple[str, ...] = ("mail:whole",)
+_SKIPPED_BYTES = 255  # Plain ASCII is passed over this much at a time, which with one byte more fills whole vectors.
 
 
 def each(function: Callable[[str], str]) -> CleaningStep:
@@ -107,13 +111,26 @@ def step(written: str) -> CleaningStep:
     return kind.set_up(argument)
 
 
+@kernel
+def _beyond_ascii(data: np.ndarray, out: np.ndarray) -> int:
+    """Copy the characters beyond ASCII, each with the one before it, and return how many bytes they take.
+
+    No others can be out of normal form.
+    """
+    written = np.uint64(0)
+    for start in range(0, len(data), _SKIPPED_BYTES):
+        if not is_ascii(data[start : start + _SKIPPED_BYTES + 1]):
+            for at in range(start, min(start + _SKIPPED_BYTES, len(data))):
+                out[written] = byte = data[np.uint64(at)]
+                written += np.uint64((byte | data[np.uint64(min(at + 1, len(data) - 1))]) >> 7)
+    return np.int64(written)  # type: ignore[return-value]
+
+
 def normalize(texts: pa.Array) -> pa.Array:
     """NFC, so that canonically equal texts are equal. Texts that are already normal come back as they are."""
     _, data = buffers.buffers(texts)
-    # Only a character beyond ASCII, with the one before it, can be out of normal form.
-    suspect = data >= 0x80
-    suspect[:-1] |= suspect[1:]
-    if unicodedata.is_normalized("NFC", data[suspect].tobytes().decode()):
+    suspect = np.empty(len(data), np.uint8)
+    if unicodedata.is_normalized("NFC", str(suspect[: _beyond_ascii(data, suspect)].data, "utf-8")):
         return texts
     return each(lambda text: unicodedata.normalize("NFC", text))(texts)
 
@@ -129,4 +146,5 @@ def clean(texts: pa.Array, steps: tuple[str, ...]) -> pa.Array:
 def clean_all(texts: pa.ChunkedArray, steps: tuple[str, ...]) -> pa.ChunkedArray:
     """The texts that features are fitted to."""
     check_for_training(steps)
-    return buffers.stored(threads.stream(lambda chunk: clean(chunk, steps), buffers.chunks(texts)))
+    cleaned = threads.stream(lambda chunk: clean(chunk, steps), buffers.chunks(texts))
+    return buffers.stored(cleaned, sum(map(buffers.size, texts.chunks)))

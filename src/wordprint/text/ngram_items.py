@@ -3,9 +3,12 @@
 Saved models hold these hashes, so any change to them needs a new format number.
 """
 
+from functools import cache
+
 import numpy as np
 
 from wordprint.runtime.kernels import inline
+from wordprint.text import unicode
 from wordprint.text.unicode import DIGIT, IGNORED, KIND_BITS, LETTER, MARK, SPACE, SYMBOL, UNSPACED
 
 ITEM_KINDS = ("word", "letters", "token", "char", "masked")
@@ -57,6 +60,43 @@ def _decode(data: np.ndarray, at: int) -> tuple[int, int]:
     for following in range(at + 1, min(at + length, len(data))):
         point = point << 6 | data[following] & 0x3F
     return min(point, 0x10FFFF), at + length  # type: ignore[return-value]
+
+
+@cache
+def ascii_steps(item: int, lower: bool) -> np.ndarray:
+    """The table of `ascii_words`. Its rows are named there, and its column is the byte, plus 128 after a letter."""
+    entries = np.tile(unicode.table()[:128], 2).astype(np.uint64)
+    roles = np.uint64(_ROLES[item]) >> 4 * (entries & _KIND) & _KIND
+    points = entries >> KIND_BITS if lower else np.arange(256, dtype=np.uint64) % 128
+    goes_on, space = (roles == LETTER) & (np.arange(256) >= 128), roles == SPACE
+    rows = goes_on * _ODD + space, ~space * points * _ODD, ~space & ~goes_on, 128 * (roles == LETTER)
+    return np.stack([row.astype(np.uint64) for row in rows])
+
+
+@inline
+def is_ascii(text: np.ndarray) -> bool:
+    bits = np.uint8(0)
+    for at in range(len(text)):
+        bits = np.uint8(bits | text[at])
+    return bits < 0x80  # type: ignore[return-value]
+
+
+@inline
+def ascii_words(text: np.ndarray, steps: np.ndarray, hashes: np.ndarray) -> int:
+    """The hashes that `words` gives, for a text that is all ASCII, in under half the time.
+
+    state = state * factor + term. A space has factor 1 and term 0, and a word's first character has factor 0.
+    """
+    count = state = after_letter = np.uint64(0)
+    for at in range(len(text)):
+        byte = np.uint64(text[at])
+        column = after_letter + byte
+        factor, term, starts_word = steps[0, column], steps[1, column], steps[2, column]
+        state, count, after_letter = state * factor + term, count + starts_word, steps[3, byte]
+        hashes[count] = state
+    for word in range(np.int64(count)):
+        hashes[word] = mix(_SEED, hashes[word + 1] << np.uint64(1)) & ~UNSPACED_BIT
+    return np.int64(count)  # type: ignore[return-value]
 
 
 @inline

@@ -1,35 +1,42 @@
 """Kernels that find, look up and count n-grams. An n-gram is known by a 64-bit hash of its units: its key.
 
-A table maps keys to numbers by linear probing. The low bits of a key choose its slot. The slot holds the key's top
-40 bits and, in the low 24, the number plus one, so that a look-up touches one cache line.
+A table maps keys to numbers by linear probing, eight slots at a time. The low bits of a key choose its first eight,
+which share a cache line. A slot holds the key's top 40 bits and, in the low 24, the number plus one.
 """
 
 import numpy as np
 
-from wordprint.runtime.kernels import inline, kernel, prefetch
-from wordprint.text.ngram_items import UNSPACED_BIT, mix, split
+from wordprint.runtime.kernels import first_of_eight, inline, kernel, prefetch
+from wordprint.text.ngram_items import CHAR, UNSPACED_BIT, ascii_words, is_ascii, mix, split
 
 MAX_KEYS = 10_000_000
+MAX_COUNT = 1 << 24
+"""Counts stop here, as adding 1 to a float32 does."""
 _NUMBER = np.uint64((1 << 24) - 1)
-_AHEAD = 16
+_AHEAD = 128  # How many look-ups ahead memory is asked for. At 32, those of blog_posts took twice as long.
+_LINE = np.uint64(8)  # The slots in a cache line.
 
 NgramShape = tuple[int, int, int, int, int]
 """ItemKind, whether to lower-case, and the orders: least, greatest, and greatest in scripts with no spaces."""
 
 
 def new_table(capacity: int) -> np.ndarray:
-    """Slots for this many keys, at most two thirds full."""
-    return np.zeros(1 << (capacity + capacity // 2 + 1).bit_length(), np.uint64)
+    """Slots for this many keys, at most two thirds full, that start on a cache line."""
+    size = max(1 << (capacity + capacity // 2 + 1).bit_length(), 8)
+    memory = np.zeros(size + 8, np.uint64)
+    return memory[-memory.ctypes.data % 64 // 8 :][:size]
 
 
 @inline
 def _slot(slots: np.ndarray, key: np.uint64) -> np.uint64:
     """Where the key is, or else the empty slot where it belongs."""
-    mask = np.uint64(len(slots) - 1)
-    slot = key & mask
-    while slots[slot] and (slots[slot] ^ key) > _NUMBER:
-        slot = (slot + np.uint64(1)) & mask
-    return slot
+    mask = np.uint64(len(slots) - 8)
+    line = key & mask
+    place = first_of_eight(slots, line, key, _NUMBER)
+    while place == _LINE:
+        line = (line + _LINE) & mask
+        place = first_of_eight(slots, line, key, _NUMBER)
+    return line + place
 
 
 @inline
@@ -40,7 +47,7 @@ def _number(slots: np.ndarray, slot: np.uint64) -> int:
 
 @inline
 def _look_ahead(slots: np.ndarray, keys: np.ndarray, at: int) -> None:
-    prefetch(slots, np.int64(keys[np.uint64(min(at + _AHEAD, len(keys) - 1))] & np.uint64(len(slots) - 1)))
+    prefetch(slots, np.int64(keys[np.uint64(min(at + _AHEAD, len(keys) - 1))] & np.uint64(len(slots) - 8)))
 
 
 @kernel
@@ -85,15 +92,30 @@ def find_keys(slots: np.ndarray, keys: np.ndarray, numbers: np.ndarray) -> None:
 def renumber(numbers: np.ndarray, new: np.ndarray) -> None:
     """numbers = new[numbers], in place."""
     for at in range(len(numbers)):
-        prefetch(new, np.int64(numbers[np.uint64(min(at + 2 * _AHEAD, len(numbers) - 1))]))
+        prefetch(new, np.int64(numbers[np.uint64(min(at + _AHEAD, len(numbers) - 1))]))
         numbers[at] = new[numbers[at]]
+
+
+@inline
+def _lengthen(running: np.ndarray, hashes: np.ndarray, count: int, order: int) -> None:
+    """From the hashes of the n-grams one item shorter to those of this order. Those of order 1 are the items'."""
+    for first in range(count):
+        last = hashes[np.uint64(first + order - 1)]
+        longer = mix(running[first], last) & ~UNSPACED_BIT | running[first] & last & UNSPACED_BIT
+        running[first] = longer if order > 1 else last
+
+
+@inline
+def _key(hashed: np.uint64) -> np.uint64:
+    """The unspaced bit moves to the top, since the low bits choose a slot."""
+    return hashed >> np.uint64(1) | hashed << np.uint64(63)
 
 
 @kernel
 def ngram_keys(
     offsets: np.ndarray,
     data: np.ndarray,
-    table: np.ndarray,
+    tables: tuple[np.ndarray, np.ndarray],
     shape: NgramShape,
     work: np.ndarray,
     unit_spans: np.ndarray,
@@ -103,25 +125,30 @@ def ngram_keys(
 ) -> None:
     """Write every n-gram of text i, order by order, to `keys[starts[i]:starts[i + 1]]`.
 
-    If `spans` has rows, it gets each n-gram's bytes within its text.
+    If `spans` has rows, it gets each n-gram's bytes within its text. `tables` are those of Unicode and `ascii_words`.
     """
     unit, lower, least, greatest, greatest_unspaced = shape
-    hashes, running = work[0], work[1]
+    (table, steps), hashes, running = tables, work[0], work[1]
     written = starts[0] = 0
     for row in range(len(offsets) - 1):
-        count = split(data[offsets[row] : offsets[row + 1]], table, unit, lower, hashes, unit_spans)
-        unspaced = np.uint64(0)
-        for first in range(count):
-            running[first] = hashes[first]
-            unspaced |= hashes[first] & UNSPACED_BIT
-        for order in range(1, (greatest_unspaced if unspaced else greatest) + 1):
-            for first in range(count - order + 1):
-                key = running[first]
-                if order > 1:
-                    last = hashes[np.uint64(first + order - 1)]
-                    key = running[first] = mix(key, last) & ~UNSPACED_BIT | key & last & UNSPACED_BIT
-                if order >= least and (order <= greatest or key & UNSPACED_BIT):
-                    keys[np.uint64(written)] = key >> np.uint64(1) | key << np.uint64(63)
+        text, unspaced = data[offsets[row] : offsets[row + 1]], np.uint64(0)
+        if unit < CHAR and not len(spans) and is_ascii(text):
+            items = ascii_words(text, steps, hashes)
+        else:
+            items = split(text, table, unit, lower, hashes, unit_spans)
+            for item in range(items):
+                unspaced |= hashes[item] & UNSPACED_BIT
+        for order in range(1, min(greatest_unspaced if unspaced else greatest, items) + 1):
+            count = items - order + 1
+            _lengthen(running, hashes, count, order)
+            if least <= order <= greatest and not len(spans):  # The usual case, as a loop that can be vectorised.
+                for first in range(count):
+                    keys[np.uint64(written + first)] = _key(running[first])
+                written += count
+                continue
+            for first in range(count if order >= least else 0):
+                if order <= greatest or running[first] & UNSPACED_BIT:
+                    keys[np.uint64(written)] = _key(running[first])
                     if len(spans):
                         spans[written, 0], spans[written, 1] = unit_spans[first, 0], unit_spans[first + order - 1, 1]
                     written += 1
@@ -133,7 +160,7 @@ def count_rows(
     numbers: np.ndarray,
     starts: np.ndarray,
     common: int,
-    places: np.ndarray,
+    tallies: np.ndarray,
     indptr: np.ndarray,
     indices: np.ndarray,
     counts: np.ndarray,
@@ -142,24 +169,21 @@ def count_rows(
     """Turn each row's numbers into sparse counts, in order of first appearance, passing over -1.
 
     `known` gets the share of the row's numbers that lie from 0 to below `common`.
-    `places[number]` is where the number was last written. It needs no clearing: a stale place fails the check.
+    `tallies[number + 1]` counts within a row. It may hold anything at the start.
     """
     written = indptr[0] = 0
     for row in range(len(starts) - 1):
-        first, hits = written, 0
-        for at in range(starts[row], starts[row + 1]):
-            prefetch(places, np.int64(numbers[np.uint64(min(at + _AHEAD, len(numbers) - 1))]))
-            number = numbers[np.uint64(at)]
-            if number < 0:
-                continue
-            hits += number < common
+        places, hits = range(np.uint64(starts[row]), np.uint64(starts[row + 1])), 0
+        for at in places:
+            tallies[np.uint32(numbers[at] + 1)] = 0
+            hits += np.uint32(numbers[at]) < common
+        tallies[0] = 1
+        for at in places:
             # Whether a number is new to its row cannot be predicted, so it is written either way, with no branch.
-            indices[np.uint64(written)], counts[np.uint64(written)] = number, 0
-            into_row = np.uint64(np.int64(places[np.uint64(number)]) - first)  # Before the row, this wraps round.
-            place = np.uint64(first) + min(into_row, np.uint64(written - first))
-            same = 0 - (indices[place] == number)
-            chosen = np.int64(place) & same | written & ~same
-            places[np.uint64(number)] = chosen
-            counts[np.uint64(chosen)] += 1
-            written += chosen == written
+            indices[np.uint64(written)] = number = numbers[at]
+            tally = tallies[np.uint32(number + 1)]
+            tallies[np.uint32(number + 1)] = tally + 1
+            written += tally == 0
+        for entry in range(np.uint64(indptr[row]), np.uint64(written)):
+            counts[entry] = min(tallies[np.uint32(indices[entry] + 1)], MAX_COUNT)
         indptr[row + 1], known[row] = written, hits / max(starts[row + 1] - starts[row], 1)

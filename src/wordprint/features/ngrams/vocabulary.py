@@ -15,7 +15,7 @@ from wordprint.features.matrix import Sparse, stack
 from wordprint.features.ngrams import counting
 from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers, unicode
-from wordprint.text.ngram_items import CHAR, ITEM_KINDS, MASKED
+from wordprint.text.ngram_items import CHAR, ITEM_KINDS, MASKED, TOKEN, ascii_steps
 
 ItemKind = Literal["word", "letters", "token", "char", "masked"]
 _Numbered = tuple[np.ndarray, np.ndarray]
@@ -62,7 +62,8 @@ class Ngrams:
         places = np.empty((room if spans else 0, 2), np.int32)
         work = np.empty((2, longest), np.uint64), np.empty((longest, 2), np.int32)
         shape = (ITEM_KINDS.index(self.unit), int(self.lower), least, greatest, unspaced)
-        counting.ngram_keys(offsets, data, unicode.table(), shape, *work, keys, starts, places)
+        tables = unicode.table(), ascii_steps(min(shape[0], TOKEN), self.lower)
+        counting.ngram_keys(offsets, data, tables, shape, *work, keys, starts, places)
         return Found(keys[: starts[-1]], starts, places[: starts[-1]])
 
     def windows(self, text: pa.Array) -> Iterator[Found]:
@@ -130,7 +131,7 @@ class Vocabulary(Extractor):
 
     @cached_property
     def _slots(self) -> np.ndarray:
-        return _table_of(self.keys, 2 * len(self.keys))
+        return _table_of(self.keys, len(self.keys))
 
     def columns(self, keys: np.ndarray) -> np.ndarray:
         """Each key's column, or -1."""
@@ -163,7 +164,7 @@ class Vocabulary(Extractor):
                 totals[columns] += values.astype(np.int64)
             ngrams += len(found.keys)
         columns = np.concatenate([part for parts in by_order for part in parts])
-        values = np.minimum(totals[columns], 1 << 24).astype(np.float32)  # Where adding 1 in float32 stops.
+        values = np.minimum(totals[columns], counting.MAX_COUNT).astype(np.float32)
         known = np.array([totals[:common].sum() / max(ngrams, 1)], np.float32)
         return Sparse(np.array([0, len(columns)], np.int64), columns, values, len(totals)), known
 
@@ -172,10 +173,10 @@ class Vocabulary(Extractor):
         size, width = len(columns), len(self.keys)
         indptr, known = np.empty(len(starts), np.int64), np.empty(len(starts) - 1, np.float32)
         indices, counts = np.empty(size, np.int32), np.empty(size, np.float32)
-        places = np.empty(width, np.int32)
+        tallies = np.empty(width + 1, np.int32)
         common = width if common is None else common
-        counting.count_rows(columns, starts, common, places, indptr, indices, counts, known)
-        return Sparse(indptr, indices[: indptr[-1]].copy(), counts[: indptr[-1]].copy(), width), known
+        counting.count_rows(columns, starts, common, tallies, indptr, indices, counts, known)
+        return Sparse(indptr, indices[: indptr[-1]], counts[: indptr[-1]], width), known
 
     def extract(self, texts: pa.Array) -> Features:
         return Features(*self.count(texts))
@@ -197,17 +198,15 @@ class _Survey:
         self.tallies = np.zeros((counting.MAX_KEYS, 2), np.int32)
         self._slots = counting.new_table(0)
 
-    def add(self, found: Found, first_row: int) -> np.ndarray:
-        """Returns each key's number."""
+    def add(self, found: Found, first_row: int, numbers: np.ndarray) -> None:
+        """Write each key's number to `numbers`."""
         needed = min(self.known + len(found.keys), counting.MAX_KEYS)
         if needed > self._capacity:
             self._slots = _table_of(self.keys[: self.known], min(2 * needed, counting.MAX_KEYS))
             self._capacity = len(self._slots) * 2 // 3
-        numbers = np.empty(len(found.keys), np.int32)
         self.known = counting.number_keys(self._slots, found.keys, self.keys, self.known, numbers)
         counting.tally_rows(numbers, found.starts, first_row, self.tallies)
         self.rows += len(found.starts) - 1
-        return numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -258,8 +257,14 @@ class Counter(FeatureSource):
         first_rows = np.cumsum([0, *map(len, chunks)]).tolist()
         order = np.random.default_rng(0).permutation(len(chunks)).tolist()
         survey, numbered = _Survey(), {}
-        for done, found in enumerate(threads.stream(self.ngrams.find, [chunks[chunk] for chunk in order])):
-            numbers = survey.add(found, first_rows[order[done]])
+
+        def find(chunk: int) -> tuple[Found, np.ndarray]:
+            found = self.ngrams.find(chunks[chunk])
+            # New memory is slow when first written. Here that happens on threads, and not in the one survey.
+            return found, np.full(len(found.keys), -1, np.int32)
+
+        for done, (found, numbers) in enumerate(threads.stream(find, order)):
+            survey.add(found, first_rows[order[done]], numbers)
             if (room := room - numbers.nbytes) >= 0:
                 numbered[order[done]] = (numbers, found.starts)
             spill.release()
@@ -279,7 +284,8 @@ class Counter(FeatureSource):
         chunks, shares = list(buffers.chunks(texts)), [np.zeros(0, np.float32)]
         census, columns, numbered = self._survey(chunks, min(spill.budget() // 12, _REMEMBERED_BYTES))
         vocabulary = census.vocabulary
-        vocabulary.columns(vocabulary.keys[:0])  # Build the table before threads race to.
+        if len(numbered) < len(chunks):
+            vocabulary.columns(vocabulary.keys[:0])  # Build the table before threads race to.
         # Had a text been left out, the n-grams that only just became columns would be unknown to it.
         common = int((census.rows_with > self.min_rows).sum())
 
@@ -295,7 +301,8 @@ class Counter(FeatureSource):
             shares.append(counted[1])
             return counted[0]
 
-        matrix = stack(map(keep, threads.stream(count, range(len(chunks)))), len(vocabulary.keys), rarely_read=True)
+        entries = int(census.rows_with.sum()) * len(texts) // max(census.surveyed, 1)
+        matrix = stack(map(keep, threads.stream(count, range(len(chunks)))), len(vocabulary.keys), entries)
         features = Features(matrix, np.concatenate(shares))
         return Counts(vocabulary, features, partial(census.names, texts), census.rows_with, census.surveyed)
 

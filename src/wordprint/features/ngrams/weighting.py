@@ -8,10 +8,11 @@ import numpy as np
 from wordprint.features.block import Transform
 from wordprint.features.matrix import Matrix, Sparse, by_blocks, sparse
 from wordprint.runtime import spill
-from wordprint.runtime.kernels import kernel
+from wordprint.runtime.kernels import kernel, prefetch
 
 Frequency = Literal["counts", "log", "presence"]
 _COUNTS, _LOG, _PRESENCE = range(3)
+_AHEAD = np.uint64(128)  # As in counting.py.
 _ONE_PLUS_LOG = 1 + np.log(np.maximum(np.arange(256), 1)).astype(np.float32)
 
 
@@ -39,6 +40,7 @@ def _weigh(
             elif frequency == _PRESENCE:
                 value = np.float32(1)
             if len(idf):
+                prefetch(idf, np.int64(indices[min(entry + _AHEAD, np.uint64(len(indices) - 1))]))
                 value *= idf[np.uint32(indices[entry])]
             out[entry] = value
             squares += value * value
@@ -66,7 +68,7 @@ class Weighting(Transform):
         counts = sparse(matrix)
         if len(self.idf) not in (0, counts.width):
             raise ValueError(f"{len(self.idf)} weights for {counts.width} columns")
-        values = spill.Column(np.float32)
+        values = spill.Column(np.float32, len(counts.values), side_by_side=1)
         for block in by_blocks(self._values, counts):
             values.append(block)
         return Sparse(counts.indptr, counts.indices, values.finish(), counts.width)
