@@ -106,7 +106,8 @@ def imported_by(*arguments):
     return set(done.stderr.split())
 
 
-def test_start_up_imports_only_what_it_needs(cli, model):
+def test_start_up_imports_only_what_it_needs(cli, model, tickets):
+    assert not imported_by("train", tickets.path, "--recipe", "fast", "-o", "x") & {"scipy.linalg", "scipy.special"}
     assert not imported_by("--help") & {"numpy", "pyarrow", "numba"}
     assert not imported_by("predict", model, "-") & {"pandas", "sklearn", "matplotlib", "onnxruntime", "scipy.stats"}
 

@@ -106,7 +106,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Imports make most of a command's objects and they all stay, so looking for cycles among them is wasted time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(400_000)
     status = run()
     gc.freeze()
     sys.exit(status)

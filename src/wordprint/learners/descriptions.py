@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, optimize, sparse
+import scipy  # Its parts load when they are first used, which spares every other training their import.
 
 from wordprint.corpus.target_kinds import softmax
 from wordprint.corpus.targets import Examples
@@ -24,6 +24,7 @@ from wordprint.features.matrix import Matrix
 from wordprint.learners.learner import FeatureLearner, Scorer
 from wordprint.learners.ridge import Kernel, rbf_kernel
 from wordprint.runtime import threads
+from wordprint.runtime.limits import load_scipy_blas
 from wordprint.runtime.wording import option
 
 # These were chosen on parts of the training files of banking77, questions, sst2, spooky and the French and German
@@ -48,15 +49,15 @@ def _ridge(x: np.ndarray, penalty: float) -> Callable[[np.ndarray], np.ndarray]:
     """The function from targets to the weights of ridge regression on x. It solves the smaller of the two systems."""
     dual = len(x) < x.shape[1]
     gram = x @ x.T if dual else x.T @ x
-    factor = linalg.cho_factor(gram + penalty * np.eye(len(gram)))
+    factor = scipy.linalg.cho_factor(gram + penalty * np.eye(len(gram)))
 
     def solve(right: np.ndarray) -> np.ndarray:
-        return linalg.cho_solve(factor, right).astype(np.float32)
+        return scipy.linalg.cho_solve(factor, right).astype(np.float32)
 
     return (lambda y: x.T @ solve(y)) if dual else (lambda y: solve(x.T @ y))
 
 
-def _neighbours(points: np.ndarray) -> sparse.csr_array:
+def _neighbours(points: np.ndarray) -> "scipy.sparse.csr_array":
     """A matrix that takes each row's mean over its nearest rows, and over the rows to which it is among the nearest."""
     rows, count = len(points), min(_NEIGHBOURS + 1, len(points))
 
@@ -65,9 +66,9 @@ def _neighbours(points: np.ndarray) -> sparse.csr_array:
         return np.argpartition(closeness, -count, axis=1)[:, -count:].flatten()
 
     found = np.concatenate(threads.run(nearest, range(0, rows, _ROWS_AT_ONCE), "Finding similar texts"))
-    links = sparse.csr_array((np.ones(len(found), np.float32), found, np.arange(rows + 1) * count), (rows, rows))
+    links = scipy.sparse.csr_array((np.ones(len(found), np.float32), found, np.arange(rows + 1) * count), (rows, rows))
     links = links + links.T
-    return sparse.diags_array(1 / links.sum(axis=1)) @ links
+    return scipy.sparse.diags_array(1 / links.sum(axis=1)) @ links
 
 
 class EmbeddedPool:
@@ -82,6 +83,7 @@ class EmbeddedPool:
             described: The embedding of each label's description, or zeros for a label that has none.
             seed: It decides which of the centres are used.
         """
+        load_scipy_blas()
         has = described.any(axis=1)
         points = np.vstack([vectors, described[has]])
         # Encoders differ in how close together they put all texts, so distances are measured against their variance.
@@ -89,8 +91,8 @@ class EmbeddedPool:
         some = centres[np.random.default_rng(seed).permutation(len(centres))[:_CENTRES]]
         self._centres = np.vstack([some, described[has]]).astype(np.float16)
         exact = unit_length(self._centres.astype(np.float64))
-        self._root = linalg.cholesky(rbf_kernel(exact, exact, self._gamma) + _JITTER * np.eye(len(exact)))
-        whitening = linalg.solve_triangular(self._root, np.eye(len(exact))).astype(np.float32)
+        self._root = scipy.linalg.cholesky(rbf_kernel(exact, exact, self._gamma) + _JITTER * np.eye(len(exact)))
+        whitening = scipy.linalg.solve_triangular(self._root, np.eye(len(exact))).astype(np.float32)
 
         def expand(start: int) -> np.ndarray:
             return rbf_kernel(points[start : start + _ROWS_AT_ONCE], exact.astype(np.float32), self._gamma) @ whitening
@@ -114,11 +116,11 @@ class EmbeddedPool:
         ridge, guessed = _ridge(x, penalty), x @ self.guesses
         # The residual of ridge regression, over the penalty, is the inverse of the rows' covariance times the target.
         residuals = np.stack([each - x @ ridge(each) for each in guessed]).astype(np.float64) / penalty
-        root = linalg.cholesky(np.einsum("arl,brl->ab", residuals, guessed) + np.eye(len(_BELIEF)))
+        root = scipy.linalg.cholesky(np.einsum("arl,brl->ab", residuals, guessed) + np.eye(len(_BELIEF)))
         moments = np.einsum("arl,rl->a", residuals, y) + _BELIEF
-        belief = optimize.nnls(root, linalg.solve_triangular(root, moments, trans="T"))[0]
+        belief = scipy.optimize.nnls(root, scipy.linalg.solve_triangular(root, moments, trans="T"))[0]
         prior = np.tensordot(belief.astype(np.float32), self.guesses, 1)
-        weights = linalg.solve_triangular(self._root, prior + ridge(y - x @ prior))
+        weights = scipy.linalg.solve_triangular(self._root, prior + ridge(y - x @ prior))
         scale = _logit_scale(labels)
         bias = np.full(labels, scale * (1 / labels - 0.5), np.float32)
         return Kernel(self._centres, self._gamma, (scale * weights).astype(np.float32), bias)

@@ -8,6 +8,8 @@ from math import erfc, sqrt
 
 import numpy as np
 
+from wordprint.metrics.beta import student_quantile
+
 _Z = 1.959964  # The 97.5th percentile of the standard normal distribution.
 _DRAWS = 2000  # The number of bootstrap samples.
 _MOST_GROUPS = 1000  # More groups than this are pooled at random, which bounds the cost of the bootstrap.
@@ -52,15 +54,13 @@ def ratio_interval(
     tops: np.ndarray, bottoms: np.ndarray, groups: np.ndarray | None, inflation: float = 1.0
 ) -> tuple[float, float]:
     """The 95% bootstrap interval for sum(tops) / sum(bottoms), stretched from normal to Student's t for few groups."""
-    from scipy.special import stdtrit
-
     sums = _group_sums(np.stack([tops, bottoms], axis=1).astype(float), groups)
     count, centre = len(sums), sums[:, 0].sum() / max(sums[:, 1].sum(), 1e-12)
     if count < 2:
         return -1.0, 1.0
     draws = np.random.default_rng(0).integers(count, size=(_DRAWS, count), dtype=np.int16)
     top, bottom = (column[draws].sum(axis=1) for column in sums.T)
-    stretch = stdtrit(count - 1, 0.975) / _Z * sqrt(inflation * count / (count - 1))
+    stretch = student_quantile(count - 1, 0.975) / _Z * sqrt(inflation * count / (count - 1))
     low, high = centre + stretch * (np.quantile(top / np.maximum(bottom, 1e-12), [0.025, 0.975]) - centre)
     return max(float(low), -1.0), min(float(high), 1.0)
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordprint.metrics.beta import beta_cdf
+
 _STEPS = 200  # The most thresholds on a curve.
 _RISK = 0.05  # The chance that a promised precision is not met.
 # The shares of rows answered at which a sequence of tests starts. The bound holds for any choice of them.
@@ -36,11 +38,10 @@ class PrecisionCurve:
         Each threshold gets an exact binomial test. They are taken in falling order until one fails, from four
         starting points that share the risk (Angelopoulos et al., "Learn then Test", 2021). None if no test passes.
         """
-        from scipy.special import betainc
-
         answered = self.answered * self.effective_rows
         right = answered * self.precision
-        passes = betainc(np.maximum(right, 1e-9), answered - right + 1, precision) <= _RISK / len(_STARTS)
+        counts = zip(np.maximum(right, 1e-9).tolist(), (answered - right + 1).tolist(), strict=True)
+        passes = [beta_cdf(*each, precision) <= _RISK / len(_STARTS) for each in counts]
         ends = []
         for start in np.searchsorted(self.answered, _STARTS):
             if run := int(np.cumprod(passes[start:]).sum()):

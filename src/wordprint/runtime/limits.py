@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 
 from wordprint.runtime import spill
 from wordprint.runtime import threads as _threads
@@ -27,3 +28,10 @@ def serial_blas() -> Iterator[None]:
     # OpenBLAS has one limit for the whole process. MKL has one for each thread, so the limit is set on this one too.
     with _blas_threads.changed(one_thread), one_thread():
         yield
+
+
+def load_scipy_blas() -> None:
+    """Load the BLAS that SciPy brings. A `serial_blas` block that is open already then holds that one too."""
+    import_module("scipy.linalg")
+    with serial_blas():
+        pass

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from wordprint.training.pool import Pool
 
 MAX_LABELS = 5000
+_BLANKS_AT_ONCE = 1 << 22  # Bytes of text, so that little of a corpus on disk is resident.
 _LEAST_BYTES_A_ROW = 150  # Well under what the lightest recipe takes, so that no job that could finish is refused.
 # From this many rows on, a column with over this share of distinct values is taken for ids and not for labels.
 _ENOUGH_TO_TELL, _MOSTLY_UNIQUE = 10, 0.8
@@ -116,9 +117,8 @@ def blank(texts: pa.ChunkedArray) -> np.ndarray:
         spill.release()
         return buffers.to_numpy(pc.utf8_is_space(chunk).cast(pa.int8()), np.int8)
 
-    return np.concatenate([np.zeros(0, np.int8), *map(spaces, buffers.chunks(texts))]).astype(bool) | (
-        buffers.lengths(texts) == 0
-    )
+    found = [spaces(run) for chunk in texts.chunks for _, run in buffers.runs(chunk, _BLANKS_AT_ONCE)]
+    return np.concatenate([np.zeros(0, np.int8), *found]).astype(bool) | (buffers.lengths(texts) == 0)
 
 
 def check_labels(corpus: Corpus) -> None:

@@ -1,12 +1,13 @@
 """Whether a column that is merely named `group` should keep its rows together in folds."""
 
-from collections import Counter, defaultdict
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.targets import codes
 from wordprint.io import column_names
 
 INSIST = "To insist: --group"
@@ -33,29 +34,32 @@ def settle_group(corpus: Corpus) -> Corpus:
     return replace(corpus, table=table, origin=replace(origin, group=None, notes=(*origin.notes, note)))
 
 
+def _label_numbers(corpus: Corpus) -> np.ndarray:
+    """A number for each row's label or set of labels, and -1 for none."""
+    if not corpus.multi_label:
+        return codes(corpus.table["label"])[0]
+    numbers: dict[frozenset[str], int] = {frozenset(): -1}
+    rows = (row for batch in corpus.table.select(["label"]).to_batches(100_000) for row in batch["label"].to_pylist())
+    return np.fromiter((numbers.setdefault(frozenset(row or ()), len(numbers)) for row in rows), np.int64)
+
+
 def _why_not(corpus: Corpus) -> str | None:
     """The reason for not using the group, or None if it is a real one."""
-    pairs: Counter[tuple[object, str]] = Counter()
-    for batch in corpus.table.select(["label", "group"]).to_batches(100_000):
-        labels = batch["label"].to_pylist()
-        if corpus.multi_label:
-            labels = [row and tuple(sorted(row)) for row in labels]
-        pairs.update(zip(labels, batch["group"].to_pylist(), strict=True))
-    pairs = Counter({pair: count for pair, count in pairs.items() if all(pair)})
-    by_label = defaultdict(list)
-    sizes: Counter[str] = Counter()
-    for (label, group), count in pairs.items():
-        sizes[group] += count
-        by_label[label].append(count)
-    if len(by_label) < 2:
+    labels, (groups, names) = _label_numbers(corpus), codes(corpus.table["group"])
+    both = (labels >= 0) & (groups >= 0)
+    pairs, counts = np.unique(labels[both] * np.int64(len(names)) + groups[both], return_counts=True)
+    labels, groups = np.divmod(pairs, len(names))
+    _, firsts, groups_of_label = np.unique(labels, return_index=True, return_counts=True)
+    if len(firsts) < 2:
         return None
+    sizes = np.bincount(groups, counts)
+    sizes = sizes[sizes > 0]
     nested = len(sizes) == len(pairs)
     # Books inside authors are real groups, even where one book is most of its author's text.
-    if nested and 2 * sum(len(counts) > 1 for counts in by_label.values()) >= len(by_label):
+    if nested and 2 * np.count_nonzero(groups_of_label > 1) >= len(firsts):
         return None
     # Goodman and Kruskal's lambda: the share of wrong guesses at a row's group that knowing its label puts right.
-    wrong = pairs.total() - max(sizes.values())
-    still_wrong = pairs.total() - sum(map(max, by_label.values()))
+    wrong, still_wrong = counts.sum() - sizes.max(), counts.sum() - np.maximum.reduceat(counts, firsts).sum()
     if wrong - still_wrong >= (_COINCIDES_IF_NESTED if nested else _COINCIDES) * wrong:
         return "nearly coincides with the label"
     # Beside `label` or `author`, a group is meant as one. Beside `priority` it is more likely a team.
