@@ -6,7 +6,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from wordprint.corpus.target_kinds import softmax
+from wordprint.corpus.target_kinds import SINGLE_LABEL, softmax
 from wordprint.metrics.logistic import fit_inverse_temperature, fit_sigmoid, platt_targets
 from wordprint.metrics.roc import roc_auc
 
@@ -39,7 +39,7 @@ def test_the_temperature_is_recovered_at_any_scale(scale):
 
 def test_a_few_perfect_rows_cannot_claim_certainty():
     scores = np.eye(2)[[0, 1, 0, 1]]
-    factor = fit_inverse_temperature(scores, platt_targets(scores > 0, 4, False, np.float64), np.ones(4))
+    factor = fit_inverse_temperature(scores, platt_targets(scores > 0, 4, SINGLE_LABEL, np.float64), np.ones(4))
     assert softmax(factor * scores).max() == pytest.approx(5 / 6)
 
 

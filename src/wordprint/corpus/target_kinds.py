@@ -1,8 +1,8 @@
 """The two kinds of target: one label a text, or any number of them.
 
-A kind owns all that differs between the two: how labels are held, the link from logits to probabilities, the loss, the
-decision rule and the terms of the metrics. Below, `values`, `truth` and `chosen` are label numbers, one a row, for
-`SingleLabel`, and booleans of rows by labels for `MultiLabel`.
+A kind owns all that differs between the two: how labels are held, the link from logits to probabilities, the loss, what
+calibration fits, the decision rule and the terms of the metrics. Below, `values`, `truth` and `chosen` are label
+numbers, one a row, for `SingleLabel`, and booleans of rows by labels for `MultiLabel`.
 """
 
 from abc import ABC, abstractmethod
@@ -14,6 +14,7 @@ import numpy as np
 _LOWEST_LOGIT = -60  # Lower logits are raised to this, so that their exponentials stay normal numbers in float32.
 _LEAST_PROBABILITY = 1e-7  # This keeps the log loss of one sure mistake finite.
 _TIE_BREAK = np.float32(1e-4)  # This is too small for all members' traces together to outweigh one vote.
+_FREE_INTERCEPT = 0.05  # A prior of this precision only keeps an absent label's finite. It is a judgement, not tuned.
 _CELLS_AT_ONCE = 1 << 23  # This bounds the memory that counting confusions takes.
 
 
@@ -86,6 +87,26 @@ class TargetKind(ABC):
         """The logits of a model that knows only how many of the rows have each label."""
 
     @abstractmethod
+    def intercepts(self, counts: np.ndarray, rows: int) -> np.ndarray:
+        """The part of `log_prior` that calibration supplies. A sigmoid has an intercept, and a softmax none."""
+
+    @abstractmethod
+    def intercept_precision(self, competing: float) -> float:
+        """The precision of the prior on each label's bias, given what it should be where the labels compete."""
+
+    @abstractmethod
+    def centred(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The scores less the part that tells no texts apart, and what this takes from each label's logit."""
+
+    @abstractmethod
+    def alternatives(self, labels: int) -> int:
+        """Over how many wrong labels the doubt in a right one is spread."""
+
+    @abstractmethod
+    def tempering(self, factor: float) -> float:
+        """How much of this factor on the logits can be applied, to lower confidence, with no change in the answers."""
+
+    @abstractmethod
     def shrink(self, probabilities: np.ndarray, trust: np.ndarray, never_empty: bool) -> np.ndarray:
         """Move each row toward a guess, as its trust falls from 1 to 0."""
 
@@ -148,6 +169,21 @@ class SingleLabel(TargetKind):
     def log_prior(self, counts: np.ndarray, rows: int) -> np.ndarray:
         return np.log(counts + 0.5) - np.log(counts + 0.5).mean()
 
+    def intercepts(self, counts: np.ndarray, rows: int) -> np.ndarray:
+        return np.zeros(len(counts))
+
+    def intercept_precision(self, competing: float) -> float:
+        return competing
+
+    def centred(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return scores - scores.mean(axis=1, keepdims=True), np.zeros(scores.shape[1], scores.dtype)
+
+    def alternatives(self, labels: int) -> int:
+        return max(labels - 1, 1)
+
+    def tempering(self, factor: float) -> float:
+        return factor
+
     def shrink(self, probabilities: np.ndarray, trust: np.ndarray, never_empty: bool) -> np.ndarray:
         return trust[:, None] * probabilities + (1 - trust[:, None]) / probabilities.shape[1]
 
@@ -209,6 +245,23 @@ class MultiLabel(TargetKind):
 
     def log_prior(self, counts: np.ndarray, rows: int) -> np.ndarray:
         return np.log((counts + 0.5) / (rows - counts + 0.5))
+
+    def intercepts(self, counts: np.ndarray, rows: int) -> np.ndarray:
+        return self.log_prior(counts, rows)
+
+    def intercept_precision(self, competing: float) -> float:
+        return _FREE_INTERCEPT
+
+    def centred(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        means = scores.mean(axis=0)
+        return scores - means, means
+
+    def alternatives(self, labels: int) -> int:
+        return labels
+
+    def tempering(self, factor: float) -> float:
+        """None of it, since smaller logits would give more labels."""
+        return 1.0
 
     def shrink(self, probabilities: np.ndarray, trust: np.ndarray, never_empty: bool) -> np.ndarray:
         """All labels become unlikely. Where "no label" is an answer, it and each label get an equal chance."""

@@ -23,15 +23,14 @@ _FULL_HESSIAN_LABELS = 400
 """With more labels than this, the biases' block of the Hessian is taken to be diagonal, to save a cubic solve."""
 
 
-def platt_targets(truth: np.ndarray, n: float, multi_label: bool, dtype: type = np.float32) -> np.ndarray:
+def platt_targets(truth: np.ndarray, n: float, kind: TargetKind, dtype: type = np.float32) -> np.ndarray:
     """Soft targets for booleans of shape (rows, labels) that amount to `n` independent observations.
 
     A true label gets (n + 1) / (n + 2), as in Platt scaling, so that a few rows that are all right cannot claim
     certainty.
     """
-    smoothing, labels = dtype(1 / (n + 2)), truth.shape[1]
-    other = smoothing / (labels if multi_label else max(labels - 1, 1))
-    return np.where(truth, 1 - smoothing, other).astype(dtype)
+    smoothing = dtype(1 / (n + 2))
+    return np.where(truth, 1 - smoothing, smoothing / kind.alternatives(truth.shape[1])).astype(dtype)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from wordprint.corpus.target_kinds import target_kind
+from wordprint.corpus.target_kinds import TargetKind, target_kind
 from wordprint.features.block import Extractor, Features, Transform
 from wordprint.features.matrix import Matrix, side_by_side
 from wordprint.learners.learner import Scorer
@@ -60,10 +60,14 @@ class Blend:
     vote: bool = False
     multi_label: bool = False
 
+    @property
+    def kind(self) -> TargetKind:
+        return target_kind(self.multi_label)
+
     def logits(self, scores: Sequence[np.ndarray]) -> np.ndarray:
         total = np.zeros(scores[0].shape, np.float32) + self.bias
         for weight, member in zip(self.weights, scores, strict=True):
-            total += weight * (target_kind(self.multi_label).ballots(member) if self.vote else member)
+            total += weight * (self.kind.ballots(member) if self.vote else member)
         return total
 
 
@@ -100,8 +104,7 @@ class Ensemble:
 
     @property
     def _transfer_weight(self) -> float:
-        """With several labels a text, smaller logits would give more labels, so those stay as they are."""
-        return 1.0 if self.blend.multi_label else LOGIT_WEIGHT
+        return self.blend.kind.tempering(LOGIT_WEIGHT)
 
     def _in_other_languages(self, texts: pa.Array, features: list[Features]) -> np.ndarray:
         assert self.transfer

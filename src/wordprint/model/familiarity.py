@@ -16,7 +16,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordprint.corpus.target_kinds import sigmoid, target_kind
+from wordprint.corpus.target_kinds import TargetKind, sigmoid
 from wordprint.features.block import Features
 
 LEAST_FAMILIAR = 0.45
@@ -79,7 +79,6 @@ def familiarity_and_trust(
     return familiarity * anything, trust * anything
 
 
-def probabilities(logits: np.ndarray, trust: np.ndarray, multi_label: bool, never_empty: bool = True) -> np.ndarray:
+def probabilities(logits: np.ndarray, trust: np.ndarray, kind: TargetKind, never_empty: bool) -> np.ndarray:
     """The probabilities of texts by labels. They move from the logits' own toward a guess as trust falls."""
-    kind = target_kind(multi_label)
     return kind.shrink(kind.link(logits.astype(np.float64)), np.maximum(trust, _LEAST_TRUST), never_empty)

@@ -180,4 +180,4 @@ class Model(Displayed):
         if self.pooling and len(logits) > len(starts):
             logits, trust = self.pooling.pool(logits, starts), self.pooling.trust(trust, starts)
         trust = trust * (self.seen_label_rate if self.curve else _UNCALIBRATED_TRUST)
-        return familiarity.probabilities(logits, trust, self.multi_label, self.decision.never_empty)
+        return familiarity.probabilities(logits, trust, self.decision.kind, self.decision.never_empty)

@@ -94,7 +94,7 @@ def assess_rows(task: Task, members: Iterable[OutOfFoldScores]) -> tuple[np.ndar
 
 
 def _probabilities(task: Task, logits: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    return familiarity.probabilities(logits, trust, task.targets.multi_label, task.targets.never_empty)
+    return familiarity.probabilities(logits, trust, task.targets.kind, task.targets.never_empty)
 
 
 def _pretrained(members: Iterable[OutOfFoldScores]) -> list[int]:

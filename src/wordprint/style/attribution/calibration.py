@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordprint.corpus.target_kinds import sigmoid, softmax
+from wordprint.corpus.target_kinds import MULTI_LABEL, SINGLE_LABEL, sigmoid, softmax
 from wordprint.metrics.logistic import fit_inverse_temperature, fit_sigmoid, platt_targets
 from wordprint.style.attribution.methods.method import CandidateScores
 
@@ -50,7 +50,7 @@ def likeness(scores: CandidateScores, closeness: np.ndarray) -> np.ndarray:
 def fit_closed_set(
     scores: np.ndarray, authors: np.ndarray, sample_weight: np.ndarray, works: int
 ) -> AttributionCalibrator:
-    targets = platt_targets(np.arange(scores.shape[1]) == authors[:, None], works, False, np.float64)
+    targets = platt_targets(np.arange(scores.shape[1]) == authors[:, None], works, SINGLE_LABEL, np.float64)
     fitted = fit_inverse_temperature(scores, targets, sample_weight)
     return AttributionCalibrator(float(np.clip(fitted, *_INVERSE_TEMPERATURES)))
 
@@ -69,7 +69,7 @@ def fit_open_set(
     A stranger has the probability `prior` beforehand. The trials set only so many `pairs` of a stranger and a candidate
     against each other. By the rule of succession, one in pairs + 2 may be more alike than any of those, and pass.
     """
-    targets = platt_targets(is_own[:, None], works, True, np.float64)[:, 0]
+    targets = platt_targets(is_own[:, None], works, MULTI_LABEL, np.float64)[:, 0]
     balanced = sample_weight / np.bincount(is_own, sample_weight)[is_own.astype(int)] / 2
     centre, spread = balanced @ values, values.std() + 1e-9
     (slope,), bias = fit_sigmoid((values[:, None] - centre) / spread, targets, balanced)

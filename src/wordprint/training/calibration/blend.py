@@ -38,8 +38,8 @@ def _solve(
     prior_mean: np.ndarray,
     prior_precision: np.ndarray,
     also_labels: np.ndarray | bool = False,
-) -> np.ndarray:
-    """The members' weights, then the biases of the labels of `_with_bias`."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """The members' weights and the labels' biases, which are 0 for those outside `_with_bias`."""
     most = max(_SCORES_PER_MEMBER * min(len(scores), 4) // len(truth.labels), _FEWEST_ROWS)
     rows = np.sort(np.random.default_rng(0).permutation(len(truth))[: most if truth.kind.exclusive else None])
     labels = _with_bias(truth, also_labels)
@@ -48,15 +48,19 @@ def _solve(
         stacked = np.ascontiguousarray(stacked[:, :, labels])
     kept = np.append(np.arange(len(scores)), len(scores) + labels)
     has = truth.take(rows).has(labels)
-    targets = platt_targets(has, sample_weight[rows].sum(), truth.multi_label)
-    return LogisticProblem(
+    targets = platt_targets(has, sample_weight[rows].sum(), truth.kind)
+    problem = LogisticProblem(
         stacked, targets, sample_weight[rows], truth.kind, prior_mean[kept], prior_precision[kept]
-    ).solve()
+    )
+    point = np.zeros(len(prior_mean))
+    point[kept] = problem.solve()
+    point[prior_precision == FIXED_PRIOR] = 0  # Even a trace of a bias would break the ties in a vote.
+    return point[: len(scores)], point[len(scores) :]
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """scale * scores + offsets are one member's logits. Only several labels a text have offsets."""
+    """scale * scores + offsets are one member's logits. With one label a text, the offsets are held at 0."""
 
     scale: float
     offsets: np.ndarray
@@ -70,16 +74,15 @@ def calibrate(scores: np.ndarray, truth: Targets, sample_weight: np.ndarray, eve
 
     Labels that no held-out row has are ignored, unless `every_label` is set.
     """
-    labels, multi = len(truth.labels), truth.multi_label
-    middle = scores.mean(axis=0) if multi else scores.mean(axis=1, keepdims=True)
-    spread = float((scores - middle).std()) or 1.0
-    prior_mean = np.append(1.0, truth.kind.log_prior(truth.counts(), len(truth)) * multi)
-    prior_precision = np.append(_NEARLY_FREE, np.full(labels, _NEARLY_FREE if multi else FIXED_PRIOR))
-    point = _solve(
-        [(scores - middle) / np.float32(spread)], truth, sample_weight, prior_mean, prior_precision, every_label
+    centred, means = truth.kind.centred(scores)
+    spread = float(centred.std()) or 1.0
+    prior_mean = np.append(1.0, truth.kind.intercepts(truth.counts(), len(truth)))
+    prior_precision = np.append(_NEARLY_FREE, np.full(len(means), truth.kind.intercept_precision(FIXED_PRIOR)))
+    (slope,), bias = _solve(
+        [centred / np.float32(spread)], truth, sample_weight, prior_mean, prior_precision, every_label
     )
-    scale = max(point[0], _LEAST_SCALE) / spread
-    return Calibration(scale, (point[1:] - scale * middle if multi else np.zeros(labels)).astype(np.float32))
+    scale = max(slope, _LEAST_SCALE) / spread
+    return Calibration(scale, (bias - scale * means).astype(np.float32))
 
 
 def fit_blend(
@@ -95,34 +98,35 @@ def fit_blend(
     A blend starts from the plain mean, and moves away only as far as the rows support. Its bias is a fitted multiple of
     the log prior, which also serves labels that no held-out row has, plus a small correction for each label.
     """
-    members, labels, multi = len(scores), len(counts), truth.multi_label
-    equal = Blend(np.full(members, 1 / members, np.float32), np.zeros(labels, np.float32), method == "vote", multi)
+    members, labels, kind = len(scores), len(counts), truth.kind
+    equal = Blend(
+        np.full(members, 1 / members, np.float32), np.zeros(labels, np.float32), method == "vote", truth.multi_label
+    )
     if np.count_nonzero(truth.counts()) < 2:
         return equal
     if method != "blend":
         overall = calibrate(equal.logits(scores), truth, sample_weight, every_label)
-        return Blend(equal.weights * np.float32(overall.scale), overall.offsets, equal.vote, multi)
-    prior = np.zeros(labels) if multi else truth.kind.log_prior(counts, 0)
+        return replace(equal, weights=equal.weights * np.float32(overall.scale), bias=overall.offsets)
+    prior = kind.log_prior(counts, counts.sum()) - kind.intercepts(counts, counts.sum())  # What the members lack.
     # The solver keeps weights at or above 0, so the log prior joins the members once with each sign.
     both_signs = [np.broadcast_to(sign * prior.astype(np.float32), scores[0].shape) for sign in (1, -1)]
     extra = both_signs if np.ptp(prior) > 0.1 else []
     prior_mean = np.concatenate([equal.weights, np.zeros(len(extra) + labels)])
-    bias_precision = np.full(labels, _NEARLY_FREE if multi else _BIAS_PRECISION)
+    bias_precision = np.full(labels, kind.intercept_precision(_BIAS_PRECISION))
     prior_precision = np.concatenate([np.full(members, _WEIGHT_PRECISION), np.ones(len(extra)), bias_precision])
 
     def fit(also_labels: np.ndarray | bool) -> Blend:
-        point = _solve([*scores, *extra], truth, sample_weight, prior_mean, prior_precision, also_labels)
-        weights, signs, fitted = np.split(point, [members, members + len(extra)])
-        bias = prior * (signs[0] - signs[1] if extra else 0)
-        bias[_with_bias(truth, also_labels)] += fitted
+        slopes, bias = _solve([*scores, *extra], truth, sample_weight, prior_mean, prior_precision, also_labels)
+        weights, signs = np.split(slopes, [members])
+        bias += prior * (signs[0] - signs[1] if extra else 0)
         if not weights.any():
             weights = equal.weights * _LEAST_SCALE
-        return Blend(weights.astype(np.float32), bias.astype(np.float32), False, multi)
+        return replace(equal, weights=weights.astype(np.float32), bias=bias.astype(np.float32))
 
     # A label with one example is never held out, so the fit is blind to it. That is fair to it until such labels take
     # the other labels' rows, as they do under naive Bayes when they are many.
     blend, singletons = fit(every_label), (counts == 1) & (not every_label)
-    if multi or not singletons.any():
+    if not (kind.exclusive and singletons.any()):
         return blend
     taken = singletons[blend.logits(scores).argmax(axis=1)].mean()
     return fit(singletons) if taken > _MOST_TAKEN_BY_SINGLETONS else blend

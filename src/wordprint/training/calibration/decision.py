@@ -22,7 +22,7 @@ def label_weights(recipe: Recipe, examples: Examples) -> np.ndarray | None:
     weights back, and the probabilities stay calibrated. Learners that differ get the geometric mean of their weights.
     """
     weighted = [each.weighted(examples) for each in recipe.learners.values() if each.class_weights or each.oversample]
-    if not weighted or not (recipe.combine == "blend" or examples.targets.multi_label):
+    if not weighted or (examples.targets.kind.exclusive and recipe.combine != "blend"):
         return None
     return np.exp(np.mean([np.log(odds_ratios(examples, each)) for each in weighted], axis=0))
 
@@ -35,13 +35,15 @@ def fit_decision(
     weights: np.ndarray | None = None,
 ) -> Decision:
     """Fit thresholds to held-out probabilities. `weights` multiply the labels' odds before they compete."""
-    if training.multi_label:
-        decision = _for_f1(probabilities, truth, training.never_empty, objective)
-        if weights is None:
-            return decision
-        even = decision.thresholds
-        return replace(decision, thresholds=even / (even + weights * (1 - even)))
-    base = np.ones(len(training.labels)) if weights is None else 1 / weights
+    fit = _competing if training.kind.exclusive else _independent
+    return fit(probabilities, truth, training, objective, np.ones(len(training.labels)) if weights is None else weights)
+
+
+def _competing(
+    probabilities: np.ndarray, truth: Targets, training: Targets, objective: Objective, weights: np.ndarray
+) -> Decision:
+    """Thresholds for labels that exclude each other. Accuracy needs none, and macro-F1 favours the rare labels."""
+    base = 1 / weights
     shares = np.maximum(training.counts(), 1) / max(len(training), 1)  # A described label may have no rows.
     if objective == "accuracy" or not len(truth):
         return Decision(base)
@@ -54,14 +56,16 @@ def fit_decision(
     return max((Decision(base * shares**power) for power in _POWERS), key=macro_f1)
 
 
-def _for_f1(probabilities: np.ndarray, truth: Targets, never_empty: bool, objective: Objective) -> Decision:
+def _independent(
+    probabilities: np.ndarray, truth: Targets, training: Targets, objective: Objective, weights: np.ndarray
+) -> Decision:
     """Thresholds for macro-F1, or by default for the sum of micro- and macro-F1.
 
     With F = 2 hits / D and D = true + given, giving one more label of probability p moves F by (2p - F) / D.
     A label's threshold is the p at which the objective stays level, found by iteration. For a single F that is F / 2
     (Lipton et al., 2014).
     """
-    labels = len(truth.labels)
+    labels, never_empty = len(truth.labels), training.never_empty
     decision = Decision(np.full(labels, 0.3 if len(truth) else 0.5), True, never_empty)
     for _ in range(_ITERATIONS if len(truth) else 0):
         chosen, _confidence = decision.choose(probabilities)
@@ -74,4 +78,5 @@ def _for_f1(probabilities: np.ndarray, truth: Targets, never_empty: bool, object
         )
         thresholds = (micro * micro_slope + own * label_slope) / (2 * (micro_slope + label_slope))
         decision = Decision(np.maximum(thresholds, 0.02), True, never_empty)
-    return decision
+    even = decision.thresholds
+    return replace(decision, thresholds=even / (even + weights * (1 - even)))

@@ -15,7 +15,7 @@ def fit_pooling(
 ) -> DocumentPooling:
     """Choose the correlation between pieces by the log loss of held-out documents, whole and in runs of pieces."""
     shares = (counts + 0.5) / (counts.sum() + 1)
-    if truth.multi_label or not len(truth):
+    if not (truth.kind.exclusive and len(truth)):
         return DocumentPooling(unit, 1.0, np.zeros(len(counts)), 0.0)
     order = np.argsort(documents, kind="stable")
     logits, labels = logits[order], truth.values[order]
