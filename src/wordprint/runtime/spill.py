@@ -146,6 +146,14 @@ def _fits(size: int) -> bool:
     return _held + size <= budget() * _SHARE_FOR_ARRAYS
 
 
+def _touched(length: int, dtype: type) -> np.ndarray:
+    """An array whose pages the system has handed over. That is slow in a virtual machine, so threads share it."""
+    array = np.empty(length, dtype)
+    pages = array.view(np.uint8)[:: mmap.PAGESIZE]
+    threads.run(lambda some: some.fill(0), np.array_split(pages, array.nbytes // _ALWAYS_IN_MEMORY + 1))
+    return array
+
+
 def folder() -> str:
     """Left to itself, tempfile passes over a TMPDIR that it cannot use, for a /tmp that may be held in memory."""
     return os.environ.get("TMPDIR") or tempfile.gettempdir()
@@ -175,7 +183,7 @@ class Column:
         """`side_by_side` is how many columns of this size are built at the same time.
 
         If the `expected` length fits the budget, pieces go straight into one array of that length, and need no joining.
-        A guess will do: room that is never written takes no memory, and further pieces are joined as usual.
+        A close guess will do: further pieces are joined as usual.
         """
         self._side_by_side = side_by_side
         self._dtype: np.dtype = np.dtype(dtype)
@@ -183,7 +191,7 @@ class Column:
         self._file: IO[bytes] | None = None
         self._length = 0
         size = expected * self._dtype.itemsize
-        self._room = np.empty(expected, dtype) if size > _ALWAYS_IN_MEMORY and _fits(side_by_side * size) else None
+        self._room = _touched(expected, dtype) if size > _ALWAYS_IN_MEMORY and _fits(side_by_side * size) else None
 
     @property
     def _bytes(self) -> int:

@@ -1,7 +1,7 @@
 """Running kernels on threads. Work is cut by its size, never by the thread count, so results do not depend on it."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
@@ -58,8 +58,10 @@ def run_cancellable(function: Callable[[], Result]) -> Result:
             raise
 
 
-def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Yield `function(item)` in order, working only a little ahead of the consumer.
+def stream(function: Callable[[Item], Result], items: Iterable[Item], ahead: int = 0) -> Generator[Result, None, None]:
+    """Yield `function(item)` in order, working `ahead` items ahead of the consumer: by default, two a thread.
+
+    With 1, items are worked on one after another, so that making, working on and using them form a pipeline.
 
     A task that itself asks for threads runs its work in place, so nesting never oversubscribes the machine.
     """
@@ -77,12 +79,12 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
         _abandoned.set(abandoned)
         return function(item)
 
-    pool, abandoned = ThreadPoolExecutor(workers), Event()
+    pool, abandoned = ThreadPoolExecutor(min(workers, ahead or workers)), Event()
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
             pending.append(pool.submit(copy_context().run, task, item))
-            if len(pending) > 2 * workers:
+            if len(pending) > (ahead or 2 * workers):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -12,6 +12,8 @@ from wordprint.text.ngram_items import CHAR, UNSPACED_BIT, ascii_words, is_ascii
 MAX_KEYS = 10_000_000
 MAX_COUNT = 1 << 24
 """Counts stop here, as adding 1 to a float32 does."""
+FULLEST = 0.8
+"""The share of a table's slots that may be taken. Beyond it, many look-ups need a second cache line."""
 _NUMBER = np.uint64((1 << 24) - 1)
 _AHEAD = 128  # How many look-ups ahead memory is asked for. At 32, those of blog_posts took twice as long.
 _LINE = np.uint64(8)  # The slots in a cache line.
@@ -20,11 +22,13 @@ NgramShape = tuple[int, int, int, int, int]
 """ItemKind, whether to lower-case, and the orders: least, greatest, and greatest in scripts with no spaces."""
 
 
-def new_table(capacity: int) -> np.ndarray:
-    """Slots for this many keys, at most two thirds full, that start on a cache line."""
-    size = max(1 << (capacity + capacity // 2 + 1).bit_length(), 8)
+def table_of(keys: np.ndarray, capacity: int) -> np.ndarray:
+    """A table that numbers these distinct keys, and has room for `capacity`. It starts on a cache line."""
+    size = max(1 << int(capacity / FULLEST + 1).bit_length(), 8)
     memory = np.zeros(size + 8, np.uint64)
-    return memory[-memory.ctypes.data % 64 // 8 :][:size]
+    slots = memory[-memory.ctypes.data % 64 // 8 :][:size]
+    _insert(slots, keys)
+    return slots
 
 
 @inline
@@ -48,6 +52,13 @@ def _number(slots: np.ndarray, slot: np.uint64) -> int:
 @inline
 def _look_ahead(slots: np.ndarray, keys: np.ndarray, at: int) -> None:
     prefetch(slots, np.int64(keys[np.uint64(min(at + _AHEAD, len(keys) - 1))] & np.uint64(len(slots) - 8)))
+
+
+@kernel
+def _insert(slots: np.ndarray, keys: np.ndarray) -> None:
+    for at in range(len(keys)):
+        _look_ahead(slots, keys, at)
+        slots[_slot(slots, keys[at])] = keys[at] & ~_NUMBER | np.uint64(at + 1)
 
 
 @kernel
@@ -86,14 +97,6 @@ def find_keys(slots: np.ndarray, keys: np.ndarray, numbers: np.ndarray) -> None:
     for at in range(len(keys)):
         _look_ahead(slots, keys, at)
         numbers[at] = _number(slots, _slot(slots, keys[at]))
-
-
-@kernel
-def renumber(numbers: np.ndarray, new: np.ndarray) -> None:
-    """numbers = new[numbers], in place."""
-    for at in range(len(numbers)):
-        prefetch(new, np.int64(numbers[np.uint64(min(at + _AHEAD, len(numbers) - 1))]))
-        numbers[at] = new[numbers[at]]
 
 
 @inline

@@ -1,6 +1,7 @@
 """Choosing which n-grams become columns, counting them, and finding their text again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
@@ -18,10 +19,10 @@ from wordprint.text import buffers, unicode
 from wordprint.text.ngram_items import CHAR, ITEM_KINDS, MASKED, TOKEN, ascii_steps
 
 ItemKind = Literal["word", "letters", "token", "char", "masked"]
-_Numbered = tuple[np.ndarray, np.ndarray]
+_Numbered = tuple[np.ndarray, np.ndarray, int]
+"""The number of each n-gram of a chunk, where each row starts among them, and the first row."""
 MAX_ORDER = 10
 _SURVEYED_KEYS = 6_000_000  # The search for a vocabulary stops once it has seen this many distinct n-grams.
-_REMEMBERED_BYTES = 160_000_000  # Up to this much of that search is kept, so that texts are not read twice.
 _LONG_BYTES = 1 << 20
 """Finding n-grams takes up to 60 bytes for each of text, so more than this is taken in parts."""
 _WINDOW_BYTES = 1 << 16
@@ -64,7 +65,9 @@ class Ngrams:
         shape = (ITEM_KINDS.index(self.unit), int(self.lower), least, greatest, unspaced)
         tables = unicode.table(), ascii_steps(min(shape[0], TOKEN), self.lower)
         counting.ngram_keys(offsets, data, tables, shape, *work, keys, starts, places)
-        return Found(keys[: starts[-1]], starts, places[: starts[-1]])
+        # Words fill little of their room. A copy frees it at once for the next chunk, which then needs no new memory.
+        used = keys[: starts[-1]]
+        return Found(used.copy() if 2 * len(used) < room else used, starts, places[: starts[-1]])
 
     def windows(self, text: pa.Array) -> Iterator[Found]:
         """`find` with spans for one text, a window at a time. The rows of each result are the orders, least first.
@@ -131,7 +134,7 @@ class Vocabulary(Extractor):
 
     @cached_property
     def _slots(self) -> np.ndarray:
-        return _table_of(self.keys, len(self.keys))
+        return counting.table_of(self.keys, len(self.keys) * 3 // 2)  # Keys that are absent are slow in a full table.
 
     def columns(self, keys: np.ndarray) -> np.ndarray:
         """Each key's column, or -1."""
@@ -182,31 +185,32 @@ class Vocabulary(Extractor):
         return Features(*self.count(texts))
 
 
-def _table_of(keys: np.ndarray, capacity: int) -> np.ndarray:
-    slots = counting.new_table(capacity)
-    counting.number_keys(slots, keys, np.empty_like(keys), 0, np.empty(len(keys), np.int32))
-    return slots
-
-
 class _Survey:
     """The distinct keys seen so far, with how many rows have each and which was the last."""
 
     def __init__(self) -> None:
-        self.known = self.rows = self._capacity = 0
+        self.known = self.rows = 0
         # Untouched pages cost nothing, so these take memory only as keys arrive.
         self.keys = np.empty(counting.MAX_KEYS, np.uint64)
         self.tallies = np.zeros((counting.MAX_KEYS, 2), np.int32)
-        self._slots = counting.new_table(0)
 
-    def add(self, found: Found, first_row: int, numbers: np.ndarray) -> None:
-        """Write each key's number to `numbers`."""
-        needed = min(self.known + len(found.keys), counting.MAX_KEYS)
-        if needed > self._capacity:
-            self._slots = _table_of(self.keys[: self.known], min(2 * needed, counting.MAX_KEYS))
-            self._capacity = len(self._slots) * 2 // 3
-        self.known = counting.number_keys(self._slots, found.keys, self.keys, self.known, numbers)
-        counting.tally_rows(numbers, found.starts, first_row, self.tallies)
-        self.rows += len(found.starts) - 1
+    def numbered(self, chunks: Iterable[tuple[int, Found]]) -> Iterator[_Numbered]:
+        """Give each n-gram of each chunk its key's number, until there are enough keys to choose from."""
+        slots = np.zeros(0, np.uint64)
+        for first_row, found in chunks:
+            needed = min(self.known + len(found.keys), counting.MAX_KEYS)
+            if needed >= len(slots) * counting.FULLEST:
+                del slots  # The new table can then have its memory.
+                slots = counting.table_of(self.keys[: self.known], needed)
+            numbers = np.empty(len(found.keys), np.int32)
+            self.known = counting.number_keys(slots, found.keys, self.keys, self.known, numbers)
+            yield numbers, found.starts, first_row
+            if self.known > _SURVEYED_KEYS:
+                return
+
+    def tally(self, chunk: _Numbered) -> None:
+        counting.tally_rows(*chunk, self.tallies)
+        self.rows += len(chunk[1]) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -250,51 +254,28 @@ class Counter(FeatureSource):
     max_features: int = counting.MAX_KEYS
 
     def census(self, texts: pa.ChunkedArray) -> Census:
-        return self._survey(list(buffers.chunks(texts)), 0)[0]
-
-    def _survey(self, chunks: list[pa.Array], room: int) -> tuple[Census, np.ndarray, dict[int, _Numbered]]:
-        """The census, the column of each surveyed key and, up to `room` bytes, chunks as numbers and row starts."""
+        chunks, survey = list(buffers.chunks(texts)), _Survey()
         first_rows = np.cumsum([0, *map(len, chunks)]).tolist()
         order = np.random.default_rng(0).permutation(len(chunks)).tolist()
-        survey, numbered = _Survey(), {}
-
-        def find(chunk: int) -> tuple[Found, np.ndarray]:
-            found = self.ngrams.find(chunks[chunk])
-            # New memory is slow when first written. Here that happens on threads, and not in the one survey.
-            return found, np.full(len(found.keys), -1, np.int32)
-
-        for done, (found, numbers) in enumerate(threads.stream(find, order)):
-            survey.add(found, first_rows[order[done]], numbers)
-            if (room := room - numbers.nbytes) >= 0:
-                numbered[order[done]] = (numbers, found.starts)
-            spill.release()
-            progress.advance(f"Finding {self.ngrams.unit} n-grams", done + 1, len(chunks))
-            if survey.known > _SURVEYED_KEYS:
-                break
+        found = threads.stream(lambda chunk: (first_rows[chunk], self.ngrams.find(chunks[chunk])), order)
+        # Numbering and tallying must each take the chunks in order, but they can run side by side.
+        with closing(found):
+            for done, _ in enumerate(threads.stream(survey.tally, survey.numbered(found), ahead=1)):
+                spill.release()
+                progress.advance(f"Finding {self.ngrams.unit} n-grams", done + 1, len(chunks))
         rows_with, last_rows = survey.tallies[: survey.known].T
         kept = np.flatnonzero(rows_with >= self.min_rows)
         rarity = ~np.minimum(rows_with[kept], 0xFFFF).astype(np.uint16)  # NumPy sorts 16 bits by radix.
         kept = kept[np.argsort(rarity, kind="stable")[: self.max_features]]
-        columns = np.full(survey.known + 1, -1, np.int32)  # The last is for -1, a key that found no room.
-        columns[kept] = np.arange(len(kept))
-        vocabulary = Vocabulary(self.ngrams, survey.keys[kept])
-        return Census(vocabulary, rows_with[kept], survey.rows, last_rows[kept] - 1), columns, numbered
+        return Census(Vocabulary(self.ngrams, survey.keys[kept]), rows_with[kept], survey.rows, last_rows[kept] - 1)
 
     def fit(self, texts: pa.ChunkedArray) -> "Counts":
-        chunks, shares = list(buffers.chunks(texts)), [np.zeros(0, np.float32)]
-        census, columns, numbered = self._survey(chunks, min(spill.budget() // 12, _REMEMBERED_BYTES))
+        """The texts are read again to count them. That takes no longer than the memory to remember them would."""
+        census, chunks, shares = self.census(texts), list(buffers.chunks(texts)), [np.zeros(0, np.float32)]
         vocabulary = census.vocabulary
-        if len(numbered) < len(chunks):
-            vocabulary.columns(vocabulary.keys[:0])  # Build the table before threads race to.
+        vocabulary.columns(vocabulary.keys[:0])  # Build the table before threads race to.
         # Had a text been left out, the n-grams that only just became columns would be unknown to it.
-        common = int((census.rows_with > self.min_rows).sum())
-
-        def count(chunk: int) -> tuple[Sparse, np.ndarray]:
-            if chunk not in numbered:
-                return vocabulary.count(chunks[chunk], common)
-            numbers, starts = numbered.pop(chunk)
-            counting.renumber(numbers, columns)
-            return vocabulary.tally(numbers, starts, common)
+        count = partial(vocabulary.count, common=int((census.rows_with > self.min_rows).sum()))
 
         def keep(counted: tuple[Sparse, np.ndarray]) -> Sparse:
             progress.advance(f"Counting {self.ngrams.unit} n-grams", len(shares), len(chunks))
@@ -302,7 +283,7 @@ class Counter(FeatureSource):
             return counted[0]
 
         entries = int(census.rows_with.sum()) * len(texts) // max(census.surveyed, 1)
-        matrix = stack(map(keep, threads.stream(count, range(len(chunks)))), len(vocabulary.keys), entries)
+        matrix = stack(map(keep, threads.stream(count, chunks)), len(vocabulary.keys), entries)
         features = Features(matrix, np.concatenate(shares))
         return Counts(vocabulary, features, partial(census.names, texts), census.rows_with, census.surveyed)
 

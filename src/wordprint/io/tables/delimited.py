@@ -23,10 +23,12 @@ from wordprint.io.tables.dialect import ONE_COLUMN, Dialect, ends_twice, find_di
 from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.raw import Batch, RawTable, from_columns, schema_of
 from wordprint.io.tables.swallowed import find_swallowed
+from wordprint.runtime import threads
 from wordprint.text.buffers import to_numpy
 
 _QUOTE = ord('"')
 _CACHED_BYTES = 1 << 17  # Searching this much at a time keeps the work in the processor's cache.
+_BLOCKS_AHEAD = 2  # Two threads parse as fast as one can read and check, and each block takes memory.
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*\n|\r\r")
 
 
@@ -34,6 +36,16 @@ def open_delimited(source: TableFile, wanted: frozenset[str]) -> RawTable:
     dialect = find_dialect(source, wanted)
     reader = _Reader(source, dialect)
     return RawTable(source.name, reader.schema, reader.batches, reader.notes)
+
+
+class _Cut(NamedTuple):
+    data: bytes
+    """What was carried over from the last block, and then a block."""
+    carried: int
+    rows: bytes
+    """The part of the data that may be read now."""
+    end: int | None
+    """Where its last whole row ends, if its quotes are regular."""
 
 
 class _Parsed(NamedTuple):
@@ -52,17 +64,19 @@ class _Reader:
         self.seen_short_row = False
 
     def batches(self) -> Iterator[Batch]:
-        skip = offset = self.dialect.offset
-        rest, row = b"", self.dialect.first_row
-        for block in self.source.blocks():
-            data, skip = rest + block[skip:], 0
-            # In a single column a blank line is an empty cell, but only if a row follows it.
-            rows = _to_last_value(data) if self.dialect.width == 1 else data
+        rest, offset, row = b"", self.dialect.offset, self.dialect.first_row
+        for guess, table in threads.stream(self._with_table, self._guesses(), ahead=_BLOCKS_AHEAD):
+            if len(rest) != guess.carried:  # An earlier block was out of the ordinary.
+                guess, table = self._with_table(self._cut(rest, guess.data[guess.carried :]))
+            data, rows = guess.data, guess.rows
             if not rows:
                 if len(rest := data) > limits.ROW_BYTES:
                     raise limits.long_row(self.source.place(offset))
                 continue
-            batch, used, next_row = self._regular(rows, row) or self._irregular(rows, offset, row, last=False)
+            if table is None:
+                batch, used, next_row = self._irregular(rows, offset, row, last=False)
+            else:
+                batch, used, next_row = Batch(table, np.arange(row, row + len(table))), guess.end or 0, row + len(table)
             tidy, row = self._tidy(batch, offset, row) if batch.table.num_rows else None, next_row
             rest, offset = data[used:], offset + used
             if len(rest) > limits.ROW_BYTES:
@@ -72,14 +86,29 @@ class _Reader:
         if rest.strip():
             yield self._tidy(self._irregular(rest, offset, row, last=True).batch, offset, row)
 
-    def _regular(self, data: bytes, first_row: int) -> _Parsed | None:
+    def _cut(self, rest: bytes, block: bytes) -> _Cut:
+        data = rest + block
+        # In a single column a blank line is an empty cell, but only if a row follows it.
+        rows = _to_last_value(data) if self.dialect.width == 1 else data
+        return _Cut(data, len(rest), rows, None if self.dialect.padded else _end_of_rows(rows, self.dialect.delimiter))
+
+    def _guesses(self) -> Iterator[_Cut]:
+        """The blocks, cut as if those before them were regular, so that threads can parse them ahead."""
+        rest, skip = b"", self.dialect.offset
+        for block in self.source.blocks():
+            yield (cut := self._cut(rest, block[skip:]))
+            rest, skip = b"" if cut.end is None else cut.data[cut.end :], 0
+
+    def _with_table(self, cut: _Cut) -> tuple[_Cut, pa.Table | None]:
+        return cut, self._regular(cut.rows, cut.end)
+
+    def _regular(self, data: bytes, end: int | None) -> pa.Table | None:
         """The whole rows in `data`, blank ones too, or None if anything in them is out of the ordinary."""
         delimiter = self.dialect.delimiter
-        end = None if self.dialect.padded else _end_of_rows(data, delimiter)
         if end is None:
             return None
         if end == 0:
-            return _Parsed(Batch(from_columns([[]] * len(self.schema), self.schema)), 0, first_row)
+            return from_columns([[]] * len(self.schema), self.schema)
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(pa.py_buffer(data).slice(0, end)),
@@ -93,7 +122,7 @@ class _Reader:
             return None
         if delimiter == "\t" and b'"' in data and table.num_rows < data.count(b"\n") and self._is_unquoted(data):
             return None
-        return _Parsed(Batch(table, np.arange(first_row, first_row + len(table))), end, first_row + len(table))
+        return table
 
     def _is_unquoted(self, data: bytes) -> bool:
         """Whether every line is a whole row of tabs. Many TSV files quote nothing, and their quotes are just text."""
