@@ -67,7 +67,7 @@ def _runs(text: np.ndarray, tables: _Tables, work: np.ndarray, spans: np.ndarray
     """Put the hash of each run in `work[0]`, and return how many there are. One or two words are one run."""
     runs, hashes = work[0], work[1]
     if is_ascii(text):
-        count = ascii_words(text, tables[1], hashes)
+        count = ascii_words(text, tables[1], hashes, runs)
     else:
         count = words(text, tables[0], np.int64(LETTERS), np.bool_(True), hashes, spans)
     hashes[count] = hashes[count + 1] = hashes[max(count - 1, 0)]

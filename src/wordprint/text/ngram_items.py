@@ -28,6 +28,8 @@ UNSPACED_BIT = np.uint64(1)
 _KIND = (1 << KIND_BITS) - 1
 _SEED = np.uint64(0xCBF29CE484222325)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+_Place = tuple[np.uint64, np.uint64, np.uint64]
+"""Where the word in hand is written, its hash so far, and 128 if the last character was a letter or else 0."""
 
 
 def _roles(changes: dict[int, int]) -> int:
@@ -64,7 +66,7 @@ def _decode(data: np.ndarray, at: int) -> tuple[int, int]:
 
 @cache
 def ascii_steps(item: int, lower: bool) -> np.ndarray:
-    """The table of `ascii_words`. Its rows are named there, and its column is the byte, plus 128 after a letter."""
+    """The table of `_step`. Its rows are named there, and its column is the byte, plus 128 after a letter."""
     entries = np.tile(unicode.table()[:128], 2).astype(np.uint64)
     roles = np.uint64(_ROLES[item]) >> 4 * (entries & _KIND) & _KIND
     points = entries >> KIND_BITS if lower else np.arange(256, dtype=np.uint64) % 128
@@ -82,21 +84,42 @@ def is_ascii(text: np.ndarray) -> bool:
 
 
 @inline
-def ascii_words(text: np.ndarray, steps: np.ndarray, hashes: np.ndarray) -> int:
-    """The hashes that `words` gives, for a text that is all ASCII, in under half the time.
+def _step(place: _Place, byte: np.uint8, steps: np.ndarray, states: np.ndarray) -> _Place:
+    """state = state * factor + term. A space has factor 1 and term 0, and a word's first character has factor 0."""
+    word, state, after_letter = place
+    column = after_letter + np.uint64(byte)
+    factor, term, starts_word = steps[0, column], steps[1, column], steps[2, column]
+    states[word + starts_word] = state = state * factor + term
+    return word + starts_word, state, steps[3, byte]
 
-    state = state * factor + term. A space has factor 1 and term 0, and a word's first character has factor 0.
+
+@inline
+def _finished(state: np.uint64) -> np.uint64:
+    return mix(_SEED, state << np.uint64(1)) & ~UNSPACED_BIT
+
+
+@inline
+def ascii_words(text: np.ndarray, steps: np.ndarray, hashes: np.ndarray, states: np.ndarray) -> int:
+    """The hashes that `words` gives, for a text that is all ASCII, in a quarter of the time.
+
+    Each step waits for the one before, so the text is cut at a space and its halves are taken side by side.
+    `states` is room to work in, as long as `hashes`.
     """
-    count = state = after_letter = np.uint64(0)
-    for at in range(len(text)):
-        byte = np.uint64(text[at])
-        column = after_letter + byte
-        factor, term, starts_word = steps[0, column], steps[1, column], steps[2, column]
-        state, count, after_letter = state * factor + term, count + starts_word, steps[3, byte]
-        hashes[count] = state
-    for word in range(np.int64(count)):
-        hashes[word] = mix(_SEED, hashes[word + 1] << np.uint64(1)) & ~UNSPACED_BIT
-    return np.int64(count)  # type: ignore[return-value]
+    half, zero = (len(text) + 1) // 2, np.uint64(0)
+    while half < len(text) and text[half] > 32:
+        half += 1
+    first, second = (zero, zero, zero), (np.uint64(half + 1), zero, zero)
+    for at in range(len(text) - half):
+        first = _step(first, text[at], steps, states)
+        second = _step(second, text[np.uint64(half + at)], steps, states)
+    for at in range(np.uint64(len(text) - half), np.uint64(half)):
+        first = _step(first, text[at], steps, states)
+    early, late = int(np.int64(first[0])), int(np.int64(second[0])) - half - 1
+    for word in range(early):
+        hashes[word] = _finished(states[word + 1])
+    for word in range(late):
+        hashes[np.uint64(early + word)] = _finished(states[np.uint64(half + 2 + word)])
+    return early + late
 
 
 @inline

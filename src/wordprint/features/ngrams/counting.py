@@ -136,7 +136,7 @@ def ngram_keys(
     for row in range(len(offsets) - 1):
         text, unspaced = data[offsets[row] : offsets[row + 1]], np.uint64(0)
         if unit < CHAR and not len(spans) and is_ascii(text):
-            items = ascii_words(text, steps, hashes)
+            items = ascii_words(text, steps, hashes, running)
         else:
             items = split(text, table, unit, lower, hashes, unit_spans)
             for item in range(items):
