@@ -41,7 +41,8 @@ def describe_machine() -> None:
         f"{processor}, {os.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}"
     )
     libraries = ", ".join(
-        f"{name} {version(name)}" for name in ("numba", "onnxruntime", "scikit-learn", "fasttext-community")
+        f"{name} {version(name)}"
+        for name in ("numba", "onnxruntime", "scikit-learn", "fasttext-community", "vowpalwabbit")
     )
     pages.fill(
         "README", "machine", ["Machine", "Software"], [[machine, f"Python {platform.python_version()}, {libraries}"]]

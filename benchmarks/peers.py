@@ -1,6 +1,7 @@
-"""scikit-learn and fastText, set up as a careful user would. docs/benchmarks/README.md states the settings."""
+"""The peers, set up as a careful user would. docs/benchmarks/README.md states the settings."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,11 @@ from benchmarks.sets import Rows
 
 THREADS = 2
 FASTTEXT_QUICK = {"wordNgrams": 2, "dim": 10, "lr": 0.5}
+# On held-out bloggers of blog_posts' training file, the first was the fastest tried and the second the most accurate.
+VOWPAL_WABBIT = {
+    "1 pass": "--ngram 2 --loss_function logistic --bit_precision 20",
+    "3 passes": "--ngram 2 --loss_function logistic --bit_precision 22 --passes 3 --cache --kill_cache --holdout_off",
+}
 
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|\S")
 
@@ -79,3 +85,19 @@ def fasttext(path: Path, settings: dict[str, Any]) -> Any:
 
 def fasttext_labels(answers: Any, names: list[str]) -> list[str]:
     return [names[int(labels[0].removeprefix("__label__"))] for labels in answers[0]]
+
+
+def vowpal_wabbit_file(fasttext_lines: Iterable[str], path: Path) -> None:
+    """Write fastText's lines of two labels, or of none, in Vowpal Wabbit's form, where `:` and `|` have meanings."""
+    with path.open("w", encoding="utf-8") as file:
+        for line in fasttext_lines:
+            label, text = line.split(" ", 1) if line.startswith("__label__") else ("", line)
+            sign = {"__label__0": "-1", "__label__1": "1", "": ""}[label]
+            file.write(f"{sign} | {text.strip().replace(':', 'COLON').replace('|', 'PIPE')}\n")
+
+
+def vowpal_wabbit(*arguments: object) -> None:
+    """Run through a file as its command does, with one thread that parses and one that learns."""
+    from vowpalwabbit import Workspace
+
+    Workspace(arg_list=["--quiet", *map(str, arguments)]).finish()

@@ -1,37 +1,73 @@
-"""`--recipe fast` beside fastText and scikit-learn, and start-up times: python -m benchmarks.speed DATA_DIR"""
+"""`--recipe fast` beside its peers, and start-up times: python -m benchmarks.speed DATA_DIR"""
 
 import os
 import statistics
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import wordprint
 from benchmarks import pages, peers
 from benchmarks.measure import WORDPRINT, process, timed
-from benchmarks.sets import percent, rows
+from benchmarks.sets import Rows, percent, rows
 
 RUNS = 5
 TICKETS = Path(__file__).parent.parent / "examples" / "tickets.csv"
 
 
-def race(folder: Path, scratch: Path) -> None:
-    train, test = rows(folder / "train.csv"), rows(folder / "test.csv")
-    names, lines = peers.fasttext_file(train, scratch / "train.txt"), [peers.fasttext_line(text) for text in test.texts]
+class Result(NamedTuple):
+    training_seconds: float
+    predicting_seconds: float
+    labels: list[str]
+
+
+def ours(path: Path, test: Rows, saved: Path) -> Result:
+    def train() -> wordprint.Model:
+        model = wordprint.train(path, recipe="fast", threads=peers.THREADS)
+        model.save(saved)
+        return model
+
     wordprint.train(TICKETS, recipe="fast")  # Imports and kernels.
+    fitting, model = timed(train, RUNS)
+    predicting, prediction = timed(lambda: model.predict(test.texts, threads=peers.THREADS), RUNS)
+    return Result(fitting, predicting, prediction.labels)
 
-    fitting, model = timed(lambda: wordprint.train(folder / "train.csv", recipe="fast", threads=peers.THREADS), RUNS)
-    labelling, prediction = timed(lambda: model.predict(test.texts, threads=peers.THREADS), RUNS)
-    results = {"wordprint": (fitting, labelling, prediction.labels)}
 
-    seconds, fasttext = timed(lambda: peers.fasttext(scratch / "train.txt", peers.FASTTEXT_QUICK), RUNS)
-    predicting, answers = timed(lambda: fasttext.predict(lines), RUNS)
-    results["fastText"] = seconds, predicting, peers.fasttext_labels(answers, names)
+def fasttext(path: Path, lines: list[str], names: list[str]) -> Result:
+    fitting, model = timed(lambda: peers.fasttext(path, peers.FASTTEXT_QUICK), RUNS)
+    predicting, answers = timed(lambda: model.predict(lines), RUNS)
+    return Result(fitting, predicting, peers.fasttext_labels(answers, names))
 
-    seconds, svm = timed(lambda: peers.scikit_learn(rows(folder / "train.csv"), characters=False), RUNS)
-    predicting, answers = timed(lambda: svm.predict(test.texts), RUNS)
-    results["scikit-learn"] = seconds, predicting, list(answers)
 
+def vowpal_wabbit(scratch: Path, settings: str, names: list[str]) -> Result:
+    train, test, model, scores = (scratch / name for name in ("train.vw", "test.vw", "model.vw", "scores.txt"))
+    fitting, _ = timed(partial(peers.vowpal_wabbit, "-d", train, "-f", model, *settings.split()), RUNS)
+    predicting, _ = timed(partial(peers.vowpal_wabbit, "-d", test, "-i", model, "--testonly", "-p", scores), RUNS)
+    return Result(fitting, predicting, [names[float(score) > 0] for score in scores.read_text().split()])
+
+
+def scikit_learn(path: Path, test: Rows) -> Result:
+    """It runs once, since it takes longer than all the runs of any other."""
+    fitting, model = timed(lambda: peers.scikit_learn(rows(path), characters=False))
+    predicting, answers = timed(lambda: model.predict(test.texts))
+    return Result(fitting, predicting, list(answers))
+
+
+def race(folder: Path, scratch: Path) -> None:
+    path, test, prepared = folder / "train.csv", rows(folder / "test.csv"), scratch / "train.txt"
+    names, lines = peers.fasttext_file(rows(path), prepared), [peers.fasttext_line(text) for text in test.texts]
+    with prepared.open(encoding="utf-8") as file:
+        peers.vowpal_wabbit_file(file, scratch / "train.vw")
+    peers.vowpal_wabbit_file(lines, scratch / "test.vw")
+
+    results = {"wordprint": ours(path, test, scratch / "model"), "fastText": fasttext(prepared, lines, names)}
+    for name, settings in peers.VOWPAL_WABBIT.items():
+        results[f"Vowpal Wabbit, {name}"] = vowpal_wabbit(scratch, settings, names)
+    results["scikit-learn"] = scikit_learn(path, test)
+
+    fitting, labelling, _ = results["wordprint"]
     table = [
         [
             name,
@@ -43,12 +79,8 @@ def race(folder: Path, scratch: Path) -> None:
         ]
         for name, (fit, use, labels) in results.items()
     ]
-    pages.fill(
-        "speed",
-        "fast",
-        ["", "Accuracy", "Training, s", "Against wordprint", "Predicting, s", "Against wordprint"],
-        table,
-    )
+    header = ["", "Accuracy", "Training, s", "Against wordprint", "Predicting, s", "Against wordprint"]
+    pages.fill("speed", "fast", header, table)
 
 
 def processes(folder: Path, scratch: Path) -> None:

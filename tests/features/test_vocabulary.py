@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from wordprint.features.matrix import side_by_side, sparse, take_rows
-from wordprint.features.ngrams.vocabulary import Counter, Ngrams
+from wordprint.features.ngrams.vocabulary import Counter, Ngrams, Vocabulary
 from wordprint.features.ngrams.weighting import Weighting, inverse_frequency
+from wordprint.text.ngram_items import ITEM_KINDS
 
 quick = settings(derandomize=True, max_examples=40, deadline=None)
 TEXTS = st.lists(st.text("abAÉéЖж1 \n\u00a0.,'😀", max_size=30), min_size=1, max_size=8)
@@ -65,6 +66,20 @@ def test_character_counts_match_plain_python(texts, lower):
 )
 def test_words_are_right_in_every_script(text, words):
     assert list(counted([text], Ngrams("word", (1, 1)))[0]) == words
+
+
+@quick
+@given(st.lists(st.text("aBz09 \t\0\x7f.'_", max_size=40), max_size=8), st.sampled_from(ITEM_KINDS), st.booleans())
+def test_the_short_cut_for_ascii_gives_the_same_keys(texts, unit, lower):
+    """Asking for spans takes the path of every other script."""
+    ngrams, array = Ngrams(unit, (1, 3), lower), pa.array([*texts, "".join(map(chr, range(128)))], pa.large_string())
+    quickly, plainly = ngrams.find(array), ngrams.find(array, spans=True)
+    assert (quickly.keys.tolist(), quickly.starts.tolist()) == (plainly.keys.tolist(), plainly.starts.tolist())
+
+
+def test_keys_that_crowd_the_end_of_a_table_are_found_as_in_a_dict():
+    keys = np.random.default_rng(0).integers(2**63, size=200, dtype=np.uint64) | np.uint64(0xFFFF)
+    assert Vocabulary(Ngrams(), keys[:100]).columns(keys).tolist() == [*range(100), *[-1] * 100]
 
 
 def test_scripts_without_spaces_get_one_more_order():

@@ -1,5 +1,6 @@
 import mmap
 import os
+from threading import get_ident
 
 import numpy as np
 import pytest
@@ -48,6 +49,21 @@ def test_a_column_past_the_budget_is_on_disk_under_no_name(tmp_path, monkeypatch
     assert isinstance(whole.base.obj, mmap.mmap)
     assert (whole == np.arange(3_000_000)).all()
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("expected", [0, 600_000, 1_000_000, 1_300_000])
+def test_a_column_is_whole_whatever_length_was_expected(expected):
+    column = spill.Column(np.int64, expected)
+    for piece in np.split(np.arange(1_000_000), 4):
+        column.append(piece)
+    np.testing.assert_array_equal(column.finish(), np.arange(1_000_000))
+
+
+def test_a_stream_that_is_one_ahead_works_on_one_item_at_a_time():
+    seen = []
+    with threads.limit(4):
+        idents = set(threads.stream(lambda item: seen.append(item) or get_ident(), range(200), ahead=1))
+    assert (seen, len(idents)) == (list(range(200)), 1)
 
 
 def test_a_spilled_model_is_the_same_model(tmp_path):

@@ -79,3 +79,8 @@ sys.exit(run(["export", "-", "--recipe", "stems-mlp", "-o", sys.argv[1]]))
     )
     assert done.returncode == 2
     assert 'pip install ".[english]"' in done.stderr
+
+
+def test_an_accent_is_composed_wherever_it_falls_in_a_long_ascii_text():
+    for before in range(600):
+        assert cleaned("x" * before + "e\u0301" + "x" * 300) == "x" * before + "é" + "x" * 300

@@ -147,4 +147,4 @@ def clean_all(texts: pa.ChunkedArray, steps: tuple[str, ...]) -> pa.ChunkedArray
     """The texts that features are fitted to."""
     check_for_training(steps)
     cleaned = threads.stream(lambda chunk: clean(chunk, steps), buffers.chunks(texts))
-    return buffers.stored(cleaned, sum(map(buffers.size, texts.chunks)))
+    return buffers.stored(cleaned, sum(map(buffers.size, texts.chunks)) if steps else 0)  # With no step, no copy.
