@@ -62,7 +62,11 @@ class Sparse:
         A large matrix is visited a few stretches at a time, drawn from all over it, so that it is read in order from
         disk and yet a file sorted by label gives mixed blocks.
         """
-        runs = list(self.runs(rows)) if len(self.indices) > _SHUFFLED_WHOLE else [rows]
+        if len(self.indices) <= _SHUFFLED_WHOLE:
+            yield random.permutation(rows)
+            spill.release()
+            return
+        runs = list(self.runs(rows))
         blocks = -(-len(runs) // _RUNS_AT_ONCE)
         strides = [random.permutation(blocks) for _ in range(_RUNS_AT_ONCE)]
         for block in range(blocks):

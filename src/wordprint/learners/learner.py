@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 import numpy as np
 import pyarrow as pa
 
-from wordprint.corpus.targets import Examples
+from wordprint.corpus.targets import Examples, Targets
 from wordprint.features.block import Extractor
 from wordprint.features.matrix import Matrix
 from wordprint.learners.imbalance import Oversample, weigh_labels
@@ -52,6 +52,10 @@ class Learner(ABC):  # noqa: B024 - Each subclass below has a `fit` of its own s
 @dataclass(frozen=True, kw_only=True)
 class FeatureLearner(Learner):
     """A learner on a matrix of the recipe's features."""
+
+    def is_sparse(self, targets: Targets) -> bool:
+        """Whether it keeps only the weights that matter for these labels, and not one for each feature and label."""
+        return False
 
     @abstractmethod
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Scorer]:

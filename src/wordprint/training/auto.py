@@ -6,6 +6,7 @@ import numpy as np
 
 from wordprint.features.encoders.block import EncoderBlock
 from wordprint.features.ngrams import NgramBlock
+from wordprint.learners.learner import FeatureLearner
 from wordprint.learners.linear.svm import Svm
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.runtime import spill
@@ -63,7 +64,8 @@ def _fitting(task: Task) -> tuple[Recipe, list[str]]:
         recipe = _with_common(recipe)
     blocks = {name: block for name, block in recipe.features.items() if isinstance(block, NgramBlock)}
     most = max(min(_MOST_WEIGHTS, spill.budget() // _BYTES_A_WEIGHT) // labels // min(len(blocks), 2), 1000)
-    if most < min(entries / 20, max(block.max_features for block in blocks.values())):
+    dense = not all(isinstance(it, FeatureLearner) and it.is_sparse(task.targets) for it in recipe.learners.values())
+    if dense and most < min(entries / 20, max(block.max_features for block in blocks.values())):
         choices.append(f"To fit {labels:,} labels in memory, a block keeps its {most:,} commonest n-grams.")
         recipe = replace(
             recipe, features={name: replace(it, max_features=min(most, it.max_features)) for name, it in blocks.items()}

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wordprint.corpus.folds import Split
-from wordprint.features.store import RowFeatures, View
-from wordprint.learners.linear.scorer import Linear
+from wordprint.features.store import View
 from wordprint.metrics import intervals
 from wordprint.metrics.outcomes import Outcomes
 from wordprint.model.ensemble import Ensemble, FittedBlock, FittedExtractor, Member
@@ -17,59 +16,24 @@ from wordprint.model.pooling import DocumentPooling
 from wordprint.runtime import threads
 from wordprint.runtime.limits import serial_blas
 from wordprint.text.buffers import to_numpy
-from wordprint.training.calibration.blend import Calibration
 from wordprint.training.calibration.closeness import fit_closeness
 from wordprint.training.calibration.pooling import fit_pooling
 from wordprint.training.estimate import precision_curve, summary_of
 from wordprint.training.languages import fit_transfer
 from wordprint.training.members import FeatureMember, FittedMember
 from wordprint.training.out_of_fold import OutOfFoldScores
+from wordprint.training.size.merging import Part, as_saved, merged
+from wordprint.training.size.quantising import quantised_if_free
 from wordprint.training.splits import random_split
 from wordprint.training.strongest import strongest
 from wordprint.training.validation import Validation, assess_rows, extractions, outcomes_of
 
-_LARGEST_HALF = 60_000  # Half precision overflows at 65,504.
 _HELD_OUT_ROWS_KEPT = 10_000
 _MOSTLY_ALONE = 0.7  # If this share of rows has no duplicate and no group, those rows can stand for all of them.
 
 
-@dataclass(frozen=True, eq=False)
-class _Weighted:
-    learners: tuple[str, ...]
-    member: FittedMember
-    weight: float
-
-
-def _added(parts: list[_Weighted]) -> _Weighted:
-    """Linear members on the same features as one, in half precision: a smaller file, and one product to predict."""
-    total: list[np.ndarray] = []
-    for part in parts:
-        scorer, factor = part.member.scorer, np.float32(part.weight * part.member.calibration.scale)
-        assert isinstance(scorer, Linear)
-        terms = [factor * scorer.weights, factor * scorer.bias]
-        total = [np.add(old, new, out=old) for old, new in zip(total, terms, strict=True)] if total else terms
-    weights, bias = total
-    if max(weights.max(initial=0), -weights.min(initial=0)) < _LARGEST_HALF:
-        weights = weights.astype(np.float16)
-    offsets = np.sum([np.float32(part.weight) * part.member.calibration.offsets for part in parts], axis=0)
-    member = FittedMember(parts[0].member.features, Linear(weights, bias), Calibration(1.0, offsets))
-    return _Weighted(tuple(part.learners[0] for part in parts), member, 1.0)
-
-
-def _merged(validation: Validation, fitted: list[FittedMember]) -> list[_Weighted]:
-    shared: dict[tuple[RowFeatures, int], list[_Weighted]] = {}
-    rest = []
-    for name, member, weight in zip(validation.used, fitted, validation.used_blend.weights.tolist(), strict=True):
-        part = _Weighted((name,), member, weight)
-        if isinstance(member.scorer, Linear) and not validation.blend.vote:
-            shared.setdefault((member.features, len(member.scorer.bias)), []).append(part)
-        else:
-            rest.append(part)
-    return [*map(_added, shared.values()), *rest]
-
-
-def _ensemble(validation: Validation, parts: list[_Weighted]) -> Ensemble:
-    shared = extractions(validation.watching)
+def _ensemble(validation: Validation, parts: list[Part]) -> Ensemble:
+    parts, shared = as_saved(validation.task, parts, validation.noise), extractions(validation.watching)
     scales = fit_closeness([each.features for each in shared], validation.task.duplicates.sets)
     scale_of = {id(each.extractor): scale for each, scale in zip(shared, scales, strict=True)}
     inputs = {id(pair[1]): pair for part in parts for pair in part.member.features.inputs}
@@ -79,7 +43,7 @@ def _ensemble(validation: Validation, parts: list[_Weighted]) -> Ensemble:
         inputs |= {id(pair[1]): pair for pair in found}
     extractors = tuple(FittedExtractor(*pair, scale_of.get(key, ClosenessScale())) for key, pair in inputs.items())
 
-    def member(part: _Weighted) -> Member:
+    def member(part: Part) -> Member:
         features, calibration = part.member.features, part.member.calibration
         names = validation.recipe.block_names(part.learners[0]) if isinstance(features, View) else part.learners[:1]
         places = [list(inputs).index(id(extractor)) for _, extractor in features.inputs]
@@ -87,6 +51,8 @@ def _ensemble(validation: Validation, parts: list[_Weighted]) -> Ensemble:
         return Member(part.learners, blocks, part.member.scorer, calibration.scale, calibration.offsets)
 
     blend = replace(validation.blend, weights=np.array([part.weight for part in parts], np.float32))
+    if again := validation.recalibration:
+        blend = replace(blend, weights=np.float32(again.scale) * blend.weights, bias=again(blend.bias))
     members = tuple(map(member, parts))
     return Ensemble(extractors, members, blend, fit_transfer(validation.task, validation.recipe, members))
 
@@ -137,9 +103,20 @@ def _with_held_out(model: Model, validation: Validation, familiar: np.ndarray) -
     return replace(model, held_out=rows, held_out_documents=whole)
 
 
-def _fit_all(validation: Validation, split: Split | None) -> tuple[list[_Weighted], float | None]:
-    """The members fitted on every row, and their score on a further split. The two jobs share the threads."""
-    task = validation.task
+@dataclass(frozen=True, eq=False)
+class FinalFit:
+    """The members fitted on every row, before their weights are made small."""
+
+    parts: list[Part]
+    random_score: float | None
+    strongest: dict[str, tuple[str, ...]]
+
+
+def fit_all(validation: Validation, contrast: bool = True) -> FinalFit:
+    """With `contrast`, further fits on the same threads tell what a random split would claim."""
+    task, score = validation.task, None
+    contrast = contrast and validation.plan.kind in ("grouped", "time") and not validation.costly
+    split = random_split(task) if contrast else None
 
     def work(job: tuple[OutOfFoldScores, Split | None]) -> FittedMember | np.ndarray:
         member, split = job
@@ -148,26 +125,24 @@ def _fit_all(validation: Validation, split: Split | None) -> tuple[list[_Weighte
     jobs = [(member, each) for member in validation.used.values() for each in ([None, split] if split else [None])]
     with serial_blas():  # A costly member gets all the threads, so the others do not run beside it.
         done = list(map(work, jobs)) if validation.costly else threads.run(work, jobs, "Training on every row")
-    parts = _merged(validation, [each for each in done if isinstance(each, FittedMember)])
-    if not split:
-        return parts, None
-    probabilities = validation.blended([each for each in done if isinstance(each, np.ndarray)], split.held)
-    return parts, outcomes_of(task.targets.take(split.held), probabilities, validation.decision).micro_f1
+    parts = merged(validation, [each for each in done if isinstance(each, FittedMember)])
+    if split:
+        probabilities = validation.blended([each for each in done if isinstance(each, np.ndarray)], split.held)
+        score = outcomes_of(task.targets.take(split.held), probabilities, validation.decision).micro_f1
+    del done
+    return FinalFit(parts, score, strongest(task, [part.member for part in parts]))
 
 
-def finish(validation: Validation, contrast: bool = True) -> Model:
-    """The model of a validated recipe. With `contrast`, its summary also tells what a random split would claim."""
+def assemble(validation: Validation, fit: FinalFit) -> Model:
     task, plan = validation.task, validation.plan
-    contrast = contrast and plan.kind in ("grouped", "time") and not validation.costly
-    parts, random_score = _fit_all(validation, random_split(task) if contrast else None)
     familiar = assess_rows(task, validation.watching)[0][plan.judged]
     model = Model(
         labels=task.targets.labels,
         recipe=validation.recipe,
         seed=task.seed,
         origin=replace(task.corpus.origin, name="data", notes=()),
-        summary=summary_of(validation, familiar, random_score, strongest(task, [part.member for part in parts])),
-        ensemble=_ensemble(validation, parts),
+        summary=summary_of(validation, familiar, fit.random_score, fit.strongest),
+        ensemble=_ensemble(validation, fit.parts),
         decision=validation.decision,
         pooling=_pooling(validation),
         curve=precision_curve(validation),
@@ -177,7 +152,13 @@ def finish(validation: Validation, contrast: bool = True) -> Model:
     return _with_held_out(model, validation, familiar)
 
 
+def finish(validation: Validation, contrast: bool = True) -> Model:
+    """The model of a validated recipe."""
+    fit = fit_all(validation, contrast)
+    return assemble(quantised_if_free(validation, fit.parts), fit)
+
+
 def fold_model(model: Model, validation: Validation, split: Split) -> Model:
     """The final model, fitted again on one split's training rows, so that it can explain a held-out answer."""
-    parts = _merged(validation, validation.refit(split.train))
+    parts = merged(validation, validation.refit(split.train))
     return replace(model, ensemble=_ensemble(validation, parts), pooling=None)

@@ -61,6 +61,11 @@ class FeatureMember(MemberSpec):
     learner: FeatureLearner
     blocks: tuple[Block, ...]
 
+    @property
+    def unweighted(self) -> bool:
+        """Whether none of its settings depends on which labels there are."""
+        return not (self.learner.class_weights or self.learner.oversample or any(it.per_fold for it in self.blocks))
+
     def prepare(self, task: Task) -> list[Extraction]:
         task.check_labelled()
         task.store.prepare(self.blocks, task.examples())
@@ -69,7 +74,7 @@ class FeatureMember(MemberSpec):
     def fit(self, task: Task, rows: np.ndarray | None, choices: Sequence[int]) -> tuple[RowFeatures, Iterator[Scorer]]:
         view = task.store.view(self.blocks, task.examples(rows))
         features, labels = view.matrix.shape[1], len(task.targets.labels)
-        if features * labels > MAX_WEIGHTS:
+        if features * labels > MAX_WEIGHTS and not self.learner.is_sparse(task.targets):
             raise SettingError(
                 f"{features:,} features by {labels:,} labels is over the limit of {MAX_WEIGHTS:,} weights. "
                 f"Lower max_features in the recipe, or use {option('recipe', 'auto')}."

@@ -1,19 +1,20 @@
 """Each member's scores on the rows that it did not learn from. They choose its regularisation and calibrate it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from wordprint.corpus.folds import Split
+from wordprint.corpus.targets import Targets
 from wordprint.features.block import Extraction
 from wordprint.features.store import RowFeatures
 from wordprint.learners.learner import Scorer
 from wordprint.learners.linear.scorer import Linear
 from wordprint.runtime import spill, threads
 from wordprint.training.calibration.blend import Calibration, calibrate
-from wordprint.training.members import FittedMember, MemberSpec
+from wordprint.training.members import FeatureMember, FittedMember, MemberSpec
 from wordprint.training.splits import SplitPlan
 from wordprint.training.task import Task
 
@@ -22,6 +23,7 @@ BYTES_A_SCORE = 60
 # All choices of regularisation are tried on splits until these hold out this many rows, or until the bytes of text
 # times the labels times the splits reach this much work. The remaining splits get only the best choice.
 _TUNING_ROWS, _TUNING_WORK = 1900, 300_000_000
+_TUNING_LABELS = 128  # Of more than twice this many labels, only this many are tuned on. A judgement, not tuned.
 _KEPT_BYTES = 40_000_000  # A member's linear fits on the last split are kept if together they take no more memory.
 
 
@@ -59,6 +61,15 @@ class _SplitScores(NamedTuple):
     kept: tuple[RowFeatures, list[Scorer]] | None
 
 
+def _worth_keeping(scorer: Scorer, choices: int) -> bool:
+    """The fit on every row can start from it, and quantising is judged on it. Sparse weights are slow to fit again."""
+    if not isinstance(scorer, Linear):
+        return False
+    if not isinstance(scorer.weights, np.ndarray):
+        return choices == 1
+    return choices * (scorer.weights.nbytes + (0 if scorer.duals is None else scorer.duals.nbytes)) <= _KEPT_BYTES
+
+
 def _score_split(task: Task, plan: SplitPlan, spec: MemberSpec, number: int, choices: Sequence[int]) -> _SplitScores:
     split, unseen = plan.splits[number], plan.unseen[number]
     rows = np.sort(np.append(split.held, unseen))
@@ -67,8 +78,7 @@ def _score_split(task: Task, plan: SplitPlan, spec: MemberSpec, number: int, cho
 
     def keeping() -> Iterator[Scorer]:
         for scorer in scorers:
-            small = isinstance(scorer, Linear) and scorer.nbytes * len(choices) <= _KEPT_BYTES
-            if spec.learner.costly or (small and split is plan.splits[-1]):
+            if spec.learner.costly or (split is plan.splits[-1] and _worth_keeping(scorer, len(choices))):
                 fits.append(scorer)
             yield scorer
 
@@ -99,6 +109,27 @@ def _choose(task: Task, splits: Sequence[Split], scores: Sequence[list[np.ndarra
     ]
 
 
+def _choices_on_some_labels(task: Task, plan: SplitPlan, specs: Sequence[MemberSpec]) -> dict[MemberSpec, int]:
+    """Among very many labels, the linear members' best choices for a random few, which cost far less to find."""
+    kind, labels = task.targets.kind, len(task.targets.labels)
+    linear = [each for each in specs if isinstance(each, FeatureMember) and each.learner.is_sparse(task.targets)]
+    linear = [each for each in linear if each.unweighted and len(each.learner.choices) > 1]
+    if labels <= 2 * _TUNING_LABELS or not linear:
+        return {}
+    # The last new label stands for all the others. Rows that have no label but it are left out.
+    numbers = np.minimum(np.random.default_rng(task.seed).permutation(labels), _TUNING_LABELS - 1).astype(np.int32)
+    starts, given = task.targets.lists()
+    targets = Targets(tuple(map(str, range(_TUNING_LABELS))), kind.from_lists(starts, numbers[given], _TUNING_LABELS))
+    wanted = task.targets.row_sums(numbers < _TUNING_LABELS - 1) > 0
+    splits = [Split(each.train[wanted[each.train]], each.held[wanted[each.held]]) for each in plan.splits]
+    splits = [each for each in splits if len(each.train) and len(each.held)]
+    rows = np.concatenate([plan.rows[:0], *(each.held for each in splits)])
+    if len(rows) < _TUNING_LABELS:
+        return {}
+    fewer = replace(plan, splits=tuple(splits), rows=rows, unseen=(rows[:0],) * len(splits))
+    return {each.spec: each.choice for each in cross_validate(replace(task, targets=targets), fewer, linear)}
+
+
 def cross_validate(
     task: Task, plan: SplitPlan, specs: Sequence[MemberSpec], choices: Sequence[int] | None = None
 ) -> list[OutOfFoldScores]:
@@ -110,7 +141,8 @@ def cross_validate(
             OutOfFoldScores(spec, extractions, len(spec.learner.choices) // 2, identity, none, none)
             for spec, extractions in zip(specs, shared, strict=True)
         ]
-    tried = [[each] for each in choices] if choices else [list(range(len(spec.learner.choices))) for spec in specs]
+    known = dict(zip(specs, choices, strict=True)) if choices else _choices_on_some_labels(task, plan, specs)
+    tried = [[known[spec]] if spec in known else list(range(len(spec.learner.choices))) for spec in specs]
     tuned = int(np.searchsorted(np.cumsum([len(split.held) for split in plan.splits]), _TUNING_ROWS)) + 1
     tuned = min(tuned, max(_TUNING_WORK // (int(task.sizes.sum()) * labels), 1))
     numbers = range(len(plan.splits))

@@ -15,7 +15,7 @@ from wordprint.features.ngrams import NgramBlock
 from wordprint.features.ngrams.selection import Columns
 from wordprint.features.store import View
 from wordprint.features.totals import label_totals, overall_totals
-from wordprint.learners.linear.scorer import Linear, both_sides
+from wordprint.learners.linear.scorer import Linear
 from wordprint.training.members import FittedMember
 from wordprint.training.task import Task, renumbered
 
@@ -70,7 +70,7 @@ def _in_block(task: Task, view: View, scorer: Linear, rows: np.ndarray) -> list[
     columns = columns[extraction.rows_with[sources[columns]] >= FEWEST_SOURCES][:_CONSIDERED]
     if not len(columns):
         return []
-    weights = both_sides(scorer.weights[columns].astype(np.float32))
+    weights = scorer.weights_of(columns)
     if task.targets.kind.exclusive:
         weights -= weights.mean(axis=1, keepdims=True)
     strength = _contrasts(task, rows, Columns(columns, view.matrix.shape[1]).apply(sparse(view.take(rows))))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,13 +17,56 @@ from wordprint.model.ensemble import Blend
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import spill, threads
 from wordprint.runtime.limits import serial_blas
-from wordprint.training.calibration.blend import fit_blend, shrink_toward_members
+from wordprint.training.calibration.blend import Calibration, fit_blend, shrink_toward_members
 from wordprint.training.calibration.closeness import fit_closeness
 from wordprint.training.calibration.decision import fit_decision, label_weights
 from wordprint.training.members import FeatureMember, FittedMember, member_specs
 from wordprint.training.out_of_fold import BYTES_A_SCORE, OutOfFoldScores, cross_validate
 from wordprint.training.splits import SplitPlan, plan_splits
 from wordprint.training.task import Task
+
+
+@dataclass(frozen=True, eq=False)
+class _Judge:
+    """What turns the held-out rows' logits into answers, and those into results."""
+
+    task: Task
+    plan: SplitPlan
+    trust: np.ndarray
+    rules: tuple[Decision, ...]
+    """For each part of the plan, the thresholds that were fitted without it."""
+    decision: Decision
+    guesses: np.ndarray
+    """The logits of the rows with unseen labels."""
+
+    def _answers(self, logits: np.ndarray, rate: float) -> tuple[np.ndarray, Outcomes, Outcomes]:
+        task, plan, truth = self.task, self.plan, self.task.targets.take(self.plan.rows)
+        probabilities, chosen, confidence = np.zeros(logits.shape), np.zeros_like(truth.values), np.zeros(len(truth))
+        for part, rule in zip(np.unique(plan.parts), self.rules, strict=True):
+            rows = plan.parts == part
+            probabilities[rows] = found = _probabilities(task, logits[rows], rate * self.trust[plan.rows[rows]])
+            chosen[rows], confidence[rows] = rule.choose(found)
+        outcomes = Outcomes(truth, Targets(truth.labels, chosen), confidence, truth.losses(probabilities))
+        if not len(unseen := plan.judged[len(truth) :]):
+            return probabilities, outcomes, outcomes
+        mistakes = _mistakes(task, unseen, self.guesses, rate * self.trust[unseen], self.decision)
+        return probabilities, outcomes, joined([outcomes, mistakes])
+
+    def results(self, logits: np.ndarray) -> dict[str, Any]:
+        """The fields of `Validation` that follow from the logits."""
+        (found, outcomes, judged), rate = self._answers(logits, 1.0), 1.0
+        if len(self.guesses):
+            # The blend is calibrated on rows of seen labels, so it is too sure on the whole. Confidence is scaled down
+            # to the number of right answers, but by no more than the rows with unseen labels account for.
+            rate = min(float(max(judged.right.sum(), outcomes.confidence.sum()) / judged.confidence.sum()), 1.0)
+            judged = self._answers(logits, rate)[2]
+        return {
+            "logits": logits,
+            "probabilities": found,
+            "outcomes": outcomes,
+            "judged": judged,
+            "seen_label_rate": rate,
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +82,7 @@ class Validation:
     decision: Decision
     trust: np.ndarray
     """For every row of the task, the trust that its text would get if it were new."""
+    judge: _Judge
     logits: np.ndarray
     probabilities: np.ndarray
     outcomes: Outcomes
@@ -45,6 +90,13 @@ class Validation:
     """What to report: `outcomes` and the mistakes on unseen labels. Its rows follow `plan.judged`."""
     seen_label_rate: float
     """The share of new texts whose label occurs in training. Of the results here, only `judged` allows for it."""
+    noise: float | None = None
+    """How coarsely the model's linear weights are quantised, if they are. See `size/merging.py`."""
+    recalibration: Calibration | None = None
+    """What is applied after the blend, to make up for coarse weights. The results here allow for both."""
+
+    def with_logits(self, logits: np.ndarray) -> "Validation":
+        return replace(self, **self.judge.results(logits))
 
     @property
     def used(self) -> dict[str, OutOfFoldScores]:
@@ -154,28 +206,9 @@ def combine(task: Task, recipe: Recipe, plan: SplitPlan, members: dict[str, OutO
     parts = np.unique(plan.parts).tolist()
     with serial_blas(), spill.threads_that_fit(BYTES_A_SCORE * len(truth) * len(counts)):
         (blend, decision, _), *others = threads.run(fit_without, [-1, *parts], "Blending")
-    logits, unseen = np.zeros((len(truth), len(counts)), np.float32), plan.judged[len(truth) :]
+    logits = np.zeros((len(truth), len(counts)), np.float32)
     for part, (_, _, found) in zip(parts, others, strict=True):
         logits[plan.parts == part] = found
-
-    def answers(rate: float) -> tuple[np.ndarray, Outcomes, Outcomes]:
-        probabilities, chosen, confidence = np.zeros(logits.shape), np.zeros_like(truth.values), np.zeros(len(truth))
-        for part, (_, rule, found) in zip(parts, others, strict=True):
-            rows = plan.parts == part
-            probabilities[rows] = _probabilities(task, found, rate * trust[plan.rows[rows]])
-            chosen[rows], confidence[rows] = rule.choose(probabilities[rows])
-        outcomes = Outcomes(truth, Targets(truth.labels, chosen), confidence, truth.losses(probabilities))
-        if not len(unseen):
-            return probabilities, outcomes, outcomes
-        guesses = blend.logits([member.unseen_logits for member in members.values()])
-        mistakes = _mistakes(task, unseen, guesses, rate * trust[unseen], decision)
-        return probabilities, outcomes, joined([outcomes, mistakes])
-
-    (probabilities, outcomes, judged), rate = answers(1.0), 1.0
-    if len(unseen):
-        # The blend is calibrated on rows of seen labels, so it is too sure on the whole. Confidence is scaled down to
-        # the number of right answers, but by no more than the rows with unseen labels account for.
-        rate = min(float(max(judged.right.sum(), outcomes.confidence.sum()) / judged.confidence.sum()), 1.0)
-        judged = answers(rate)[2]
-    results = logits, probabilities, outcomes, judged, rate
-    return Validation(task, recipe, plan, members, blend, decision, trust, *results)
+    guesses = blend.logits([member.unseen_logits for member in members.values()])
+    judge = _Judge(task, plan, trust, tuple(rule for _, rule, _ in others), decision, guesses)
+    return Validation(task, recipe, plan, members, blend, decision, trust, judge, **judge.results(logits))

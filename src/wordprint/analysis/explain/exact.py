@@ -42,7 +42,7 @@ def _terms(member: Member, counts: dict[int, Sparse], direction: np.ndarray) -> 
         if (sources < 0).any():
             return None
         columns, places = np.unique(values.indices, return_inverse=True)
-        pull = (both_sides(member.scorer.weights[columns + shift].astype(float)) * direction).sum(axis=1)
+        pull = (member.scorer.weights_of(columns + shift).astype(float) * direction).sum(axis=1)
         terms = member.scale * values.values.astype(float) * pull[places]
         found.append(
             (block.extractor_index, Sparse(values.indptr, sources, terms, counts[block.extractor_index].width))

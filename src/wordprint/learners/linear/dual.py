@@ -9,7 +9,7 @@ import numpy as np
 
 from wordprint.corpus.targets import Examples
 from wordprint.features.matrix import Sparse
-from wordprint.learners.linear.lanes import gather, panel, scatter
+from wordprint.learners.linear.lanes import AHEAD, gather, panel, scatter
 from wordprint.runtime import threads
 from wordprint.runtime.kernels import kernel, prefetch
 
@@ -54,17 +54,20 @@ def _sweep(
     indptr, indices, values = x
     positive, row_weights, lengths, half_inverse_costs, constants, stretch = problem
     alphas, weights, bias = state
-    scores, step = work[0], work[1]
+    scores, step, last = work[0], work[1], len(order) - 1
     for place in range(len(order)):
-        row, coming = order[place], order[min(place + 1, len(order) - 1)]
-        prefetch(indptr, order[min(place + 2, len(order) - 1)])
-        prefetch(alphas, coming * len(lanes))
-        prefetch(lengths, coming * len(lanes))
-        for line in range(0, 64, 16):
-            prefetch(indices, indptr[coming] + line)
-            prefetch(values, indptr[coming] + line)
+        # Memory is slow to answer, so each of the next three rows is a step further on its way to the cache.
+        row, coming, later = order[place], order[min(place + 1, last)], order[min(place + 2, last)]
+        prefetch(indptr, order[min(place + 3, last)])
+        prefetch(alphas, later * len(lanes))
+        prefetch(lengths, later * len(lanes))
+        for entry in range(indptr[later], min(indptr[later + 1], indptr[later] + 4 * AHEAD), 16):
+            prefetch(indices, entry)
+            prefetch(values, entry)
         start, stop = indptr[row], indptr[row + 1]
         gather(lanes, start, stop, indices, values, weights, scores)
+        for entry in range(indptr[coming], min(indptr[coming + 1], indptr[coming] + AHEAD)):
+            prefetch(weights, indices[np.uint64(entry)] * len(lanes))
         moved = False
         for lane in range(len(lanes)):
             y = np.float32(1) if positive[row, lane] else np.float32(-1)

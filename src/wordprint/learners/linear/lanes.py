@@ -15,7 +15,8 @@ from numba.extending import intrinsic
 from wordprint.runtime.kernels import emit_prefetch
 
 WIDTHS = (1, 4, 16)
-_AHEAD = 24
+AHEAD = 128
+"""Weights are fetched this many entries before they are needed. On blog_posts, 24 took up to half as long again."""
 
 
 def panel(features: int, width: int) -> np.ndarray:
@@ -67,7 +68,7 @@ def gather(
         indices, values, weights, out = code.arrays
         total = cgutils.alloca_once_value(builder, code.vector(None))
         with code.entries() as (j, _):
-            ahead = builder.add(j, j.type(_AHEAD))
+            ahead = builder.add(j, j.type(AHEAD))
             coming = code.element(indices, builder.select(builder.icmp_signed("<", ahead, code.stop), ahead, j))
             emit_prefetch(builder, code.lanes(weights, coming))
             code.add_product(total, code.element(values, j), code.load(code.lanes(weights, code.element(indices, j))))

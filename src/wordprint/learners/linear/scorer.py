@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from wordprint.features.matrix import Matrix, by_blocks, sparse
+from wordprint.features.matrix import Matrix, Sparse, by_blocks, sparse
 from wordprint.learners.learner import Scorer
+from wordprint.learners.linear.quantised import Quantised
+from wordprint.learners.linear.sparse_weights import MOST_DENSE_LABELS, SparseWeights, dense
 from wordprint.runtime.kernels import kernel
 from wordprint.runtime.plain import DETAIL
 
@@ -30,14 +32,17 @@ def _multiply(
                     out[row, label] += value * weights[feature, label]
 
 
-def multiply(x: Matrix, weights: np.ndarray) -> np.ndarray:
+def multiply(x: Matrix, weights: np.ndarray | SparseWeights) -> np.ndarray:
     """x @ weights, summed in an order that, unlike BLAS's, is the same for a row alone and in a batch."""
-    if x.shape[1] != len(weights):
-        raise ValueError(f"{len(weights)} weights for {x.shape[1]} columns")
+    if x.shape[1] != weights.shape[0]:
+        raise ValueError(f"{weights.shape[0]} weights for {x.shape[1]} columns")
 
     def product(block: Matrix) -> np.ndarray:
         out = np.zeros((len(block), weights.shape[1]), np.float32)
-        _multiply(*sparse(block).arrays, weights, out)
+        if isinstance(weights, SparseWeights):
+            weights.add_product(sparse(block), out)
+        else:
+            _multiply(*sparse(block).arrays, weights, out)
         return out
 
     if isinstance(x, np.ndarray):
@@ -47,30 +52,41 @@ def multiply(x: Matrix, weights: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Linear(Scorer):
-    weights: np.ndarray
+    weights: np.ndarray | Sparse | Quantised
     """Features by labels. Two labels that exclude each other have one column, for the second against the first."""
     bias: np.ndarray
     duals: np.ndarray | None = field(default=None, metadata=DETAIL)
     """What a solver needs to go on from here, if it can: its dual variables, as rows by labels."""
 
     def __post_init__(self) -> None:
-        if self.weights.ndim != 2 or self.bias.shape != self.weights.shape[1:]:
+        if len(self.weights.shape) != 2 or self.bias.shape != self.weights.shape[1:]:
             raise ValueError("weights and bias do not match")
 
     @cached_property
-    def _weights(self) -> np.ndarray:
-        return np.ascontiguousarray(self.weights, np.float32)
+    def table(self) -> Matrix:
+        """The weights as numbers to compute with."""
+        if not isinstance(self.weights, Quantised):
+            return self.weights
+        return self.weights.unpacked() if len(self.bias) > MOST_DENSE_LABELS else dense(self.weights.unpacked())
 
-    @property
-    def nbytes(self) -> int:
-        return self.weights.nbytes + (0 if self.duals is None else self.duals.nbytes)
+    @cached_property
+    def _ready(self) -> np.ndarray | SparseWeights:
+        table = self.table
+        return SparseWeights.of(table) if isinstance(table, Sparse) else np.ascontiguousarray(table, np.float32)
+
+    def weights_of(self, features: np.ndarray) -> np.ndarray:
+        """These features by all labels, as a new array."""
+        table = self.table
+        return both_sides(
+            dense(table.take(features)) if isinstance(table, Sparse) else table[features].astype(np.float32)
+        )
 
     def columns(self, start: int, stop: int) -> "Linear":
         duals = None if self.duals is None else self.duals[:, start:stop]
-        return Linear(self.weights[:, start:stop], self.bias[start:stop], duals)
+        return Linear(dense(self.table)[:, start:stop], self.bias[start:stop], duals)
 
     def scores(self, x: Matrix) -> np.ndarray:
-        return both_sides(multiply(x, self._weights) + self.bias.astype(np.float32))
+        return both_sides(multiply(x, self._ready) + self.bias.astype(np.float32))
 
 
 def both_sides(columns: np.ndarray) -> np.ndarray:

@@ -8,19 +8,21 @@ the rows.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 
 import numpy as np
 
-from wordprint.corpus.targets import Examples
+from wordprint.corpus.targets import Examples, Targets
 from wordprint.errors import SettingError
 from wordprint.features.matrix import Matrix, Sparse, sparse
 from wordprint.features.ngrams.weighting import Weighting
 from wordprint.learners.learner import FeatureLearner, Scorer
-from wordprint.learners.linear.bayes import CountRatios
+from wordprint.learners.linear.bayes import CountRatios, largest_ratios
 from wordprint.learners.linear.dual import Dual
 from wordprint.learners.linear.lanes import WIDTHS, panel
+from wordprint.learners.linear.many_labels import ManyLabels
 from wordprint.learners.linear.scorer import Linear
+from wordprint.learners.linear.sparse_weights import MOST_DENSE_LABELS, dense, scaled
 from wordprint.runtime import threads
 
 COSTS = (0.08, 0.3, 1.2, 4.0)
@@ -63,6 +65,9 @@ class Svm(FeatureLearner):
     @property
     def choices(self) -> tuple[str, ...]:
         return ("",) if self.cost else tuple(f"cost {cost:g}" for cost in COSTS)
+
+    def is_sparse(self, targets: Targets) -> bool:
+        return len(targets.labels) > MOST_DENSE_LABELS
 
     def _costs(self, choices: np.ndarray, mean_lengths: np.ndarray) -> np.ndarray:
         return np.full(len(choices), self.cost) if self.cost else np.array(COSTS)[choices] / mean_lengths
@@ -108,7 +113,7 @@ class Svm(FeatureLearner):
         choices, labels = _padded([(choice, label) for label in _fitted_labels(examples)])
         dual, lanes = Dual.of(x, examples, labels), np.minimum(np.arange(len(labels)), count - 1)
         weights, bias = panel(x.width, len(labels)), earlier.bias[lanes]
-        weights[:, :count] = earlier.weights
+        weights[:, :count] = dense(earlier.table)
         alphas, mean_lengths = earlier.duals.take(lanes, axis=1), np.maximum(dual.mean(dual.lengths), 1e-6)
         unused = replace(examples, weights=examples.weights * ~alphas.any(axis=1))
         costs, random = self._costs(choices, mean_lengths), np.random.default_rng(examples.seed)
@@ -117,15 +122,24 @@ class Svm(FeatureLearner):
         return Linear(weights[:, :count], bias[:count])
 
     def fit(self, x: Matrix, examples: Examples, choices: Sequence[int]) -> Iterator[Linear]:
-        x, count = sparse(x), len(examples.targets.labels)
-        ratios = CountRatios.among(x, examples, presence=True) if self.emphasis else None
-        if not ratios or count <= _LABELS_WITH_OWN_RATIOS:
-            yield from self.fit_panels(x, examples, ratios, choices)
+        x = sparse(x)
+        if not self.emphasis:
+            yield from self._fit_plain(x, examples, choices)
+        elif len(examples.targets.labels) <= _LABELS_WITH_OWN_RATIOS:
+            yield from self.fit_panels(x, examples, CountRatios.among(x, examples, presence=True), choices)
+        else:  # Among many labels each has too few rows for good ratios of its own, so a feature gets its largest.
+            scale = largest_ratios(x, examples)
+            for fitted in self._fit_plain(Weighting("counts", False, scale).apply(x), examples, choices):
+                yield Linear(scaled(fitted.table, scale), fitted.bias)
+
+    def _fit_plain(self, x: Sparse, examples: Examples, choices: Sequence[int]) -> Iterator[Linear]:
+        if not self.is_sparse(examples.targets):
+            yield from self.fit_panels(x, examples, None, choices)
             return
-        # Among many labels each has too few rows for good ratios of its own, so a feature gets its largest.
-        scale = reduce(np.maximum, (np.abs(ratios.of(label)) for label in range(count)))
-        for fitted in self.fit_panels(Weighting("counts", False, scale).apply(x), examples, None, choices):
-            yield Linear(fitted.weights * scale[:, None], fitted.bias)
+        problems = ManyLabels.of(x, examples)
+        mean_length = max(float(problems.whole.mean(problems.whole.lengths)[0]), 1e-6)
+        for cost in self._costs(np.array(choices), np.array(mean_length)).tolist():
+            yield problems.solve(cost, CONSTANT * mean_length, self._passes(x, examples, mean_length))
 
     def fit_panels(
         self, x: Sparse, examples: Examples, ratios: CountRatios | None, choices: Sequence[int]
@@ -143,5 +157,5 @@ class Svm(FeatureLearner):
             panels = [lanes[start : start + wide] for start in range(0, len(lanes), wide)]
             for place, solved in enumerate(threads.stream(solve, panels)):
                 columns = slice(place * wide, (place + 1) * wide)
-                weights[:, columns], bias[columns] = solved.weights, solved.bias
+                weights[:, columns], bias[columns] = dense(solved.table), solved.bias
             yield Linear(weights, bias)

@@ -12,6 +12,7 @@ from typing import Any, Literal, NoReturn, Union, get_args, get_origin, get_type
 import numpy as np
 
 from wordprint.errors import SettingError
+from wordprint.model.storage import deflating
 from wordprint.model.storage.schema import KINDS, layout
 
 Arrays = dict[str, np.ndarray]
@@ -29,16 +30,22 @@ class SchemaError(SettingError):
 
 
 def dump(value: Any, arrays: Arrays | None = None) -> Any:
-    """The value as plain data. Each array is moved to `arrays`, and its name there takes its place."""
+    """The value as plain data. Each array is moved to `arrays`, and its name there takes its place.
+
+    An array that compresses well is stored so, and a table with its name, type and shape takes its place.
+    """
     if is_dataclass(value):
         kind, required, optional = layout(value.__class__)
         table = ({"kind": kind} if kind else {}) | _dump_fields(value, required, arrays)
         parts = _dump_fields(value, optional, arrays)
         return table | {_OPTIONAL: parts} if parts else table
     if isinstance(value, np.ndarray) and arrays is not None:
-        name = f"{len(arrays):04d}"
-        arrays[name] = np.ascontiguousarray(value)
-        return name
+        name, value = f"{len(arrays):04d}", np.ascontiguousarray(value)
+        if not deflating.shrinks(value):
+            arrays[name] = value
+            return name
+        arrays[name] = deflating.deflate(value)
+        return {"deflated": name, "dtype": value.dtype.name, "shape": list(value.shape)}
     if isinstance(value, Mapping):
         return {key: dump(item, arrays) for key, item in value.items()}
     if isinstance(value, tuple | list):
@@ -103,6 +110,8 @@ def load(hint: Any, value: Any, place: str = "", arrays: Arrays | None = None) -
     if origin is dict:
         return {key: load(arguments[1], item, f"{place}.{key}", arrays) for key, item in _table(value, place).items()}
     if hint is np.ndarray:
+        if arrays and isinstance(value, dict) and value.keys() == {"deflated", "dtype", "shape"}:
+            return deflating.inflate(arrays.pop(value["deflated"]), value["dtype"], value["shape"])
         if not isinstance(value, str):
             _fail(place, "must be the name of an array.")
         return (arrays or {})[value]

@@ -143,6 +143,8 @@ RECORDS = {
     ),
     "member": Spec("wordprint.model.ensemble:Member", "learners blocks scorer scale offsets"),
     "fitted-block": Spec("wordprint.model.ensemble:FittedBlock", "name extractor=extractor_index transform"),
+    "sparse-weights": Spec("wordprint.features.matrix:Sparse", "indptr indices values width"),
+    "quantised-weights": Spec("wordprint.learners.linear.quantised:Quantised", "step labels sizes gaps multiples"),
     "history": Spec(
         "wordprint.learners.network.layers:History", "loss accuracy gradient dead held_loss held_accuracy kept"
     ),
