@@ -22,6 +22,7 @@ NAMES = (
     "reasons",
     "mail",
     "labelling",
+    "shares",
     "reports",
     "scale",
     "cluster",

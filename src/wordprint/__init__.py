@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from wordprint.analysis.compare.run import compare as compare
     from wordprint.analysis.explain import explain as explain
     from wordprint.analysis.learning_curve import learning_curve as learning_curve
+    from wordprint.analysis.shares import shares as shares
     from wordprint.corpus.corpus import Corpus as Corpus
     from wordprint.errors import WordprintError as WordprintError
     from wordprint.io.load import read as read
+    from wordprint.labelling.random_rows import random_rows as random_rows
     from wordprint.labelling.run import label as label
     from wordprint.labelling.run import next_rows as next_rows
     from wordprint.model.evaluation import evaluate as evaluate
@@ -42,6 +44,8 @@ _HOMES = {
     "train": "training.training",
     "label": "labelling.run",
     "next_rows": "labelling.run",
+    "random_rows": "labelling.random_rows",
+    "shares": "analysis.shares",
     "audit": "analysis.audit",
     "explain": "analysis.explain",
     "compare": "analysis.compare.run",

@@ -62,6 +62,10 @@ def hostile(tickets, tmp_path_factory):
         "evaluation": fitted.model.evaluate(texts[:60], labels[1:61]),
         "comparison": compare(table, ["fast", "majority"], folds=2),
         "audit": audit(table, recipe="fast"),
+        "shares": wordprint.shares(
+            {"text": texts[:150], "label": labels[:25] + [None] * 125, "area": ["<script>a</script>", "b"] * 75},
+            by="area",
+        ),
         "attribution": attribute(known, asked, rolling=True, window=300, open_set=False),
         "verification": verify(one, asked, background=rest),
         "map": map_texts(known),
@@ -70,7 +74,18 @@ def hostile(tickets, tmp_path_factory):
 
 
 @pytest.fixture(
-    params=["training", "model", "evaluation", "comparison", "audit", "attribution", "verification", "map", "contrast"],
+    params=[
+        "training",
+        "model",
+        "evaluation",
+        "comparison",
+        "audit",
+        "shares",
+        "attribution",
+        "verification",
+        "map",
+        "contrast",
+    ],
     scope="session",
 )
 def kind(request):

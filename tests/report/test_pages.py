@@ -25,7 +25,7 @@ def test_markup_in_the_data_stays_text(hostile_page):
 
 def test_without_quotes_nothing_private_is_left(hostile, kind, hostile_page, page_of, tickets):
     quoting, bare = Page(hostile_page), page_of(hostile[kind], quotes=False)
-    assert "secret" in quoting.source or kind == "comparison"
+    assert "secret" in quoting.source or kind in ("comparison", "shares")
     assert "--no-quotes" in quoting.words()
     assert not [text for text in ("secret", "pwned", "onerror", *tickets.texts) if text in bare.source]
     assert "names no row or file" in bare.words()
@@ -61,6 +61,7 @@ def test_every_command_writes_one(cli, tickets):
         "Evaluation report": ["evaluate", "tickets.wordprint", tickets.path],
         "Comparison report": ["compare", tickets.path, "--recipe", "fast", "--folds", 1],
         "Audit report": ["audit", tickets.path, "--recipe", "fast"],
+        "Shares report": ["shares", tickets.path],
         "Attribution report": ["attribute", known, questioned, "--method", "delta"],
         "Verification report": ["verify", known / "Ashby_Clocks.txt", questioned, "--background", tickets.path],
         "Style map": ["map", known],

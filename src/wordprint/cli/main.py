@@ -17,7 +17,7 @@ from wordprint.runtime.wording import at_command_line
 
 SECTIONS = {
     "Classify": ("train", "label", "predict", "evaluate", "explain", "info", "serve"),
-    "Study data and methods": ("audit", "compare", "recipes", "vote", "export"),
+    "Study data and methods": ("shares", "audit", "compare", "recipes", "vote", "export"),
     "Authorship": ("attribute", "verify", "map", "contrast", "replay"),
 }
 

@@ -144,10 +144,13 @@ def without_other_labels(corpus: Corpus, names: Collection[str], options: ReadOp
     return reassign(corpus, ReadOptions(label="none"))
 
 
-def with_answers(corpus: Corpus, options: ReadOptions) -> Corpus:
-    """The corpus with each of `options.answers` laid over it in turn."""
-    files = [read_answers(source, corpus, options.multi_label) for source in options.answers]
-    corpus = lay_over(corpus, files, options)
+def read_all(corpus: Corpus, options: ReadOptions) -> list[list[RowAnswer]]:
+    return [read_answers(source, corpus, options.multi_label) for source in options.answers]
+
+
+def with_answers(corpus: Corpus, options: ReadOptions, files: Sequence[Sequence[RowAnswer]] | None = None) -> Corpus:
+    """The corpus with each of `options.answers` laid over it in turn. `files` are those, if they are read already."""
+    corpus = lay_over(corpus, read_all(corpus, options) if files is None else files, options)
     if options.labelled and not corpus.has("label"):
         first = options.answers[0]
         name = os.fspath(first) if isinstance(first, str | os.PathLike) else "the answers"

@@ -53,7 +53,7 @@ class Pool:
         texts = self.store.cleaned(NEW_MESSAGE) if self.mail else texts
         self._sizes = buffers.lengths(texts)
         self._duplicates = duplicates.find(texts, None)
-        self._split_groups = folds.split_groups(self._duplicates.sets, folds.group_numbers(self.corpus), self._sizes)
+        self.split_groups = folds.split_groups(self._duplicates.sets, folds.group_numbers(self.corpus), self._sizes)
         self._embedded: dict[tuple[Block, tuple[str, ...]], EmbeddedPool] = {}
 
     def rows_of(self, task: Task) -> np.ndarray:
@@ -120,7 +120,7 @@ class Pool:
                 self._duplicates.fingerprints[rows], renumbered(self._duplicates.sets[rows])
             ),
             groups=folds.group_numbers(corpus),
-            split_groups=renumbered(self._split_groups[rows]),
+            split_groups=renumbered(self.split_groups[rows]),
             seed=int(self.seed),
             store=RowsOfStore(self.store, rows),
             descriptions=descriptions,

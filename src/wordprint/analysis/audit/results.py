@@ -88,6 +88,49 @@ class GiveAway:
     advice: str
 
 
+@dataclass(frozen=True)
+class Confused:
+    """Two labels of which one coder gave the first where another gave the second."""
+
+    labels: tuple[str, str]
+    rows: int
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """A row on which coders disagree."""
+
+    row: int
+    id: str
+    sheet_row: int | None
+    answers: dict[str, str]
+    """Each coder's label, by the name of the file."""
+    text: str
+    """The beginning of the text."""
+
+
+@dataclass(frozen=True, eq=False)
+class Coders:
+    """How far the answers files agree, on the rows that two or more of them answer."""
+
+    files: tuple[str, ...]
+    rows: int
+    agreement: float
+    """The share of those rows on which all answers are the same."""
+    alpha: float | None
+    """Krippendorff's: 1 is perfect agreement, and 0 is that of chance. None if all rows got one and the same answer."""
+    interval: tuple[float, float] | None
+    alpha_by_label: dict[str, float]
+    """For each label against the rest, the lowest first."""
+    confused: tuple[Confused, ...]
+    """The commonest first."""
+    to_settle: tuple[Dispute, ...]
+    """The rows on which they disagree, less those that have an answer whose `chosen` is `review`."""
+    advice: str
+    table: pa.Table = field(metadata=DETAIL)
+    """The rows to settle, with each coder's answer and an empty `label`. Filled in, it serves as the last answers."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit(Displayed):
     rows: int
@@ -109,6 +152,8 @@ class Audit(Displayed):
     rare_labels: tuple[RareLabel, ...]
     pairs: tuple[Pair, ...]
     give_aways: tuple[GiveAway, ...]
+    coders: Coders | None
+    """None unless two answers files answer the same row."""
     notes: tuple[str, ...]
     table: pa.Table = field(metadata=DETAIL)
     """`row`, `label`, `suggested` and `score` of each scored row, most suspect first.
@@ -120,6 +165,7 @@ class Audit(Displayed):
     def verdict(self) -> str:
         """The findings in one sentence."""
         counts = (
+            (len(self.coders.to_settle) if self.coders else 0, "row for coders to settle", "rows for coders to settle"),
             (len(self.give_aways), "give-away", "give-aways"),
             (self.likely_wrong, "label that may be wrong", "labels that may be wrong"),
             (len(self.conflicts), "text with conflicting labels", "texts with conflicting labels"),

@@ -8,11 +8,13 @@ import pyarrow as pa
 
 from wordprint.analysis.audit import labels as labelling
 from wordprint.analysis.audit import rows as shown
+from wordprint.analysis.audit.coders import coders
 from wordprint.analysis.audit.give_aways import give_aways
-from wordprint.analysis.audit.results import Audit, Suspect
+from wordprint.analysis.audit.results import Audit, Coders, Suspect
 from wordprint.analysis.audit.suspects import Ranking, rank
 from wordprint.corpus import arrays
 from wordprint.corpus.targets import Targets
+from wordprint.io.answers import read_all, with_answers
 from wordprint.io.load import load_corpus
 from wordprint.io.options import read_options
 from wordprint.model.recipe import Recipe
@@ -65,7 +67,7 @@ def _notes(validation: Validation, scored: int, revealed: bool) -> tuple[str, ..
     return tuple(notes)
 
 
-def _audit(validation: Validation) -> Audit:
+def _audit(validation: Validation, between_coders: Coders | None) -> Audit:
     task, ranking = validation.task, rank(validation)
     progress.advance("Looking for give-aways")
     found, table = give_aways(task, validation.recipe), _table(task, ranking)
@@ -85,6 +87,7 @@ def _audit(validation: Validation) -> Audit:
         rare_labels=labelling.rare_labels(task, ranking),
         pairs=labelling.pairs(validation),
         give_aways=found,
+        coders=between_coders,
         notes=_notes(validation, len(ranking.rows), any(each.kind != "typography" for each in found)),
         table=table,
     )
@@ -101,7 +104,7 @@ def audit(
     memory: str | int | None = None,
     **reading: Any,
 ) -> Audit:
-    """Look for wrong labels, conflicting duplicates, rare and alike labels, and give-aways.
+    """Look for wrong labels, conflicting duplicates, rare and alike labels, give-aways, and coders who disagree.
 
     Args:
         data: A Corpus, or anything that `wordprint.read` takes.
@@ -111,14 +114,18 @@ def audit(
         seed: The seed of the folds and of every other random choice.
         threads: The most threads to use. By default there is one for each core.
         memory: A memory budget, such as "2GB".
-        **reading: The keywords of `wordprint.read`.
+        **reading: The keywords of `wordprint.read`. Each of `answers` counts as one coder's.
     """
-    method = Method.of(recipe, encoder=encoder)
+    method, options = Method.of(recipe, encoder=encoder), replace(read_options(**reading), labelled=True)
     with limits(threads, memory):
-        corpus = load_corpus(data, replace(read_options(**reading), labelled=True), labels, reading.get("group"))
+        own = replace(options, answers=(), labelled=None) if options.answers else options
+        corpus = load_corpus(data, own, labels, reading.get("group"))
+        if files := read_all(corpus, options):
+            corpus = with_answers(corpus, options, files)
         for note in corpus.origin.notes:
             progress.announce(note)
         if corpus.has("time"):  # Later rows are as good evidence about a label as earlier ones.
             corpus = replace(corpus, table=corpus.table.drop_columns("time"))
         # Picked rows are held out like the others, since an audit checks labels and makes no estimate.
-        return _audit(method.validate(prepare(replace(corpus, selections=None), seed)).validation)
+        validation = method.validate(prepare(replace(corpus, selections=None), seed)).validation
+        return _audit(validation, coders(corpus, options.answers, files))

@@ -11,7 +11,7 @@ from wordprint.runtime.short_names import shortened, some
 from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
-    from wordprint.analysis.audit import Audit
+    from wordprint.analysis.audit import Audit, Coders
     from wordprint.analysis.locations import Location
 
 _SUSPECTS, _OTHERS = 10, 5
@@ -80,6 +80,26 @@ def _show_conflicts(result: "Audit") -> None:
         _line(f"In {_cited(each.locations, _OTHERS)}: {labels}. {each.advice}", 6)
 
 
+def _show_coders(coders: "Coders") -> None:
+    terminal.say()
+    alpha = "none" if coders.alpha is None else f"{coders.alpha:z.3f}"
+    interval = f" (95% interval {coders.interval[0]:z.2f} to {coders.interval[1]:z.2f})" if coders.interval else ""
+    terminal.say(f"Krippendorff's alpha: {alpha}{interval}", bold=True)
+    shared = f"{some(coders.files)} overlap in {counted(coders.rows, 'row')}"
+    _line(f"{shared}, and agree on {coders.agreement:.1%} of them. {coders.advice}")
+    if coders.confused:
+        _heading("Labels that coders confuse", len(coders.confused))
+        for each in coders.confused[:_OTHERS]:
+            _line(f"{' and '.join(shortened(each.labels, _LABEL_WIDTH).values())}: {counted(each.rows, 'row')}")
+    if shown := coders.to_settle[:_SUSPECTS]:
+        _heading("Rows to settle", len(coders.to_settle), _SUSPECTS, "--settle FILE writes all")
+        ids, files = shortened((it.id for it in shown), _ID_WIDTH), shortened(coders.files)
+        labels = shortened((label for it in shown for label in it.answers.values()), _LABEL_WIDTH)
+        rows = [[ids[it.id], *(labels.get(it.answers.get(file, ""), "") for file in files)] for it in shown]
+        _with_texts(["id", *files.values()], rows, [it.text for it in shown])
+        _line("To do: Write them with --settle FILE, fill in its column label, and give it as the last --answers.")
+
+
 def _show(result: "Audit") -> None:
     from wordprint.cli.summary import show_left_out
 
@@ -91,6 +111,8 @@ def _show(result: "Audit") -> None:
     show_left_out(result.left_out)
     for note in result.notes:
         terminal.field("Note", note)
+    if result.coders:
+        _show_coders(result.coders)
     if result.give_aways:
         _show_give_aways(result)
     if result.suspects:
@@ -113,6 +135,12 @@ def _show(result: "Audit") -> None:
 @flags.data
 @outputs.table("every row, most suspect first")
 @click.option(
+    "--settle",
+    metavar="FILE",
+    callback=lambda _context, _flag, path: outputs.check_table(path),
+    help="Write the rows on which --answers files disagree, to be filled in.",
+)
+@click.option(
     "--recipe",
     default="auto",
     show_default=True,
@@ -126,18 +154,34 @@ def _show(result: "Audit") -> None:
 @flags.as_json
 @reporting.report
 def command(
-    data: tuple[str, ...], output: str | None, as_json: bool, report: reporting.Report, **settings: Any
+    data: tuple[str, ...],
+    output: str | None,
+    settle: str | None,
+    as_json: bool,
+    report: reporting.Report,
+    **settings: Any,
 ) -> None:
     """Find wrong labels, conflicts and give-aways in labelled data.
 
     DATA is as for train. Rows are cited by the number that a spreadsheet shows, and by id. The table has row (1 is
-    the first data row), label, suggested, score and, where the input has them, id and sheet_row.
+    the first data row), label, suggested, score and, where the input has them, id and sheet_row. Where two
+    --answers files overlap, it also tells how far their coders agree.
     """
-    outputs.check([output, report.path], data, settings["recipe"], settings["metadata"], json=as_json)
+    outputs.check([output, settle, report.path], data, settings["recipe"], settings["metadata"], json=as_json)
+    if settle:
+        from wordprint.labelling.run import check_unanswered
+
+        if len(settings["answers"]) < 2:
+            raise click.UsageError("--settle is for rows on which coders disagree. Give --answers for each coder.")
+        check_unanswered(settle)
     report.result = result = wordprint.audit(flags.source(data), **settings)
     if output:
         outputs.write_table([result.table], output)
+    if settle and result.coders:
+        outputs.write_table([result.coders.table], settle)
+    elif settle:
+        terminal.note(f"No row is in two of the answers files, so {settle} is not written.")
     if as_json:
         terminal.print_json(result)
-    elif output != "-":
+    elif "-" not in (output, settle):
         _show(result)

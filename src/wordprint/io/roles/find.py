@@ -271,7 +271,7 @@ class RoleFinder:
 
     def _label_candidates(self) -> list[str]:
         possible = [x for x in self.free if not column_names.is_index(x) or self.profile(x).categorical]
-        possible = [x for x in possible if x not in self.bookkeeping]
+        possible = [x for x in possible if x not in self.bookkeeping and not column_names.match(x, self.options.keep)]
         if self.sample.num_rows:
             possible = [x for x in possible if self.profile(x).filled or x in self.categories]
             possible = [x for x in possible if not self.profile(x).dates]

@@ -14,6 +14,8 @@ from wordprint.model.evaluation import Evaluation
 from wordprint.model.model import Model
 from wordprint.report.charts import Chart
 from wordprint.report.classifier import figures
+from wordprint.report.methods.classifier import methods_of
+from wordprint.report.methods.works import Methods
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class ClassifierView:
     def label_numbers(self) -> dict[str, int]:
         """The place of each label in `labels`, by which the page links to it."""
         return {row.label: number for number, row in enumerate(self.labels)}
+
+    @property
+    def methods(self) -> Methods:
+        return methods_of(self.model)
 
     @property
     def caveats(self) -> tuple[str, ...]:

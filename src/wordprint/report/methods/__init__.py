@@ -1,0 +1,1 @@
+"""The paragraphs that say, in the manner of a paper, how a result was made."""
