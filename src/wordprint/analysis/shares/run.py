@@ -41,6 +41,7 @@ from wordprint.training.training import Method
 # This many unlabelled rows are scored, or this many for each labelled one if that is more. Their chance error is part
 # of the interval, and adds at most a tenth of the variance that the model removes.
 _SCORED, _SCORED_A_LABELLED_ROW = 10_000, 10
+_MOST_SHARES = 100_000  # Subgroups times labels.
 _ONE_VALUE = 0.99  # A column in which this share of the unlabelled rows agree only records the labelling itself.
 
 
@@ -141,6 +142,11 @@ def _shares(labelling: Labelling, by: str | None, method: Method, seed: int) -> 
     wanted = _scored_rows(labelling, seed)
     scored, labelled, size = keep(corpus, wanted), labelling.labelled[wanted], int(has_text.sum())
     targets, places = _targets(scored, labelling, labelled), np.flatnonzero(wanted[has_text])
+    if column and len(column.values) * len(targets.labels) > _MOST_SHARES:
+        raise DataError(
+            f"{corpus.origin.name}: {len(column.values):,} subgroups by {len(targets.labels):,} labels is over the "
+            f"limit of {_MOST_SHARES:,} shares. Merge some values of {column.column}, or some labels."
+        )
     truth = np.zeros((len(scored), len(targets.labels)), bool)
     truth[labelled] = targets.has(np.arange(len(targets.labels)))
 
