@@ -152,7 +152,7 @@ def backgrounds(data: Path) -> None:
         (novel_sets, "13 other novelists", {"background": novelists}),
         (news_sets | pooled | news_topics, "25 other journalists", {"background": journalists}),
         (
-            {"Blog posts, 500 words": ordinary(long_posts, 300)} | blog_topics | short,
+            {"Blog posts, 500 words": ordinary(long_posts, 150)} | blog_topics | short,
             "Other bloggers",
             {"background": bloggers},
         ),

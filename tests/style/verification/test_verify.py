@@ -71,7 +71,8 @@ def test_a_cases_own_author_is_kept_out_of_the_reference():
     clean, found = one(KNOWN, SAME), one(KNOWN, SAME, background=leaky)
     assert "Left out 1 of the authors" in found.notes[0]
     for name, score in clean.evidence.scores.items():
-        assert name == "grammar" or found.evidence.scores[name] == pytest.approx(score, rel=1e-4)
+        # These two sample the reference, so they are alike only on average.
+        assert name in ("grammar", "habits") or found.evidence.scores[name] == pytest.approx(score, rel=1e-4)
     assert found.calibration.same_authors == 8
 
 

@@ -36,9 +36,10 @@ class ScoredCase:
     """The authors of the known and of the questioned side."""
     words: tuple[int, int]
     scores: np.ndarray
-    atypicality: np.ndarray
+    atypicality: np.ndarray | None
+    """It is not measured for a case that is `on_topic`."""
     wording_gap: float
-    topic: float
+    topic: np.ndarray
     on_topic: bool = False
     """Whether its sides were paired for being close in topic. Such a case serves only the topic check."""
 
@@ -50,10 +51,10 @@ class RatioCalibrator:
     summary: CalibrationSummary
     genre_check: GenreCheck
 
-    def steps(self, scores: np.ndarray, topic: float) -> tuple[float, float, float]:
+    def steps(self, scores: np.ndarray, topic: np.ndarray) -> tuple[float, float, float]:
         """The log10 ratio as fused, then within the bounds, and finally within what the topic check allows."""
         fused, (low, high) = self.fusion.ratios(scores), self.summary.bounds
-        limit = min(high, self.topic_check.limits(scores[None], np.array([topic]))[0])
+        limit = min(high, self.topic_check.limits(scores[None], topic[None])[0])
         return float(fused), float(bounded(fused, low, high)), float(bounded(fused, low, limit))
 
     @property
@@ -109,7 +110,7 @@ def calibrate(
 
     def fit(rows: np.ndarray) -> tuple[LinearFusion, TopicCheck]:
         fusion = fit_fusion(scores[rows & usual], same[rows & usual], known[rows & usual], used)
-        return fusion, TopicCheck(scores[rows], topics[rows], same[rows], known[rows])
+        return fusion, TopicCheck(scores[rows], topics[rows], same[rows], ~usual[rows], known[rows])
 
     def bounds(rows: np.ndarray) -> tuple[float, float]:
         return find_bounds(fused[rows & usual], same[rows & usual], known[rows & usual], within_works)
@@ -126,7 +127,8 @@ def calibrate(
         ratios[test] = bounded(fused[test], low, np.minimum(limits[test], high))
     genre_check = fit_genre_check(cases, source)
     # A case that would be declined as unlike the reference counts as it would be answered, with a ratio of 1.
-    ratios[(ratios > 0) & np.array([genre_check.rejects(case.atypicality, case.wording_gap) for case in cases])] = 0
+    declined = [x.atypicality is not None and genre_check.rejects(x.atypicality, x.wording_gap) for x in cases]
+    ratios[(ratios > 0) & np.array(declined)] = 0
     (fusion, topic_check), different = fit(np.ones(len(cases), bool)), usual & ~same
     words = np.median([case.words for case in cases if not case.on_topic], axis=0)
     summary = CalibrationSummary(

@@ -12,7 +12,7 @@ from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
 from wordprint.style.record import CaseRecord
 
-Verdict = Literal[
+Outcome = Literal[
     "same author", "different authors", "inconclusive", "too little text", "shared text", "unlike the reference"
 ]
 
@@ -112,7 +112,7 @@ class Finding:
     """The answer to one case. Where the case cannot be judged the ratio is 1, and `reason` says why."""
 
     id: str
-    verdict: Verdict
+    verdict: Outcome
     known_words: int
     """How many words of the known side were compared."""
     questioned_words: int

@@ -1,36 +1,63 @@
 """Keeping a shared topic from passing for a shared author.
 
 Two writers on one subject share more than its words. They share its numbers, names, tenses and pronouns, so even the
-masked scores rise with the topic. The check takes out as much as they rise among different authors, and asks what is
-left. Its constants were chosen on news and blogs (docs/benchmarks/verification.md).
+masked scores rise with the topic, and vary more. The check models both among different authors, and asks how far a case
+stands above different authors who are as close in topic. Its constants were chosen on news, blogs and PAN 2014's
+training cases (docs/benchmarks/verification.md).
 """
 
 import numpy as np
 
 from wordprint.style.verification.fusion import fit_fusion
-from wordprint.style.verification.scores.reference import MASKED_SCORES
+from wordprint.style.verification.scores.reference import MASKED_SCORES, SCORES
 
-_NEAREST_SHARE, _LEAST_NEAREST = 0.4, 30
-"""A case is set against this share of the different-author pairs, the nearest to it in topic, and at least 30."""
-_SUPPORT_Z = 1.65
-"""To support one author, a case must be this many standard deviations above those pairs, as 1 in 20 of them is."""
+_WEIGHTS = MASKED_SCORES / MASKED_SCORES.sum() + 2 * (np.array(SCORES) == "habits")
+"""A case's likeness is this sum of the scores that a topic moves least, each in standard deviations."""
+_LEAST_Z, _STOPPED_SHARE = 1.5, 0.94
+"""To support one author, a case's z-score must pass this, and that of this share of the pairs chosen by topic."""
+_LEAST_SPREAD = 0.5
+"""The spread that is expected of a case is at least this share of the mean one."""
+_MEAN_TO_STANDARD_DEVIATION = np.sqrt(np.pi / 2)
 _ON_TOPIC_SHARE = 0.25
-"""The share of other possible authors who are taken to write on the case's topic."""
+"""The share of other possible authors who are taken to write on the case's topic. It is a judgement, not tuned."""
 _NO_SUPPORT = np.log10(1.9)
 """Just under the ratio of 2 at which weak support begins."""
+_TINY = 1e-9
+
+
+def _with_intercept(columns: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(columns)), columns])
 
 
 class TopicCheck:
-    """Fitted to calibration cases that include different authors' texts chosen to be close in topic."""
+    """Fitted to calibration cases, of which those `on_topic` are by different authors and chosen to be close in topic.
 
-    def __init__(self, scores: np.ndarray, topics: np.ndarray, same: np.ndarray, authors: np.ndarray) -> None:
-        self._topics = np.sqrt(topics[~same])
-        self._trend = np.linalg.lstsq(np.vander(self._topics, 2), scores[~same])[0]
-        self._fusion = fit_fusion(self._without_topic(scores, topics), same, authors, MASKED_SCORES)
-        self._ratios = self._fusion.ratios(self._without_topic(scores, topics))[~same]
+    `topics` has a row for each case, and a column for each measure of closeness. The first is that of their words.
+    """
 
-    def _without_topic(self, scores: np.ndarray, topics: np.ndarray) -> np.ndarray:
-        return scores - np.vander(np.sqrt(topics), 2) @ self._trend
+    def __init__(
+        self, scores: np.ndarray, topics: np.ndarray, same: np.ndarray, on_topic: np.ndarray, authors: np.ndarray
+    ) -> None:
+        self._closest = topics[~same, 0].max(initial=-1)
+        if same.all():
+            return
+        closeness = _with_intercept(topics[~same])
+        trends = np.linalg.lstsq(closeness, scores[~same])[0]
+        residuals = scores[~same] - closeness @ trends
+        self._weights = _WEIGHTS / np.maximum(residuals.std(axis=0), _TINY)
+        self._trend = trends @ self._weights
+        expected, spreads = closeness @ self._trend, np.abs(residuals @ self._weights) * _MEAN_TO_STANDARD_DEVIATION
+        self._spread = np.linalg.lstsq(_with_intercept(expected), spreads)[0]
+        self._least_spread = max(_LEAST_SPREAD * spreads.mean(), _TINY)
+        z_scores = self._z_scores(scores, topics)
+        self._least_z = max(_LEAST_Z, np.quantile(z_scores[on_topic], _STOPPED_SHARE) if on_topic.any() else 0)
+        self._fusion = fit_fusion(z_scores[:, None], same, authors, np.ones(1, bool))
+
+    def _z_scores(self, scores: np.ndarray, topics: np.ndarray) -> np.ndarray:
+        """How far each case's likeness is above what its topic leads one to expect, in standard deviations."""
+        expected = _with_intercept(topics) @ self._trend
+        spreads = np.maximum(_with_intercept(expected) @ self._spread, self._least_spread)
+        return (scores @ self._weights - expected) / spreads
 
     def limits(self, scores: np.ndarray, topics: np.ndarray) -> np.ndarray:
         """The greatest log10 ratio that each of these cases may be given.
@@ -39,10 +66,9 @@ class TopicCheck:
         authors is at most R / s. It stays under 2 unless the case stands out from pairs that are as close in topic,
         which it cannot be shown to do if it is closer than any of them.
         """
-        if not len(self._topics):
+        if self._closest < 0:
             return np.zeros(len(topics))
-        ratios, roots = self._fusion.ratios(self._without_topic(scores, topics)), np.sqrt(topics)
-        count = max(int(_NEAREST_SHARE * len(self._topics)), _LEAST_NEAREST)
-        nearest = self._ratios[np.argsort(np.abs(self._topics - roots[:, None]), kind="stable")[:, :count]]
-        stands_out = (ratios > nearest.mean(axis=1) + _SUPPORT_Z * nearest.std(axis=1)) & (roots <= self._topics.max())
-        return np.clip(ratios - np.log10(_ON_TOPIC_SHARE), 0, np.where(stands_out, np.inf, _NO_SUPPORT))
+        z_scores = self._z_scores(scores, topics)
+        stands_out = (z_scores > self._least_z) & (topics[:, 0] <= self._closest)
+        ratios = self._fusion.ratios(z_scores[:, None]) - np.log10(_ON_TOPIC_SHARE)
+        return np.clip(ratios, 0, np.where(stands_out, np.inf, _NO_SUPPORT))

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
+import numpy as np
+
 from wordprint.runtime import progress, threads
 from wordprint.style.cautions import Caution
 from wordprint.style.overlap import OverlapIndex
@@ -17,11 +19,11 @@ from wordprint.style.verification.calibration import (
 )
 from wordprint.style.verification.cases import Case
 from wordprint.style.verification.genre_check import UNUSUAL_Z
-from wordprint.style.verification.results import LEAST_SUPPORT, CalibrationSummary, Evidence, Finding, Verdict, strength
+from wordprint.style.verification.results import LEAST_SUPPORT, CalibrationSummary, Evidence, Finding, Outcome, strength
 from wordprint.style.verification.scores.constructions import top_constructions
 from wordprint.style.verification.scores.reference import LEAST_PIECES, SCORES, PairScores
-from wordprint.style.verification.shapes import LENGTH_TOLERANCE, Lengths, Shape, SideSize, count_works
 from wordprint.style.verification.sides import LEAST_WORDS, Sides, excerpt, prepare
+from wordprint.style.verification.sizes import LENGTH_TOLERANCE, CaseSize, Lengths, SideSize, count_works
 from wordprint.style.verification.sources.source import CalibrationSource
 
 _SHORT_WORDS = 1000
@@ -41,6 +43,7 @@ class _Compared:
     comparison: PairScores | None = None
     evidence: Evidence | None = None
     works: tuple[int, int] = (1, 1)
+    atypicality: np.ndarray | None = None
 
 
 class Verifier:
@@ -97,9 +100,9 @@ class Verifier:
             count_works(part for at, part in enumerate(parts) if at not in copies),
             count_works(enumerate(map(len, questioned))),
         )
-        return _Compared(finding, excluded, found, evidence, works)
+        return _Compared(finding, excluded, found, evidence, works, reference.atypicality(sides, excluded))
 
-    def _reason_to_decline(self, sides: Sides, given: Lengths, excluded: frozenset[int]) -> tuple[Verdict, str] | None:
+    def _reason_to_decline(self, sides: Sides, given: Lengths, excluded: frozenset[int]) -> tuple[Outcome, str] | None:
         for side, words in zip(("known", "questioned"), given, strict=True):
             if words < LEAST_WORDS:
                 return "too little text", Caution(f"A side needs {LEAST_WORDS} words, and the {side} side has {words}.")
@@ -124,29 +127,29 @@ class Verifier:
             "Add texts by more authors."
         )
 
-    def _cases(self, shape: Shape, excluded: frozenset[int]) -> list[ScoredCase]:
-        return [case for case in self._scored(shape) if excluded.isdisjoint(case.authors)]
+    def _cases(self, sizes: CaseSize, excluded: frozenset[int]) -> list[ScoredCase]:
+        return [case for case in self._scored(sizes) if excluded.isdisjoint(case.authors)]
 
-    def _calibrate(self, shape: Shape, excluded: frozenset[int]) -> RatioCalibrator | None:
-        source, cases = self._source, self._cases(shape, excluded)
+    def _calibrate(self, sizes: CaseSize, excluded: frozenset[int]) -> RatioCalibrator | None:
+        source, cases = self._source, self._cases(sizes, excluded)
         if not enough_cases(cases):
             return None
         calibrator = calibrate(cases, source.kind, source.within_works)
         summary = calibrator.summary
         # Short sides stray far from the reference by chance, so a check fitted to them would admit another genre.
-        short = min(summary.known_words / shape[0].words, summary.questioned_words / shape[1].words) < LENGTH_TOLERANCE
-        if short and enough_cases(full := self._cases(source.pooled(shape), excluded)):
+        short = min(summary.known_words / sizes[0].words, summary.questioned_words / sizes[1].words) < LENGTH_TOLERANCE
+        if short and enough_cases(full := self._cases(source.pooled(sizes), excluded)):
             return replace(calibrator, genre_check=fit_genre_check(full, source.kind))
         return calibrator
 
     def _conclude(self, compared: _Compared) -> Finding:
         """Turn the raw scores into a likelihood ratio and a verdict, unless the calibration cannot bear one."""
-        finding, found = compared.finding, compared.comparison
-        if found is None or compared.evidence is None:
+        finding, found, atypicality = compared.finding, compared.comparison, compared.atypicality
+        if found is None or compared.evidence is None or atypicality is None:
             return finding
         words = finding.known_words, finding.questioned_words
         known, questioned = map(SideSize, words, compared.works)
-        calibrator = self._calibrator(self._source.shape((known, questioned)), compared.excluded)
+        calibrator = self._calibrator(self._source.calibration_sizes((known, questioned)), compared.excluded)
         if calibrator is None:
             return replace(finding, reason=self._too_few())
         summary, terms = calibrator.summary, calibrator.fusion.terms(found.scores).tolist()
@@ -169,13 +172,13 @@ class Verifier:
             return replace(
                 finding, verdict="too little text" if min(words) < _SHORT_WORDS else "inconclusive", reason=reason
             )
-        if within_bounds > 0 and calibrator.genre_check.rejects(found.atypicality, found.wording_gap):
+        if within_bounds > 0 and calibrator.genre_check.rejects(atypicality, found.wording_gap):
             reason = self._source.caution(
                 "The two sides are unlike the texts of {source}, so what they share may be their genre or "
                 "period. Use texts of the case's own kind."
             )
             return replace(finding, verdict="unlike the reference", reason=reason)
-        if ratio > 0 and calibrator.genre_check.z_score(found.atypicality) > UNUSUAL_Z:
+        if ratio > 0 and calibrator.genre_check.z_score(atypicality) > UNUSUAL_Z:
             note = self._source.caution(
                 "Both sides are unusual for {source}. Check that it has texts of their genre and period."
             )

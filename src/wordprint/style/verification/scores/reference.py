@@ -13,13 +13,15 @@ from wordprint.style.masking import Mask
 from wordprint.style.passages import Passage, joined
 from wordprint.style.tokens import NUMBER, ngram_keys
 from wordprint.style.verification.scores.grammar import Population
+from wordprint.style.verification.scores.habits import Habits
 from wordprint.style.verification.scores.impostors import Impostors
 from wordprint.style.verification.scores.profiles import NgramProfile, profile
 from wordprint.style.verification.scores.topics import Topics
 from wordprint.style.verification.sides import Sides, as_pieces
 
 _VIEWS = ("masked word pairs", "masked typing", "word pairs", "character 4-grams")
-SCORES = (*(f"{method}, {view}" for method in ("impostors", "residual") for view in _VIEWS), "grammar", "vocabulary")
+_BY_VIEW = tuple(f"{method}, {view}" for method in ("impostors", "residual") for view in _VIEWS)
+SCORES = (*_BY_VIEW, "grammar", "vocabulary", "habits")
 """These scores were chosen on PAN 2014's training cases, news and blogs (docs/benchmarks/verification.md)."""
 MASKED_SCORES = np.array([name == "grammar" or "masked" in name for name in SCORES])
 """Which of them never see the words that make up a topic."""
@@ -33,7 +35,7 @@ _PROBE_WORDS, _MOST_PROBES = 200, 6
 """Atypicality is measured on a few stretches of one size, so that it does not grow with the length of a side."""
 _UNRELATED_COSINE = 0.01
 """The vocabulary score is ln(1 + cosine / this), which is about the cosine between two unrelated texts."""
-_CHARACTERS = Ngrams("char", (4, 4), lower=False)
+_CHARACTERS, _TRIGRAMS = (Ngrams("char", (length, length), lower=False) for length in (4, 3))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +44,10 @@ class PairScores:
     """One for each of SCORES. Higher values speak for one author."""
     wins: float
     """The share of the nearest impostors that the other side beats."""
-    atypicality: np.ndarray
-    """A row for each side, of several measures of how unlike the reference it is."""
     wording_gap: float
     """How much further the sides lie from the reference in word pairs than in characters, as a natural logarithm."""
-    topic: float
-    """How close the sides are in topic, from 0 to 1."""
+    topic: np.ndarray
+    """How close the sides are in topic, by two measures that are at most 1."""
     token_ratios: np.ndarray
     """The grammar model's log10 ratio for each token of the questioned side."""
 
@@ -61,13 +61,14 @@ class Reference:
         self._seed = seed
         self._unmasked = threads.run(lambda view: Impostors(self.pieces, view), (_word_pairs, _characters))
         self.topics = Topics(self.pieces)
-        self._set_mask(_fit_mask(self.pieces))
+        self._set_mask(mask := _fit_mask(self.pieces))
+        self._habits = Habits(self.pieces, lambda piece: _habit_ngrams(mask, piece), self.authors, self.topics.cosines)
 
     def _set_mask(self, mask: Mask) -> None:
         self.mask = mask
         self._population = Population([masked(mask, [piece]) for piece in self.pieces])
         self._masked = Impostors(self.pieces, lambda piece: profile(ngram_keys(masked(mask, [piece]), 2)))
-        self._typing = Impostors(self.pieces, lambda piece: _typing(mask, piece))
+        self._typing = Impostors(self.pieces, lambda piece: profile(_typing(mask, piece)))
 
     def usable(self, excluded: Collection[int]) -> np.ndarray:
         """Which pieces are by none of these authors."""
@@ -88,15 +89,18 @@ class Reference:
         usable = self.usable(excluded)
         impostors = self._masked, self._typing, *self._unmasked
         views = [each.compare(sides.known, sides.questioned, usable) for each in impostors]
-        vocabulary, topic = (self.topics.cosine(sides, damped, usable) for damped in (True, False))
+        vocabulary, topic = self.topics.shared_vocabulary(sides, usable), self.topics.closeness(sides, usable)
         known, questioned = masked(self.mask, sides.known), masked(self.mask, sides.questioned)
         forward = self._population.log_ratios(known, questioned, usable, self._seed)
         backward = self._population.log_ratios(questioned, known, usable, self._seed)
         scores = [*(x.margin for x in views), *(x.residual for x in views), (forward.mean() + backward.mean()) / 2]
-        scores.append(np.log1p(vocabulary / _UNRELATED_COSINE))
-        atypicality = np.array([self._atypicality(side, usable) for side in (sides.known, sides.questioned)])
+        scores += [np.log1p(vocabulary / _UNRELATED_COSINE), self._habits.compare(sides, usable)]
         wins, (*_, words, characters) = float(np.mean([x.wins for x in views])), views
-        return PairScores(np.array(scores), wins, atypicality, words.remoteness - characters.remoteness, topic, forward)
+        return PairScores(np.array(scores), wins, words.remoteness - characters.remoteness, topic, forward)
+
+    def atypicality(self, sides: Sides, excluded: Collection[int]) -> np.ndarray:
+        """A row for each side, of several measures of how unlike the reference it is."""
+        return np.array([self._atypicality(side, self.usable(excluded)) for side in (sides.known, sides.questioned)])
 
     def _atypicality(self, side: Sequence[Passage], usable: np.ndarray) -> list[float]:
         whole = joined(side)
@@ -117,13 +121,17 @@ def _fit_mask(pieces: Sequence[Passage]) -> Mask:
     return Mask.fit([piece.tokens.keys[piece.tokens.shapes <= NUMBER] for piece in pieces], UNMASKED_WORDS)
 
 
-def _typing(mask: Mask, piece: Passage) -> NgramProfile:
+def _typing(mask: Mask, piece: Passage) -> np.ndarray:
     """Masked tokens, alone and in pairs, that also show their capital and whether a space follows: `i`, `I`, `...`."""
     tokens = piece.tokens
     spaced = np.frombuffer(tokens.utf8, np.uint8)[tokens.starts[1:] - 1] <= ord(" ")
     traits = np.column_stack([masked(mask, [piece]), tokens.shapes, spaced.astype(np.uint64)])
     keys = ngram_keys(traits.ravel(), 3)[::3]
-    return profile(np.concatenate([keys, ngram_keys(keys, 2)]))
+    return np.concatenate([keys, ngram_keys(keys, 2)])
+
+
+def _habit_ngrams(mask: Mask, piece: Passage) -> NgramProfile:
+    return profile(np.concatenate([_typing(mask, piece), piece.tokens.keys, _TRIGRAMS.find(piece.as_array()).keys]))
 
 
 def _word_pairs(piece: Passage) -> NgramProfile:

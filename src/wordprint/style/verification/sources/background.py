@@ -14,8 +14,8 @@ from wordprint.style.overlap import OverlapIndex
 from wordprint.style.passages import WORDS, total_words
 from wordprint.style.verification.cases import named_works
 from wordprint.style.verification.scores.reference import Reference
-from wordprint.style.verification.shapes import LENGTH_TOLERANCE, Shape, SideSize, round_lengths
 from wordprint.style.verification.sides import LEAST_WORDS, excerpt
+from wordprint.style.verification.sizes import LENGTH_TOLERANCE, CaseSize, SideSize, round_lengths
 from wordprint.style.verification.sources.built_cases import Work, build_cases
 from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource, Side
 from wordprint.text import buffers
@@ -158,12 +158,12 @@ class Background(CalibrationSource):
             author for name, author in self._labels.items() if label and name.casefold() == label.casefold()
         )
 
-    def shape(self, case: Shape) -> Shape:
+    def calibration_sizes(self, case: CaseSize) -> CaseSize:
         known, questioned = map(self._size, case, round_lengths((case[0].words, case[1].words)))
         return known, questioned
 
-    def pooled(self, shape: Shape) -> Shape:
-        return self._filled(shape[0].words), self._filled(shape[1].words)
+    def pooled(self, sizes: CaseSize) -> CaseSize:
+        return self._filled(sizes[0].words), self._filled(sizes[1].words)
 
     def _filled(self, words: int) -> SideSize:
         return SideSize(words, int(np.ceil(words / self._usual_words)))
@@ -173,15 +173,15 @@ class Background(CalibrationSource):
             return self._filled(words)
         return SideSize(words, min(side.works, words // LEAST_WORDS))
 
-    def calibration_cases(self, shape: Shape) -> Sequence[CalibrationCase]:
+    def calibration_cases(self, sizes: CaseSize) -> Sequence[CalibrationCase]:
         """Only same-author cases need halves. Whole works show what different authors score at the real length."""
         if not self.within_works:
-            return build_cases(self._excerpts, shape, self._seed)
+            return build_cases(self._excerpts, sizes, self._seed)
         whole = {author: [own[0].passage] for author, own in self._excerpts.items()}
         return [
             case if case.same else replace(case, known=whole[case.authors[0]], questioned=whole[case.authors[1]])
             for case in build_cases(
-                {author: _halves(own[0]) for author, own in self._excerpts.items()}, shape, self._seed
+                {author: _halves(own[0]) for author, own in self._excerpts.items()}, sizes, self._seed
             )
         ]
 

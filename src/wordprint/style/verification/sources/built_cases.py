@@ -13,7 +13,7 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 
 from wordprint.style.passages import Passage
-from wordprint.style.verification.shapes import LENGTH_TOLERANCE, Shape, SideSize
+from wordprint.style.verification.sizes import LENGTH_TOLERANCE, CaseSize, SideSize
 from wordprint.style.verification.sources.source import CalibrationCase
 
 _PAIRS = 100
@@ -33,16 +33,16 @@ class Work:
 _Side = list[Work]
 
 
-def build_cases(works: dict[int, list[Work]], shape: Shape, seed: int) -> list[CalibrationCase]:
+def build_cases(works: dict[int, list[Work]], sizes: CaseSize, seed: int) -> list[CalibrationCase]:
     """Each known side gives two cases: against other works of its author, and against someone else's.
 
     Both cases exclude both authors, so that the size of the reference cannot give the answer away.
     """
     random = np.random.default_rng(seed)
     several = {author: own for author, own in works.items() if len(own) > 1}
-    least = _smallest_shape(list(several.values()), shape)
+    least = _smallest_sizes(list(several.values()), sizes)
     others = [author for author, own in works.items() if _words(_choose(own, least[1])) >= least[1].words]
-    by_author = [_same_author_pairs(author, own, shape, least) for author, own in several.items()]
+    by_author = [_same_author_pairs(author, own, sizes, least) for author, own in several.items()]
     turns = filter(None, chain.from_iterable(zip_longest(*by_author)))
     built = []
     for author, known, questioned in islice(turns, max(_PAIRS, len(by_author))):
@@ -55,18 +55,20 @@ def build_cases(works: dict[int, list[Work]], shape: Shape, seed: int) -> list[C
     return built
 
 
-def _smallest_shape(by_author: Sequence[list[Work]], shape: Shape) -> Shape:
+def _smallest_sizes(by_author: Sequence[list[Work]], sizes: CaseSize) -> CaseSize:
     """The least size of each side: nearly that of the real one, or nearly what enough of the authors can fill."""
-    words = np.minimum([[*map(_words, _divide(own, shape))] for own in by_author], [size.words for size in shape])
+    words = np.minimum([[*map(_words, _divide(own, sizes))] for own in by_author], [size.words for size in sizes])
     enough = np.clip(len(by_author) // 2, _FEW_AUTHORS, _AMPLE_AUTHORS)
     known, questioned = LENGTH_TOLERANCE * words[np.argsort(-words.prod(axis=1), kind="stable")[:enough]].min(axis=0)
-    return SideSize(int(known), shape[0].works), SideSize(int(questioned), shape[1].works)
+    return SideSize(int(known), sizes[0].works), SideSize(int(questioned), sizes[1].works)
 
 
-def _same_author_pairs(author: int, own: list[Work], shape: Shape, least: Shape) -> Iterator[tuple[int, _Side, _Side]]:
+def _same_author_pairs(
+    author: int, own: list[Work], sizes: CaseSize, least: CaseSize
+) -> Iterator[tuple[int, _Side, _Side]]:
     """Known and questioned sides by one author, from each rotation of their works that gives a new pair.
 
-    If no rotation is long enough, the one pair is the division that `_smallest_shape` measured.
+    If no rotation is long enough, the one pair is the division that `_smallest_sizes` measured.
     """
 
     def long_enough(known: _Side, questioned: _Side) -> bool:
@@ -82,15 +84,15 @@ def _same_author_pairs(author: int, own: list[Work], shape: Shape, least: Shape)
         if pairing not in seen and long_enough(known, questioned):
             seen.add(pairing)
             yield author, known, questioned
-    if not seen and long_enough(*(sides := _divide(own, shape))):
+    if not seen and long_enough(*(sides := _divide(own, sizes))):
         yield author, *sides
 
 
-def _divide(own: list[Work], shape: Shape) -> tuple[_Side, _Side]:
+def _divide(own: list[Work], sizes: CaseSize) -> tuple[_Side, _Side]:
     """Two sides with no work in common. The side that needs the longer works chooses first."""
-    spare = max(len(own) // 2, len(own) - shape[0].works)
-    questioned = SideSize(shape[1].words, min(shape[1].works, spare))
-    known = SideSize(shape[0].words, min(shape[0].works, len(own) - questioned.works))
+    spare = max(len(own) // 2, len(own) - sizes[0].works)
+    questioned = SideSize(sizes[1].words, min(sizes[1].works, spare))
+    known = SideSize(sizes[0].words, min(sizes[0].works, len(own) - questioned.works))
     if known.words_per_work > questioned.words_per_work:
         first = _choose(own, known)
         return first, _choose([each for each in own if each not in first], questioned)

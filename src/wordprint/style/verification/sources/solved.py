@@ -13,8 +13,8 @@ from wordprint.style.passages import Passage
 from wordprint.style.verification.calibration import LEAST_CASES
 from wordprint.style.verification.cases import Case
 from wordprint.style.verification.scores.reference import Reference
-from wordprint.style.verification.shapes import Shape, SideSize, round_length
 from wordprint.style.verification.sides import LEAST_WORDS, MOST_WORDS, excerpt, prepare
+from wordprint.style.verification.sizes import CaseSize, SideSize, round_length
 from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource
 
 MOST_CASES = 2000
@@ -99,7 +99,7 @@ class Solved(CalibrationSource):
                 )
             )
 
-    def shape(self, case: Shape) -> Shape:
+    def calibration_sizes(self, case: CaseSize) -> CaseSize:
         """The solved cases serve as they are, unless this one is shorter than nearly all of them."""
         known, questioned = (
             SideSize(round_length(size.words) if size.words < _SHORTER * short else MOST_WORDS)
@@ -107,5 +107,5 @@ class Solved(CalibrationSource):
         )
         return known, questioned
 
-    def calibration_cases(self, shape: Shape) -> Sequence[CalibrationCase]:
+    def calibration_cases(self, sizes: CaseSize) -> Sequence[CalibrationCase]:
         return self._cases

@@ -15,8 +15,8 @@ from wordprint.style.passages import Passage
 from wordprint.style.verification.calibration import ScoredCase
 from wordprint.style.verification.scores.profiles import ProfileIndex
 from wordprint.style.verification.scores.reference import LEAST_PIECES, Reference
-from wordprint.style.verification.shapes import Shape
 from wordprint.style.verification.sides import LEAST_WORDS, prepare, shorten
+from wordprint.style.verification.sizes import CaseSize
 
 _MOST_ON_TOPIC = 200
 """The most pairs that are built for the topic check."""
@@ -56,31 +56,31 @@ class CalibrationSource(ABC):
     """The author of each text in `_overlaps`."""
 
     @abstractmethod
-    def shape(self, case: Shape) -> Shape:
-        """The shape of the calibration cases, for a case of this one."""
+    def calibration_sizes(self, case: CaseSize) -> CaseSize:
+        """The sizes of the calibration cases, for a case of these."""
 
-    def pooled(self, shape: Shape) -> Shape:
-        """A shape with the same lengths, and as many works as it takes to fill them."""
-        return shape
+    def pooled(self, sizes: CaseSize) -> CaseSize:
+        """The same lengths, with as many works as it takes to fill them."""
+        return sizes
 
     @abstractmethod
-    def calibration_cases(self, shape: Shape) -> Sequence[CalibrationCase]: ...
+    def calibration_cases(self, sizes: CaseSize) -> Sequence[CalibrationCase]: ...
 
     def possible_sides(self, cases: Sequence[CalibrationCase], words: int) -> list[Side]:
         """Texts of about this many words that could take the place of these cases' questioned sides."""
         return list(dict.fromkeys((case.authors[1], tuple(case.questioned)) for case in cases))
 
-    def _on_topic(self, cases: Sequence[CalibrationCase], shape: Shape) -> list[CalibrationCase]:
+    def _on_topic(self, cases: Sequence[CalibrationCase], sizes: CaseSize) -> list[CalibrationCase]:
         """Each known side of a different-author case, against the side by anyone else that is closest to it in topic.
 
         They are paired by damped counts. Pairs chosen by the check's own measure would overstate their closeness.
         """
-        topics, sides = self.reference.topics, self.possible_sides(cases, shape[1].words)
-        index = ProfileIndex([topics.profile(shorten(side, shape[1].words), damped=True) for _, side in sides])
+        topics, sides = self.reference.topics, self.possible_sides(cases, sizes[1].words)
+        index = ProfileIndex([topics.profile(shorten(side, sizes[1].words), damped=True) for _, side in sides])
         authors, built = np.array([author for author, _ in sides]), []
         known_sides = dict.fromkeys((case.authors[0], tuple(case.known)) for case in cases if not case.same)
         for author, known in islice(known_sides, _MOST_ON_TOPIC):
-            closeness = index.similarities([topics.profile(shorten(known, shape[0].words), damped=True)])[0]
+            closeness = index.similarities([topics.profile(shorten(known, sizes[0].words), damped=True)])[0]
             other, questioned = sides[int(np.argmax(np.where(authors == author, -1, closeness)))]
             if other != author:
                 pair = author, other
@@ -99,14 +99,15 @@ class CalibrationSource(ABC):
         """The source's authors who have a copy or an excerpt of any of these texts."""
         return frozenset(self._text_authors[self._overlaps.find(texts)].tolist())
 
-    def scored(self, shape: Shape) -> list[ScoredCase]:
+    def scored(self, sizes: CaseSize) -> list[ScoredCase]:
         def score(case: CalibrationCase) -> ScoredCase | None:
-            sides = prepare(case.known, case.questioned, (shape[0].words, shape[1].words))
+            sides = prepare(case.known, case.questioned, (sizes[0].words, sizes[1].words))
             if min(sides.words) < LEAST_WORDS or self.reference.usable(case.excluded).sum() < LEAST_PIECES:
                 return None
             found = self.reference.compare(sides, case.excluded)
-            measures = found.scores, found.atypicality, found.wording_gap, found.topic
+            atypicality = None if case.on_topic else self.reference.atypicality(sides, case.excluded)
+            measures = found.scores, atypicality, found.wording_gap, found.topic
             return ScoredCase(case.id, case.same, case.authors, sides.words, *measures, case.on_topic)
 
-        cases = self.calibration_cases(shape)
-        return [each for each in threads.run(score, [*cases, *self._on_topic(cases, shape)], "Calibrating") if each]
+        cases = self.calibration_cases(sizes)
+        return [each for each in threads.run(score, [*cases, *self._on_topic(cases, sizes)], "Calibrating") if each]

@@ -1,4 +1,4 @@
-"""How many words and works the sides of a case have. Cases of like shape share a calibration, so both are rounded."""
+"""How many words and works the sides of a case have. Cases of like size share a calibration, so both are rounded."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -25,7 +25,7 @@ class SideSize:
         return self.words / self.works
 
 
-Shape = tuple[SideSize, SideSize]
+CaseSize = tuple[SideSize, SideSize]
 """The known side, and the questioned."""
 
 
