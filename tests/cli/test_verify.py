@@ -92,6 +92,17 @@ def test_the_page_says_what_a_ratio_means_and_gives_no_figure_for_a_case_not_jud
     assert "%" not in page.partition("not judged: too little text</td>")[2].partition("</tr>")[0]
 
 
+def test_short_questioned_texts_can_be_pooled(capsys):
+    Path("notes").mkdir()
+    for number in range(8):
+        Path(f"notes/{number}.txt").write_text(work(100, 10 + number, 30))
+    asked = ["verify", "known", "notes", "--solved", "solved.csv", "--json"]
+    assert run(asked) == 0 and "--pool" in capsys.readouterr().err
+    assert run([*asked, "--pool"]) == 0
+    (case,) = json.loads(capsys.readouterr().out)["cases"]
+    assert (case["id"], case["verdict"]) == ("notes", "same author") and case["questioned_words"] > 240
+
+
 def test_too_little_text_is_an_answer(capsys):
     assert run(["verify", "known", "short.txt", "--solved", "solved.csv"]) == 0
     assert "Not judged: too little text" in capsys.readouterr().out
@@ -105,6 +116,7 @@ def test_too_little_text_is_an_answer(capsys):
         ([*TABLES, "-o", "solved.csv"], "also an input"),
         ([*PAIR, "--record", "known/a.txt"], "ends in .json"),
         ([*TABLES, "--truth", "cases.csv"], "answers to PAN's pairs"),
+        ([*TABLES, "--pool"], "pooled by group"),
         ([*TABLES, "--unit", "500"], "describe a --background"),
         (["verify", "others", *PAIR[2:]], "must be by one author"),
     ],

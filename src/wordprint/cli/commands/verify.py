@@ -25,6 +25,7 @@ _NAMED = 3
 @click.option("--background", metavar="DATA", help="Texts of the same kind by other authors, labelled by author.")
 @click.option("--solved", metavar="TABLE", help="Cases as for --cases, with a label of Y (one author) or N.")
 @click.option("--truth", metavar="FILE", help="PAN's file of answers, if --solved is a file of PAN's pairs.")
+@click.option("--pool", is_flag=True, help="Judge all of QUESTIONED as one case, if one person surely wrote it all.")
 @outputs.table("id, log10_lr and probability")
 @outputs.record
 @flags.reading("time", "multi_label", "answers")
@@ -104,9 +105,10 @@ def _show_calibration(calibration: "CalibrationSummary", result: "Verification")
         f"{calibration.false_same:.0%} of different-author and {calibration.false_different:.0%} of same-author cases.",
     )
     terminal.field(
-        "Topic",
-        f"Of {calibration.on_topic_cases:,} pairs by different authors, chosen to be close in topic, "
-        f"{calibration.false_support_on_topic:.0%} got support for one author.",
+        "Support",
+        f"One author got support in {calibration.true_support:.0%} of the same-author cases, and in "
+        f"{calibration.false_support_on_topic:.0%} of {calibration.on_topic_cases:,} pairs by different authors that "
+        "were chosen to be close in topic. An inconclusive answer does not rule the known author out.",
     )
     low, high = calibration.bounds
     terminal.field("Bounds", f"These cases support no log10 LR below {low:+.2f} or above {high:+.2f}.")

@@ -146,6 +146,7 @@ def calibrate(
         auc=roc_auc(fused[same], fused[different]),
         false_same=float((fused[different] > 0).mean()),
         false_different=float((fused[same] < 0).mean()),
+        true_support=float((ratios[same] >= LEAST_SUPPORT).mean()),
         false_support_on_topic=float((ratios[~usual] >= LEAST_SUPPORT).sum() / max((~usual).sum(), 1)),
         bounds=bounds(usual),
         weights=dict(zip(SCORES, fusion.weights.tolist(), strict=True)),

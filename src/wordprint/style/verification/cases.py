@@ -53,11 +53,13 @@ def read_side(data: Any, options: ReadOptions, labelled: bool | None, id_: str |
     return corpus
 
 
-def pair_up(known: Corpus, questioned: Corpus) -> list[Case]:
-    """A case for each questioned text."""
+def pair_up(known: Corpus, questioned: Corpus, pool: bool) -> list[Case]:
+    """A case for each questioned text or, to `pool` them, one for all."""
     labels = candidates(known)
     texts, candidate = tuple(known.texts), labels[0] if len(labels) == 1 else None
     works = tuple(title or group for title, group in zip(named_works(known), known.groups, strict=True))
+    if pool:
+        return [Case(questioned.origin.name, texts, tuple(questioned.texts), None, candidate, works)]
     return [
         Case(id_, texts, (text,), None, candidate, works)
         for id_, text in zip(questioned.ids, questioned.texts, strict=True)

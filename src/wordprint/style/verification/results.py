@@ -64,6 +64,8 @@ class CalibrationSummary:
     """The share of different-author cases whose scores lean towards one author, however slightly."""
     false_different: float
     """The share of same-author cases whose scores lean towards two."""
+    true_support: float
+    """The share of same-author cases that got weak or stronger support for one author."""
     false_support_on_topic: float
     """The share of the cases paired by topic that got weak or stronger support for one author."""
     bounds: tuple[float, float]

@@ -41,6 +41,7 @@ def verify(
     background: Any = None,
     solved: Any = None,
     truth: Any = None,
+    pool: bool = False,
     seed: int = 0,
     threads: int | None = None,
     **reading: Any,
@@ -58,6 +59,7 @@ def verify(
         background: Other authors' works of the same language, genre and period, labelled by author.
         solved: A table as for `cases`, with a `label` of Y (one author) or N, or PAN's pairs.
         truth: PAN's file of answers, if `solved` is a file of pairs.
+        pool: Take all the `questioned` texts to be by one person, and judge them as one case.
         seed: Decides which texts are drawn for the reference, the calibration cases and the grammar models.
         threads: The most threads to use. It does not change the answer.
         **reading: The keywords of `read`, such as `text` and `label`.
@@ -72,6 +74,8 @@ def verify(
             f"Give one thing to calibrate on: other authors' texts with {option('background')}, "
             f"or solved cases with {option('solved')}."
         )
+    if pool and cases is not None:
+        raise SettingError(f"{option('pool')} joins the texts of QUESTIONED. A table's cases are pooled by group.")
     if seed < 0:
         raise SettingError(f"seed must be 0 or more, not {seed}.")
     options = take_reading(reading)
@@ -92,7 +96,7 @@ def verify(
         if cases is None:
             inputs["known"] = known, read_side(known, options, labelled=None)
             inputs["questioned"] = questioned, read_side(questioned, options, labelled=False, id_=options.id)
-            asked = pair_up(inputs["known"][1], inputs["questioned"][1])
+            asked = pair_up(inputs["known"][1], inputs["questioned"][1], pool)
         else:
             asked, corpus = _read_cases(cases, options)
             inputs["cases"] = cases, corpus
@@ -112,13 +116,16 @@ def verify(
         if cases is None:
             notes += _check_known(inputs["known"][1], source)
         findings = Verifier(source).judge(asked)
+    if cases is None and sum(case.verdict == "too little text" for case in findings) > 1:
+        notes.append(Caution(f"If one person wrote all the questioned texts, {option('pool')} judges them together."))
+    settings = {"calibration": source.kind, **({"pool": True} if pool else {}), **_METHOD_SETTINGS}
     return Verification(
         cases=tuple(findings),
         reference_authors=len(set(source.reference.authors.tolist())),
         authors_inferred=source.authors_inferred,
         reference_words=total_words(source.reference.pieces),
         notes=tuple(dict.fromkeys(notes)),
-        record=case_record(inputs, {"calibration": source.kind, **_METHOD_SETTINGS}, seed, options),
+        record=case_record(inputs, settings, seed, options),
     )
 
 
