@@ -148,7 +148,7 @@ def _fits(size: int) -> bool:
 
 def _touched(length: int, dtype: type) -> np.ndarray:
     """An array whose pages the system has handed over. That is slow in a virtual machine, so threads share it."""
-    array = np.empty(length, dtype)
+    array: np.ndarray = np.empty(length, dtype)
     pages = array.view(np.uint8)[:: mmap.PAGESIZE]
     threads.run(lambda some: some.fill(0), np.array_split(pages, array.nbytes // _ALWAYS_IN_MEMORY + 1))
     return array

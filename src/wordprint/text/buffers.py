@@ -8,7 +8,9 @@ import pyarrow as pa
 
 from wordprint.runtime import spill
 
-_CHUNK_BYTES = 1 << 18  # A chunk's n-grams then fit in the processor's cache.
+# A chunk's n-grams fit in the processor's cache. Large chunks took a tenth less time on blog_posts, so they are used
+# where there are still enough of them to share among threads.
+_CHUNK_BYTES, _LARGE_CHUNK_BYTES, _ENOUGH_CHUNKS = 1 << 18, 1 << 19, 32
 _ROW_BYTES = 32  # What a row costs beside its text, so that a chunk of empty texts has an end.
 
 
@@ -63,7 +65,8 @@ def chunks(texts: pa.ChunkedArray) -> Iterator[pa.Array]:
     ends = np.cumsum(lengths(texts) + _ROW_BYTES)
     if not len(ends):
         return
-    marks = np.linspace(0, ends[-1], ends[-1] // _CHUNK_BYTES + 1, endpoint=False)
+    most = _LARGE_CHUNK_BYTES if ends[-1] >= _ENOUGH_CHUNKS * _LARGE_CHUNK_BYTES else _CHUNK_BYTES
+    marks = np.linspace(0, ends[-1], ends[-1] // most + 1, endpoint=False)
     cuts = sorted({0, len(ends), *np.searchsorted(ends, marks).tolist()})
     for start, stop in pairwise(cuts):
         run = texts.slice(start, stop - start)

@@ -179,7 +179,7 @@ def count_rows(
         places, hits = range(np.uint64(starts[row]), np.uint64(starts[row + 1])), 0
         for at in places:
             tallies[np.uint32(numbers[at] + 1)] = 0
-            hits += np.uint32(numbers[at]) < common
+            hits += int(np.uint32(numbers[at]) < common)  # Unsigned, -1 is the largest.
         tallies[0] = 1
         for at in places:
             # Whether a number is new to its row cannot be predicted, so it is written either way, with no branch.

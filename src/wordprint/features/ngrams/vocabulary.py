@@ -28,6 +28,11 @@ _LONG_BYTES = 1 << 20
 _WINDOW_BYTES = 1 << 16
 
 
+def _start_of(room: np.ndarray, used: int) -> np.ndarray:
+    """Room that is mostly empty is freed, so that the next chunk can have it and needs no new memory."""
+    return room[:used].copy() if 2 * used < len(room) else room[:used]
+
+
 @dataclass(frozen=True, eq=False)
 class Found:
     """Every n-gram of some texts. Those of text i are `starts[i]:starts[i + 1]`."""
@@ -65,9 +70,7 @@ class Ngrams:
         shape = (ITEM_KINDS.index(self.unit), int(self.lower), least, greatest, unspaced)
         tables = unicode.table(), ascii_steps(min(shape[0], TOKEN), self.lower)
         counting.ngram_keys(offsets, data, tables, shape, *work, keys, starts, places)
-        # Words fill little of their room. A copy frees it at once for the next chunk, which then needs no new memory.
-        used = keys[: starts[-1]]
-        return Found(used.copy() if 2 * len(used) < room else used, starts, places[: starts[-1]])
+        return Found(_start_of(keys, starts[-1]), starts, places[: starts[-1]])
 
     def windows(self, text: pa.Array) -> Iterator[Found]:
         """`find` with spans for one text, a window at a time. The rows of each result are the orders, least first.
@@ -179,7 +182,7 @@ class Vocabulary(Extractor):
         tallies = np.empty(width + 1, np.int32)
         common = width if common is None else common
         counting.count_rows(columns, starts, common, tallies, indptr, indices, counts, known)
-        return Sparse(indptr, indices[: indptr[-1]], counts[: indptr[-1]], width), known
+        return Sparse(indptr, _start_of(indices, indptr[-1]), _start_of(counts, indptr[-1]), width), known
 
     def extract(self, texts: pa.Array) -> Features:
         return Features(*self.count(texts))
@@ -270,7 +273,7 @@ class Counter(FeatureSource):
         return Census(Vocabulary(self.ngrams, survey.keys[kept]), rows_with[kept], survey.rows, last_rows[kept] - 1)
 
     def fit(self, texts: pa.ChunkedArray) -> "Counts":
-        """The texts are read again to count them. That takes no longer than the memory to remember them would."""
+        """The texts are read again to count them. Keeping their n-grams would cost much memory and save little time."""
         census, chunks, shares = self.census(texts), list(buffers.chunks(texts)), [np.zeros(0, np.float32)]
         vocabulary = census.vocabulary
         vocabulary.columns(vocabulary.keys[:0])  # Build the table before threads race to.
