@@ -24,6 +24,7 @@ NAMES = (
     "labelling",
     "shares",
     "reports",
+    "size",
     "scale",
     "cluster",
     "serving",

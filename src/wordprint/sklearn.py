@@ -149,6 +149,7 @@ class WordprintClassifier(ClassifierMixin, BaseEstimator):
         settings: Mapping[str, Any] | None = None,
         optimize: Objective | None = None,
         encoder: PathLike | None = None,
+        max_size: str | int | None = None,
         random_state: Any = 0,
         threads: int | None = None,
         memory: str | int | None = None,
@@ -157,6 +158,7 @@ class WordprintClassifier(ClassifierMixin, BaseEstimator):
         self.settings = settings
         self.optimize = optimize
         self.encoder = encoder
+        self.max_size = max_size
         self.random_state = random_state
         self.threads = threads
         self.memory = memory
@@ -171,6 +173,7 @@ class WordprintClassifier(ClassifierMixin, BaseEstimator):
             recipe=_with_settings(self.recipe, self.settings) if self.settings else self.recipe,
             optimize=self.optimize,
             encoder=self.encoder,
+            max_size=self.max_size,
             seed=_seed(self.random_state),
             threads=self.threads,
             memory=self.memory,

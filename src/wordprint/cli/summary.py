@@ -4,9 +4,9 @@ from wordprint.cli import terminal
 from wordprint.corpus.corpus import Origin
 from wordprint.model.caveats import no_estimate
 from wordprint.model.model import Model
-from wordprint.model.summary import Estimate, Summary
+from wordprint.model.summary import Estimate, SizeLimit, Summary
 from wordprint.runtime.short_names import shortened
-from wordprint.runtime.wording import counted
+from wordprint.runtime.wording import counted, file_size
 
 _WEAKEST = 3
 
@@ -68,6 +68,16 @@ def _show_estimate(model: Model, estimate: Estimate) -> None:
         terminal.field("Can answer", "The held-out rows cannot show 90% precision for any share of texts.")
 
 
+def _size(model: Model, size: SizeLimit) -> str:
+    said = f"Cut from {file_size(size.unlimited_size)} to fit in {file_size(size.max_size)}"
+    if size.ngrams < size.unlimited_ngrams:
+        said += f", keeping {size.ngrams:,} of {counted(size.unlimited_ngrams, 'n-gram')}"
+    if (now := model.summary.estimate) and size.unlimited_score is not None:
+        said += f". That took {model.decision.kind.measure} from {size.unlimited_score:.1%} to {now.micro_f1:.1%}"
+        said += f", and log loss from {size.unlimited_log_loss:.3f} to {now.log_loss:.3f}"
+    return f"{said}."
+
+
 def show_left_out(reasons: dict[str, int]) -> None:
     if reasons:
         terminal.field("Left out", ", ".join(f"{counted(rows, 'row')} with {why}" for why, rows in reasons.items()))
@@ -83,5 +93,7 @@ def show_summary(model: Model) -> None:
         _show_estimate(model, summary.estimate)
     else:
         terminal.field("Accuracy", no_estimate(summary))
+    if summary.size_limit:
+        terminal.field("Size", _size(model, summary.size_limit))
     for caveat in model.caveats:
         terminal.field("Note", caveat)

@@ -175,6 +175,12 @@ def outcomes_of(model: Model, corpus: Corpus) -> Outcomes:
     return Outcomes(truth, Targets(truth.labels, chosen), confidence, loss)
 
 
+def _unchecked(model: Model) -> list[str]:
+    if not model.summary.size_limit or len(model.fingerprints):
+        return []
+    return ["To fit its size, the model has no fingerprints of its training texts. Any that are here go unnoticed."]
+
+
 def _trained_on(model: Model, corpus: Corpus) -> np.ndarray:
     """Whether each text, or most of its pieces, was in the training data."""
     if not len(model.fingerprints):
@@ -295,7 +301,7 @@ def _evaluation(model: Model, read: Corpus, against: Model | None, names: tuple[
         overlap=Overlap(int(seen.sum()), *((rest.accuracy, rest.micro_f1) if len(rest) else (None, None))),
         without_overlap=without_overlap,
         against=comparison,
-        notes=corpus.origin.notes,
+        notes=(*corpus.origin.notes, *_unchecked(model)),
         corpus=corpus,
         model=model,
         model_name=names[0],

@@ -67,6 +67,19 @@ class MemberScore:
 
 
 @dataclass(frozen=True)
+class SizeLimit:
+    """What a model gave up to fit in `max_size`. The `unlimited` figures are of the same recipe with no limit."""
+
+    max_size: int
+    ngrams: int
+    unlimited_size: int
+    unlimited_ngrams: int
+    unlimited_score: float | None
+    """The estimate's accuracy or, with several labels a text, its micro-F1."""
+    unlimited_log_loss: float | None
+
+
+@dataclass(frozen=True)
 class Summary:
     rows: int
     label_counts: dict[str, int]
@@ -90,6 +103,8 @@ class Summary:
     """Further rows, with no label, that a model with a codebook learnt from."""
     random_rows_needed: int = 0
     """With a codebook or picked rows, how many more rows must be labelled at random to give an estimate."""
+    size_limit: SizeLimit | None = None
+    """None unless the model had to be cut to fit in `max_size`."""
     notes: tuple[str, ...] = field(default=(), metadata=DETAIL, compare=False)
     """What reading the data had to say. They can name files, so they are not saved."""
     costs: tuple[str, ...] = field(default=(), metadata=DETAIL, compare=False)

@@ -46,12 +46,16 @@ _maps: "weakref.WeakSet[mmap.mmap]" = weakref.WeakSet()
 _held = 0
 
 
-def parse_size(size: str | int) -> int:
-    """Bytes, from a number or from text such as `2GB`, `500MB` or `1.5GiB`."""
+def bytes_in(size: str | int) -> int | None:
+    """From a number or from text such as `2GB`, `500MB` or `1.5GiB`. It is None for anything else."""
     match = re.fullmatch(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])(i?))?b?", str(size).strip().lower())
-    if not match:
+    return round(float(match[1]) * (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " ")) if match else None
+
+
+def parse_size(size: str | int) -> int:
+    """The bytes of a memory budget."""
+    if (amount := bytes_in(size)) is None:
         raise SettingError(f"{size!r} is not an amount of memory. Write it as 2GB or 500MB.")
-    amount = int(float(match[1]) * (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " "))
     if amount < SMALLEST_BUDGET:
         raise SettingError(f"A memory budget of {size} is too small. Give at least 100MB, with its unit.")
     return amount

@@ -12,6 +12,17 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def file_size(size: float) -> str:
+    """To three figures, in powers of 1,000.
+
+    >>> file_size(999_700), file_size(12_363_000), file_size(48_250), file_size(12)
+    ('1 MB', '12.4 MB', '48.2 kB', '12 bytes')
+    """
+    size = float(f"{size:.3g}")
+    unit, name = next(each for each in ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1, "bytes")) if max(size, 1) >= each[0])
+    return f"{size / unit:g} {name}"
+
+
 def option(keyword: str, value: object = None) -> str:
     """A setting as the user would type it: as a flag at the command line, and as a keyword in Python.
 

@@ -73,11 +73,14 @@ def _fitting(task: Task) -> tuple[Recipe, list[str]]:
     return recipe, choices
 
 
-def resolve(task: Task, optimize: Objective, encoder: str | None) -> Resolved:
+def resolve(task: Task, optimize: Objective, encoder: str | None, encoder_fits: bool = True) -> Resolved:
     task.check_labelled()
     reading = choose_reading(task)
     recipe, choices = _fitting(task := reading.task)
     recipe, choices = reading.applied_to(recipe), [*reading.choices, *choices]
+    if not encoder_fits:
+        left_out = "The sentence encoder is left out: it would not fit in the size allowed."
+        return Resolved(validate(task, replace(recipe, optimize=optimize)), (*choices, left_out))
     languages = languages_of(task, recipe)
     resolved = choose_encoders(validate(task, replace(recipe, optimize=optimize)), languages, encoder)
     return replace(resolved, choices=(*choices, *resolved.choices))

@@ -23,6 +23,7 @@ FEWEST_SOURCES = 3
 """A feature is shown only if this many groups and different texts have it, since a rarer one could reveal a person."""
 
 _SHOWN, _CONSIDERED = 12, 30_000  # So many features are shown for a label, from among so many of the commonest.
+_MOST_STRENGTHS = 10_000_000  # Among many labels fewer features are considered, to keep features times labels to this.
 _MOST_DIGITS = 4  # A year or an error code is shown. A longer number may be one person's phone, card or account.
 # A sample of this many bytes is shared among the labels, and each label gets at least this many rows.
 _SAMPLE_BYTES, _FEWEST_SAMPLED = 2_000_000, 10
@@ -67,7 +68,8 @@ def _in_block(task: Task, view: View, scorer: Linear, rows: np.ndarray) -> list[
         return []
     sources = view.transforms[0].sources(np.arange(view.widths[0]))
     columns = np.flatnonzero(sources >= 0)
-    columns = columns[extraction.rows_with[sources[columns]] >= FEWEST_SOURCES][:_CONSIDERED]
+    columns = columns[extraction.rows_with[sources[columns]] >= FEWEST_SOURCES]
+    columns = columns[: min(_CONSIDERED, _MOST_STRENGTHS // len(task.targets.labels))]
     if not len(columns):
         return []
     weights = scorer.weights_of(columns)

@@ -18,9 +18,9 @@ from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.training import auto, best
 from wordprint.training import codebook as codebooks
-from wordprint.training.final_model import finish
 from wordprint.training.held_out import HeldOutProbabilities, held_out_probabilities
 from wordprint.training.mail import unclean_mail
+from wordprint.training.size import limit
 from wordprint.training.task import Task, prepare
 from wordprint.training.validation import Validation, validate
 
@@ -36,6 +36,8 @@ class Method:
     best: bool = False
     codebook: bool = False
     """Whether to add the member that reads a task's descriptions and its pool."""
+    encoder_fits: bool = True
+    """Whether `auto` may try encoders."""
 
     @staticmethod
     def of(
@@ -51,6 +53,13 @@ class Method:
             learner.check()
         return Method(fixed, objective, None if encoder is None else str(encoder), recipe == "best")
 
+    def within(self, max_size: int, codebook: bool) -> "Method":
+        """For a model of at most so many bytes. An encoder that was asked for and cannot fit is refused."""
+        recipe = auto.with_encoder(self.recipe, self.encoder) if self.recipe and self.encoder else self.recipe
+        named = limit.encoders_of(recipe) if recipe else [self.encoder] if self.encoder else []
+        limit.check_encoders(named, self.best or codebook, max_size)
+        return replace(self, encoder_fits=bool(named) or max_size >= limit.SMALLEST_ENCODER)
+
     def validate(self, task: Task) -> auto.Resolved:
         if not self.codebook:
             return self._validate(task)
@@ -58,8 +67,10 @@ class Method:
         return codebooks.resolve(task, self._validate, named, self.optimize or "accuracy", self.encoder)
 
     def _validate(self, task: Task) -> auto.Resolved:
+        if self.best:
+            return best.resolve(task, self.optimize or "accuracy", self.encoder)
         if self.recipe is None:
-            return (best if self.best else auto).resolve(task, self.optimize or "accuracy", self.encoder)
+            return auto.resolve(task, self.optimize or "accuracy", self.encoder, self.encoder_fits)
         recipe = auto.with_encoder(self.recipe, self.encoder) if self.encoder else self.recipe
         validation = validate(task, replace(recipe, optimize=self.optimize or recipe.optimize))
         return auto.Resolved(validation, unclean_mail(task, recipe))
@@ -82,12 +93,20 @@ class Training(Displayed):
         return held_out_probabilities(self.validation, every_row)
 
 
-def run(task: Task, method: Method) -> Training:
+def run(task: Task, method: Method, max_size: int | None = None) -> Training:
     with checkpoints.removed_on_success():
         resolved = method.validate(task)
-        model = codebooks.with_pool_closeness(finish(resolved.validation), resolved.validation)
-    summary = replace(model.summary, choices=resolved.choices, costs=resolved.costs)
-    return Training(replace(model, summary=summary), resolved.validation)
+        try:
+            model, validation = limit.finished(resolved.validation, resolved.choices, max_size)
+        except limit.TooSmallError:
+            encoders = limit.encoders_of(resolved.validation.recipe)
+            if method.recipe or method.best or method.codebook or not encoders:
+                raise
+            # `auto` tries the smallest of its encoders, and then none. The task still has the members' scores.
+            smaller = min(encoders, key=limit.encoder_size) if len(encoders) > 1 else None
+            return run(task, replace(method, encoder=smaller, encoder_fits=bool(smaller)), max_size)
+        model = codebooks.with_pool_closeness(model, validation)
+    return Training(replace(model, summary=replace(model.summary, costs=resolved.costs)), validation)
 
 
 def fit(
@@ -98,6 +117,7 @@ def fit(
     optimize: Objective | None = None,
     encoder: PathLike | None = None,
     codebook: Any = None,
+    max_size: str | int | None = None,
     seed: int = 0,
     threads: int | None = None,
     memory: str | int | None = None,
@@ -113,12 +133,14 @@ def fit(
         encoder: The name of a sentence encoder on the Hugging Face hub, or its folder.
         codebook: The labels' names and what they mean: a file, a frame, a list of names, or a mapping from names to
             descriptions. With it, few rows need labels, or none.
+        max_size: The most that the saved model may take, such as "1MB". `summary.size_limit` tells what that cost.
         seed: It decides the folds. The same data and seed give the same model.
         threads: The most threads to use. By default, one for each core.
         memory: A budget such as "2GB". What does not fit in it goes to disk.
         **reading: The keywords of `wordprint.read`.
     """
-    method = Method.of(recipe, optimize, encoder)
+    method, most_bytes = Method.of(recipe, optimize, encoder), limit.parse_limit(max_size)
+    method = method.within(most_bytes, codebook is not None) if most_bytes else method
     described = None if codebook is None else read_codebook(codebook)
     options = replace(read_options(**reading), labelled=None if described else True)
     with limits(threads, memory):
@@ -130,15 +152,15 @@ def fit(
         for note in corpus.origin.notes:  # Training can be long or fail, and a note may say why.
             progress.announce(note)
         if not described:
-            return run(prepare(corpus, seed), method)
+            return run(prepare(corpus, seed), method, most_bytes)
         task = codebooks.prepare_with(corpus, described, seed, options.multi_label not in (None, "none"))
-        return run(task, replace(method, codebook=task.pool is not None))
+        return run(task, replace(method, codebook=task.pool is not None), most_bytes)
 
 
 def train(data: Any, labels: Any = None, **settings: Any) -> Model:
     """Train a classifier on a path, a frame, a Corpus, or texts and labels. The estimate is in `model.summary`.
 
-    The keywords are `recipe`, `optimize`, `encoder`, `codebook`, `seed`, `threads`, `memory` and those of `read`:
-    see `fit`.
+    The keywords are `recipe`, `optimize`, `encoder`, `codebook`, `max_size`, `seed`, `threads`, `memory` and those of
+    `read`: see `fit`.
     """
     return fit(data, labels, **settings).model

@@ -35,6 +35,7 @@ def _default_name(data: tuple[str, ...]) -> str:
 )
 @flags.encoder
 @click.option("--codebook", metavar="FILE", help="The labels' names and descriptions. DATA then needs no labels.")
+@click.option("--max-size", metavar="SIZE", help="The most that the model may take, such as 1MB.")
 @flags.reading()
 @flags.seed
 @flags.cluster
@@ -67,6 +68,8 @@ def command(
         raise click.UsageError("--report needs texts that --cluster leaves on the workers. Use evaluate --report.")
     elif settings.pop("codebook"):
         raise click.UsageError("--codebook reads only a sample of the rows, on one machine. Leave out --cluster.")
+    elif settings.pop("max_size"):
+        raise click.UsageError("--max-size needs the data on one machine. Leave out --max-size or --cluster.")
     elif settings.pop("encoder"):
         raise click.UsageError("--cluster trains on n-grams only. Leave out --encoder or --cluster.")
     else:

@@ -4,18 +4,19 @@ Labels are fitted 16 at a time, on only the commonest features and those that th
 could get only a small negative weight. Small weights are then dropped, as in Babbar and Schölkopf's DiSMEC (2017).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from queue import Empty, SimpleQueue
 
 import numpy as np
 
 from wordprint.corpus.targets import Examples
-from wordprint.features.matrix import Sparse
+from wordprint.features.matrix import Sparse, sparse, take_rows
 from wordprint.features.totals import overall_totals
 from wordprint.learners.linear.dual import Dual
 from wordprint.learners.linear.lanes import WIDTHS, panel
 from wordprint.learners.linear.scorer import Linear
 from wordprint.learners.linear.sparse_weights import transposed
-from wordprint.runtime import spill, threads
+from wordprint.runtime import threads
 from wordprint.runtime.kernels import kernel
 
 # Both were chosen on held-out rows of the training files of banking77 and of 1,000 bloggers.
@@ -24,12 +25,14 @@ _LEAST_WEIGHT = 0.1  # As a share of a label's typical weight, sum(w^2) / sum(|w
 
 
 @kernel
-def _narrow(x: tuple[np.ndarray, ...], rows: np.ndarray, places: np.ndarray, out: tuple[np.ndarray, ...]) -> int:
-    """Copy these rows with `places[column]` for each column, and without those of -1. Returns how many entries stay.
+def _narrow(
+    x: tuple[np.ndarray, ...], rows: np.ndarray, places: np.ndarray, out: tuple[np.ndarray, ...], at: int
+) -> int:
+    """Copy these rows to entry `at` onward, with `places[column]` for each column, and without those of -1.
 
-    `out` has each row's size, the indices and the values.
+    `out` has each row's size, the indices and the values. Returns the entry after the last.
     """
-    (indptr, indices, values), (sizes, kept_indices, kept_values), at = x, out, 0
+    (indptr, indices, values), (sizes, kept_indices, kept_values) = x, out
     for row in rows:
         first, start, size = at, indptr[row], indptr[row + 1] - indptr[row]
         for entry in range(size):  # In a loop of their own, the look-ups do not wait for each other.
@@ -63,18 +66,13 @@ def _pruned(weights: np.ndarray, features: np.ndarray, lanes: int, width: int) -
     return Sparse(indptr, indices[: indptr[-1]].copy(), values[: indptr[-1]].copy(), width)
 
 
-def _columns(x: Sparse, rows: np.ndarray, features: np.ndarray) -> Sparse:
-    """These features of these ascending rows. The other rows are left empty."""
-    places, sizes = np.full(x.width, -1, np.int32), np.zeros(len(x), np.int64)
+def _columns(x: Sparse, rows: np.ndarray, features: np.ndarray, room: Sparse) -> Sparse:
+    """These features of these ascending rows, written over a copy of the rows. The other rows are left empty."""
+    places, sizes, end = np.full(x.width, -1, np.int32), np.zeros(len(x), np.int64), 0
     places[features] = np.arange(len(features))
-    indices, values = spill.Column(np.int32, len(x.indices)), spill.Column(np.float32, len(x.indices))
     for run in x.runs(rows):
-        room = x.indptr[run[-1] + 1] - x.indptr[run[0]] + 1
-        out = sizes, np.empty(room, np.int32), np.empty(room, np.float32)
-        end = _narrow(x.arrays, run, places, out)
-        indices.append(out[1][:end])
-        values.append(out[2][:end])
-    return Sparse(np.append(0, np.cumsum(sizes)), indices.finish(), values.finish(), len(features))
+        end = _narrow(x.arrays, run, places, (sizes, room.indices, room.values), end)
+    return Sparse(np.append(0, np.cumsum(sizes)), room.indices[:end], room.values[:end], len(features))
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +81,8 @@ class ManyLabels:
     """Its lengths are those of whole rows. The features that a panel leaves out then count as slack."""
     commonest: np.ndarray
     """A mask of the features that every panel has."""
+    _rooms: SimpleQueue[Sparse] = field(default_factory=SimpleQueue)
+    """Memory that panels have finished with. Fresh memory for each would take a third as long as fitting it."""
 
     @staticmethod
     def of(x: Sparse, examples: Examples) -> "ManyLabels":
@@ -105,8 +105,12 @@ class ManyLabels:
         for run in x.runs(rows[positive[rows].any(axis=1)]):
             wanted[x.take(run).indices] = True
         features = np.flatnonzero(wanted).astype(np.int32)
-        dual = replace(self.whole, x=_columns(x, rows, features), positive=positive)
-        alphas, weights = np.zeros_like(dual.lengths), panel(len(features), wide)
+        try:
+            room = self._rooms.get_nowait()
+        except Empty:
+            room = sparse(take_rows(x, rows))
+        dual = replace(self.whole, x=_columns(x, rows, features, room), positive=positive)
+        alphas, weights = np.zeros(dual.lengths.shape, np.float32), panel(len(features), wide)
         bias, random = (2 * dual.mean(positive) - 1).astype(np.float32), np.random.default_rng(examples.seed)
         costs, constants = np.full(wide, cost), np.full(wide, constant)
         for left in reversed(range(passes)):
@@ -115,4 +119,5 @@ class ManyLabels:
             visited = replace(examples, weights=examples.weights * alphas.any(axis=1)) if skips else examples
             if visited.weights.any():
                 replace(dual, examples=visited).sweep(costs, constants, (alphas, weights, bias), random)
+        self._rooms.put(room)
         return _pruned(weights, features, len(labels), x.width), bias[: len(labels)]

@@ -121,7 +121,11 @@ RECORDS = {
     "summary": Spec(
         "wordprint.model.summary:Summary",
         "rows label_counts left_out groups duplicates recipe estimate not_assessable members choices strongest",
-        optional="picked unlabelled random_rows_needed",
+        optional="picked unlabelled random_rows_needed size_limit",
+    ),
+    "size-limit": Spec(
+        "wordprint.model.summary:SizeLimit",
+        "max_size ngrams unlimited_size unlimited_ngrams unlimited_score unlimited_log_loss",
     ),
     "estimate": Spec(
         "wordprint.model.summary:Estimate",
