@@ -176,7 +176,7 @@ def pan(data: Path) -> Table:
     rows: list[list[object]] = []
     for name, flags, settings in (
         ("pan18", " `--closed-set`", CLOSED),
-        ("pan18", " `--closed-set --typography`", CLOSED | {"typography": True}),
+        ("pan18", " `--closed-set --no-typography`", CLOSED | {"typography": False}),
         ("pan19", "", {}),
     ):
         scores, seen, confidence, right = [], [], [], []
@@ -199,8 +199,8 @@ def speed(data: Path) -> Table:
         ["attribute", "federalist/primary_set", "federalist/secondary_set"],
     ):
         command = [*WORDPRINT, *(data / each if (data / each).is_dir() else each for each in arguments)]
-        shingles = [process(command) for _ in range(4)][1:]  # The first may compile.
-        seconds, peak = statistics.median(run.seconds for run in shingles), max(run.peak_bytes for run in shingles)
+        runs = [process(command) for _ in range(4)][1:]  # The first may compile.
+        seconds, peak = statistics.median(run.seconds for run in runs), max(run.peak_bytes for run in runs)
         rows.append([f"`{' '.join(arguments)}`", f"{seconds:.1f} s", f"{peak / 1e6:,.0f} MB"])
     return ["Command", "Whole process", "Peak memory"], rows
 

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import textwrap
 
 import numpy as np
 import pytest
@@ -64,9 +65,9 @@ def test_an_editions_typography_counts_only_when_asked_for():
 def test_the_candidate_with_most_text_does_not_draw_the_answers():
     pairs = [(0, work) for work in range(20)] + [(1, 0), (1, 1)]
     mixed = [" ".join([text(author, work, 150), text(4, 50 * author + work, 850)]) for author, work in pairs]
-    asked = [" ".join([text(1, work, 150), text(4, 100 + work, 850)]) for work in range(5, 13)]
+    asked = [" ".join([text(1, work, 150), text(4, 200 + work, 850)]) for work in range(30, 70)]
     assert (
-        attribute(read(mixed, [NAMES[author] for author, _ in pairs]), asked, open_set=False).labels.count("Ben") >= 6
+        attribute(read(mixed, [NAMES[author] for author, _ in pairs]), asked, open_set=False).labels.count("Ben") > 20
     )
 
 
@@ -163,6 +164,12 @@ def test_an_editions_dialogue_marks_decide_nothing(words):
     asked = [edition(text(1, 9, words), turn) for turn in TURNS]
     result = attribute(in_editions(KNOWN.texts), asked, min_words=1)
     assert {each.ranking[0].label for each in result.findings} == {"Ben"} and np.ptp(result.confidence) < 1e-6
+
+
+def test_an_editions_line_breaks_decide_nothing():
+    wrapped = [textwrap.fill(each, 30 + 30 * (row // 3)) for row, each in enumerate(KNOWN.texts)]
+    asked = [textwrap.fill(QUESTIONED[1], width) for width in (30, 90, 9000)]
+    assert np.ptp(attribute(read(wrapped, KNOWN.labels), asked).confidence) < 1e-6
 
 
 def test_dialogue_marks_decide_nothing_in_books_that_were_scanned_with_slips():

@@ -3,15 +3,17 @@
 import re
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wordprint import read
 from wordprint.style.attribution.known import prepare_known
+from wordprint.style.attribution.methods.outline import outlines
 from wordprint.style.attribution.methods.proper_names import NameMask
 from wordprint.style.attribution.methods.ridge import LeaveOutRidge
-from wordprint.style.attribution.methods.views import VIEWS, fit_vectorizer, sample_pieces
+from wordprint.style.attribution.methods.views import fit_vectorizer, sample_pieces, views
 from wordprint.style.passages import as_texts, normalised_texts, passages
 
 from ..authors import known, text
@@ -38,6 +40,17 @@ def test_masking_replaces_just_the_names(texts):
 
 
 @QUICK
+@given(TEXTS, st.booleans())
+def test_an_outline_keeps_only_marks_capitals_and_spacing(texts, layout):
+    def plain(text):
+        text = re.sub("1+", "0", re.sub("[aéBz中]+", lambda word: "A" if word[0][0] == "B" else "a", text))
+        text = re.sub(r"(?<=\s) ", "s", text).replace("\n", "n") if layout else re.sub(r"\s+", " ", text)
+        return re.sub("a( a)+", "aa", text)
+
+    assert outlines(pa.array(texts, pa.large_string()), layout).to_pylist() == [*map(plain, texts)]
+
+
+@QUICK
 @given(st.integers(0, 1000))
 def test_taking_rows_out_equals_fitting_without_them(seed):
     random = np.random.default_rng(seed)
@@ -48,14 +61,14 @@ def test_taking_rows_out_equals_fitting_without_them(seed):
     assert taken == pytest.approx(fitted, abs=1e-8)
 
 
-@pytest.mark.parametrize("view", VIEWS, ids=lambda view: view.name)
+@pytest.mark.parametrize("view", views(layout=True), ids=lambda view: view.name)
 def test_a_vector_is_the_mean_of_its_pieces_unit_vectors(view):
     vectorizer, (passage,) = (
         fit_vectorizer(view, sample_pieces(prepare_known(known()).known)),
         opened([text(0, 9, 1000)]),
     )
-    counts = vectorizer.vocabulary.count(as_texts(passage.parts(2)).chunk(0))[0].to_scipy().toarray()
-    pieces = np.sqrt(counts) * vectorizer.factors
+    counts = vectorizer.vocabulary.count(view.rewrite(as_texts(passage.parts(2)).chunk(0)))[0].to_scipy().toarray()
+    pieces = counts**view.power * vectorizer.factors
     pieces -= np.outer(pieces @ vectorizer.typical, vectorizer.typical)
     expected = (pieces / np.linalg.norm(pieces, axis=1, keepdims=True)).mean(axis=0)
     assert vectorizer.vectors([passage])[0] == pytest.approx(expected, abs=1e-4)

@@ -28,7 +28,7 @@ _PARTS = 4
 _OTHER_WORK_SHARE = 0.4
 """Parts of one work are more alike than an author's works are. When calibrating an open set on parts, their lead over
 strangers is cut to this share."""
-_PRIOR, _PRIOR_OF_TWO = 0.5, 0.3
+_PRIOR, _PRIOR_OF_TWO = 0.5, 0.25
 """A stranger's probability beforehand. With two candidates and no background no real stranger can be tried, and even
 odds refused a quarter of the true authors of novels. The lower figure names more, though at no more than 75%."""
 _STEPS = (10, 15, 20, 30, 40, 50, 75)

@@ -13,7 +13,7 @@ from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
 from wordprint.style.record import CaseRecord
 
-Verdict = Literal["attributed", "none of these", "too little text", "unlike the known texts"]
+AttributionVerdict = Literal["attributed", "none of these", "too little text", "unlike the known texts"]
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ class AttributedText:
 
     id: str
     words: int
-    verdict: Verdict
+    verdict: AttributionVerdict
     label: str | None = None
     confidence: float = 0.0
     """The probability of the first in the ranking."""

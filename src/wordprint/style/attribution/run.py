@@ -140,8 +140,8 @@ def _counts_typography(known: Corpus, settings: AttributionSettings, notes: list
     even = option("no_typography") if names_flags() else "typography=False"
     notes.append(
         Caution(
-            "The known texts have slips that an editor would correct, so the form of quotation marks and dashes counts "
-            f"as the writers' own. If someone else typeset any of the texts, set {even}."
+            "The known texts have slips that an editor would correct, so their quotation marks, dashes and line "
+            f"breaks count as the writers' own. If someone else typeset any of the texts, set {even}."
         )
     )
     return True

@@ -37,8 +37,8 @@ class AttributionSettings:
     min_words: int | None = None
     """Answer for every text this long, in place of the rule for "too little text"."""
     typography: bool | None = None
-    """Whether the form of quotation marks and dashes counts. By default it does if the known texts are unedited.
-    In published texts it is evened out, since the edition chose it."""
+    """Whether quotation marks, dashes and line breaks count as typed. By default they do if the known texts are
+    unedited. In published texts they are evened out, since the edition chose them."""
 
     def __post_init__(self) -> None:
         check_distance(self.method, "method", (ENSEMBLE,))
@@ -67,7 +67,7 @@ class AttributionSettings:
 
     def fit(self, known: KnownTexts) -> AttributionMethod:
         if self.method == ENSEMBLE:
-            return ViewEnsemble(known)
+            return ViewEnsemble(known, layout=bool(self.typography))
         if size := self.sample:
             whole = known.joined()
             known = whole.split([text.samples(size) for text in whole.texts])

@@ -1,4 +1,4 @@
-"""The default method: a weighted mean of four linear classifiers, two of which see almost nothing of the topic."""
+"""The default method: a weighted mean of six linear classifiers, three of which see almost nothing of the topic."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,38 +19,35 @@ from wordprint.style.attribution.methods.method import (
 )
 from wordprint.style.attribution.methods.proper_names import PLACEHOLDER, NameMask
 from wordprint.style.attribution.methods.ridge import LeaveOutRidge
-from wordprint.style.attribution.methods.views import PIECE_WORDS, VIEWS, FeatureView, fit_vectorizer, sample_pieces
+from wordprint.style.attribution.methods.views import PIECE_WORDS, FeatureView, fit_vectorizer, sample_pieces, views
 from wordprint.style.frequencies import HIDDEN
 from wordprint.style.passages import Passage
 
 _ROWS = 400
 """About the most training rows, since each view inverts a square matrix of them. An author gets four if text allows."""
 _TEXTS_AT_ONCE = 200
+_PENALTY = 0.05
+"""The ridge penalty for rows of one piece. The mean of m pieces has 1 / m of their noise, and gets as much of it."""
 
 
 class _Member:
     """One view, with its classifier."""
 
     def __init__(self, view: FeatureView, pieces: KnownTexts, rows: KnownTexts) -> None:
-        self.weight = view.weight
-        self.vectorizer = fit_vectorizer(view, pieces)
+        self.view = view
+        self.vectorizer = fit_vectorizer(view, pieces if view.sampled else rows)
         self.rows = self.vectorizer.vectors(rows.texts)
-        self.ridge = LeaveOutRidge(self.rows @ self.rows.T, rows.authors, view.penalty)
+        pieces_a_row = max(rows.words.sum() / len(rows.texts) / PIECE_WORDS, 1)
+        self.ridge = LeaveOutRidge(self.rows @ self.rows.T, rows.authors, _PENALTY / pieces_a_row)
 
     def blocks(self, texts: Sequence[Passage]) -> Iterator[np.ndarray]:
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             yield self.vectorizer.vectors(texts[start : start + _TEXTS_AT_ONCE])
 
 
-def _resemblance(scores: np.ndarray) -> np.ndarray:
-    """The mean score by words and by characters. Strangers pass for a candidate more easily in the other two views."""
-    return scores[:2].sum(axis=0) / (VIEWS[0].weight + VIEWS[1].weight)
-
-
 class ViewEnsemble(AttributionMethod):
-    members = tuple(view.name for view in VIEWS)
-
-    def __init__(self, known: KnownTexts) -> None:
+    def __init__(self, known: KnownTexts, layout: bool = False) -> None:
+        self.members = tuple(view.name for view in views(layout))
         whole = known.joined()
         self._name_mask = NameMask.fit(whole)
         whole = replace(whole, texts=self._name_mask.apply(whole.texts))
@@ -60,24 +57,30 @@ class ViewEnsemble(AttributionMethod):
         self._rows = whole.split([text.pieces(size) for text, size in zip(whole.texts, sizes.tolist(), strict=True)])
         pieces = sample_pieces(whole)
         self._members = []
-        for done, view in enumerate(VIEWS):
-            progress.advance("Learning the candidates' styles", done, len(VIEWS))
+        for done, view in enumerate(views(layout)):
+            progress.advance("Learning the candidates' styles", done, len(self.members))
             self._members.append(_Member(view, pieces, self._rows))
 
     def score(self, texts: Sequence[Passage], works: np.ndarray, authors: np.ndarray | None = None) -> CandidateScores:
-        scores = np.zeros((len(VIEWS), len(texts), len(self._rows.candidates)))
+        scores = np.zeros((len(self.members), len(texts), len(self._rows.candidates)))
         without_author, texts = np.zeros(scores.shape), self._name_mask.apply(texts)
         for member, own, others in zip(self._members, scores, without_author, strict=True):
             kernel = np.vstack([block @ member.rows.T for block in member.blocks(texts)])
             for work in np.unique(works):
                 solution = member.ridge.without(self._rows.works == work)
-                own[works == work] = member.weight * solution.scores(kernel[works == work])
+                own[works == work] = solution.scores(kernel[works == work])
             for author in np.unique(authors) if authors is not None else ():
                 solution = member.ridge.without(self._rows.authors == author)
-                others[authors == author] = member.weight * solution.scores(kernel[authors == author])
+                others[authors == author] = solution.scores(kernel[authors == author])
                 others[authors == author, author] = -np.inf
-        without = None if authors is None else CandidateScores(without_author, _resemblance(without_author))
-        return CandidateScores(scores, _resemblance(scores), without_author=without)
+        return replace(
+            self._weighted(scores), without_author=None if authors is None else self._weighted(without_author)
+        )
+
+    def _weighted(self, scores: np.ndarray) -> CandidateScores:
+        pairs = [(member.view, own) for member, own in zip(self._members, scores, strict=True)]
+        resemblance = [view.open_set_weight * own for view, own in pairs if view.open_set_weight]
+        return CandidateScores(np.stack([view.weight * own for view, own in pairs]), np.sum(resemblance, axis=0))
 
     def contributions(
         self, texts: Sequence[Passage], works: np.ndarray, pairs: np.ndarray, most: int

@@ -1,14 +1,15 @@
-"""The ensemble's four views of a text, each a vector that does not grow with the text's length.
+"""The ensemble's views of a text, each a vector that does not grow with the text's length.
 
-A text is cut into pieces of about 500 words. A piece is z = sqrt(frequency) / scale, less its component along the
+A text is cut into pieces of about 500 words. A piece is z = frequency ** power / scale, less its component along the
 typical piece, at length 1. A text is the mean of its pieces.
 
 The length of a piece was chosen on problems of PAN 2018 and 2019. The views, their scaling and their weights were
-chosen on 27 cases from PAN, novels, news and blogs (docs/benchmarks/authorship.md).
+chosen on cases from PAN, novels, news and blogs, which docs/benchmarks/authorship.md lists.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ from wordprint.features.ngrams.vocabulary import Counter, Found, Ngrams, Vocabul
 from wordprint.runtime import threads
 from wordprint.runtime.kernels import kernel
 from wordprint.style.attribution.known import KnownTexts
+from wordprint.style.attribution.methods.outline import outlines
 from wordprint.style.frequencies import fit_counts, row_numbers
 from wordprint.style.masking import Mask
 from wordprint.style.passages import Passage, as_texts
@@ -41,18 +43,31 @@ class FeatureView:
     """None stands for `SentenceFrames`, which depend on the known texts."""
     scale: Literal["max", "spread", "none"]
     """What a feature is divided by: its largest value, the square root of its standard deviation, or 1."""
-    penalty: float
-    """The penalty of the view's ridge regression."""
     weight: float
     """Its weight in the ensemble. Views with few effective features give a wider range of scores, and so get less."""
+    open_set_weight: float
+    """Its weight in telling a candidate from a stranger. A stranger shares a writer's rarer words least easily."""
+    power: float = 0.5
+    """A power under a half counts whether a writer does a thing for more than how often."""
+    rewrite: Callable[[pa.Array], pa.Array] = lambda texts: texts
+    """What is done to the texts before they are counted."""
+    sampled: bool = True
+    """Whether features and scales come from a sample of pieces, which is quick, or from all the training rows."""
 
 
-VIEWS = (
-    FeatureView("words", Ngrams("word", (1, 2)), "max", 0.05, 1.6),
-    FeatureView("characters", Ngrams("char", (2, 5), lower=False), "max", 0.05, 1.6),
-    FeatureView("punctuation and word lengths", Ngrams("masked", (2, 6), lower=False), "none", 0.4, 0.4),
-    FeatureView("sentence frames", None, "spread", 0.1, 0.4),
-)
+def views(layout: bool) -> tuple[FeatureView, ...]:
+    """With `layout`, line breaks and spacing count too. The view of words comes first."""
+    outline = partial(outlines, layout=layout)
+    return (
+        FeatureView("words", Ngrams("word", (1, 2)), "max", 1.2, 0.18),
+        FeatureView("characters", Ngrams("char", (2, 5), lower=False), "max", 2.0, 0.18),
+        FeatureView("single words", _CASED_TOKENS, "max", 1.3, 0.55, sampled=False),
+        FeatureView(
+            "punctuation", Ngrams("char", (1, 7), lower=False), "spread", 0.8, 0.09, power=0.25, rewrite=outline
+        ),
+        FeatureView("word lengths", Ngrams("masked", (2, 6), lower=False), "none", 0.3, 0),
+        FeatureView("sentence frames", None, "spread", 0.4, 0),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +91,7 @@ class SentenceFrames(Ngrams):
 def _add_pieces(
     indptr: np.ndarray,
     indices: np.ndarray,
-    counts: np.ndarray,
+    roots: np.ndarray,
     factors: np.ndarray,
     typical: np.ndarray,
     rows: np.ndarray,
@@ -88,20 +103,21 @@ def _add_pieces(
         squares, along, row = 0.0, 0.0, out[rows[piece]]
         for entry in range(indptr[piece], indptr[piece + 1]):
             column = np.uint32(indices[entry])
-            value = np.sqrt(counts[entry]) * factors[column]
+            value = roots[entry] * factors[column]
             squares += value * value
             along += value * typical[column]
         if squares - along * along > 1e-4 * squares:
             weight = np.float32(shares[piece] / np.sqrt(squares - along * along))
             for entry in range(indptr[piece], indptr[piece + 1]):
                 column = np.uint32(indices[entry])
-                row[column] += weight * np.sqrt(counts[entry]) * factors[column]
+                row[column] += weight * roots[entry] * factors[column]
 
 
 @dataclass(frozen=True, eq=False)
 class Vectorizer:
     """A view whose features and scales are fitted to the known texts, with no regard to who wrote them."""
 
+    view: FeatureView
     vocabulary: Vocabulary
     factors: np.ndarray
     """One over each feature's scale."""
@@ -118,9 +134,10 @@ class Vectorizer:
             pieces = [(row, piece) for row in rows for piece in texts[row].pieces(PIECE_WORDS)]
             for start in range(0, len(pieces), _PIECES_AT_ONCE):
                 some = pieces[start : start + _PIECES_AT_ONCE]
-                counts, _ = self.vocabulary.count(as_texts(piece for _, piece in some).chunk(0))
+                counts, _ = self.vocabulary.count(self.view.rewrite(as_texts(piece for _, piece in some).chunk(0)))
                 shares = np.array([len(piece) / max(len(texts[row]), 1) for row, piece in some])
-                _add_pieces(*counts.arrays, self.factors, self.typical, np.array([row for row, _ in some]), shares, out)
+                roots, owners = counts.values.astype(np.float32) ** self.view.power, np.array([row for row, _ in some])
+                _add_pieces(counts.indptr, counts.indices, roots, self.factors, self.typical, owners, shares, out)
             for row in rows:
                 out[row] -= (out[row] @ self.typical) * self.typical
 
@@ -136,12 +153,12 @@ def sample_pieces(known: KnownTexts) -> KnownTexts:
 
 
 def fit_vectorizer(view: FeatureView, pieces: KnownTexts) -> Vectorizer:
-    texts = as_texts(pieces.texts)
+    texts = pa.chunked_array([view.rewrite(as_texts(pieces.texts).chunk(0))])
     ngrams = view.ngrams or _fit_frames(texts)
     every, matrix, counted = fit_counts(Counter(ngrams, 2, 2 * _MOST_FEATURES), texts)
     rows = row_numbers(matrix)
     columns = matrix.indices.astype(np.intp)
-    values = np.sqrt(matrix.values / np.bincount(rows, matrix.values)[rows])
+    values = (matrix.values / np.bincount(rows, matrix.values)[rows]) ** view.power
     # What only one work has is its subject or its characters' names, not its author's habit.
     works, some_work = pieces.works[rows], np.zeros(matrix.width, int)
     some_work[columns] = works
@@ -158,7 +175,7 @@ def fit_vectorizer(view: FeatureView, pieces: KnownTexts) -> Vectorizer:
     typical /= np.linalg.norm(typical) + 1e-300
     vocabulary = Vocabulary(ngrams, every.keys[kept])
     factors = (1 / scale[kept]).astype(np.float32)
-    return Vectorizer(vocabulary, factors, typical.astype(np.float32), lambda some: counted.names(kept[some]))
+    return Vectorizer(view, vocabulary, factors, typical.astype(np.float32), lambda some: counted.names(kept[some]))
 
 
 def _fit_frames(texts: pa.ChunkedArray) -> SentenceFrames:
