@@ -43,7 +43,7 @@ def test_an_attribution_has_its_ranking_stability_plots_words_and_record(hostile
     assert f"{finding.stability.agreeing} of {finding.stability.total}" in page.words("evidence")
     assert page.all("//*[@aria-label='Deciding words']//tbody//th") == [each.word for each in finding.deciding]
     assert page.tree.xpath("//section[@id='evidence']//svg")
-    assert f"◄ {finding.id}" in page.words("tree")
+    assert finding.id in page.words("tree") and "(questioned)" in page.words("tree")
     assert all(each.sha256 in page.words("record") for each in result.record.inputs)
 
 

@@ -131,7 +131,7 @@ def _row(finding: "AttributedText", name: str, labels: dict[str, str]) -> list[s
         chance(finding.confidence),
         labels[finding.ranking[1].label],
         f"{finding.stability.agreeing}/{finding.stability.total}" + ("" if finding.stability.stable else " unstable"),
-        terminal.clip(", ".join(each.word for each in finding.deciding[:3]), 30),
+        terminal.clip(" | ".join(each.word for each in finding.deciding[:3]), 30),
     ]
 
 

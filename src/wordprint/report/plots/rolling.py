@@ -30,7 +30,7 @@ def rolling(result: Attribution, findings: list[AttributedText] | None = None) -
         )
     if len(rolled) > MOST_PANELS:
         raise SettingError(f"One picture holds {MOST_PANELS} questioned texts at most, not {len(rolled):,}.")
-    figure = Figure((10, 3.1 * len(rolled)), layout="constrained")
+    figure = Figure((10, 3.6 * len(rolled)), layout="constrained")
     for axes, finding in zip(figure.subplots(len(rolled), squeeze=False)[:, 0], rolled, strict=True):
         _panel(axes, result, finding)
     return figure
@@ -65,7 +65,8 @@ def _panel(axes: Axes, result: Attribution, finding: AttributedText) -> None:
     axes.set_ylabel("Probability", fontsize=9)
     marks.bare(axes)
     _label_places(axes, finding.rolling, finding.words)
-    marks.legend(axes, drawn)
+    # On the left, where a phone shows it without scrolling.
+    marks.legend(axes, drawn, loc="upper left", bbox_to_anchor=(-0.06, -0.36), ncols=3, columnspacing=1)
 
 
 def _label_places(axes: Axes, rolled: Rolling, words: int) -> None:

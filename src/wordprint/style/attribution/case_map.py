@@ -1,12 +1,13 @@
 """A map of an attribution's known and questioned texts, for the tree in its report."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 
 from wordprint.corpus import arrays
-from wordprint.corpus.corpus import Corpus
+from wordprint.corpus.corpus import Corpus, Origin
 from wordprint.errors import DataError
 from wordprint.style.attribution.results import Attribution
 from wordprint.style.mapping import StyleMap, map_texts
@@ -32,6 +33,12 @@ def _known_leaves(known: Corpus) -> list[tuple[str, str | None, str]]:
     ]
 
 
+def _corpus(name: str, leaves: Sequence[tuple[str, str | None, str]]) -> Corpus:
+    ids, labels, texts = map(list, zip(*leaves, strict=True))
+    columns = {"id": arrays.strings(ids, pa.string()), "label": arrays.strings(labels, pa.string())}
+    return Corpus(arrays.table({"text": arrays.strings(texts, pa.large_string()), **columns}), Origin(name))
+
+
 def map_case(result: Attribution, most: int, named: bool = True) -> StyleMap | None:
     """Map the known texts with the ranked ones among the first `most` questioned texts, if that can be done.
 
@@ -44,13 +51,9 @@ def map_case(result: Attribution, most: int, named: bool = True) -> StyleMap | N
     leaves = _known_leaves(known)
     if not named:
         leaves = [(f"{label} {number}", label, text) for number, (_, label, text) in enumerate(leaves, 1)]
-    # With no label of their own, they leave the candidates the colours that the rolling plots give them.
-    leaves += [(f"◄ {each.id}", None, questioned.table["text"][number].as_py()) for number, each in ranked]
-    ids, labels, texts = map(list, zip(*leaves, strict=True))
-    columns = {"id": arrays.strings(ids, pa.string()), "label": arrays.strings(labels, pa.string())}
-    corpus = Corpus(arrays.table({"text": arrays.strings(texts, pa.large_string()), **columns}))
-    settings = {name: result.record.settings.get(name) for name in _MAP_SETTINGS}
+    asked = [(each.id, None, questioned.table["text"][number].as_py()) for number, each in ranked]
+    given = {name: it for name in _MAP_SETTINGS if (it := result.record.settings.get(name))}
     distance = "wurzburg" if result.method == "ensemble" else result.method
     with suppress(DataError):  # There may be too many candidates, or too few words in common.
-        return map_texts(corpus, distance=distance, **{name: it for name, it in settings.items() if it})
+        return map_texts(_corpus("known", leaves), questioned=_corpus("questioned", asked), distance=distance, **given)
     return None
