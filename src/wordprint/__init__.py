@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from wordprint.analysis.audit import audit as audit
     from wordprint.analysis.compare.run import compare as compare
+    from wordprint.analysis.drift.run import drift as drift
     from wordprint.analysis.explain import explain as explain
     from wordprint.analysis.learning_curve import learning_curve as learning_curve
     from wordprint.analysis.shares import shares as shares
@@ -47,6 +48,7 @@ _HOMES = {
     "random_rows": "labelling.random_rows",
     "shares": "analysis.shares",
     "audit": "analysis.audit",
+    "drift": "analysis.drift.run",
     "explain": "analysis.explain",
     "compare": "analysis.compare.run",
     "learning_curve": "analysis.learning_curve",

@@ -36,29 +36,45 @@ _CONFIDENCE_DRIFT, _FAMILIARITY_DRIFT = (0.2, 0.2), (0.0, 0.12)
 _UNMOVED_BY_DRIFT = 2.5
 
 
+def label_counts(truth: np.ndarray, predicted: np.ndarray, rows: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """How many of the new texts have each label, as an array of cases by labels.
+
+    `truth` and `predicted` name the cells of the held-out confusion matrix, `rows` has their counts as cases by cells,
+    and `new` has how often each label is predicted for the new texts, as cases by labels. The result is the counts
+    under which that matrix best explains the predictions. They are found by expectation maximisation, in which each
+    round leans on the old shares by one text a label.
+    """
+    starts = np.arange(len(new))[:, None] * new.shape[1]
+    labels, truth, predicted = len(np.unique(truth)), (starts + truth).ravel(), (starts + predicted).ravel()
+    shares = (rows / rows.sum(axis=1, keepdims=True)).ravel()
+    counts = old = np.bincount(truth, shares, new.size)
+    rates, seen = shares / old[truth], new.ravel()[predicted]
+    for _ in range(_EM_ROUNDS):
+        expected = (counts + labels * old)[truth] * rates
+        explained = expected * seen / np.bincount(predicted, expected)[predicted]
+        counts = np.bincount(truth, explained, new.size)
+    return counts.reshape(new.shape)
+
+
 def label_weights(
     truth: np.ndarray, predicted: np.ndarray, new_predicted: np.ndarray, effective_rows: float
 ) -> np.ndarray:
-    """A weight for each held-out row, with a mean of 1, that gives those rows the label shares of the new texts.
+    """A weight for each held-out row, with a mean of 1, that gives those rows the `label_counts` of the new texts.
 
-    The shares are the ones under which the held-out confusion matrix best explains the labels that are predicted for
-    the new texts. They are found by expectation maximisation, and lean on the old shares by one row a label. All
-    weights are 1 unless a chi-square test finds that the predicted labels have changed. `effective_rows` is the
+    All weights are 1 unless a chi-square test finds that the predicted labels have changed. `effective_rows` is the
     effective sample size of the held-out rows.
     """
     from scipy.special import chdtrc
 
-    size = max(predicted.max(), new_predicted.max()) + 1
+    size = max(truth.max(), predicted.max(), new_predicted.max()) + 1
     old, new = np.bincount(predicted, minlength=size), np.bincount(new_predicted, minlength=size)
-    pooled, weights = (old + new) / (old.sum() + new.sum()), np.ones(len(truth))
+    pooled = (old + new) / (old.sum() + new.sum())
     distance = ((old / old.sum() - new / new.sum())[pooled > 0] ** 2 / pooled[pooled > 0]).sum()
     if not chdtrc(np.count_nonzero(pooled) - 1, distance / (1 / effective_rows + 1 / new.sum())) < _SIGNIFICANCE:
-        return weights
-    counts = np.bincount(truth)
-    prior = np.count_nonzero(counts) / len(truth)
-    for _ in range(_EM_ROUNDS):
-        explained = weights * new[predicted] / np.bincount(predicted, weights)[predicted]
-        weights = np.bincount(truth, explained)[truth] / counts[truth] + prior
+        return np.ones(len(truth))
+    cells, rows = np.unique([truth, predicted], axis=1, return_counts=True)
+    counts, held = label_counts(cells[0], cells[1], rows[None], new[None])[0], np.bincount(truth)
+    weights = counts[truth] / held[truth] + np.count_nonzero(held) / len(truth)
     return weights / weights.mean()
 
 
@@ -97,10 +113,23 @@ class NovelTexts:
 
     posterior: np.ndarray
     """Over the grid of `_shares_above`."""
+    chance: float
+    """That there are novel texts at all, if that was as likely as not beforehand."""
+
+    @property
+    def clear(self) -> bool:
+        return self.chance >= _LEAST_BAYES_FACTOR / (_LEAST_BAYES_FACTOR + 1)
 
     @property
     def share(self) -> float:
         return float(_NOVEL_SHARES @ self.posterior.sum(axis=(1, 2, 3)))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The central 95% of the share's posterior."""
+        weights = self.posterior.sum(axis=(1, 2, 3))
+        low, high = np.quantile(_NOVEL_SHARES, [0.025, 0.975], weights=weights, method="inverted_cdf").tolist()
+        return low, high
 
     def share_among(self, answered: np.ndarray) -> np.ndarray:
         """For thresholds that answer these shares of the held-out rows, the share of answers that are novel."""
@@ -128,13 +157,13 @@ def novel_texts(
     errors: np.ndarray,
     weights: np.ndarray,
     effective_rows: float,
-) -> NovelTexts | None:
-    """Fit a mixture of known and novel texts. The result is None unless the new texts clearly hold novel ones.
+) -> NovelTexts:
+    """Fit a mixture of known and novel texts.
 
     Each pair has the values of the held-out rows and then those of the new texts. Only their order matters. `errors`
     and `weights` belong to the held-out rows, and `effective_rows` is their effective sample size.
     """
-    from scipy.special import logsumexp, softmax
+    from scipy.special import expit, logsumexp, softmax
 
     effective_rows = min(1 / (1 / effective_rows + 1 / len(confidence[1])), _MOST_ROWS)
     log_joint = _log_joint(*confidence, weights, effective_rows, _CONFIDENCE_DRIFT)
@@ -144,6 +173,4 @@ def novel_texts(
         by_familiarity = _log_joint(*familiarity, weights, effective_rows, _FAMILIARITY_DRIFT)
         log_joint += logsumexp(by_familiarity, axis=(1, 2, 3), keepdims=True)
     none, *some = logsumexp(log_joint, axis=(1, 2, 3))
-    if logsumexp(some, b=1 / len(some)) - none < np.log(_LEAST_BAYES_FACTOR):
-        return None
-    return NovelTexts(softmax(log_joint))
+    return NovelTexts(softmax(log_joint), float(expit(logsumexp(some, b=1 / len(some)) - none)))

@@ -28,6 +28,12 @@ _CANNOT_COMPARE = (
 )
 
 
+def answers_of(prediction: Prediction, decision: Decision) -> Answers:
+    probabilities = prediction.probabilities
+    given = decision.kind.first(decision.choose(probabilities)[0], probabilities)
+    return Answers(given, prediction.confidence, prediction.familiarity)
+
+
 @dataclass(frozen=True, eq=False)
 class Declining:
     """The rule for one precision. It may depend on the whole input, but changes no text's label or confidence."""
@@ -50,7 +56,7 @@ class Declining:
 
     def apply(self, prediction: Prediction) -> Prediction:
         """Decline texts of a prediction that holds the whole input."""
-        answers = self.answers(prediction)
+        answers = answers_of(prediction, self.decision)
         if len(answers) >= FEWEST_TO_COMPARE:
             (sample := _Sample()).add(answers)
             answers = sample.answers
@@ -62,11 +68,6 @@ class Declining:
             for batch in batches:
                 backlog.add(batch)
             yield from backlog.declined()
-
-    def answers(self, prediction: Prediction) -> Answers:
-        probabilities = prediction.probabilities
-        given = self.decision.kind.first(self.decision.choose(probabilities)[0], probabilities)
-        return Answers(given, prediction.confidence, prediction.familiarity)
 
     def thresholds(self, new: Answers, mostly_pooled: bool) -> tuple[np.ndarray, tuple[str, ...]]:
         """The least confidence for each predicted label and for giving none, and what to tell the user."""
@@ -82,7 +83,7 @@ class Declining:
         return np.full(labels, threshold), ()
 
     def decline(self, prediction: Prediction, thresholds: np.ndarray, notes: tuple[str, ...]) -> Prediction:
-        answers = self.answers(prediction)
+        answers = answers_of(prediction, self.decision)
         sure = (answers.confidence >= thresholds[answers.predicted]) & (answers.familiarity >= LEAST_FAMILIAR)
         labels = [label if kept else None for label, kept in zip(prediction.labels, sure.tolist(), strict=True)]
         return replace(prediction, labels=labels, notes=prediction.notes + notes)
@@ -142,7 +143,7 @@ class Backlog:
 
     def add(self, batch: Prediction) -> None:
         if self._rule:
-            self._sample.add(self._rule.answers(batch))
+            self._sample.add(answers_of(batch, self._rule.decision))
         with spill.writing("label fewer texts at a time"):
             pickle.dump(batch, self._file)
             self._file.flush()

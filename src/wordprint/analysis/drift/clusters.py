@@ -1,0 +1,58 @@
+"""Clusters of strange texts. These are only candidates, since every sample has some: `evidence.py` tests them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordprint.analysis.drift.space import Vectors
+
+# These were chosen with the constants of topics.py.
+_NEIGHBOURS, _NEIGHBOURS_SHARE = 12, 0.02  # A cluster starts from a text and this many others, whichever is more.
+_STRANGE = 0.5  # A cluster grows for as long as the texts that join it are stranger than this, on average.
+_LEAST_LIKENESS = 0.35  # A member is at least this like the cluster, as a multiple of what its core is.
+_ROUNDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    members: np.ndarray
+    """The most typical first."""
+    pull: np.ndarray
+    """A weight for each text. The weighted sum of a text's likenesses to them all is its likeness to the cluster."""
+    edge: float
+    """The least such likeness of a member."""
+
+    def holds(self, own: Vectors, others: Vectors) -> np.ndarray:
+        """Which other texts belong to the cluster, which was found among `own`."""
+        return others.words @ (self.pull @ own.words) + others.meanings @ (self.pull @ own.meanings) >= self.edge
+
+
+def _grown(members: np.ndarray, likeness: np.ndarray, strangeness: np.ndarray, free: np.ndarray) -> Cluster:
+    """Rank all texts by their likeness to the members, take the strangest run from the top, and do so again."""
+    core, usual = len(members), likeness.mean(axis=0)
+    for _ in range(_ROUNDS):
+        pull = np.zeros(len(free))
+        pull[members] = np.clip(strangeness[members], 0.1, 2)
+        near = pull[members] @ likeness[members] / np.maximum(pull.sum() - pull, 1e-9) - usual
+        order = np.flatnonzero(free)[np.argsort(-near[free], kind="stable")]
+        order = order[: max(np.count_nonzero(near[order] > _LEAST_LIKENESS * np.median(near[order[:core]])), 1)]
+        members = order[: max(np.cumsum(strangeness[order] - _STRANGE).argmax() + 1, core // 2)]
+    return Cluster(members, pull / pull.sum() - 1 / len(pull), float(near[members[-1]]))
+
+
+def candidates(likeness: np.ndarray, strangeness: np.ndarray, free: np.ndarray) -> Iterator[Cluster]:
+    """Clusters of the texts in the mask `free`, which the caller may narrow as it goes. The most promising come first.
+
+    The diagonal of `likeness` is 0, so that no text counts toward its own membership.
+    """
+    count = min(max(_NEIGHBOURS, int(_NEIGHBOURS_SHARE * len(free))), len(free) // 2)
+    neighbours = np.array([np.argpartition(-row, count)[:count].copy() for row in likeness])
+    promise = (strangeness[neighbours] * np.take_along_axis(likeness, neighbours, axis=1)).sum(axis=1)
+    untried = np.ones(len(free), bool)
+    for seed in np.argsort(-promise, kind="stable").tolist():
+        if untried[seed] and free[seed] and promise[seed] > 0:
+            start = np.append(seed, neighbours[seed][free[neighbours[seed]]])
+            cluster = _grown(start, likeness, strangeness, free)
+            untried[start] = untried[cluster.members] = False
+            yield cluster

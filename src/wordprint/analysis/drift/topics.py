@@ -1,0 +1,120 @@
+"""New topics: clusters of strange texts that are large enough to matter, and that the training data lacked."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from wordprint.analysis.drift.clusters import Cluster, candidates
+from wordprint.analysis.drift.evidence import evidence
+from wordprint.analysis.drift.scored import Scored
+from wordprint.analysis.drift.space import Space, Vectors
+from wordprint.text.function_words import STOP_WORDS
+
+# The tuned constants of this package were chosen on parts of the training files of banking77, questions, sst2, spooky,
+# goemotions, French tweets, c50 and blog_posts. The new texts were like the training ones, or had another label mix, or
+# had a label that was left out or another set's intent mixed in. benchmarks/drift.py measures them on the test files.
+_LEAST_EVIDENCE = 5.0
+_MARKER_GROWTH = 3.0  # An n-gram marks a topic if, even outside its cluster, it is this much commoner than it was.
+_FEWEST_TEXTS = 8  # Different ones, so that a form letter is no topic.
+
+# These are judgements, not tuned.
+LEAST_SHARE = 0.02
+_MOST_TEXTS = 3000  # Topics are sought among this many, since their likenesses take memory by the square.
+_MOST_CANDIDATES, _MOST_TOPICS, _MOST_WORDS = 12, 5, 6
+_SAME_TOPIC = 0.5  # Two clusters are one topic if they are this like each other, as a multiple of how like themselves.
+_LEAST_WORD_SHARE = 0.15  # A telling word is in this share of a topic's texts, and some word must be.
+
+
+@dataclass(frozen=True, eq=False)
+class FoundTopic:
+    rows: np.ndarray
+    """All of its rows in the sample, copies included."""
+    typical: np.ndarray
+    """Different texts of it, the most typical first."""
+    words: tuple[str, ...]
+
+
+def _telling_words(space: Space, members: np.ndarray) -> tuple[str, ...]:
+    """By their part in the divergence of the members from the training texts, or failing that from the other texts."""
+    present = space.vectors.present
+    counts = present[members].sum(axis=0)
+    inside, outside = counts / len(members), (present.sum(axis=0) - counts + 1) / (present.shape[0] - len(members) + 2)
+    growth = inside / np.where(np.isnan(space.rates), outside, np.minimum(space.rates + outside, 2 * space.rates))
+    gain = inside * np.log(np.maximum(growth / 2, 1)) * (inside >= _LEAST_WORD_SHARE) * (counts > 2)
+    words: list[str] = []
+    for name in space.names(np.argsort(-gain, kind="stable")[: min(np.count_nonzero(gain), 10 * _MOST_WORDS)]):
+        meant = [part for part in name.split() if part not in STOP_WORDS]
+        spelt = all(part[0].isalnum() and part[-1].isprintable() for part in name.split())
+        if spelt and any(not any(part in (word.split() if word.isascii() else word) for word in words) for part in meant):
+            words.append(name)
+    return tuple(words[:_MOST_WORDS])
+
+
+def _markers(space: Space, members: np.ndarray) -> np.ndarray:
+    """A mask of the n-grams that are so new, and so much the cluster's own, that any text with one belongs to it."""
+    present = space.vectors.present
+    inside, everywhere = present[members].sum(axis=0), present.sum(axis=0)
+    new = everywhere - inside >= _MARKER_GROWTH * space.rates * present.shape[0]
+    return new & (inside >= np.maximum(everywhere / 3, _LEAST_WORD_SHARE * len(members)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """An accepted cluster. A topic has one or more."""
+
+    cluster: Cluster
+    markers: np.ndarray
+    members: np.ndarray
+    """The cluster's own, and then the other texts that have a marker."""
+
+    def same_topic(self, other: "_Part", likeness: np.ndarray) -> bool:
+        def mean(left: "_Part", right: "_Part") -> float:
+            return float(likeness[np.ix_(left.members, right.members)].mean())
+
+        return mean(self, other) > _SAME_TOPIC * np.sqrt(max(mean(self, self) * mean(other, other), 0))
+
+    def holds(self, own: Vectors, others: Vectors) -> np.ndarray:
+        return self.cluster.holds(own, others) | (others.present @ self.markers > 0)
+
+
+def _accepted(scored: Scored, rows: np.ndarray, space: Space) -> list[list[_Part]]:
+    likeness, free = space.vectors.likeness(), np.ones(len(rows), bool)
+    np.fill_diagonal(likeness, 0)
+    topics: list[list[_Part]] = []
+    for cluster in islice(candidates(likeness, scored.strangeness[rows], free), _MOST_CANDIDATES):
+        members = cluster.members
+        if len(members) < max(_FEWEST_TEXTS, LEAST_SHARE * len(rows)):
+            continue
+        if evidence(scored, rows, space, members) >= _LEAST_EVIDENCE and _telling_words(space, members):
+            free[members], markers = False, _markers(space, members)
+            marked = np.flatnonzero(free & (space.vectors.present @ markers > 0))
+            free[marked], part = False, _Part(cluster, markers, np.append(members, marked))
+            if same := next((each for each in topics if part.same_topic(each[0], likeness)), None):
+                same.append(part)
+            else:
+                topics.append([part])
+    return topics[:_MOST_TOPICS]
+
+
+def find_topics(scored: Scored, among: np.ndarray, taken: list[FoundTopic]) -> list[FoundTopic]:
+    """The topics of the rows in the mask `among`, besides those `taken`. Rows outside the mask may join them."""
+    free = ~scored.trained_on
+    for topic in taken:
+        free[topic.rows] = False
+    rows, texts = np.unique(scored.original[among & free])[:_MOST_TEXTS], np.array(scored.rows.texts, object)
+    if len(rows) < 2 * _FEWEST_TEXTS:
+        return []
+    space = Space(scored.model, texts[rows].tolist())
+    if not (accepted := _accepted(scored, rows, space)):
+        return []
+    others = np.setdiff1d(scored.original[free], rows)
+    placed, found = space.place(texts[others].tolist()), []
+    for parts in accepted:
+        members = np.concatenate([part.members for part in parts])
+        joining = np.any([part.holds(space.vectors, placed) for part in parts], axis=0)
+        inside = free & np.isin(scored.original, np.append(rows[members], others[joining]))
+        free &= ~inside
+        words = _telling_words(space, members) or _telling_words(space, parts[0].cluster.members)
+        found.append(FoundTopic(np.flatnonzero(inside), rows[members], words))
+    return found
