@@ -14,6 +14,7 @@ NAMES = (
     "speed",
     "default",
     "declining",
+    "drift",
     "intervals",
     "authors",
     "classic",

@@ -16,7 +16,7 @@ from wordprint.errors import DataError, WordprintError
 from wordprint.runtime.wording import at_command_line
 
 SECTIONS = {
-    "Classify": ("train", "label", "predict", "evaluate", "explain", "info", "serve"),
+    "Classify": ("train", "label", "predict", "evaluate", "drift", "explain", "info", "serve"),
     "Study data and methods": ("shares", "audit", "compare", "recipes", "vote", "export"),
     "Authorship": ("attribute", "verify", "map", "contrast", "replay"),
 }

@@ -6,9 +6,11 @@ from typing import Any
 from wordprint.analysis.audit import Audit
 from wordprint.analysis.compare.results import Comparison
 from wordprint.analysis.diagnosis.run import Diagnosis
+from wordprint.analysis.drift.results import Drift
 from wordprint.analysis.shares import Shares
 from wordprint.model.evaluation import Evaluation
 from wordprint.model.model import Model
+from wordprint.report import drift
 from wordprint.report.charts import Axis
 from wordprint.report.classifier import figures, views
 from wordprint.report.shares import SharesView
@@ -30,6 +32,8 @@ def subject(result: Any, quotes: bool, diagnosis: Diagnosis, plots: bool) -> Sub
         case Comparison():
             axis = Axis.shares("", [end for standing in result.ranking for end in standing.interval])
             return "comparison", {"result": result, "axis": axis, "figures": figures}
+        case Drift():
+            return "drift", {"result": result, "figures": drift}
         case Shares():
             return "shares", {"result": result, "view": SharesView(result)}
         case Audit():

@@ -9,8 +9,9 @@ from wordprint.analysis.drift.space import Vectors
 
 # These were chosen with the constants of topics.py.
 _NEIGHBOURS, _NEIGHBOURS_SHARE = 12, 0.02  # A cluster starts from a text and this many others, whichever is more.
-_STRANGE = 0.5  # A cluster grows for as long as the texts that join it are stranger than this, on average.
-_LEAST_LIKENESS = 0.35  # A member is at least this like the cluster, as a multiple of what its core is.
+# A cluster grows while those that join it are on average stranger than this, and than this part of what its core is.
+_STRANGE, _PART_OF_CORE = 0.3, 0.4
+_LEAST_LIKENESS = 0.25  # A member is at least this like the cluster, as a multiple of what its core is.
 _ROUNDS = 4
 
 
@@ -37,7 +38,8 @@ def _grown(members: np.ndarray, likeness: np.ndarray, strangeness: np.ndarray, f
         near = pull[members] @ likeness[members] / np.maximum(pull.sum() - pull, 1e-9) - usual
         order = np.flatnonzero(free)[np.argsort(-near[free], kind="stable")]
         order = order[: max(np.count_nonzero(near[order] > _LEAST_LIKENESS * np.median(near[order[:core]])), 1)]
-        members = order[: max(np.cumsum(strangeness[order] - _STRANGE).argmax() + 1, core // 2)]
+        bar = max(_STRANGE, _PART_OF_CORE * float(strangeness[order[:core]].mean()))
+        members = order[: max(np.cumsum(strangeness[order] - bar).argmax() + 1, core // 2)]
     return Cluster(members, pull / pull.sum() - 1 / len(pull), float(near[members[-1]]))
 
 

@@ -12,8 +12,8 @@ from wordprint.analysis.drift.space import Space
 
 # These were chosen with the constants of topics.py.
 _LEAST_GROWTH = 2.5  # A region counts only if it is this many times as crowded as it was in training.
-_LEAST_SHARE = 0.01  # It must also hold this share of the new texts.
-_USUAL = 0.5  # Texts that are less strange than this show how much commoner a known label has become.
+_LEAST_SHARE, _FEWEST_TEXTS = 0.01, 5  # It must also hold this share of the new texts, and this many.
+_USUAL = 0.0  # Texts that are less strange than this show how much commoner a known label has become.
 _LEVELS = np.arange(0, 3, 0.5)  # The least strangeness of each region of answers.
 _MOST_LABELS = (1, 2, 4, 8, None)  # How many of the cluster's commonest answers such a region takes in.
 
@@ -23,14 +23,15 @@ def _surprise(new: np.ndarray, new_rows: float, old: np.ndarray, old_rows: float
     from scipy.special import betainc
 
     matter = new / new_rows > np.maximum(_LEAST_GROWTH * old / old_rows, _LEAST_SHARE)
+    matter &= new >= _FEWEST_TEXTS
     chance = betainc(new[matter], old[matter] + 1, new_rows / (new_rows + old_rows))
     return float(-np.log10(np.min(chance, initial=1) + 1e-99))
 
 
-def _label_growth(scored: Scored, inside: np.ndarray, outside: np.ndarray) -> float:
-    """How much commoner the cluster's labels are than in training, judging by the usual texts outside it."""
+def _label_growth(scored: Scored, inside: np.ndarray, rows: np.ndarray) -> float:
+    """How much commoner the cluster's labels are than in training, judging by the usual texts among `rows`."""
     model, predicted, labels = scored.model, scored.answers.predicted, len(scored.model.labels) + 1
-    usual = outside[scored.strangeness[outside] < _USUAL]
+    usual = rows[scored.strangeness[rows] < _USUAL]
     if held_out := scored.held_out:
         old = np.bincount(held_out.answers.predicted[scored.held_out_strangeness < _USUAL], minlength=labels)
     else:
@@ -63,7 +64,7 @@ def evidence(scored: Scored, rows: np.ndarray, space: Space, members: np.ndarray
     """The sum for answers, words and meanings. `space` was fitted to `rows`, among which `members` are places."""
     inside = rows[members]
     worth = scored.independent(inside) / len(inside)  # One prolific author is no topic.
-    n = worth * len(rows) * _label_growth(scored, inside, np.delete(rows, members))
+    n = worth * len(rows) * _label_growth(scored, inside, rows)
     by_answers = by_words = by_meanings = 0.0
     if held_out := scored.held_out:
         new, shares = _answers(scored, inside)
@@ -72,7 +73,9 @@ def evidence(scored: Scored, rows: np.ndarray, space: Space, members: np.ndarray
         counts, trained = space.vectors.present[members].sum(axis=0), scored.model.summary.rows
         longer = max(counts.sum() / len(members) / space.ngrams_a_text, 1)
         everywhere = space.vectors.present.sum(axis=0)
-        own = 2 * counts > everywhere  # These n-grams are mostly in the cluster, and also mark the texts that it missed.
+        own = (
+            2 * counts > everywhere
+        )  # These n-grams are mostly in the cluster, and also mark the texts that it missed.
         new = np.where(own, everywhere, counts)
         by_words = _surprise(new * worth, n * longer, space.rates * trained, trained)
     if len(space.centres):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordprint.analysis.drift.mix import label_mix
-from wordprint.analysis.drift.results import Change, Figures
+from wordprint.analysis.drift.results import Change, Figures, Histogram
 from wordprint.analysis.drift.scored import BELOW_ONE, Scored, stand_in
 from wordprint.metrics.intervals import wilson
 from wordprint.model.declining import FEWEST_TO_COMPARE
@@ -11,6 +11,7 @@ from wordprint.model.familiarity import LEAST_FAMILIAR
 
 # These are judgements, not tuned.
 _LEAST_CHANGE = 0.05  # A smaller rise in the unfamiliar share, or fall in accuracy, does not matter.
+_NOVEL_ODDS = 0.25  # That some texts are novel, beforehand. Beside a new topic the odds are even.
 _SIGNIFICANCE, _Z_SIGNIFICANT = 0.002, 2.9
 _UNFAMILIAR = 0.03  # A text is unfamiliar if it is less familiar than all but this share of the held-out rows.
 # The final model is surer than the ones that scored the held-out rows. This part of that is a real gain. It was chosen
@@ -27,6 +28,13 @@ def _least_familiar(scored: Scored) -> float:
 
 def unfamiliar_rows(scored: Scored) -> np.ndarray:
     return scored.answers.familiarity < _least_familiar(scored)
+
+
+def familiarity(scored: Scored, among: np.ndarray) -> Histogram | None:
+    if not scored.held_out:
+        return None
+    both = scored.held_out.answers.familiarity, scored.answers.familiarity[among]
+    return Histogram(*(tuple((np.histogram(each, 10, (0, 1))[0] / len(each)).tolist()) for each in both))
 
 
 def _unfamiliar(scored: Scored, rows: np.ndarray, in_topic: np.ndarray) -> Change:
@@ -58,8 +66,9 @@ def _accuracy(scored: Scored, rows: np.ndarray, in_topic: np.ndarray) -> Change 
     if held_out and scored.independent(rows[~in_topic[rows]]) >= FEWEST_TO_COMPARE:
         found = held_out.shift_to(known, len(model.labels) + 1, n)
         weights, measured, clear = found.weights, measured / found.inflation, found.novel.clear
-        fewest, many = found.novel.interval
-        novel = np.array([fewest * clear, found.novel.share * found.novel.chance, many * found.novel.chance**0.5])
+        (fewest, many), chance = found.novel.interval, found.novel.chance
+        likely = chance if topics else _NOVEL_ODDS * chance / (_NOVEL_ODDS * chance + 1 - chance)
+        novel = np.array([fewest * clear, found.novel.share * likely, many * chance**0.5])
     surer = known.confidence.mean() - weights @ old.confidence / len(old) if len(known) else 0.0
     # Novel texts lower the confidence too, and must not count twice.
     surer = _GAIN_BELIEVED * surer if surer > 0 else min(surer + novel[1], 0)
@@ -74,13 +83,17 @@ def _accuracy(scored: Scored, rows: np.ndarray, in_topic: np.ndarray) -> Change 
     low = now - np.hypot((1 - share) * (right - least), (many - share) * right + share * luck / 2)
     high = now + np.hypot((1 - share) * (most - right), (share - fewest) * right + share * (at_best - luck))
     noise = np.sqrt(max(old.confidence.var(), known.confidence.var() if len(known) else 0) * (1 / measured + 1 / n))
-    real = then - now >= _LEAST_CHANGE and (clear or topics > 0 or np.ptp(weights) > 0 or -surer > _Z_SIGNIFICANT * noise)
+    real = then - now >= _LEAST_CHANGE and (
+        clear or topics > 0 or np.ptp(weights) > 0 or -surer > _Z_SIGNIFICANT * noise
+    )
     return Change(then, now, (max(float(low), 0.0), min(float(high), 1.0)), bool(real and n >= FEWEST_TO_COMPARE))
 
 
 def figures(scored: Scored, among: np.ndarray, in_topic: np.ndarray, seed: int) -> Figures:
     """For the rows in the mask `among`. Texts that were in training count only toward the label mix."""
-    fresh, mix = np.flatnonzero(among & ~scored.trained_on), label_mix(scored, np.flatnonzero(among & ~in_topic), seed)
-    if not len(fresh):
-        return Figures(None, None, mix)
-    return Figures(_unfamiliar(scored, fresh, in_topic), _accuracy(scored, fresh, in_topic), mix)
+    if not len(fresh := np.flatnonzero(among & ~scored.trained_on)):
+        return Figures(None, None, label_mix(scored, np.flatnonzero(among), seed))
+    unfamiliar = _unfamiliar(scored, fresh, in_topic)
+    # The labels that a flood of gibberish happens to get are no change in the mix.
+    known = among & ~in_topic & ~(unfamiliar_rows(scored) & unfamiliar.changed)
+    return Figures(unfamiliar, _accuracy(scored, fresh, in_topic), label_mix(scored, np.flatnonzero(known), seed))

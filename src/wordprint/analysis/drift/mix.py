@@ -9,7 +9,7 @@ from wordprint.metrics.intervals import wilson
 from wordprint.model.held_out import HeldOutAnswers
 from wordprint.model.model import Model
 
-_DRAWS = 200
+_DRAWS, _FEWEST_ROWS = 200, 10
 # The held-out rows were scored by other fits than the final one, whose errors differ a little. So each counts as this.
 _WORTH_OF_A_ROW = 0.5
 _SIGNIFICANCE = 0.005  # For all the labels together.
@@ -65,6 +65,8 @@ def _shares(scored: Scored, rows: np.ndarray, random: np.random.Generator) -> np
     def counted(some: np.ndarray) -> np.ndarray:
         return np.bincount(kind.lists(scored.chosen[some])[1], minlength=len(model.labels)) / max(len(some), 1)
 
+    if not len(fresh):
+        return np.tile(counted(rows), (2, 1))
     given, n = counted(fresh), max(scored.independent(fresh), 1)
     if scored.held_out and kind.exclusive:
         drawn = random.gamma(n * given + 1 / len(given) ** 0.5, size=(_DRAWS, len(given)))
@@ -76,11 +78,11 @@ def _shares(scored: Scored, rows: np.ndarray, random: np.random.Generator) -> np
 
 
 def label_mix(scored: Scored, rows: np.ndarray, seed: int) -> LabelMix | None:
-    """None if there are no rows, or if the model's errors were never measured."""
+    """None if there are hardly any rows, or if the model's errors were never measured."""
     from scipy.special import chdtrc, ndtri
 
     model, summary = scored.model, scored.model.summary
-    if not (len(rows) and summary.estimate and model.curve):
+    if not (len(rows) >= _FEWEST_ROWS and summary.estimate and model.curve):
         return None
     shares = _shares(scored, rows, np.random.default_rng(seed))
     then, now = np.array([summary.label_counts.get(label, 0) for label in model.labels]) / summary.rows, shares[0]

@@ -23,7 +23,8 @@ class Change:
 @dataclass(frozen=True)
 class LabelMix:
     labels: dict[str, Change]
-    """Each label's share of the texts outside the new topics, corrected for the model's errors, by size of change."""
+    """Each label's share, corrected for the model's errors, the largest change first. It leaves out the new topics,
+    and the unfamiliar texts too if their share has changed."""
     moved: float
     """The share of the labels given that would have to change to bring back the old mix, less what chance explains."""
     changed: bool
@@ -48,6 +49,14 @@ class Topic:
     examples: tuple[Example, ...]
     taken_for: tuple[str, ...]
     """The labels that the model mostly gives to its texts."""
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """The shares of the held-out rows and of the new texts, in equal bins from 0 to 1."""
+
+    then: tuple[float, ...]
+    now: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -98,6 +107,7 @@ class Drift(Figures, Displayed):
     """What this model or these texts cannot tell."""
     notes: tuple[str, ...]
     """What reading the data had to say."""
+    familiarity: Histogram | None = field(metadata=DETAIL)
     source: str = field(metadata=DETAIL)
     batch: pa.Table = field(metadata=DETAIL, compare=False)
     """The texts to label next, with the columns of `next_rows` and `topic`. Filled in, it serves as `answers`."""

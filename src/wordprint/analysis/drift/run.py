@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.analysis.drift import verdict
-from wordprint.analysis.drift.figures import figures, unfamiliar_rows
+from wordprint.analysis.drift.figures import familiarity, figures, unfamiliar_rows
 from wordprint.analysis.drift.periods import period_name
 from wordprint.analysis.drift.results import Drift, Example, Period, Topic
 from wordprint.analysis.drift.sample import Sample, draw
@@ -84,8 +84,8 @@ def _batch(scored: Scored, topics: list[FoundTopic], among: np.ndarray, unfamili
 def _compare(model: Model, sample: Sample, seed: int) -> Drift:
     scored, latest = score(model, sample.rows), np.isin(sample.period, sample.latest)
     progress.advance("Looking for new topics")
-    found = find_topics(scored, sample.uniform, [])
-    overall, found = len(found), found + find_topics(scored, latest, found)
+    found = find_topics(scored, sample.uniform, sample.period, [])
+    overall, found = len(found), found + find_topics(scored, latest, sample.period, found)
     described = {topic: _described(topic, scored, sample) for topic in found}
     ranked, topic_of = sorted(found, key=lambda topic: -described[topic].size), np.zeros(len(latest), int)
     for number, topic in enumerate(ranked, 1):
@@ -100,7 +100,7 @@ def _compare(model: Model, sample: Sample, seed: int) -> Drift:
     headline = bool(reasons), recent.name if recent else None
     if recent:
         lately = verdict.reasons(recent, [share for share in recent.topics if share >= LEAST_SHARE], measure)
-        reasons += [f"In {recent.name}, {each[0].lower()}{each[1:]}" for each in lately[: 1 if reasons else None]]
+        reasons += [f"In {recent.name}, {lately[0][0].lower()}{lately[0][1:]}"] if reasons else lately
     unfamiliar, drifted = unfamiliar_rows(scored) & ~scored.trained_on, bool(reasons)
     independent = scored.independent(np.flatnonzero(sample.uniform & ~scored.trained_on))
     batch = _batch(scored, ranked, (sample.uniform if headline[0] else latest) & drifted, unfamiliar)
@@ -121,6 +121,7 @@ def _compare(model: Model, sample: Sample, seed: int) -> Drift:
         periods=periods,
         limits=tuple(verdict.limits(scored, sample, unfamiliar & (topic_of == 0))),
         notes=sample.rows.origin.notes,
+        familiarity=familiarity(scored, sample.uniform),
         source=Path(sample.rows.origin.name).name,
         batch=batch,
     )

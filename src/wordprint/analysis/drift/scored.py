@@ -13,11 +13,13 @@ from wordprint.model.prediction import concatenate
 from wordprint.runtime import progress
 from wordprint.text import buffers
 
-_CONFIDENCE_WEIGHT = 0.6  # Beside familiarity's. It was chosen with the constants of topics.py.
+# These were chosen with the constants of topics.py.
+_CONFIDENCE_WEIGHT = 0.7  # Familiarity has the rest.
+_PRIOR_ROWS = 20  # A label's usual strangeness is drawn toward 0 by this many rows.
 # The final model is surer than those that scored the held-out rows, and new authors are all a little unfamiliar. So the
 # new texts are centred on their median, but by at most this many standard deviations, in case most of them are new.
 _MOST_CENTRING = 0.4
-_PRIOR_ROWS = 5  # A label's usual strangeness is drawn toward 0 by this many rows. It is a judgement, not tuned.
+
 BELOW_ONE = 0.01  # In a model of format 1, at most this share of the training texts has a familiarity under 1.
 
 
@@ -28,7 +30,7 @@ def _share_below(old: np.ndarray, new: np.ndarray) -> np.ndarray:
 
 
 def _strangeness(old: Answers, new: Answers) -> np.ndarray:
-    """Fisher's combination of low confidence and low familiarity, scaled so that the old answers' is standard normal."""
+    """Fisher's combination of low confidence and low familiarity, scaled to be standard normal for the old ones."""
     from scipy.special import ndtri
 
     def surprise(answers: Answers) -> np.ndarray:

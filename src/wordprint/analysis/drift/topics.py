@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+import regex
 
 from wordprint.analysis.drift.clusters import Cluster, candidates
 from wordprint.analysis.drift.evidence import evidence
@@ -15,6 +16,8 @@ from wordprint.text.function_words import STOP_WORDS
 # goemotions, French tweets, c50 and blog_posts. The new texts were like the training ones, or had another label mix, or
 # had a label that was left out or another set's intent mixed in. benchmarks/drift.py measures them on the test files.
 _LEAST_EVIDENCE = 5.0
+_FEW_TEXTS = 500  # Chance clusters stand out more among fewer texts, so each halving from here asks for 1 more.
+_FURTHER_EVIDENCE = 2.0  # What a topic leaves behind can pass for another, so further ones need this much more.
 _MARKER_GROWTH = 3.0  # An n-gram marks a topic if, even outside its cluster, it is this much commoner than it was.
 _FEWEST_TEXTS = 8  # Different ones, so that a form letter is no topic.
 
@@ -22,8 +25,9 @@ _FEWEST_TEXTS = 8  # Different ones, so that a form letter is no topic.
 LEAST_SHARE = 0.02
 _MOST_TEXTS = 3000  # Topics are sought among this many, since their likenesses take memory by the square.
 _MOST_CANDIDATES, _MOST_TOPICS, _MOST_WORDS = 12, 5, 6
-_SAME_TOPIC = 0.5  # Two clusters are one topic if they are this like each other, as a multiple of how like themselves.
+_SAME_TOPIC = 0.4  # Two clusters are one topic if they are this like each other, as a multiple of how like themselves.
 _LEAST_WORD_SHARE = 0.15  # A telling word is in this share of a topic's texts, and some word must be.
+_WORDS = regex.compile(r"(?![a-z0-9]$)(?=.*\p{L})\w([\w' ]*\w)?")  # No punctuation, bare number or lone Latin letter.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +49,8 @@ def _telling_words(space: Space, members: np.ndarray) -> tuple[str, ...]:
     words: list[str] = []
     for name in space.names(np.argsort(-gain, kind="stable")[: min(np.count_nonzero(gain), 10 * _MOST_WORDS)]):
         meant = [part for part in name.split() if part not in STOP_WORDS]
-        spelt = all(part[0].isalnum() and part[-1].isprintable() for part in name.split())
-        if spelt and any(not any(part in (word.split() if word.isascii() else word) for word in words) for part in meant):
+        said = [word.split() if word.isascii() else word for word in words]  # Some scripts have no spaces.
+        if _WORDS.fullmatch(name) and any(all(part not in each for each in said) for part in meant):
             words.append(name)
     return tuple(words[:_MOST_WORDS])
 
@@ -67,18 +71,20 @@ class _Part:
     markers: np.ndarray
     members: np.ndarray
     """The cluster's own, and then the other texts that have a marker."""
+    words: tuple[str, ...]
 
     def same_topic(self, other: "_Part", likeness: np.ndarray) -> bool:
         def mean(left: "_Part", right: "_Part") -> float:
             return float(likeness[np.ix_(left.members, right.members)].mean())
 
-        return mean(self, other) > _SAME_TOPIC * np.sqrt(max(mean(self, self) * mean(other, other), 0))
+        named_alike = other.words[0] in self.words or self.words[0] in other.words
+        return named_alike or mean(self, other) > _SAME_TOPIC * np.sqrt(max(mean(self, self) * mean(other, other), 0))
 
     def holds(self, own: Vectors, others: Vectors) -> np.ndarray:
         return self.cluster.holds(own, others) | (others.present @ self.markers > 0)
 
 
-def _accepted(scored: Scored, rows: np.ndarray, space: Space) -> list[list[_Part]]:
+def _accepted(scored: Scored, rows: np.ndarray, space: Space, further: bool) -> list[list[_Part]]:
     likeness, free = space.vectors.likeness(), np.ones(len(rows), bool)
     np.fill_diagonal(likeness, 0)
     topics: list[list[_Part]] = []
@@ -86,10 +92,13 @@ def _accepted(scored: Scored, rows: np.ndarray, space: Space) -> list[list[_Part
         members = cluster.members
         if len(members) < max(_FEWEST_TEXTS, LEAST_SHARE * len(rows)):
             continue
-        if evidence(scored, rows, space, members) >= _LEAST_EVIDENCE and _telling_words(space, members):
+        needed = (
+            _LEAST_EVIDENCE + max(np.log2(_FEW_TEXTS / len(rows)), 0) + _FURTHER_EVIDENCE * (further or bool(topics))
+        )
+        if evidence(scored, rows, space, members) >= needed and (words := _telling_words(space, members)):
             free[members], markers = False, _markers(space, members)
             marked = np.flatnonzero(free & (space.vectors.present @ markers > 0))
-            free[marked], part = False, _Part(cluster, markers, np.append(members, marked))
+            free[marked], part = False, _Part(cluster, markers, np.append(members, marked), words)
             if same := next((each for each in topics if part.same_topic(each[0], likeness)), None):
                 same.append(part)
             else:
@@ -97,7 +106,13 @@ def _accepted(scored: Scored, rows: np.ndarray, space: Space) -> list[list[_Part
     return topics[:_MOST_TOPICS]
 
 
-def find_topics(scored: Scored, among: np.ndarray, taken: list[FoundTopic]) -> list[FoundTopic]:
+def _in_its_periods(rows: np.ndarray, period: np.ndarray, strangeness: np.ndarray, usual: float) -> np.ndarray:
+    """Less the rows of periods in which they are not half as strange as `usual`. Those are its known neighbours."""
+    numbers = np.unique(period[rows], return_inverse=True)[1]
+    return rows[(np.bincount(numbers, strangeness[rows]) / np.bincount(numbers) >= usual / 2)[numbers]]
+
+
+def find_topics(scored: Scored, among: np.ndarray, period: np.ndarray, taken: list[FoundTopic]) -> list[FoundTopic]:
     """The topics of the rows in the mask `among`, besides those `taken`. Rows outside the mask may join them."""
     free = ~scored.trained_on
     for topic in taken:
@@ -106,15 +121,16 @@ def find_topics(scored: Scored, among: np.ndarray, taken: list[FoundTopic]) -> l
     if len(rows) < 2 * _FEWEST_TEXTS:
         return []
     space = Space(scored.model, texts[rows].tolist())
-    if not (accepted := _accepted(scored, rows, space)):
+    if not (accepted := _accepted(scored, rows, space, bool(taken))):
         return []
     others = np.setdiff1d(scored.original[free], rows)
     placed, found = space.place(texts[others].tolist()), []
     for parts in accepted:
         members = np.concatenate([part.members for part in parts])
         joining = np.any([part.holds(space.vectors, placed) for part in parts], axis=0)
-        inside = free & np.isin(scored.original, np.append(rows[members], others[joining]))
-        free &= ~inside
-        words = _telling_words(space, members) or _telling_words(space, parts[0].cluster.members)
-        found.append(FoundTopic(np.flatnonzero(inside), rows[members], words))
+        inside = np.flatnonzero(free & np.isin(scored.original, np.append(rows[members], others[joining])))
+        inside = _in_its_periods(inside, period, scored.strangeness, float(scored.strangeness[rows[members]].mean()))
+        free[inside], members = False, members[np.isin(rows[members], scored.original[inside])]
+        if len(members):
+            found.append(FoundTopic(inside, rows[members], _telling_words(space, members) or parts[0].words))
     return found

@@ -9,8 +9,8 @@ from wordprint.model.declining import FEWEST_TO_COMPARE
 from wordprint.model.model import Model
 from wordprint.runtime.wording import counted, listed, option
 
-_MANY_COPIES = 0.05  # One text that makes up this share of them all is pointed out. It is a judgement, not tuned.
-_FEW_HELD_OUT = 300  # With fewer held-out rows, most new topics of a tenth of the texts went unseen.
+_MANY_COPIES = 0.05  # Copies that make up this share of the texts are pointed out. It is a judgement, not tuned.
+_FEW_HELD_OUT = 300  # With fewer held-out rows, the result says that it is weak. This too is a judgement.
 
 
 def _mix(mix: LabelMix) -> str:
@@ -83,12 +83,12 @@ def limits(scored: Scored, sample: Sample, unfamiliar: np.ndarray) -> list[str]:
         )
     elif (rows := round(scored.held_out.effective_rows)) < _FEW_HELD_OUT:
         said.append(f"The model's held-out rows count as only {rows:,}, so only a large change can be seen.")
-    if seen := scored.trained_on[uniform].mean():
-        said.append(f"{_share(seen)} of the texts were in the training data. They count only toward the label mix.")
+    if (seen := scored.trained_on[uniform].mean()) >= _MANY_COPIES:
+        said.append(f"{seen:.0%} of the texts were in the training data. They count only toward the label mix.")
     copies = np.bincount(scored.original[uniform & unfamiliar], minlength=1)
     if copies.max() >= max(_MANY_COPIES * uniform.sum(), 3):
         said.append(
-            f"{_share(copies.max() / uniform.sum())} of the texts are copies of one unfamiliar text or form letter. "
+            f"{copies.max() / uniform.sum():.0%} of the texts are copies of one unfamiliar text or form letter. "
             "That is no topic, but the batch to label has it."
         )
     if sample.blank:
@@ -96,7 +96,3 @@ def limits(scored: Scored, sample: Sample, unfamiliar: np.ndarray) -> list[str]:
     if sample.unit and (undated := sample.n - sum(sample.sizes.values())):
         said.append(f"The periods leave out {counted(undated, 'text')} with no date.")
     return said
-
-
-def _share(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.01 else "Under 1%"
