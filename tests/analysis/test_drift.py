@@ -124,6 +124,14 @@ def test_form_letters_and_gibberish_are_unfamiliar_but_no_topic(model):
         assert any("form letter" in each for each in result.limits) == (odd is letters)
 
 
+def test_a_topic_counts_only_if_it_is_spread_over_groups(model):
+    new = texts(4, 110)[0] + topic(60)
+    spread = [f"team {at % 5}" for at in range(500)]
+    assert len(wordprint.drift(model, {"text": new, "group": spread}).topics) == 1
+    one_author = [f"author {at % 40}" for at in range(440)] + ["the same"] * 60
+    assert not wordprint.drift(model, {"text": new, "group": one_author}).topics
+
+
 def test_training_texts_are_no_drift(model):
     result = wordprint.drift(model, texts(0, 750)[0])
     assert (result.drifted, result.accuracy) == (False, None) and "these very texts" in result.verdict

@@ -36,6 +36,16 @@ def _table(path: Path, ids, texts, labels):
     return path
 
 
+def _later(tickets, folder: Path):
+    """Dated texts, of which the last have a new topic."""
+    with (tickets.path.parent / "later_tickets.csv").open(encoding="utf-8", newline="") as file:
+        new = [f"<script>secret {row['text']}" for row in csv.DictReader(file)]
+    rows = [(text, f"2024-0{1 + row % 5}-09") for row, text in enumerate(tickets.texts[150:])]
+    with (folder / "secret-later.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("text", "date"), *rows, *((text, "2024-06-09") for text in new)])
+    return folder / "secret-later.csv"
+
+
 @pytest.fixture(scope="session")
 def hostile(tickets, tmp_path_factory):
     """A result of each kind, with markup in its texts, labels and ids, and `secret` in all that is private."""
@@ -66,6 +76,7 @@ def hostile(tickets, tmp_path_factory):
             {"text": texts[:150], "label": labels[:25] + [None] * 125, "area": ["<script>a</script>", "b"] * 75},
             by="area",
         ),
+        "drift": wordprint.drift(fitted.model, _later(tickets, folder)),
         "attribution": attribute(known, asked, rolling=True, window=300, open_set=False),
         "verification": verify(one, asked, background=rest),
         "map": map_texts(known),
@@ -81,6 +92,7 @@ def hostile(tickets, tmp_path_factory):
         "comparison",
         "audit",
         "shares",
+        "drift",
         "attribution",
         "verification",
         "map",

@@ -18,8 +18,8 @@ def write_report(result: Any, path: PathLike, quotes: bool = True) -> None:
     """Write a result as one self-contained HTML page.
 
     Args:
-        result: A model, or the result of `fit`, `evaluate`, `compare`, `audit`, `shares`, `attribute`, `verify`,
-            `map_texts` or `contrast`.
+        result: A model, or the result of `fit`, `evaluate`, `compare`, `audit`, `shares`, `drift`, `attribute`,
+            `verify`, `map_texts` or `contrast`.
         path: The file to write. Its name must end in .html.
         quotes: If False, the page holds no text, excerpt, rare word, row id or file name. Labels are still named.
     """
@@ -32,7 +32,7 @@ def write_report(result: Any, path: PathLike, quotes: bool = True) -> None:
     if (found := subject(result, quotes, diagnose(result, quotes), plots=True)) is None:
         raise SettingError(
             f"A {type(result).__name__} has no report. Pass the result of train, evaluate, compare, audit, shares, "
-            "attribute, verify, map_texts or contrast."
+            "drift, attribute, verify, map_texts or contrast."
         )
     template, values = found
     page = render(template, "page", quotes, **values)

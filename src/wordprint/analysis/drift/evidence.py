@@ -63,7 +63,8 @@ def _meanings(space: Space, members: np.ndarray) -> tuple[np.ndarray, np.ndarray
 def evidence(scored: Scored, rows: np.ndarray, space: Space, members: np.ndarray) -> float:
     """The sum for answers, words and meanings. `space` was fitted to `rows`, among which `members` are places."""
     inside = rows[members]
-    worth = scored.independent(inside) / len(inside)  # One prolific author is no topic.
+    # One prolific author is no topic, so members count for less if they come from fewer groups than chance would give.
+    worth = min(scored.groups_among(inside) * (1 / len(inside) + 1 / scored.groups_among(rows)), 1)
     n = worth * len(rows) * _label_growth(scored, inside, rows)
     by_answers = by_words = by_meanings = 0.0
     if held_out := scored.held_out:

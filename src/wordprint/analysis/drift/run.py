@@ -110,7 +110,7 @@ def _compare(model: Model, sample: Sample, seed: int) -> Drift:
         accuracy=whole.accuracy,
         mix=whole.mix,
         drifted=drifted,
-        verdict=verdict.verdict(*headline, independent),
+        verdict=verdict.verdict(*headline, scored, independent),
         reasons=tuple(reasons),
         next_step=verdict.next_step(model, changed, bool(ranked), len(batch), independent),
         n=sample.n,

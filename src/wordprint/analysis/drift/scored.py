@@ -1,6 +1,7 @@
 """The sampled texts with the model's answers, and how strange each is beside the held-out rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,8 @@ _PRIOR_ROWS = 20  # A label's usual strangeness is drawn toward 0 by this many r
 # new texts are centred on their median, but by at most this many standard deviations, in case most of them are new.
 _MOST_CENTRING = 0.4
 
+# With fewer groups than this, how far a group's rows agree cannot be measured, and is assumed. Both are judgements.
+_FEWEST_GROUPS, _ASSUMED_AGREEMENT = 4, 0.1
 BELOW_ONE = 0.01  # In a model of format 1, at most this share of the training texts has a familiarity under 1.
 
 
@@ -70,10 +73,29 @@ class Scored:
     trained_on: np.ndarray
     """Whether the text itself was in the training data."""
 
-    def independent(self, rows: np.ndarray) -> float:
-        """The effective number of these rows. Copies count once, and so does a group (Kish)."""
+    def groups_among(self, rows: np.ndarray) -> float:
+        """How many groups of equal size would be as varied as those of these rows (Kish). Copies count once."""
         sizes = np.unique(self.group[np.unique(self.original[rows])], return_counts=True)[1].astype(float)
         return float(sizes.sum() ** 2 / max((sizes**2).sum(), 1))
+
+    def independent(self, rows: np.ndarray) -> float:
+        """The effective number of these rows. Copies count once, and a group's rows for less the more they agree."""
+        different = len(np.unique(self.original[rows]))
+        return different and different / (1 + (different / self.groups_among(rows) - 1) * self._agreement)
+
+    @cached_property
+    def _agreement(self) -> float:
+        """The intraclass correlation of the labels given or of strangeness, whichever is higher, over pairs of rows."""
+        group = np.unique(self.group, return_inverse=True)[1]
+        sizes, predicted = np.bincount(group), self.answers.predicted.astype(np.int64)
+        if np.count_nonzero(sizes > 1) < _FEWEST_GROUPS:
+            return _ASSUMED_AGREEMENT
+        pairs, centred = (sizes * (sizes - 1)).sum(), self.strangeness - self.strangeness.mean()
+        alike = np.unique(predicted * len(sizes) + group, return_counts=True)[1]
+        chance = ((np.bincount(predicted) / len(group)) ** 2).sum()
+        in_labels = ((alike * (alike - 1)).sum() / pairs - chance) / max(1 - chance, 1e-9)
+        in_strangeness = ((np.bincount(group, centred) ** 2).sum() - centred @ centred) / pairs / (centred.var() + 1e-9)
+        return float(np.clip(max(in_labels, in_strangeness), 0, 1))
 
 
 def _groups(rows: Corpus) -> np.ndarray:

@@ -34,7 +34,7 @@ def reasons(found: Figures, topics: list[float], measure: str) -> list[str]:
     return said
 
 
-def verdict(whole: bool, latest: str | None, independent: float) -> str:
+def verdict(whole: bool, latest: str | None, scored: Scored, independent: float) -> str:
     """`latest` names the latest period, if its texts have drifted."""
     if whole:
         return "These texts have drifted from what the model was trained on."
@@ -44,6 +44,8 @@ def verdict(whole: bool, latest: str | None, independent: float) -> str:
         return "The model was trained on these very texts, so they cannot show drift."
     if independent < FEWEST_TO_COMPARE:
         return "No drift was found, but there are too few independent texts to tell."
+    if not scored.held_out or scored.held_out.effective_rows < _FEW_HELD_OUT:
+        return "No drift was found, as far as this model can tell."
     return "No drift was found: these texts are like those that the model was trained on."
 
 
