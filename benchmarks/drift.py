@@ -12,7 +12,7 @@ from benchmarks.sets import Rows, percent, rows
 from wordprint.analysis.drift.results import Drift
 
 TEXTS, NEW, INTENTS, MANY = 500, 50, 40, 50_000
-MODELS, DRAWS = 2, 20
+DRAWS = 20
 RECIPES = ("auto", "ngrams", "fast")
 
 
@@ -57,26 +57,25 @@ class Tally:
 def banking(data: Path) -> dict[str, Tally]:
     train, test = rows(data / "banking77/train.csv"), rows(data / "banking77/test.csv")
     both, tallies = Rows(test.texts + train.texts, test.labels + train.labels), defaultdict(Tally)
-    for seed in range(MODELS):
-        intents = np.random.default_rng(seed).permutation(sorted(set(train.labels)))
-        old, known = (_take(it, np.flatnonzero(np.isin(it.labels, intents[:INTENTS]))) for it in (train, test))
-        for recipe in RECIPES:
-            model, tally = wordprint.train(old.texts, old.labels, recipe=recipe), tallies[recipe]
-            tally.alike_and_shifted(model, known, random := np.random.default_rng(seed))
-            for intent in intents[INTENTS:]:
-                novel = _take(both, np.flatnonzero(np.array(both.labels) == intent)[:NEW])
-                usual = _take(known, random.permutation(len(known.texts))[: TEXTS - NEW])
-                topics = tally.run("new", model, Rows(novel.texts + usual.texts, novel.labels + usual.labels)).topics
-                ours = [int(each.id) <= NEW for each in topics[0].examples] if topics else []
-                tally.values["first"].append(2 * sum(ours) > len(ours))
-                tally.values["size"] += [topics[0].size] if topics else []
+    intents = np.random.default_rng(0).permutation(sorted(set(train.labels)))
+    old, known = (_take(it, np.flatnonzero(np.isin(it.labels, intents[:INTENTS]))) for it in (train, test))
+    for recipe in RECIPES:
+        model, tally = wordprint.train(old.texts, old.labels, recipe=recipe), tallies[recipe]
+        tally.alike_and_shifted(model, known, random := np.random.default_rng(0))
+        for intent in intents[INTENTS:]:
+            novel = _take(both, np.flatnonzero(np.array(both.labels) == intent)[:NEW])
+            usual = _take(known, random.permutation(len(known.texts))[: TEXTS - NEW])
+            topics = tally.run("new", model, Rows(novel.texts + usual.texts, novel.labels + usual.labels)).topics
+            ours = [int(each.id) <= NEW for each in topics[0].examples] if topics else []
+            tally.values["first"].append(2 * sum(ours) > len(ours))
+            tally.values["size"] += [topics[0].size] if topics else []
     return tallies
 
 
 def large(data: Path) -> list[list[str]]:
     """Each draw trains a model on other rows of the same file."""
     table = []
-    for name, draws in (("scifi_sentences", 12), ("blog_posts", 8)):
+    for name, draws in (("scifi_sentences", 15), ("blog_posts", 5)):
         train, test = (rows(data / name / f"{part}.csv") for part in ("train", "test"))
         every, alarms = Rows(train.texts + test.texts, train.labels + test.labels), 0
         for seed in range(draws):
