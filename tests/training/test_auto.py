@@ -113,6 +113,20 @@ def test_a_multilingual_model_answers_in_its_encoder_s_other_languages_and_in_no
     assert model.predict(framed(new, SWAHILI)[0]).confidence.max() < 0.4
 
 
+def test_another_language_on_another_subject_does_not_all_get_one_label(install, toy_encoder):
+    """In training, only the label c is used for general subjects. All the new texts are on those."""
+
+    def general(vectors):
+        words = np.arange(len(vectors) - 1)
+        vectors[:-1, 7] = 1.0 * (words % 3 == 2) * (words < 1200) + 2.0 * (words >= 1200)
+        return vectors
+
+    install(MULTILINGUAL, general)
+    model = wordprint.train(*framed(toy_encoder.texts(150), FRENCH), recipe="fast", encoder=MULTILINGUAL.name)
+    texts, labels = framed(toy_encoder.texts(90, 200), GERMAN)
+    assert np.mean(np.array(model.predict(texts).labels) == labels) > 0.85
+
+
 def test_strange_text_is_doubted_as_much_when_all_of_an_encoder_s_cosines_are_high(toy_encoder, tmp_path):
     """Adding one long vector to every word, as E5 in effect does, must not hide that a text is on another subject."""
     folder = shutil.copytree(toy_encoder.folder, tmp_path / "encoder")

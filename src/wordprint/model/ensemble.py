@@ -12,7 +12,7 @@ from wordprint.features.block import Extractor, Features, Transform
 from wordprint.features.matrix import Matrix, side_by_side
 from wordprint.learners.learner import Scorer
 from wordprint.model.familiarity import ClosenessScale, familiarity_and_trust
-from wordprint.model.transfer import LOGIT_WEIGHT, Transfer
+from wordprint.model.transfer import Transfer
 from wordprint.text import cleaning
 
 
@@ -98,13 +98,14 @@ class Ensemble:
         logits, (familiarity, trust) = self.blend.logits(scores), familiarity_and_trust(features, scales)
         if self.transfer and len(rows := self._in_other_languages(texts, features)):
             at = self.members[self.transfer.member].blocks[0].extractor_index
-            logits[rows] = self._transfer_weight * scores[self.transfer.member][rows]
+            logits[rows] = self._transfer_blend().logits([scores[place][rows] for place in self.transfer.members])
             familiarity[rows], trust[rows] = (it[rows] for it in familiarity_and_trust([features[at]], [scales[at]]))
         return Assessment(logits, familiarity, trust)
 
-    @property
-    def _transfer_weight(self) -> float:
-        return self.blend.kind.tempering(LOGIT_WEIGHT)
+    def _transfer_blend(self) -> Blend:
+        assert self.transfer
+        weights, bias = self.transfer.weights(self.blend.kind)
+        return replace(self.blend, weights=weights, bias=np.broadcast_to(bias, self.blend.bias.shape), vote=False)
 
     def _in_other_languages(self, texts: pa.Array, features: list[Features]) -> np.ndarray:
         assert self.transfer
@@ -118,9 +119,11 @@ class Ensemble:
         """The members that answer the pieces of one text, as a plain blend that can be explained."""
         if not self.transfer or 2 * len(self._in_other_languages(pieces, self.features(pieces))) <= len(pieces):
             return replace(self, transfer=None)
-        member = self.members[self.transfer.member]
-        alone = replace(member, blocks=(replace(member.blocks[0], extractor_index=0),))
-        blend = replace(
-            self.blend, weights=np.array([self._transfer_weight], np.float32), bias=0 * self.blend.bias, vote=False
-        )
-        return Ensemble((self.extractors[member.blocks[0].extractor_index],), (alone,), blend)
+        return self.transferring()
+
+    def transferring(self) -> "Ensemble":
+        """The part that answers texts in other languages."""
+        assert self.transfer
+        members = [self.members[place] for place in self.transfer.members]
+        alone = tuple(replace(each, blocks=(replace(each.blocks[0], extractor_index=0),)) for each in members)
+        return Ensemble((self.extractors[members[0].blocks[0].extractor_index],), alone, self._transfer_blend())

@@ -19,7 +19,7 @@ from wordprint.text.buffers import to_numpy
 from wordprint.training.calibration.closeness import fit_closeness
 from wordprint.training.calibration.pooling import fit_pooling
 from wordprint.training.estimate import precision_curve, summary_of
-from wordprint.training.languages import fit_transfer
+from wordprint.training.languages import with_transfer
 from wordprint.training.members import FeatureMember, FittedMember
 from wordprint.training.out_of_fold import OutOfFoldScores
 from wordprint.training.size.merging import Part, as_saved, merged
@@ -53,8 +53,7 @@ def _ensemble(validation: Validation, parts: list[Part]) -> Ensemble:
     blend = replace(validation.blend, weights=np.array([part.weight for part in parts], np.float32))
     if again := validation.recalibration:
         blend = replace(blend, weights=np.float32(again.scale) * blend.weights, bias=again(blend.bias))
-    members = tuple(map(member, parts))
-    return Ensemble(extractors, members, blend, fit_transfer(validation.task, validation.recipe, members))
+    return with_transfer(validation.task, validation.recipe, Ensemble(extractors, tuple(map(member, parts)), blend))
 
 
 def _documents(validation: Validation) -> np.ndarray:

@@ -30,7 +30,7 @@ _ROWS_AT_ONCE = 1024
 _SHARED_DIRECTION = 0.2  # The cosine between unrelated texts is near 0 for the MiniLM encoders, and 0.73 for E5.
 
 # Encoders differ in how close they put unrelated texts, so it is measured: most of these are unrelated to any corpus.
-_SUBJECTS = (
+UNRELATED_TEXTS = (
     "Why do volcanoes erupt, and can anyone tell when they will?",
     "Our team lost the final on penalties.",
     "Simmer the onions in butter until they are soft.",
@@ -67,7 +67,7 @@ def _graph(files: EncoderFiles) -> np.ndarray:
 
 
 def _origin(strangers: np.ndarray) -> np.ndarray:
-    """The mean embedding of the `_SUBJECTS` if they share a direction, and yet can be told apart. Otherwise empty."""
+    """The mean embedding of `UNRELATED_TEXTS` if they share a direction, yet can be told apart. Otherwise empty."""
     median = np.median((strangers @ strangers.T)[np.triu_indices(len(strangers), 1)])
     return strangers.mean(axis=0) if _SHARED_DIRECTION < median < 0.999 else np.zeros(0, np.float32)
 
@@ -106,7 +106,7 @@ class Encoder(FeatureSource):
     def fit(self, texts: pa.ChunkedArray) -> Embeddings:
         encoder, column, done = self.load(), spill.Column(np.float32), 0
         width = encoder.widths[0]
-        strangers = encoder.vectors(list(_SUBJECTS))[:, :width]
+        strangers = encoder.vectors(list(UNRELATED_TEXTS))[:, :width]
         encoder = replace(encoder, origin=_origin(strangers))
         started = time.perf_counter()
         for chunk in buffers.chunks(texts):

@@ -137,7 +137,7 @@ RECORDS = {
     "coverage": Spec("wordprint.model.summary:Coverage", "precision answered"),
     "member-score": Spec("wordprint.model.summary:MemberScore", "name setting weight accuracy log_loss"),
     "ensemble": Spec("wordprint.model.ensemble:Ensemble", "extractors members blend transfer"),
-    "transfer": Spec("wordprint.model.transfer:Transfer", "member languages"),
+    "transfer": Spec("wordprint.model.transfer:Transfer", "member languages", optional="middle bias"),
     "fitted-extractor": Spec("wordprint.model.ensemble:FittedExtractor", "clean extractor closeness"),
     "ngram-settings": Spec("wordprint.features.ngrams.vocabulary:Ngrams", "unit orders lower"),
     "dense-layer": Spec("wordprint.features.encoders.pooling:Dense", "weight bias activation normalize_input"),
