@@ -17,7 +17,7 @@ from benchmarks import measure, pages
 from benchmarks.sets import percent, rows
 from wordprint.features.encoders.files import locate
 from wordprint.learners.finetune import checkpoints
-from wordprint.learners.finetune.network import EncoderWithHead, parts_that_fit
+from wordprint.learners.finetune.network import EncoderWithHead
 from wordprint.text import buffers, cleaning
 from wordprint.training.best import MEMBER
 
@@ -53,12 +53,9 @@ def int8_loss(data: Path, name: str, model: wordprint.Model, checkpoint: Path) -
     quantised = member.scorer.scores(fitted.extractor.extract(texts).matrix).argmax(axis=1)
     network = EncoderWithHead(locate(model.recipe.learners[MEMBER].model), 0, len(model.labels), False)
     network.load_state_dict(torch.load(checkpoint)["weights"], strict=False)
-    ids, exact = [fitted.extractor.token_ids(text) for text in texts.to_pylist()], np.zeros_like(quantised)
-    with torch.no_grad():
-        for part in parts_that_fit(ids, np.arange(len(ids))):
-            exact[part] = network(network.embed([ids[row] for row in part])).argmax(1).cpu().numpy()
+    exact = network.logits([fitted.extractor.token_ids(text) for text in texts.to_pylist()]).argmax(axis=1)
     accuracies = (percent(test.accuracy([model.labels[at] for at in each])) for each in (exact, quantised))
-    return [name, *accuracies, f"{np.count_nonzero(exact != quantised)} of {len(ids):,}"]
+    return [name, *accuracies, f"{np.count_nonzero(exact != quantised)} of {len(exact):,}"]
 
 
 def main(data: Path) -> None:

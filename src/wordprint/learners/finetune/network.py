@@ -101,6 +101,13 @@ class EncoderWithHead(torch.nn.Module):
     def forward(self, embeddings: torch.Tensor) -> torch.Tensor:
         return functional.linear((embeddings - self.centre) * self.scale, self.weight, self.bias)
 
+    @torch.no_grad()
+    def logits(self, texts: Sequence[np.ndarray]) -> np.ndarray:
+        found = np.zeros((len(texts), len(self.bias)), np.float32)
+        for part in parts_that_fit(texts, np.arange(len(texts))) if texts else ():
+            found[part] = self(self.embed([texts[row] for row in part])).cpu().numpy()
+        return found
+
     def loss(self, embeddings: torch.Tensor, truth: np.ndarray, sample_weight: np.ndarray) -> torch.Tensor:
         """The weighted sum of the rows' log losses."""
         logits, wanted = self(embeddings), self.tensor(truth)
