@@ -90,6 +90,14 @@ def test_ridge_is_close_to_exact_kernel_ridge():
     assert np.abs(ours.scores(x) - exact - shares).mean() < 0.03
 
 
+def test_ridge_learns_as_much_from_embeddings_that_share_a_direction():
+    counts, _, examples = problem(3, 4)
+    x = unit_length(counts - counts.mean(axis=0))
+    narrow = unit_length(np.column_stack([x, np.full(len(x), 3)])).astype(np.float32)
+    (spread,), (shared,) = (Ridge(penalty=1, gamma=it).fit(rows, examples, [0]) for rows, it in ((x, 0.5), (narrow, 1)))
+    assert np.abs(spread.scores(x) - shared.scores(narrow)).mean() < 0.03
+
+
 def test_ridge_is_close_to_exact_kernel_ridge_on_rows_of_any_length():
     counts, y, examples = problem(3, 4)
     x, shares = 50 + 20 * counts[:, :5], np.average(np.eye(4)[y], axis=0, weights=examples.weights)

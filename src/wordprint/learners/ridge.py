@@ -22,6 +22,9 @@ from wordprint.learners.learner import FeatureLearner, Scorer
 from wordprint.runtime import spill
 
 _PENALTIES = (0.03, 0.2, 1.0, 4.0)  # The data chooses among these.
+# Embeddings that vary less than this in all, as E5's do, get a kernel that is narrower in proportion. Of 0.35 to 1,
+# this gave the least log loss on parts of the training files of four sets. The floor is for rows that hardly differ.
+_USUAL_VARIANCE, _LEAST_VARIANCE = 0.5, 0.05
 _ROWS_AT_ONCE = 2048
 _MOST_CENTRES = 8000
 _ROUNDING = 0.005  # The tolerance on a squared length. Half precision moves that of a unit vector by at most 0.001.
@@ -112,9 +115,11 @@ class Ridge(FeatureLearner):
         if _are_embeddings(sample):
             points, _ = centres(unit_length(sample), self.centres, examples.seed)
             exact = unit_length(points.astype(np.float64))
-            similarities = partial(rbf_kernel, points=exact.astype(np.float32), gamma=self.gamma)
-            for weights, bias in _solve(x, similarities, rbf_kernel(exact, exact, self.gamma), examples, penalties):
-                yield Kernel(points, self.gamma, weights, bias)
+            variance = float(unit_length(sample).var(axis=0).sum())
+            gamma = self.gamma * max(_USUAL_VARIANCE / max(variance, _LEAST_VARIANCE), 1.0)
+            similarities = partial(rbf_kernel, points=exact.astype(np.float32), gamma=gamma)
+            for weights, bias in _solve(x, similarities, rbf_kernel(exact, exact, gamma), examples, penalties):
+                yield Kernel(points, gamma, weights, bias)
         else:
             mean = sample.mean(axis=0, dtype=np.float64)
             gamma = self.gamma / (float((sample - mean).var(axis=0).sum()) or 1.0)

@@ -25,7 +25,7 @@ _AFFORDABLE_TOKENS = 1_200_000  # An encoder of six layers reads this many in on
 _LONG_TEXT = 8  # If the median text is this many times the encoder's limit, it would read too little to help.
 # Encoders are first tried on a sample of at most these rows and tokens, but with at least these rows for each label.
 _SAMPLE_ROWS, _SAMPLE_TOKENS, _SAMPLE_ROWS_A_LABEL = 2000, 60_000, 10
-_CLEAR_GAIN = 0.02  # An encoder must save this share of the log loss, over what any cheaper choice leaves.
+_CLEAR_GAIN = 0.02  # An encoder must save this share of the log loss or mistakes that a cheaper choice leaves.
 _CHANCE = 0.2  # On all rows, that gain must also have a p-value below this.
 # These shares of the texts must be English for the English encoders, and in its languages for the multilingual one.
 # They allow for the identifier's mistakes, which are more frequent among closely related languages.
@@ -104,18 +104,26 @@ def _downloaded(candidate: Candidate) -> Candidate | None:
     return replace(candidate, max_tokens=files.max_tokens, middle_layers=bool(files.config))
 
 
-def _gain(new: Validation, old: Validation) -> tuple[float, bool]:
-    """The log loss that `new` saves, as a share, and whether that beats chance at no clear cost in answers.
+def _gain(new: Validation, old: Validation, beyond_chance: bool) -> float:
+    """The share of the log loss that `new` saves.
 
     The share is of the loss or, if that is less, of what `old` itself saves over guessing: with noisy labels most of
     the loss is beyond any model, and a gain that is small beside it still matters.
+
+    With `beyond_chance`, it is that or the share of the mistakes, whichever is more. A gain that may be chance then
+    counts for nothing, and so does one at a cost in the other measure.
     """
     groups, truth, loss = old.plan.resampling_group[: len(old.outcomes)], old.outcomes.truth, old.outcomes.loss.mean()
     saved = intervals.paired(old.outcomes.loss, new.outcomes.loss, groups)
     answers = intervals.paired(new.outcomes.row_scores, old.outcomes.row_scores, groups)
     explained = truth.losses(np.tile(truth.counts() / len(truth), (len(truth), 1))).mean() - loss
     share = saved.change / max(min(loss, explained), 1e-9)
-    return share, saved.p_value < _CHANCE and not (answers.real and answers.change < 0)
+    if not beyond_chance:
+        return share
+    if share <= 0 or (answers.real and answers.change < 0):
+        return 0.0
+    mended = answers.change / max(1 - old.outcomes.row_scores.mean(), 1e-9)
+    return max(share * (saved.p_value < _CHANCE), mended * (answers.p_value < _CHANCE))
 
 
 def _select(
@@ -126,8 +134,8 @@ def _select(
     Args:
         plain: The results with no encoder.
         candidates: The encoders to try.
-        sampled: The share of the rows that `plain` has. A sample must show more gain, since n-grams catch up with more
-            rows, but it need not rule out chance, since the trial on all rows will.
+        sampled: The share of the rows that `plain` has. A sample must show more gain over the n-grams alone, which
+            catch up with more rows. It need not rule out chance, since the trial on all rows will.
         required: Whether to keep the first encoder even if it does not help.
     """
 
@@ -135,8 +143,7 @@ def _select(
         return encoders, validate(plain.task, joined(plain.recipe, encoders))
 
     def beats(new: Validation, old: Validation) -> bool:
-        share, clear = _gain(new, old)
-        return share >= _CLEAR_GAIN / sampled**0.5 and (clear or sampled < 1)
+        return _gain(new, old, sampled == 1) >= _CLEAR_GAIN / (sampled**0.5 if old is plain else 1)
 
     alone = [tried([each]) for each in candidates]
     kept, best = alone[0] if required else ([], plain)
@@ -156,7 +163,7 @@ def _select(
 
 
 def _promising(plain: Validation, candidates: list[Candidate]) -> list[Candidate]:
-    """Those that help on a sample. All go on if the sample would cost a third as much as the whole."""
+    """Those that help on a sample, with middle layers if those do. All go on if sampling would save little."""
     task = plain.task
     tokens = candidates[0].tokens(task)
     size = max(min(_SAMPLE_ROWS, int(_SAMPLE_TOKENS / tokens.mean())), _SAMPLE_ROWS_A_LABEL * len(task.targets.labels))
@@ -167,8 +174,8 @@ def _promising(plain: Validation, candidates: list[Candidate]) -> list[Candidate
     without = validate(replace(sample, corpus=without_time), replace(plain.recipe, folds=5))
     if not len(without.outcomes):
         return candidates
-    kept = {each.model for each in _select(without, candidates, size / len(task), required=False)[0]}
-    return [each for each in candidates if each.model in kept]
+    kept = {each.model: each for each in _select(without, candidates, size / len(task), required=False)[0]}
+    return [kept[each.model] for each in candidates if each.model in kept]
 
 
 def _described(plain: Validation, along: Validation, kept: list[Candidate]) -> tuple[str, tuple[str, ...]]:
