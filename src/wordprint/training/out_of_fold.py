@@ -23,7 +23,9 @@ BYTES_A_SCORE = 60
 # All choices of regularisation are tried on splits until these hold out this many rows, or until the bytes of text
 # times the labels times the splits reach this much work. The remaining splits get only the best choice.
 _TUNING_ROWS, _TUNING_WORK = 1900, 300_000_000
-_TUNING_LABELS = 128  # Of more than twice this many labels, only this many are tuned on. A judgement, not tuned.
+# Sparse members are tuned on half of the labels, or on this many at most, if that leaves this many held-out rows.
+# These are judgements, not tuned.
+_TUNING_LABELS, _FEWEST_TUNING_ROWS = 128, 400
 _KEPT_BYTES = 40_000_000  # A member's linear fits on the last split are kept if together they take no more memory.
 
 
@@ -110,30 +112,39 @@ def _choose(task: Task, splits: Sequence[Split], scores: Sequence[list[np.ndarra
 
 
 def _choices_on_some_labels(task: Task, plan: SplitPlan, specs: Sequence[MemberSpec]) -> dict[MemberSpec, int]:
-    """Among very many labels, the linear members' best choices for a random few, which cost far less to find."""
+    """Among many labels, the sparse members' best choices for a random few, which cost far less to find."""
     kind, labels = task.targets.kind, len(task.targets.labels)
     linear = [each for each in specs if isinstance(each, FeatureMember) and each.learner.is_sparse(task.targets)]
     linear = [each for each in linear if each.unweighted and len(each.learner.choices) > 1]
-    if labels <= 2 * _TUNING_LABELS or not linear:
+    if not linear:
         return {}
     # The last new label stands for all the others. Rows that have no label but it are left out.
-    numbers = np.minimum(np.random.default_rng(task.seed).permutation(labels), _TUNING_LABELS - 1).astype(np.int32)
-    starts, given = task.targets.lists()
-    targets = Targets(tuple(map(str, range(_TUNING_LABELS))), kind.from_lists(starts, numbers[given], _TUNING_LABELS))
-    wanted = task.targets.row_sums(numbers < _TUNING_LABELS - 1) > 0
+    count, (starts, given) = min(labels // 2, _TUNING_LABELS), task.targets.lists()
+    numbers = np.minimum(np.random.default_rng(task.seed).permutation(labels), count - 1).astype(np.int32)
+    some = replace(task, targets=Targets(tuple(map(str, range(count))), kind.from_lists(starts, numbers[given], count)))
+    wanted = task.targets.row_sums(numbers < count - 1) > 0
     splits = [Split(each.train[wanted[each.train]], each.held[wanted[each.held]]) for each in plan.splits]
     splits = [each for each in splits if len(each.train) and len(each.held)]
     rows = np.concatenate([plan.rows[:0], *(each.held for each in splits)])
-    if len(rows) < _TUNING_LABELS:
+    if len(rows) < _FEWEST_TUNING_ROWS:
         return {}
     fewer = replace(plan, splits=tuple(splits), rows=rows, unseen=(rows[:0],) * len(splits))
-    return {each.spec: each.choice for each in cross_validate(replace(task, targets=targets), fewer, linear)}
+    return {each.spec: each.choice for each in _cross_validate(some, fewer, linear, {}, "Tuning")}
 
 
 def cross_validate(
     task: Task, plan: SplitPlan, specs: Sequence[MemberSpec], choices: Sequence[int] | None = None
 ) -> list[OutOfFoldScores]:
     """Fit and score each member on each split. `choices` fixes each one's regularisation, which is otherwise tuned."""
+    if choices:
+        return _cross_validate(task, plan, specs, dict(zip(specs, choices, strict=True)), "Learning curve")
+    return _cross_validate(task, plan, specs, _choices_on_some_labels(task, plan, specs), None)
+
+
+def _cross_validate(
+    task: Task, plan: SplitPlan, specs: Sequence[MemberSpec], known: dict[MemberSpec, int], stage: str | None
+) -> list[OutOfFoldScores]:
+    """Members that are not among the `known` choices are tuned."""
     labels, shared = len(task.targets.labels), [spec.prepare(task) for spec in specs]
     if not plan.splits:
         identity, none = Calibration(1.0, np.zeros(labels, np.float32)), np.zeros((0, labels), np.float32)
@@ -141,7 +152,6 @@ def cross_validate(
             OutOfFoldScores(spec, extractions, len(spec.learner.choices) // 2, identity, none, none)
             for spec, extractions in zip(specs, shared, strict=True)
         ]
-    known = dict(zip(specs, choices, strict=True)) if choices else _choices_on_some_labels(task, plan, specs)
     tried = [[known[spec]] if spec in known else list(range(len(spec.learner.choices))) for spec in specs]
     tuned = int(np.searchsorted(np.cumsum([len(split.held) for split in plan.splits]), _TUNING_ROWS)) + 1
     tuned = min(tuned, max(_TUNING_WORK // (int(task.sizes.sum()) * labels), 1))
@@ -152,12 +162,12 @@ def cross_validate(
         done = iter(threads.run(lambda job: _score_split(task, plan, *job), jobs, stage))
         return [[next(done) for _ in numbers] for _ in specs]
 
-    tuning = on_splits(numbers[:tuned], tried, "Learning curve" if choices else "Tuning")
+    tuning = on_splits(numbers[:tuned], tried, stage or "Tuning")
     working = BYTES_A_SCORE * len(plan.rows) * labels
     with spill.threads_that_fit(working):
         chosen = threads.run(lambda found: _choose(task, plan.splits[:tuned], [each.held for each in found]), tuning)
     best = [[some[at]] for some, (at, _) in zip(tried, chosen, strict=True)]
-    later = on_splits(numbers[tuned:], best, "Learning curve" if choices else "Cross-validating")
+    later = on_splits(numbers[tuned:], best, stage or "Cross-validating")
 
     def conclude(place: int) -> OutOfFoldScores:
         at, early = chosen[place]

@@ -8,7 +8,7 @@ import numpy as np
 MOST_BYTES = 2_000_000_000
 """The most that a compressed array may unpack to. A larger one is stored as it is."""
 
-_FEWEST_BYTES, _SAMPLE_ITEMS = 4096, 16_384
+_FEWEST_BYTES, _SAMPLE_ITEMS = 1024, 16_384
 _WORTHWHILE = 0.85  # Hashes, encoders and most real numbers do not shrink to this share, and load faster as they are.
 
 

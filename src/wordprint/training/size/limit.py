@@ -2,6 +2,7 @@
 
 import bisect
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -34,9 +35,10 @@ SMALLEST_ENCODER = 20_000_000
 
 _SPARE = 1500  # Bytes that are left for what the summary gains after the model is measured.
 _NOISES = tuple((0.01 * 1.12 ** np.arange(50)).tolist())  # The finest that fits is taken. See `quantising.py`.
-# N-grams are dropped until the weights fit at this noise, but their hashes may keep this share of the room. Both were
-# chosen on held-out rows of the training files of banking77, spooky and blog_posts.
-_FAIR_NOISE, _SHARE_FOR_HASHES = 0.1, 0.6
+# On held-out rows of the training files of banking77 and spooky, the first noise cost next to nothing, and the second
+# under 0.01 in log loss. Beyond it, fewer n-grams with finer weights may do better, so that is tried too.
+_FAIR_NOISE, _COARSE_NOISE = 0.1, 0.2
+_SHARE_FOR_HASHES = 0.6  # The first try leaves the n-grams at least this share of the room. A judgement, not tuned.
 _BYTES_A_HASH = 8
 _FEWEST_NGRAMS = 100
 # The most that each extra may take of the file. These are judgements, not tuned.
@@ -149,8 +151,8 @@ def _with_fewer_ngrams(validation: Validation, share: float) -> Validation:
     return combine(task, recipe, plan, validation.members | refitted)
 
 
-def _finest_noise(validation: Validation, fit: FinalFit, room: int) -> float | None:
-    """The least noise at which the model takes no more than this, if there is one."""
+def _finest_noise(validation: Validation, fit: FinalFit, room: int) -> float:
+    """The least noise at which the model takes no more than this, or else the most that is tried."""
 
     def weights_size(noise: float) -> int:
         arrays: codec.Arrays = {}
@@ -158,9 +160,9 @@ def _finest_noise(validation: Validation, fit: FinalFit, room: int) -> float | N
         return sum(each.nbytes for each in arrays.values())
 
     fair = _with_fewer_extras(assemble(replace(validation, noise=_FAIR_NOISE), fit), room)
-    left = room - _size(fair) + weights_size(_FAIR_NOISE) - _SPARE
+    left = room - _size(fair) + weights_size(_FAIR_NOISE) - _SPARE // 4
     place = bisect.bisect_left(_NOISES, True, key=lambda noise: weights_size(noise) <= left)
-    return _NOISES[place] if place < len(_NOISES) else None
+    return _NOISES[min(place, len(_NOISES) - 1)]
 
 
 def _first_share(validation: Validation, fit: FinalFit, limit: int) -> tuple[float, int]:
@@ -170,26 +172,41 @@ def _first_share(validation: Validation, fit: FinalFit, limit: int) -> tuple[flo
     if (needed := fixed + _SPARE + 2 * _BYTES_A_HASH * min(_FEWEST_NGRAMS, ngrams)) > limit:
         what = f"With its {len(model.labels):,} labels and its summary, a model of {model.recipe.name} takes"
         raise _too_small(what, needed)
-    share = (limit - fixed) / max(_size(model) - fixed, 1)
+    room = limit - fixed - _SPARE // 4
+    share = room / max(_size(model) - fixed, 1)
     if any(part.can_be_quantised for part in fit.parts):
-        share = max(share, _SHARE_FOR_HASHES * (limit - fixed) / max(_BYTES_A_HASH * ngrams, 1))
+        share = max(share, _SHARE_FOR_HASHES * room / max(_BYTES_A_HASH * ngrams, 1))
     return min(share, 1.0), ngrams
 
 
-def _within(whole: Validation, fit: FinalFit, limit: int) -> tuple[Model, Validation]:
-    share, ngrams = _first_share(whole, fit, limit)
+def _attempts(whole: Validation, fit: FinalFit, limit: int) -> Iterator[tuple[Model, Validation]]:
+    """Models that fit, with ever fewer n-grams and finer weights. There is at least one, or a TooSmallError."""
+    (share, ngrams), found = _first_share(whole, fit, limit), False
     while True:
         validation = whole if share == 1 else _with_fewer_ngrams(whole, share)
         fit = fit if share == 1 else fit_all(validation)
-        noise = _finest_noise(validation, fit, limit)
-        validation = quantised_to(validation, fit.parts, noise or _NOISES[-1])
+        validation = quantised_to(validation, fit.parts, _finest_noise(validation, fit, limit))
         model = _with_fewer_extras(assemble(validation, fit), limit)
         if (size := _size(model)) <= limit:
-            return model, validation
+            found = True
+            yield model, validation
         if share * ngrams < _FEWEST_NGRAMS:
-            raise _too_small(f"A model of {model.recipe.name} on this data takes", size)
+            break
         fixed = _size(_without_ngrams(model))
-        share *= 0.8 * max(limit - fixed, 0) / max(size - fixed, 1)
+        share *= min(0.9 * max(limit - fixed, 0) / max(size - fixed, 1), 0.6 if found else 1)
+    if not found:
+        raise _too_small(f"A model of {model.recipe.name} on this data takes", size)
+
+
+def _within(whole: Validation, fit: FinalFit, limit: int) -> tuple[Model, Validation]:
+    """The first attempt whose weights are not coarse, unless held-out rows prefer an earlier one."""
+    attempts = _attempts(whole, fit, limit)
+    model, best = next(attempts)
+    while len(best.outcomes) and (best.noise or 0) > _COARSE_NOISE and (other := next(attempts, None)):
+        if other[1].outcomes.loss.mean() >= best.outcomes.loss.mean():
+            break
+        model, best = other
+    return model, best
 
 
 def finished(validation: Validation, choices: tuple[str, ...], limit: int | None = None) -> tuple[Model, Validation]:
