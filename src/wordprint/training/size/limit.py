@@ -33,7 +33,7 @@ SMALLEST_MODEL = 10_000
 SMALLEST_ENCODER = 20_000_000
 """No built-in encoder fits in a smaller file."""
 
-_SPARE = 1500  # Bytes that are left for what the summary gains after the model is measured.
+_SPARE = 600  # Bytes that are left for what the summary gains, or changes by, after the model is measured.
 _NOISES = tuple((0.01 * 1.12 ** np.arange(50)).tolist())  # The finest that fits is taken. See `quantising.py`.
 # On held-out rows of the training files of banking77 and spooky, the first noise cost next to nothing, and the second
 # under 0.01 in log loss. Beyond it, fewer n-grams with finer weights may do better, so that is tried too.
@@ -160,7 +160,7 @@ def _finest_noise(validation: Validation, fit: FinalFit, room: int) -> float:
         return sum(each.nbytes for each in arrays.values())
 
     fair = _with_fewer_extras(assemble(replace(validation, noise=_FAIR_NOISE), fit), room)
-    left = room - _size(fair) + weights_size(_FAIR_NOISE) - _SPARE // 4
+    left = room - _size(fair) + weights_size(_FAIR_NOISE) - _SPARE
     place = bisect.bisect_left(_NOISES, True, key=lambda noise: weights_size(noise) <= left)
     return _NOISES[min(place, len(_NOISES) - 1)]
 
@@ -172,7 +172,7 @@ def _first_share(validation: Validation, fit: FinalFit, limit: int) -> tuple[flo
     if (needed := fixed + _SPARE + 2 * _BYTES_A_HASH * min(_FEWEST_NGRAMS, ngrams)) > limit:
         what = f"With its {len(model.labels):,} labels and its summary, a model of {model.recipe.name} takes"
         raise _too_small(what, needed)
-    room = limit - fixed - _SPARE // 4
+    room = limit - fixed - _SPARE
     share = room / max(_size(model) - fixed, 1)
     if any(part.can_be_quantised for part in fit.parts):
         share = max(share, _SHARE_FOR_HASHES * room / max(_BYTES_A_HASH * ngrams, 1))
