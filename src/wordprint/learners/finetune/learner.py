@@ -29,6 +29,7 @@ from wordprint.learners.finetune import checkpoints
 from wordprint.learners.finetune.windows import Windows
 from wordprint.learners.learner import TextFit, TextLearner
 from wordprint.learners.linear.scorer import Linear
+from wordprint.learners.linear.sparse_weights import dense
 from wordprint.runtime import progress, threads
 
 _FEWEST_TOKENS = 16  # A window needs room for words beside its special tokens and its prefix.
@@ -88,7 +89,7 @@ def _spread_as_before(
     factor = old_spread / new_spread if min(old_spread, new_spread) > _NO_SPREAD else 1.0
     bias = factor * head.bias
     bias[known] += old_level - factor * new_level
-    return Linear(factor * head.weights, bias)
+    return Linear(factor * dense(head.table), bias)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -105,7 +105,7 @@ def _multiply(
 def _check(table: Sparse) -> None:
     """It may come from a file, and kernels check no bounds."""
     indptr, labels, values = table.arrays
-    if [(each.ndim, each.dtype) for each in table.arrays] != [(1, np.int64), (1, np.int32), (1, np.float32)]:
+    if [(each.ndim, each.dtype.name) for each in table.arrays] != [(1, "int64"), (1, "int32"), (1, "float32")]:
         raise ValueError("not sparse rows")
     in_order = indptr[0] == 0 and (np.diff(indptr) >= 0).all() and indptr[-1] == len(labels) == len(values)
     if not in_order or labels.min(initial=0) < 0 or labels.max(initial=0) >= table.width:
