@@ -155,7 +155,8 @@ def test_a_change_in_the_last_period_alone(model_path, cli, days, each, unit, la
 
 
 def test_the_date_column_can_be_chosen_or_left_out(model_path, cli):
-    data = write("new.csv", text=texts(7, 25)[0], date=["2024-01-02", "2024-06-02"] * 50, wave=[1, 2, 3, ""] * 25)
+    columns = {"wait_time": range(100), "time": ["2024-01-02", "2024-06-02"] * 50, "wave": [1, 2, 3, ""] * 25}
+    data = write("new.csv", text=texts(7, 25)[0], **columns)
     for flags, names in (([], ["2024-01", "2024-06"]), (["--time", "wave"], [*"123"]), (["--time", "none"], [])):
         assert [each["name"] for each in cli("drift", model_path, data, "--json", *flags).json["periods"]] == names
     assert "2024-06 50" in cli("drift", model_path, data).words

@@ -9,6 +9,7 @@ import numpy as np
 
 from wordprint.analysis.drift.scored import Scored
 from wordprint.analysis.drift.space import Space
+from wordprint.model.model import Model
 
 # These were chosen with the constants of topics.py.
 _LEAST_GROWTH = 2.5  # A region counts only if it is this many times as crowded as it was in training.
@@ -60,6 +61,14 @@ def _meanings(space: Space, members: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return (cosines >= radii).sum(axis=1), (centres >= radii).sum(axis=1)
 
 
+def _trained_on(model: Model) -> float:
+    """The effective number of training rows. Each group has its own words, so a few groups lack many common ones."""
+    summary = model.summary
+    if summary.groups and summary.estimate and model.curve:
+        return summary.rows * model.curve.effective_rows / summary.estimate.n
+    return summary.rows
+
+
 def evidence(scored: Scored, rows: np.ndarray, space: Space, members: np.ndarray) -> float:
     """The sum for answers, words and meanings. `space` was fitted to `rows`, among which `members` are places."""
     inside = rows[members]
@@ -71,7 +80,7 @@ def evidence(scored: Scored, rows: np.ndarray, space: Space, members: np.ndarray
         new, shares = _answers(scored, inside)
         by_answers = _surprise(new * worth, n, shares * held_out.effective_rows, held_out.effective_rows)
     if np.isfinite(space.ngrams_a_text):
-        counts, trained = space.vectors.present[members].sum(axis=0), scored.model.summary.rows
+        counts, trained = space.vectors.present[members].sum(axis=0), _trained_on(scored.model)
         longer = max(counts.sum() / len(members) / space.ngrams_a_text, 1)
         everywhere = space.vectors.present.sum(axis=0)
         own = (

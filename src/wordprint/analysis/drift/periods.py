@@ -1,11 +1,13 @@
 """Finding the dates of the new texts, and the weeks or months that they fall in."""
 
+import re
+
 import numpy as np
 
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
 from wordprint.io import column_names
-from wordprint.io.roles.times import TimeColumn
+from wordprint.io.roles.times import TimeColumn, looks_like_date
 from wordprint.runtime.wording import listed, option
 from wordprint.text import buffers
 
@@ -13,6 +15,17 @@ _DAY = 86_400
 # Seconds since 1970 have lain between these since 1973. Smaller numbers are no dates, and larger are milliseconds.
 _LEAST_SECONDS, _MOST_SECONDS = 1e8, 1e11
 _MONTHS_FROM_DAYS = 120  # Dates that span this long are shown by month.
+
+
+def _cells(batch: Corpus, column: str) -> list[str | None]:
+    name = column_names.attribute(column, ())
+    return batch.table[name].to_pylist() if batch.has(name) else [None] * len(batch)
+
+
+def _holds_dates(cells: list[str | None]) -> bool:
+    """The reader also offers numbers such as `response_time`, of which only years and seconds since 1970 are dates."""
+    cell = next(filter(None, cells), "").strip()
+    return looks_like_date(cell) or bool(re.fullmatch(r"(19|20)\d\d|(\d{9,10}|\d{12,13})(\.\d*)?", cell))
 
 
 class Dates:
@@ -24,7 +37,7 @@ class Dates:
         self._guessed: TimeColumn | None = None
         self._cells: list[str | None] = []
         self._units_a_day: float | None = None
-        found = first.origin.date_columns
+        found = [each for each in first.origin.date_columns if _holds_dates(_cells(first, each))]
         if wanted and found and not first.has("time"):
             self.column = (as_in_training and column_names.match(as_in_training, found)) or found[0]
             self._guessed = TimeColumn(self.column, lambda: self._cells)
@@ -35,9 +48,9 @@ class Dates:
     def _times(self, batch: Corpus) -> np.ndarray | None:
         if self._wanted and batch.has("time"):
             return buffers.to_numpy(batch.table["time"].fill_null(np.nan), np.float64)
-        if not (self._guessed and batch.has(self._guessed.column)):
+        if not self._guessed:
             return None
-        self._cells = batch.table[self._guessed.column].to_pylist()
+        self._cells = _cells(batch, self._guessed.column)
         try:
             return self._guessed.read(self._cells, lambda _: batch.origin.name)
         except DataError as error:

@@ -47,7 +47,8 @@ def _telling_words(space: Space, members: np.ndarray) -> tuple[str, ...]:
     growth = inside / np.where(np.isnan(space.rates), outside, np.minimum(space.rates + outside, 2 * space.rates))
     gain = inside * np.log(np.maximum(growth / 2, 1)) * (inside >= _LEAST_WORD_SHARE) * (counts > 2)
     words: list[str] = []
-    for name in space.names(np.argsort(-gain, kind="stable")[: min(np.count_nonzero(gain), 10 * _MOST_WORDS)]):
+    names = space.names(np.argsort(-gain, kind="stable")[: min(np.count_nonzero(gain), 10 * _MOST_WORDS)])
+    for name in sorted(names, key=lambda name: len(name) == 1):  # One Chinese character is seldom a word.
         meant = [part for part in name.split() if part not in STOP_WORDS]
         said = [word.split() if word.isascii() else word for word in words]  # Some scripts have no spaces.
         if _WORDS.fullmatch(name) and any(all(part not in each for each in said) for part in meant):
