@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordprint.analysis.drift.mix import label_mix
+from wordprint.analysis.drift.mix import WORTH_OF_A_ROW, label_mix
 from wordprint.analysis.drift.results import Change, Figures, Histogram
 from wordprint.analysis.drift.scored import BELOW_ONE, Scored, stand_in
 from wordprint.metrics.intervals import wilson
@@ -17,6 +17,7 @@ _UNFAMILIAR = 0.03  # A text is unfamiliar if it is less familiar than all but t
 # The final model is surer than the ones that scored the held-out rows. This part of that is a real gain. It was chosen
 # with the constants of topics.py.
 _GAIN_BELIEVED = 0.5
+_MISSED = 0.4  # With no encoder, a topic's cluster often missed this many more texts, as a multiple of its size.
 
 
 def _least_familiar(scored: Scored) -> float:
@@ -73,8 +74,9 @@ def _accuracy(scored: Scored, rows: np.ndarray, in_topic: np.ndarray) -> Change 
     # Novel texts lower the confidence too, and must not count twice.
     surer = _GAIN_BELIEVED * surer if surer > 0 else min(surer + novel[1], 0)
     right = float(np.clip((weights @ credit / len(old) + surer) * then / max(credit.mean(), 1e-9), 0, 1))
-    least, most = wilson(right, 1 / (1 / measured + 1 / n))
+    least, most = wilson(right, 1 / (1 / (WORTH_OF_A_ROW * measured) + 1 / n))
     fewest, share, many = (topics + (1 - topics) * novel).tolist()
+    many += _MISSED * topics
     # A question with two answers, such as good or bad, has one for any text. And any novel text may yet fit a label.
     luck = 0.5 if len(model.labels) == 2 and model.decision.kind.exclusive else 0.0
     strangest = rows[np.lexsort((-scored.strangeness[rows], ~in_topic[rows]))[: max(round(share * len(rows)), 1)]]

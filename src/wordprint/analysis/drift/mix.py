@@ -11,7 +11,7 @@ from wordprint.model.model import Model
 
 _DRAWS, _FEWEST_ROWS = 200, 10
 # The held-out rows were scored by other fits than the final one, whose errors differ a little. So each counts as this.
-_WORTH_OF_A_ROW = 0.5
+WORTH_OF_A_ROW = 0.5
 _SIGNIFICANCE = 0.005  # For all the labels together.
 # What is large enough to matter is a judgement. One label must move by this share of the texts, with its odds changed
 # by this factor, as from 50% to 60% or from 2% to 7%. Or many smaller moves must add up to this share.
@@ -24,7 +24,7 @@ def _by_confusions(held_out: HeldOutAnswers, given: np.ndarray, random: np.rando
     pairs = np.append([held_out.truth, held_out.answers.predicted], [labels, labels], axis=1)
     (truth, predicted), counts = np.unique(pairs, axis=1, return_counts=True)
     # Each label gets half a row that is right, so that one with no held-out row can still be counted.
-    rows = (counts - (truth == predicted) / 2) * _WORTH_OF_A_ROW * held_out.effective_rows / len(held_out.truth)
+    rows = (counts - (truth == predicted) / 2) * WORTH_OF_A_ROW * held_out.effective_rows / len(held_out.truth)
     drawn = np.vstack([rows, random.gamma(rows, size=(_DRAWS, len(rows))) + 1e-9])
     found = shift.label_counts(truth, predicted, drawn, given)
     return found / found.sum(axis=1, keepdims=True)
@@ -38,7 +38,7 @@ def _by_error_rates(model: Model, given: np.ndarray, random: np.random.Generator
     estimate, found = model.summary.estimate, given.copy()
     if not (estimate and model.curve):
         return found
-    worth = _WORTH_OF_A_ROW * model.curve.effective_rows / estimate.n
+    worth = WORTH_OF_A_ROW * model.curve.effective_rows / estimate.n
     for at, label in enumerate(model.labels):
         if (score := estimate.per_label.get(label)) and score.support:
             hits = score.recall * score.support

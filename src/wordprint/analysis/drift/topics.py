@@ -16,6 +16,7 @@ from wordprint.text.function_words import STOP_WORDS
 # goemotions, French tweets, c50 and blog_posts. The new texts were like the training ones, or had another label mix, or
 # had a label that was left out or another set's intent mixed in. benchmarks/drift.py measures them on the test files.
 _LEAST_EVIDENCE = 5.0
+_LEAST_STRANGENESS = 0.5  # On average. Known labels that had become common were near 0.3, and new ones above 0.7.
 _FEW_TEXTS = 500  # Chance clusters stand out more among fewer texts, so each halving from here asks for 1 more.
 _FURTHER_EVIDENCE = 2.0  # What a topic leaves behind can pass for another, so further ones need this much more.
 _MARKER_GROWTH = 3.0  # An n-gram marks a topic if, even outside its cluster, it is this much commoner than it was.
@@ -92,6 +93,8 @@ def _accepted(scored: Scored, rows: np.ndarray, space: Space, further: bool) -> 
     for cluster in islice(candidates(likeness, scored.strangeness[rows], free), _MOST_CANDIDATES):
         members = cluster.members
         if len(members) < max(_FEWEST_TEXTS, LEAST_SHARE * len(rows)):
+            continue
+        if scored.strangeness[rows[members]].mean() < _LEAST_STRANGENESS:
             continue
         needed = (
             _LEAST_EVIDENCE + max(np.log2(_FEW_TEXTS / len(rows)), 0) + _FURTHER_EVIDENCE * (further or bool(topics))
