@@ -30,6 +30,7 @@ def test_a_local_cluster_listens_on_loopback_only_and_keeps_to_its_limits(worker
         (["--recipe", "ngrams"], "is not a plain SVM"),
         (["--recipe", "bayes"], "--recipe fast"),
         (["--unit", "sentence"], "wordprint export"),
+        (["--distil"], "Leave out --cluster"),
         (["--report", "a.html"], "evaluate --report"),
     ],
 )

@@ -116,3 +116,36 @@ def test_picked_rows_stay_out_of_the_estimate(workers, rows, write, tmp_path):
     there, here = cluster.train(path, workers, recipe=FIXED).summary, wordprint.train(path, recipe=FIXED).summary
     assert there.picked == here.picked == len(marked) // 2
     assert there.estimate.n == here.estimate.n
+
+
+def test_auto_reads_mail_and_finds_its_threads_as_one_machine_does(workers, rows, write, tmp_path):
+    """Every fourth mail quotes the one before it, and the others quote one of any label."""
+
+    def reply(at, text):
+        quoted = some[at - 1 if at % 4 == 1 else at * 7 % len(some)][0] + " again" * (at % 4 != 1)
+        return f"{'Any news?' if at % 9 == 0 else text}\n\nOn 3 Jun 2024 at 10:15, Ann wrote:\n> {quoted}"
+
+    some = rows[::3]
+    mails = [(reply(at, text), label) for at, (text, label, _) in enumerate(some)]
+    path = write(tmp_path / "mail.csv", mails, ("text", "label"))
+    there, here = cluster.train(path, workers), wordprint.train(path)
+    assert there.recipe.clean == here.recipe.clean and there.recipe.clean[0].startswith("mail")
+    assert there.summary.choices[0] == here.summary.choices[0]
+    assert there.summary.duplicates == here.summary.duplicates > 30
+    assert np.array_equal(there.fingerprints, here.fingerprints)
+    assert "step mail would remove" in cluster.train(path, workers, recipe=FIXED).summary.choices[0]
+
+
+def test_sorted_shards_take_no_more_rounds_than_shuffled_ones(workers, rows, write, tmp_path):
+    class Rounds(Killer):
+        count = 0
+
+        def advance(self, stage, done, total):
+            self.count += stage == STAGE
+
+    def rounds(table):
+        with progress.listening(counted := Rounds(workers)):
+            cluster.train(write(tmp_path / "one.csv", table), workers, recipe=FIXED, group="none")
+        return counted.count
+
+    assert rounds(rows) <= rounds([rows[at] for at in np.random.default_rng(0).permutation(len(rows))]) + 2

@@ -81,9 +81,21 @@ class Cluster:
         return self.client.scheduler_info(n_workers=-1)["workers"]
 
     def homes(self, futures: Sequence[Future]) -> list[str | None]:
-        """A worker that holds each value, or None while it is being computed."""
-        holders = self.client.who_has(futures)
-        return [min(holders.get(future.key) or [None]) for future in futures]  # type: ignore[type-var]
+        """A worker for each value, once all are computed: one that holds it, unless that has its share already."""
+        from distributed import wait
+
+        with self.client.as_current():
+            wait(futures)
+        holders, slots = self.client.who_has(futures), self.client.nthreads()
+        room = {name: -(-len(futures) * count // sum(slots.values())) for name, count in sorted(slots.items())}
+        homes: list[str | None] = [None] * len(futures)
+        for anywhere in (False, True):
+            for at, future in enumerate(futures):
+                able = room if anywhere else [name for name in holders.get(future.key, ()) if room.get(name)]
+                if able and not homes[at]:
+                    homes[at] = home = max(able, key=room.__getitem__)
+                    room[home] -= 1
+        return homes
 
 
 @contextmanager

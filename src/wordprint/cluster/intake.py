@@ -9,18 +9,23 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordprint.cluster.connection import Cluster, Future
+from wordprint.cluster import mail
+from wordprint.cluster.connection import Cluster
 from wordprint.cluster.shards import Piece, pieces_of, place_of, start_reading, survey
-from wordprint.cluster.store import ClusterStore, Texts
+from wordprint.cluster.store import ClusterStore
+from wordprint.cluster.texts import Pieces, Texts
 from wordprint.corpus import arrays, duplicates, signatures
 from wordprint.corpus.corpus import Corpus, Origin
+from wordprint.corpus.targets import Targets
 from wordprint.errors import DataError
 from wordprint.io.load import gather
 from wordprint.io.options import ReadOptions
 from wordprint.io.roles.times import TimeColumn
+from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress, spill, threads
 from wordprint.runtime.wording import option
 from wordprint.text import buffers
+from wordprint.text.cleaning import NEW_MESSAGE
 from wordprint.training.task import Task, blank, check_labels, task_of, usable_rows
 
 CLIENT_BYTES_A_ROW = 300
@@ -45,25 +50,15 @@ def _usable_texts(piece: Piece) -> Texts:
     return Texts(texts if usable.all() else texts.take(arrays.numbers(np.flatnonzero(usable))))
 
 
-def _outline(piece: Piece, timed: bool) -> _Outline:
-    table, texts = piece.corpus.table, _usable_texts(piece).column
+def _outline(piece: Piece, usable: Texts, timed: bool) -> _Outline:
+    table, texts = piece.corpus.table, usable.column
     corpus = replace(piece.corpus, table=table.drop_columns(["text"] if timed else ["text", "id"]))
     sketches = threads.run(signatures.sketch, buffers.chunks(texts))
     return _Outline(corpus, blank(table["text"]), buffers.lengths(texts), sketches)
 
 
-def _on_chunks(texts: Texts, function: Callable[[pa.Array], Any], rows: np.ndarray) -> list[Any]:
-    return list(duplicates.on_chunks(texts.column, function, rows))
-
-
-def _visit(
-    cluster: Cluster, pieces: list[tuple[Future, int]], function: Callable[[pa.Array], Any], rows: np.ndarray
-) -> list[Any]:
-    """A `duplicates.Visit` of the texts on the workers."""
-    starts, shared = np.cumsum([0, *(count for _, count in pieces)]), cluster.share(function)
-    runs = zip(pieces, np.split(rows, np.searchsorted(rows, starts[1:-1])), starts, strict=False)
-    parts = [cluster.submit(_on_chunks, texts, shared, run - start) for (texts, _), run, start in runs if len(run)]
-    return [result for part in cluster.results(parts, "Finding duplicates") for result in part]
+def _sizes(texts: pa.Array) -> np.ndarray:
+    return buffers.lengths(pa.chunked_array([texts]))
 
 
 def _joined(outlines: list[_Outline], origin: Origin, place: Callable[[int], str]) -> Corpus:
@@ -96,8 +91,12 @@ def _check_rows(name: str, rows: int) -> None:
         )
 
 
-def prepare(cluster: Cluster, data: Any, options: ReadOptions, seed: int) -> Task:
-    """The twin of `training.task.prepare`. The task's corpus has no `text` column."""
+def prepare(cluster: Cluster, data: Any, options: ReadOptions, seed: int, expected: Callable[[int], Recipe]) -> Task:
+    """The twin of `training.task.prepare`. The task's corpus has no `text` column.
+
+    `expected` gives the recipe for a number of labels. Unless the texts are mail, which may change it, the workers find
+    its features while this process links the duplicates.
+    """
     found = survey(cluster, data, replace(options, labelled=True))
     # Whether the day or the month comes first is a question for the whole column, so dates travel as typed, as ids.
     found = replace(found, options=replace(found.options, id=found.origin.time or "none", time=None))
@@ -109,7 +108,7 @@ def prepare(cluster: Cluster, data: Any, options: ReadOptions, seed: int) -> Tas
         for piece, count in pieces_of(cluster, readings.pop(0)):
             _check_rows(found.origin.name, rows := rows + count)
             texts.append(cluster.submit(_usable_texts, piece))
-            outlines.append(cluster.submit(_outline, piece, bool(found.origin.time)))
+            outlines.append(cluster.submit(_outline, piece, texts[-1], bool(found.origin.time)))
     outlines = list(cluster.results(outlines, "Finding duplicates"))
 
     def place(row: int) -> str:
@@ -124,7 +123,14 @@ def prepare(cluster: Cluster, data: Any, options: ReadOptions, seed: int) -> Tas
     check_labels(corpus)
     sizes = np.concatenate([each.sizes for each in outlines])
     filled = [(text, len(each.sizes)) for text, each in zip(texts, outlines, strict=True) if len(each.sizes)]
-    store = ClusterStore(cluster, filled, int(sizes.sum()))
-    sketches = [sketch for each in outlines for sketch in each.sketches]
-    link = partial(duplicates.link, sketches, visit=partial(_visit, cluster, filled))
-    return task_of(corpus, usable, left_out, sizes, link, seed, store)
+    layout = np.split(np.arange(len(sizes), dtype=np.int32), np.cumsum([count for _, count in filled[:-1]], dtype=int))
+    pieces = Pieces(cluster, [text for text, _ in filled], layout)
+    find = partial(duplicates.link, [sketch for each in outlines for sketch in each.sketches], visit=pieces.visit)
+    if parts := mail.survey(pieces):
+        new = pieces.cleaned(NEW_MESSAGE)
+        sizes, find = np.concatenate(new.visit(_sizes, np.arange(len(new)))), partial(mail.find_duplicates, pieces, new)
+    targets = Targets.of(corpus.table["label"])
+    store, recipe = ClusterStore(pieces.mixed(targets)), expected(len(targets.labels))
+    for block in () if parts else recipe.blocks(next(iter(recipe.learners))):
+        store.start(block.clean or (), block.source())
+    return replace(task_of(corpus, usable, left_out, sizes, find, seed, store), mail=parts)

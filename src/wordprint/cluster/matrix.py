@@ -1,9 +1,14 @@
-"""A feature matrix whose blocks of rows are on workers, and sums over those blocks."""
+"""A feature matrix whose blocks of rows are on workers, and sums over those blocks.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import groupby, pairwise
-from typing import Any
+Terms are rounded to whole multiples of 2^-20 and added as integers, so a sum is the same whichever worker has which
+block. Each worker adds up its own blocks before anything is sent.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import getitem
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +16,7 @@ from wordprint.cluster.connection import Cluster, Future
 from wordprint.features.matrix import Sparse
 from wordprint.runtime.kernels import kernel
 
-_GRID = 2.0**20  # Terms are rounded to multiples of one over this, so that their sum is exact.
+GRID = 2.0**20
 _BLOCKS_A_TASK, _FAN_IN = 8, 8  # The most blocks that one task reads, and the most partial sums that it adds.
 
 
@@ -26,63 +31,69 @@ class Rows:
         return sum(array.nbytes for array in self.x.arrays)
 
 
+class Run(NamedTuple):
+    """The numbers of some blocks that one task reads, and the worker that has them."""
+
+    home: str | None
+    numbers: list[int]
+
+
 @dataclass(frozen=True, eq=False)
 class Spread:
     cluster: Cluster
     blocks: Sequence[Future]
     """Each is a `Rows`."""
-    starts: np.ndarray
-    """Block i has the rows `starts[i]:starts[i + 1]`."""
+    layout: Sequence[np.ndarray]
+    """The rows of the task that each block has."""
     width: int
+    cache: dict[str, Any] = field(default_factory=dict)
+    """What the fits on this matrix share."""
 
     @property
     def shape(self) -> tuple[int, int]:
-        return int(self.starts[-1]), self.width
+        return sum(map(len, self.layout)), self.width
 
-    def ranges(self) -> list[slice]:
-        return [slice(*ends) for ends in pairwise(self.starts.tolist())]
-
-    def total(self, function: Callable[..., np.ndarray], beside: Sequence[Future], *shared: Any) -> np.ndarray:
-        """The sum over blocks of `function(block, its item of beside, *shared)`, as float32.
-
-        Each worker adds up its own blocks before anything is sent. Terms are rounded to multiples of 2^-20, which
-        float64 adds exactly up to 2^33, so the sum is the same whichever worker has which block.
-        """
-        cluster, homes = self.cluster, self.cluster.homes(self.blocks)
-        slots, common, sums = cluster.client.nthreads(), cluster.share(shared, near=homes[0]), []
+    def runs(self) -> list[Run]:
+        """The blocks of each worker, shared among its threads."""
+        homes, slots, runs = self.cluster.homes(self.blocks), self.cluster.client.nthreads(), []
         for home, found in groupby(sorted(range(len(homes)), key=lambda at: homes[at] or ""), homes.__getitem__):
             own = list(found)
             size = min(-(-len(own) // slots.get(home, len(own))), _BLOCKS_A_TASK)
-            runs = [[[self.blocks[at], beside[at]] for at in own[at : at + size]] for at in range(0, len(own), size)]
-            parts = [cluster.submit(_add_blocks, function, run, common, near=home) for run in runs]
-            sums += _reduced(cluster, parts, 1, home)
-        return cluster.submit(_add_last, _reduced(cluster, sums, _FAN_IN), near=homes[0]).result()
+            runs += [Run(home, own[at : at + size]) for at in range(0, len(own), size)]
+        return runs
 
+    def total(self, runs: Sequence[Run], results: Sequence[Future]) -> Future:
+        """The sum of the first item of each run's result, on the first run's worker. Other items are not sent."""
+        submit, sums = self.cluster.submit, []
+        for home, pairs in groupby(zip(runs, results, strict=True), lambda pair: pair[0].home):
+            sums += self._reduced([submit(getitem, result, 0, near=home) for _, result in pairs], 1, home)
+        return submit(_add, self._reduced(sums, _FAN_IN), near=runs[0].home)
 
-def _reduced(cluster: Cluster, parts: list[Future], most: int, near: str | None = None) -> list[Future]:
-    while len(parts) > most:
-        parts = [cluster.submit(_add, parts[at : at + _FAN_IN], near=near) for at in range(0, len(parts), _FAN_IN)]
-    return parts
+    def _reduced(self, parts: list[Future], most: int, near: str | None = None) -> list[Future]:
+        while len(parts) > most:
+            starts = range(0, len(parts), _FAN_IN)
+            parts = [self.cluster.submit(_add, parts[at : at + _FAN_IN], near=near) for at in starts]
+        return parts
+
+    def mean_squares(self) -> np.ndarray:
+        """Each feature's mean squared value."""
+        runs = self.runs()
+        parts = [self.cluster.submit(_squares, [self.blocks[at] for at in own], near=home) for home, own in runs]
+        return (self.total(runs, parts).result() / (GRID * self.shape[0])).astype(np.float32)
 
 
 @kernel
-def _add_rounded(total: np.ndarray, term: np.ndarray) -> None:
-    for at in range(len(total)):
-        total[at] += np.rint(term[at] * _GRID) / _GRID
+def _add_squares(indices: np.ndarray, values: np.ndarray, total: np.ndarray) -> None:
+    for entry in range(len(values)):
+        total[np.uint32(indices[entry])] += np.int64(np.float64(values[entry]) ** 2 * GRID + 0.5)
 
 
-def _add_blocks(function: Callable[..., np.ndarray], run: list[list[Any]], shared: tuple[Any, ...]) -> np.ndarray:
-    total: np.ndarray = np.zeros(0)
-    for rows, beside in run:
-        term = function(rows.x, beside, *shared)
-        total = total if total.size else np.zeros(term.shape)
-        _add_rounded(total.reshape(-1), term.reshape(-1))
-    return total
+def _squares(blocks: list[Rows]) -> tuple[np.ndarray]:
+    total = np.zeros(blocks[0].x.width, np.int64)
+    for block in blocks:
+        _add_squares(block.x.indices, block.x.values, total)
+    return (total,)
 
 
 def _add(parts: list[np.ndarray]) -> np.ndarray:
     return sum(parts[1:], parts[0])
-
-
-def _add_last(parts: list[np.ndarray]) -> np.ndarray:
-    return _add(parts).astype(np.float32)

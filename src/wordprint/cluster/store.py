@@ -1,49 +1,25 @@
-"""The feature store of texts that are on workers. The client sees the vocabulary and a few rows, never a text."""
+"""The feature store of texts that are on workers. The client sees the vocabulary and a few rows."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from wordprint.cluster.connection import Cluster, Future
+from wordprint.cluster.connection import Future
 from wordprint.cluster.matrix import Rows, Spread
-from wordprint.corpus import arrays
+from wordprint.cluster.texts import Pieces, Texts, order_of, places_of
 from wordprint.corpus.targets import Examples
-from wordprint.errors import DataError
 from wordprint.features.block import Block, Features, FeatureSource, Transform
 from wordprint.features.matrix import Matrix, Sparse, side_by_side, sparse, stack
 from wordprint.features.ngrams.vocabulary import Census, Counter, Counts, Vocabulary
 from wordprint.features.store import FeatureStore, View
 from wordprint.runtime import progress
-from wordprint.text import buffers, cleaning
+from wordprint.text import buffers
 
 SAMPLE_BYTES = 200 * 10**6
 """One worker chooses the vocabulary from this much text, drawn from every piece. A census seldom reads as much."""
-
-
-@dataclass(frozen=True, eq=False)
-class Texts:
-    column: pa.ChunkedArray
-
-    def __sizeof__(self) -> int:
-        return self.column.nbytes
-
-
-def _clean(texts: Texts, rows: int, steps: tuple[str, ...]) -> Texts:
-    if len(texts.column) != rows:  # Read again after a worker was lost. Kernels check no bounds.
-        raise DataError("A file changed while the job was running. Leave the data as it is, and start again.")
-    return Texts(cleaning.clean_all(texts.column, steps))
-
-
-def _draw(texts: Texts, share: float, seed: int) -> Texts:
-    drawn = np.flatnonzero(np.random.default_rng(seed).random(len(texts.column)) < share)
-    return texts if share >= 1 else Texts(texts.column.take(arrays.numbers(drawn)))
-
-
-def _join(parts: list[Texts]) -> Texts:
-    return Texts(pa.chunked_array([chunk for part in parts for chunk in part.column.chunks], pa.large_string()))
 
 
 def _census(counter: Counter, sample: Texts) -> Census:
@@ -54,11 +30,14 @@ def _names(census: Census, sample: Texts, columns: np.ndarray) -> list[str]:
     return census.names(sample.column, columns)
 
 
-def _vocabulary(census: Census) -> Vocabulary:
-    return Vocabulary(census.vocabulary.ngrams, census.vocabulary.keys)
+def _vocabulary(census: Census, counter: Counter) -> tuple[Vocabulary, int]:
+    """Without its table, and with the number of columns that would be there if any one text were left out."""
+    common = int((census.rows_with > counter.min_rows).sum())
+    return Vocabulary(census.vocabulary.ngrams, census.vocabulary.keys), common
 
 
-def _count(texts: Texts, vocabulary: Vocabulary, common: int) -> Rows:
+def _count(texts: Texts, chosen: tuple[Vocabulary, int]) -> Rows:
+    vocabulary, common = chosen
     blocks, shares = zip(*(vocabulary.count(chunk, common) for chunk in buffers.chunks(texts.column)), strict=True)
     return Rows(stack(blocks, len(vocabulary.keys)), np.concatenate(shares))
 
@@ -84,47 +63,51 @@ class _ClusterView(View):
     matrix: Any
     """A `Spread`."""
 
-    def take(self, rows: np.ndarray) -> Matrix:
+    def _on_blocks(self, task: Callable[..., Any], rows: np.ndarray, stage: str, *shared: Any) -> Iterator[Any]:
         x = self.matrix
-        runs = zip(x.blocks, np.split(rows, np.searchsorted(rows, x.starts[1:-1])), x.starts, strict=False)
-        parts = [x.cluster.submit(_take, block, run - start) for block, run, start in runs]
-        return stack(x.cluster.results(parts, "Sampling rows"), x.width)
+        pairs = zip(x.blocks, places_of(rows, x.layout), strict=True)
+        return x.cluster.results([x.cluster.submit(task, *pair, *shared) for pair in pairs], stage)
+
+    def take(self, rows: np.ndarray) -> Matrix:
+        taken = stack(self._on_blocks(_take, rows, "Sampling rows"), self.matrix.width)
+        return taken.take(order_of(rows, self.matrix.layout))
 
     def on_rows(self, rows: np.ndarray, functions: Iterable[Callable[[Matrix], np.ndarray]]) -> list[np.ndarray]:
-        x, results = self.matrix, []
-        runs = np.split(rows, np.searchsorted(rows, x.starts[1:-1]))
-        for function in functions:
-            shared = x.cluster.share(function)
-            parts = [
-                x.cluster.submit(_on_rows, block, run - start, shared)
-                for block, run, start in zip(x.blocks, runs, x.starts, strict=False)
-            ]
-            results.append(np.concatenate(list(x.cluster.results(parts, "Scoring held-out rows"))))
-        return results
+        share, order = self.matrix.cluster.share, order_of(rows, self.matrix.layout)
+        started = [self._on_blocks(_on_rows, rows, "Scoring held-out rows", share(each)) for each in functions]
+        return [np.concatenate(list(parts))[order] for parts in started]
 
 
 class ClusterStore(FeatureStore):
     """For n-gram blocks that look at no labels. Its matrices are `Spread`."""
 
-    def __init__(self, cluster: Cluster, pieces: list[tuple[Future, int]], size: int) -> None:
-        """`pieces` has each `Texts` with its number of rows, and `size` is their bytes in all."""
+    def __init__(self, pieces: Pieces) -> None:
         super().__init__(pa.chunked_array([], pa.large_string()))
-        self._cluster, self._pieces, self._share = cluster, pieces, SAMPLE_BYTES / size
-        self._starts = np.cumsum([0, *(rows for _, rows in pieces)])
+        self.pieces, self._cluster, self._share = pieces, pieces.cluster, SAMPLE_BYTES / pieces.size()
+        self._homes = self._cluster.homes(pieces.futures)
+        self._started: dict[tuple[tuple[str, ...], FeatureSource], tuple[Future, Future, list[Future]]] = {}
+
+    def start(self, steps: tuple[str, ...], source: FeatureSource) -> tuple[Future, Future, list[Future]]:
+        """Set the workers going on an extraction. This gives its sample, its census and its blocks of counts."""
+        if (steps, source) not in self._started:
+            submit, cleaned = self._cluster.submit, self.pieces.cleaned(steps)
+            drawn = np.random.default_rng(0).random(len(cleaned), np.float32) < self._share
+            sample = cleaned.take(np.flatnonzero(drawn))
+            census = submit(_census, source, sample)
+            vocabulary, pairs = submit(_vocabulary, census, source), zip(cleaned.futures, self._homes, strict=True)
+            blocks = [submit(_count, texts, vocabulary, near=home) for texts, home in pairs]
+            self._started[steps, source] = sample, census, blocks
+        return self._started[steps, source]
 
     def extract(self, steps: tuple[str, ...], source: FeatureSource) -> Counts:
         assert isinstance(source, Counter)
-        submit = self._cluster.submit
         progress.advance(f"Finding {source.ngrams.unit} n-grams")
-        cleaned = [submit(_clean, texts, rows, steps) for texts, rows in self._pieces]
-        sample = submit(_join, [submit(_draw, texts, self._share, at) for at, texts in enumerate(cleaned)])
-        remote = submit(_census, source, sample)
-        census, vocabulary = remote.result(), submit(_vocabulary, remote)
-        common = int((census.rows_with > source.min_rows).sum())
-        blocks = [submit(_count, texts, vocabulary, common) for texts in cleaned]
+        (sample, remote, blocks), submit, layout = self.start(steps, source), self._cluster.submit, self.pieces.layout
+        census = remote.result()
         shares = [submit(_closeness, block) for block in blocks]
         closeness = np.concatenate(list(self._cluster.results(shares, f"Counting {source.ngrams.unit} n-grams")))
-        matrix: Any = Spread(self._cluster, blocks, self._starts, len(census.rows_with))
+        closeness[np.concatenate(layout)] = closeness.copy()
+        matrix: Any = Spread(self._cluster, blocks, layout, len(census.rows_with))
 
         def names(columns: np.ndarray) -> list[str]:
             return submit(_names, remote, sample, columns).result()
@@ -136,5 +119,5 @@ class ClusterStore(FeatureStore):
         shared, widths = self._cluster.share(tuple(transforms)), tuple(each.width for each in counts)
         beside = zip(*(each.blocks for each in counts), strict=True)
         weighted = [self._cluster.submit(_weigh, list(parts), shared) for parts in beside]
-        matrix = Spread(self._cluster, weighted, self._starts, sum(widths))
+        matrix = Spread(self._cluster, weighted, self.pieces.layout, sum(widths))
         return _ClusterView(self.inputs(blocks), tuple(transforms), blocks, widths, matrix)

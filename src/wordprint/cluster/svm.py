@@ -1,113 +1,229 @@
-"""The problem of `learners.linear.svm`, solved over blocks of rows that are on workers.
+"""The problem of `learners.linear.svm`, solved over K blocks of rows that are on workers.
 
-    minimise  |w|^2 / 2 + v^2 / 2 + cost * sum over rows of weight * max(0, 1 - y (w.x + start + v sqrt(constant)))^2
+The method is consensus ADMM (Boyd et al., "Distributed Optimization and Statistical Learning via the Alternating
+Direction Method of Multipliers", 2011, section 8.2), with a penalty of stiffness / K for each feature. In a round:
 
-Coordinate descent takes rows one after another, and its distributed forms slow down as blocks multiply or differ in
-their labels. The gradient is a plain sum over rows, so L-BFGS takes the same path however the rows are laid out, and
-workers keep no state that could be lost. A round sends the weights out and brings the gradient back.
+1. Each block starts from `point`, and makes one pass of the usual coordinate descent over its own rows. It keeps their
+   dual variables, and its weights move K / stiffness times as far as they would on one machine.
+2. One worker gets the blocks' mean move. `implied`, the weights that the dual variables imply, grows by stiffness times
+   that. Then  weights <- (stiffness * weights + implied) / (stiffness + 1),  and `point` is as far again beyond them.
+
+Stiffness is a factor for each feature times one for each lane. The blocks are divided once by the root of the first,
+and the second goes into the cost, so a pass is as quick as on one machine. All weights here are of those scaled blocks.
+
+The client sees only how far the weights moved. No task changes its inputs, so if a worker is lost, Dask repeats the
+fit's rounds and arrives at the same weights.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from threading import Lock
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordprint.cluster.descent import Descent
-from wordprint.cluster.matrix import Spread
-from wordprint.corpus.targets import Examples
-from wordprint.features.matrix import Sparse
-from wordprint.features.totals import overall_totals
-from wordprint.learners.linear.lanes import WIDTHS, gather, panel, scatter
+from wordprint.cluster.connection import Future
+from wordprint.cluster.matrix import GRID, Rows, Spread
+from wordprint.corpus.targets import Examples, Targets
+from wordprint.features.ngrams.weighting import Weighting
+from wordprint.learners.linear.dual import Dual
+from wordprint.learners.linear.lanes import WIDTHS, panel
 from wordprint.learners.linear.scorer import Linear
 from wordprint.learners.linear.svm import CONSTANT, COSTS, Svm
-from wordprint.runtime import progress
+from wordprint.runtime import progress, threads
 from wordprint.runtime.kernels import kernel
 
 STAGE = "Rounds of training"
 _MOST_ROUNDS = 300
-_DIAGONAL = 0.01
-"""The share of the loss's curvature in the preconditioner. All of it would hold back the many rare features."""
+# These took the fewest rounds on three training files, in 1 to 100 blocks. A feature's factor of the stiffness is its
+# curvature at a middling cost, to a power. A lane's is a constant, times the cube root of K and a power of its cost.
+_MIDDLING_COST, _CURVATURE_POWER, _STIFFNESS, _COST_POWER = 0.3, 0.45, 1.2, 0.2
+# A fit ends when a round moves the weights by less than a share of their size. With the first number over the square
+# root of K, within the range, they were as near the optimum on those files as one machine's are.
+_TOLERANCE, _TOLERANCE_RANGE = 0.17, (0.01, 0.07)
+_FEW_ROWS, _TOLERANCE_ON_FEW = 20_000, 0.005  # One machine too comes nearer the optimum on few rows.
+
+_scaling = Lock()  # Two fits may start at once.
+
+_Kept = tuple[np.ndarray, np.ndarray]
+"""What a block keeps between rounds: its rows' dual variables, and their squared lengths."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Scaled:
+    """A matrix made ready for the solver, with rows of mean squared length 1 before the stiffness is divided out."""
+
+    x: Spread
+    mean_length: float
+    stiffness: Future
+    """Each feature's factor, and last the bias's."""
+    scale: np.ndarray
+    """What each column was multiplied by."""
+
+
+def _scale(block: Rows, scale: np.ndarray) -> Rows:
+    return Rows(Weighting("counts", False, _usable(scale)).apply(block.x))
+
+
+def _scaled(x: Spread) -> _Scaled:
+    with _scaling:
+        if "scaled" not in x.cache:
+            squares = x.mean_squares()
+            mean_length = max(float(squares.sum(dtype=float)), 1e-6)
+            curvature = 1 + 2 * _MIDDLING_COST * x.shape[0] * np.append(squares / mean_length, np.float32(CONSTANT))
+            stiffness = curvature**_CURVATURE_POWER
+            shared = x.cluster.share(scale := (mean_length * stiffness[:-1]) ** -0.5)
+            pairs = zip(x.blocks, x.cluster.homes(x.blocks), strict=True)
+            ready = replace(x, blocks=[x.cluster.submit(_scale, it, shared, near=home) for it, home in pairs], cache={})
+            x.cache["scaled"] = _Scaled(ready, mean_length, x.cluster.share(stiffness), scale)
+    return x.cache["scaled"]
+
+
+@dataclass(frozen=True, eq=False)
+class _Problem:
+    """Arrays have an entry for each lane. Weights have a row for each feature, and a last one for the bias."""
+
+    labels: np.ndarray
+    costs: np.ndarray
+    """For rows of mean squared length 1."""
+    starts: np.ndarray
+    """The biases at the start, which the last row of the weights is added to."""
+    blocks: int
+
+    @property
+    def stiffness(self) -> np.ndarray:
+        return (_STIFFNESS * self.blocks ** (1 / 3) * (self.costs / _MIDDLING_COST) ** _COST_POWER).astype(np.float32)
+
+
+def _usable(array: np.ndarray) -> np.ndarray:
+    """One that came from another worker may be read-only or misaligned."""
+    return np.require(array, requirements=("C", "A", "W"))
 
 
 @kernel
-def _add_gradient(
+def _add_move(total: np.ndarray, moved: np.ndarray, point: np.ndarray, factor: np.float32) -> None:
+    """Add factor * (moved - point) in whole numbers, and put `moved` back at the point for the next block."""
+    for at in range(len(total)):
+        total[at] += np.int32(np.rint((moved[at] - point[at]) * factor))
+        moved[at] = point[at]
+
+
+def _pass(
+    blocks: list[Rows],
+    examples: list[tuple[int, Examples]],
+    earlier: tuple[np.ndarray, list[_Kept]] | None,
+    problem: _Problem,
+    stiffness: np.ndarray,
+    point: np.ndarray,
+    done: int,
+) -> tuple[np.ndarray, list[_Kept]]:
+    """One round of some blocks: their part of the mean move, and what they keep."""
+    point, lanes, kept = _usable(point), len(problem.labels), []
+    total, moved = np.zeros(point.shape, np.int32), panel(*point.shape)
+    costs, constants = problem.costs * problem.blocks / problem.stiffness, np.full(lanes, CONSTANT / stiffness[-1])
+    moved[:] = point
+    for place, (block, (number, own)) in enumerate(zip(blocks, examples, strict=True)):
+        if earlier:
+            alphas, lengths = map(np.array, earlier[1][place])
+            dual = Dual(block.x, own, own.targets.has(problem.labels), panel(0, lanes), lengths)
+        else:
+            dual = Dual.of(block.x, own, problem.labels)
+            alphas = np.zeros_like(dual.lengths)
+        if own.weights.any():
+            bias = problem.starts + point[-1]
+            dual.sweep(costs, constants, (alphas, moved, bias), np.random.default_rng([own.seed, number, done]))
+            moved[-1] += bias - (problem.starts + point[-1])
+            _add_move(total.ravel(), moved.ravel(), point.ravel(), np.float32(GRID / problem.blocks))
+        kept.append((alphas, dual.lengths))
+    return total, kept
+
+
+@kernel
+def _step(
     lanes: tuple[int, ...],
-    x: tuple[np.ndarray, np.ndarray, np.ndarray],
-    problem: tuple[np.ndarray, np.ndarray, np.ndarray],
-    weights: np.ndarray,
-    gradient: np.ndarray,
-    sums: np.ndarray,
-    work: np.ndarray,
+    total: np.ndarray,
+    factors: tuple[np.ndarray, np.ndarray],
+    before: tuple[np.ndarray, np.ndarray],
+    after: tuple[np.ndarray, ...],
+    sizes: np.ndarray,
 ) -> None:
-    """Add the gradient of sum(weight * slack^2). `sums` gets its derivative by the bias, and the loss itself."""
-    indptr, indices, values = x
-    positive, row_weights, bias = problem
-    scores, step = work[0], work[1]
-    for row in range(len(row_weights)):
-        if row_weights[row] == 0:
-            continue
-        gather(lanes, indptr[row], indptr[row + 1], indices, values, weights, scores)
-        missed = False
-        for lane in range(len(lanes)):
-            y = np.float32(1) if positive[row, lane] else np.float32(-1)
-            slack = max(np.float32(1) - y * (scores[lane] + bias[lane]), np.float32(0))
-            step[lane] = np.float32(-2) * row_weights[row] * y * slack
-            sums[0, lane] += step[lane]
-            sums[1, lane] += row_weights[row] * slack * slack
-            missed |= step[lane] != 0
-        if missed:
-            scatter(lanes, indptr[row], indptr[row + 1], indices, values, gradient, step, None)
+    """Step 2 above, on flat arrays. `sizes` gets each lane's squared change and squared size."""
+    (of_feature, of_lane), (old_weights, old_implied), (point, weights, implied) = factors, before, after
+    for at in range(len(total)):
+        stiffness, old = of_feature[at // len(lanes)] * of_lane[at % len(lanes)], old_weights[at]
+        implied[at] = old_implied[at] + stiffness * np.float32(total[at]) * np.float32(1 / GRID)
+        weights[at] = (stiffness * old + implied[at]) / (stiffness + np.float32(1))
+        point[at] = np.float32(2) * weights[at] - old
+        sizes[0, at % len(lanes)] += stiffness * (weights[at] - old) ** 2
+        sizes[1, at % len(lanes)] += stiffness * weights[at] ** 2
 
 
-def _gradient(x: Sparse, examples: Examples, labels: np.ndarray, point: np.ndarray) -> np.ndarray:
-    """`point` has a row for each feature, then the biases. The result has those rows, then the losses."""
-    lanes, out, sums = len(labels), panel(x.width + 2, len(labels)), np.zeros((2, len(labels)))
-    point, row_weights = (np.require(array, requirements=("C", "A", "W")) for array in (point, examples.weights))
-    problem = examples.targets.has(labels), row_weights, point[-1]
-    _add_gradient((0,) * lanes, x.arrays, problem, point, out, sums, np.empty((2, lanes), np.float32))
-    out[-2:] = sums
-    return out
+class _Agreed(NamedTuple):
+    point: np.ndarray
+    weights: np.ndarray
+    implied: np.ndarray
+    change: float
+    """How far the last round moved the weights, as a share of their size, in the lane where that is most."""
 
 
-def _squares(x: Sparse, examples: Examples) -> np.ndarray:
-    """Each feature's sum of weight * value^2."""
-    return overall_totals(Sparse(x.indptr, x.indices, np.square(x.values), x.width), examples)
+def _start(stiffness: np.ndarray, lanes: int) -> _Agreed:
+    zeros = np.zeros((len(stiffness), lanes), np.float32)
+    return _Agreed(zeros, zeros, zeros, 1.0)
+
+
+def _agree(total: np.ndarray, earlier: _Agreed, problem: _Problem, stiffness: np.ndarray) -> _Agreed:
+    lanes = len(problem.labels)
+    before = _usable(earlier.weights).ravel(), _usable(earlier.implied).ravel()
+    point, weights, implied = (np.empty(total.shape, np.float32) for _ in range(3))
+    after, sizes = (point.ravel(), weights.ravel(), implied.ravel()), np.zeros((2, lanes))
+    _step((0,) * lanes, _usable(total).ravel(), (_usable(stiffness), problem.stiffness), before, after, sizes)
+    return _Agreed(point, weights, implied, float(np.sqrt(sizes[0] / np.maximum(sizes[1], 1e-30)).max()))
+
+
+def _solve(x: Spread, examples: Examples, problem: _Problem, stiffness: Future) -> np.ndarray:
+    cluster, runs = x.cluster, x.runs()
+
+    def own(number: int) -> tuple[int, Examples]:
+        rows = x.layout[number]
+        return number, Examples(examples.targets.take(rows), examples.weights[rows], examples.seed)
+
+    inputs = [([x.blocks[at] for at in run], cluster.share(list(map(own, run)), near=home)) for home, run in runs]
+    there = partial(cluster.submit, near=runs[0].home)
+    agreed, results = there(_start, stiffness, len(problem.labels)), [None] * len(runs)
+    tolerance = np.clip(_TOLERANCE / problem.blocks**0.5, *_TOLERANCE_RANGE)
+    for done in range(_MOST_ROUNDS):
+        progress.advance(STAGE, done + 1)
+        threads.stop_if_abandoned()
+        point = there(getattr, agreed, "point")
+        results = [
+            cluster.submit(_pass, *given, earlier, problem, stiffness, point, done, near=run.home)
+            for run, given, earlier in zip(runs, inputs, results, strict=True)
+        ]
+        agreed = there(_agree, x.total(runs, results), agreed, problem, stiffness)
+        if there(getattr, agreed, "change").result() <= (_TOLERANCE_ON_FEW if x.shape[0] < _FEW_ROWS else tolerance):
+            break
+    else:
+        progress.announce(f"A fit stopped at the limit of {_MOST_ROUNDS} rounds. A lower cost converges sooner.")
+    return there(getattr, agreed, "weights").result()
 
 
 @dataclass(frozen=True, kw_only=True)
 class ClusterSvm(Svm):
     """It fits a `Spread`, and runs until it has converged, whatever `passes` says."""
 
+    def is_sparse(self, targets: Targets) -> bool:
+        return False
+
     def fit(self, x: Any, examples: Examples, choices: Sequence[int]) -> Iterator[Linear]:
         return self.fit_panels(x, examples, None, choices)
 
     def solve_panel(self, x: Any, examples: Examples, ratios: Any, lanes: list[tuple[int, int]]) -> Linear:
         assert isinstance(x, Spread)
-        targets, row_weights, (choices, labels) = examples.targets, examples.weights, np.array(lanes).T
-        parts = [
-            x.cluster.share(Examples(targets.take(rows), row_weights[rows]), near=home)  # type: ignore[arg-type]
-            for rows, home in zip(x.ranges(), x.cluster.homes(x.blocks), strict=True)
-        ]
-        squares, total = x.total(_squares, parts), row_weights.sum(dtype=float)
-        mean_length = max(squares.sum(dtype=float) / total, 1e-6)
-        costs = np.full(len(lanes), self.cost) if self.cost else np.array(COSTS)[choices] / mean_length
-        starts, root = 2 * targets.counts(row_weights)[labels] / total - 1, float(np.sqrt(CONSTANT * mean_length))
-        squares = np.append(squares, np.float32(root**2 * total))
-        descents = [Descent(1 + _DIAGONAL * 2 * cost * squares) for cost in costs.tolist()]
-        for done in range(_MOST_ROUNDS):
-            if not (active := [lane for lane, descent in enumerate(descents) if not descent.done]):
-                break
-            progress.advance(STAGE, done + 1)
-            padded = active + active[-1:] * (min(width for width in WIDTHS if width >= len(active)) - len(active))
-            point = np.stack([descents[lane].trial for lane in padded], axis=1)
-            point[-1] = starts[padded] + root * point[-1]
-            found = x.total(_gradient, parts, labels[padded], point)
-            for place, lane in enumerate(active):
-                trial, gradient = descents[lane].trial, np.float32(costs[lane]) * found[:-1, place]
-                gradient[-1] *= root
-                descents[lane].tell(float(trial @ trial) / 2 + costs[lane] * found[-1, place], gradient + trial)
-        if not all(descent.done for descent in descents):
-            progress.announce(f"A fit stopped at the limit of {_MOST_ROUNDS} rounds. A lower cost converges sooner.")
-        solved = np.stack([descent.point for descent in descents], axis=1)
-        return Linear(solved[:-1], (starts + root * solved[-1]).astype(np.float32))
+        width = next(width for width in WIDTHS if width >= len(lanes))
+        choices, labels = np.array([*lanes, *[lanes[-1]] * (width - len(lanes))]).T
+        scaled, total = _scaled(x), examples.weights.sum(dtype=float)
+        costs = np.full(width, self.cost * scaled.mean_length) if self.cost else np.array(COSTS)[choices]
+        starts = (2 * examples.targets.counts(examples.weights)[labels] / total - 1).astype(np.float32)
+        weights = _solve(scaled.x, examples, _Problem(labels, costs, starts, len(x.blocks)), scaled.stiffness)
+        return Linear(weights[:-1, : len(lanes)] * scaled.scale[:, None], (starts + weights[-1])[: len(lanes)])

@@ -5,7 +5,9 @@ from typing import Any
 
 from wordprint.cluster.connection import connect
 from wordprint.cluster.intake import prepare
+from wordprint.cluster.mail import reading_of
 from wordprint.cluster.shards import files_of
+from wordprint.cluster.store import ClusterStore
 from wordprint.cluster.svm import ClusterSvm
 from wordprint.corpus.corpus import Origin
 from wordprint.errors import SettingError
@@ -16,11 +18,14 @@ from wordprint.model.model import Model
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
+from wordprint.runtime.threads import count as count_threads
 from wordprint.runtime.wording import option
 from wordprint.training import training
-from wordprint.training.task import check_seed
+from wordprint.training.mail import unclean_mail
+from wordprint.training.task import Task, check_seed
 
 _MOST_WEIGHTS = 60_000_000
+_FITS_AT_ONCE = 2  # The workers then pass over their rows for one fit while the other's sums are on their way.
 
 
 def _obstacle(recipe: Recipe) -> str | None:
@@ -47,13 +52,25 @@ def _check(method: training.Method) -> None:
         )
 
 
-def _auto(labels: int) -> tuple[Recipe, tuple[str, ...]]:
-    recipe, most, choice = load_recipe("fast"), _MOST_WEIGHTS // labels, "On a cluster, auto chooses fast."
-    blocks = {name: block for name, block in recipe.features.items() if isinstance(block, NgramBlock)}
-    if all(block.max_features <= most for block in blocks.values()):
-        return recipe, (choice,)
-    recipe = replace(recipe, features={name: replace(block, max_features=most) for name, block in blocks.items()})
-    return recipe, (choice, f"To fit {labels:,} labels in memory, it keeps at most the {most:,} commonest n-grams.")
+def _fast(labels: int) -> Recipe:
+    """With as many features as the labels leave room for."""
+    recipe = load_recipe("fast")
+    ((name, words),) = recipe.features.items()
+    assert isinstance(words, NgramBlock)
+    return replace(
+        recipe, features={name: replace(words, max_features=min(words.max_features, _MOST_WEIGHTS // labels))}
+    )
+
+
+def _auto(task: Task) -> tuple[Recipe, tuple[str, ...]]:
+    assert isinstance(task.store, ClusterStore)
+    reading, labels = reading_of(task, task.store.pieces), len(task.targets.labels)
+    recipe, choices = _fast(labels), [*reading.choices, "On a cluster, auto chooses fast."]
+    if recipe != load_recipe("fast"):
+        choices.append(
+            f"To fit {labels:,} labels in memory, it keeps the {_MOST_WEIGHTS // labels:,} commonest n-grams."
+        )
+    return reading.applied_to(recipe), tuple(choices)
 
 
 def _on_workers(recipe: Recipe) -> Recipe:
@@ -69,10 +86,10 @@ def run(data: Any, cluster: Any, method: training.Method, options: ReadOptions, 
     check_seed(seed)
     files_of(data, options)
     with connect(cluster) as workers:
-        task = prepare(workers, data, options, seed)
-        recipe, choices = (method.recipe, ()) if method.recipe else _auto(len(task.targets.labels))
+        task = prepare(workers, data, options, seed, lambda labels: method.recipe or _fast(labels))
+        recipe, choices = (method.recipe, unclean_mail(task, method.recipe)) if method.recipe else _auto(task)
         recipe = replace(recipe, optimize=method.optimize or recipe.optimize)
-        with limits(threads=1):  # One fit already keeps every worker busy.
+        with limits(threads=min(count_threads(), _FITS_AT_ONCE)):
             model = training.run(task, training.Method(_on_workers(recipe))).model
     return replace(model, recipe=recipe, summary=replace(model.summary, choices=choices)), task.corpus.origin
 

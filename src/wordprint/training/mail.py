@@ -14,7 +14,7 @@ from wordprint.text.cleaning import WHOLE_MESSAGE as WHOLE
 from wordprint.training.task import Task, subtask
 from wordprint.training.validation import Validation, validate
 
-_TRIAL_ROWS = 20_000  # The rest is tried on at most this many rows.
+TRIAL_ROWS = 20_000  # The rest is tried on at most this many rows.
 _CLEAR_GAIN, _CHANCE = 0.02, 0.05  # It is kept if it saves this share of the log loss, with a p-value below this.
 _NAMES = {NEW: "message", WHOLE: "thread"}
 _PARTS = {"html": "HTML tags", "quote": "quoted messages", "signature": "signatures"}
@@ -72,7 +72,7 @@ def choose_reading(task: Task) -> MailReading:
     if set(task.mail) == {"html"}:
         return MailReading(task, NEW, (), ("Texts with HTML are read as plain text, and new texts will be too.",))
     said = f"The texts look like mail, with {_parts(task)}. The model reads the new message as plain text"
-    rows = np.sort(np.random.default_rng(task.seed).permutation(len(task))[:_TRIAL_ROWS])
+    rows = np.sort(np.random.default_rng(task.seed).permutation(len(task))[:TRIAL_ROWS])
     sample = subtask(task, rows) if len(rows) < len(task) else task
     new = _trial(sample, NEW)
     if not len(new.outcomes):

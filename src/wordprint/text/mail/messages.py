@@ -13,7 +13,7 @@ from wordprint.text.mail.html import Line, is_html
 from wordprint.text.mail.parts import HEADER_LINES, marked_lines, split
 
 # Noticing reads the start of each of a sample of texts, and stops after so many characters.
-_SAMPLE_ROWS, _SAMPLE_CHARACTERS, _START = 300, 300_000, 20_000
+SAMPLE_ROWS, _SAMPLE_CHARACTERS, _START = 300, 300_000, 20_000
 _BOOK_BYTES = 100_000  # A longer text that shows a mail is more likely a book than a reply.
 _FEWEST = 0.02  # Below this share of bodies, cleaning them could not change accuracy by even a point.
 _GAPS = re.compile(r"\n(?:[^\S\n]*+\n){2,}+")
@@ -76,7 +76,7 @@ def _is_subject_alone(new: str, lines: list[Line]) -> bool:
 
 def survey(texts: pa.ChunkedArray) -> dict[str, float]:
     """The share of a sample that has `html`, a `quote` and a `signature`. It is empty unless the texts are mail."""
-    rows = np.random.default_rng(0).choice(len(texts), min(len(texts), _SAMPLE_ROWS), replace=False)
+    rows = np.random.default_rng(0).choice(len(texts), min(len(texts), SAMPLE_ROWS), replace=False)
     found, characters = [], 0
     for row in rows.tolist():
         data = texts[row].as_buffer()
