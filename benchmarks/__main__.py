@@ -13,6 +13,7 @@ NAMES = (
     "accuracy",
     "speed",
     "default",
+    "distil",
     "declining",
     "drift",
     "intervals",

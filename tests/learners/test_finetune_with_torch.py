@@ -210,3 +210,12 @@ def test_what_cannot_be_fine_tuned_is_refused(encoder, toy_encoder):
         wordprint.train("no-such-file.csv", recipe=recipe_of(encoder, frozen=3))
     with pytest.raises(SettingError, match="Give test="):
         wordprint.compare("no-such-file.csv", ["best", "fast"])
+
+
+def test_a_fine_tuned_teacher_and_its_student_share_one_split(encoder):
+    labels = ["xy"[row % 2] for row in range(400)]
+    training = wordprint.fit(marked(labels), labels[:200] + [None] * 200, recipe=recipe_of(encoder), distil=True)
+    summary = training.model.summary
+    assert (summary.estimate.folds, summary.estimate.n) == (1, 40) and summary.teacher.score > 0.9
+    assert wordprint.learning_curve(training) is None
+    assert accuracy(training.model, marked(labels, seed=1), labels) > 0.9

@@ -4,7 +4,7 @@ from wordprint.cli import terminal
 from wordprint.corpus.corpus import Origin
 from wordprint.model.caveats import no_estimate
 from wordprint.model.model import Model
-from wordprint.model.summary import Estimate, SizeLimit, Summary
+from wordprint.model.summary import Estimate, SizeLimit, Summary, TeacherScore
 from wordprint.runtime.short_names import shortened
 from wordprint.runtime.wording import counted, file_size
 
@@ -78,6 +78,15 @@ def _size(model: Model, size: SizeLimit) -> str:
     return f"{said}."
 
 
+def _show_teacher(summary: Summary, teacher: TeacherScore) -> None:
+    scores = {"teacher": teacher.score, "student": summary.estimate and summary.estimate.micro_f1}
+    for role, name in {"teacher": teacher.recipe, "student": "this model"}.items():
+        score, rate = scores[role], summary.rates.get(role)
+        figures = [] if score is None else [f"{score:.1%} on the held-out rows"]
+        figures += [f"about {float(f'{rate:.2g}'):,.0f} texts a second on one thread"] if rate else []
+        terminal.field(role.capitalize(), ", ".join([name, *figures]))
+
+
 def show_left_out(reasons: dict[str, int]) -> None:
     if reasons:
         terminal.field("Left out", ", ".join(f"{counted(rows, 'row')} with {why}" for why, rows in reasons.items()))
@@ -89,6 +98,8 @@ def show_summary(model: Model) -> None:
     show_left_out(summary.left_out)
     goal = ", tuned for macro-F1" * (model.recipe.optimize == "macro-f1")
     terminal.field("Recipe", " ".join([f"{summary.recipe}{goal}.", *summary.choices, *summary.costs]))
+    if summary.teacher:
+        _show_teacher(summary, summary.teacher)
     if summary.estimate:
         _show_estimate(model, summary.estimate)
     else:

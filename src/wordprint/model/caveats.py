@@ -60,7 +60,7 @@ def caveats(summary: Summary, origin: Origin) -> tuple[str, ...]:
     estimate, found = summary.estimate, []
     if estimate and estimate.groups_ignored:
         found.append(_groups_ignored(summary, estimate))
-    if estimate and summary.not_assessable and not (summary.picked or summary.unlabelled):
+    if estimate and summary.not_assessable and not (summary.picked or (summary.unlabelled and not summary.teacher)):
         found.append(_not_assessable(summary, estimate))
     if estimate and estimate.unseen:
         found.append(unseen_labels(estimate.unseen))

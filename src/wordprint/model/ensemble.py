@@ -91,9 +91,9 @@ class Ensemble:
         cleaned = {steps: cleaning.clean(texts, steps) for steps in {each.clean for each in self.extractors}}
         return [each.extractor.extract(cleaned[each.clean]) for each in self.extractors]
 
-    def assess(self, texts: pa.Array) -> Assessment:
-        """Score the texts, and judge how like the training texts they are."""
-        features, scales = self.features(texts), [each.closeness for each in self.extractors]
+    def assess(self, texts: pa.Array, features: list[Features] | None = None) -> Assessment:
+        """Score the texts, and judge how like the training texts they are. Their `features` may be known already."""
+        features, scales = features or self.features(texts), [each.closeness for each in self.extractors]
         scores = [member.scores(features) for member in self.members]
         logits, (familiarity, trust) = self.blend.logits(scores), familiarity_and_trust(features, scales)
         if self.transfer and len(rows := self._in_other_languages(texts, features)):

@@ -80,6 +80,16 @@ class SizeLimit:
 
 
 @dataclass(frozen=True)
+class TeacherScore:
+    """What a distilled model learnt from, and how that did on the same held-out rows."""
+
+    recipe: str
+    score: float | None
+    """Accuracy or, with several labels a text, micro-F1. It is None if there is no estimate."""
+    interval: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
 class Summary:
     rows: int
     label_counts: dict[str, int]
@@ -100,11 +110,14 @@ class Summary:
     picked: int = 0
     """Of `rows`, those that were picked for labelling. They are learnt from, but have no part in the estimate."""
     unlabelled: int = 0
-    """Further rows, with no label, that a model with a codebook learnt from."""
+    """Further rows, with no label, that a model with a codebook or a teacher learnt from."""
     random_rows_needed: int = 0
     """With a codebook or picked rows, how many more rows must be labelled at random to give an estimate."""
     size_limit: SizeLimit | None = None
     """None unless the model had to be cut to fit in `max_size`."""
+    teacher: TeacherScore | None = None
+    rates: dict[str, float] = field(default_factory=dict, metadata=DETAIL, compare=False)
+    """The texts a second that the `teacher` and the `student` answered on one thread. Like `costs`, it is not saved."""
     notes: tuple[str, ...] = field(default=(), metadata=DETAIL, compare=False)
     """What reading the data had to say. They can name files, so they are not saved."""
     costs: tuple[str, ...] = field(default=(), metadata=DETAIL, compare=False)

@@ -173,8 +173,7 @@ def resolve(
 
 def with_pool_closeness(model: Model, validation: Validation) -> Model:
     """Where too few rows are labelled for an estimate, new texts are held against all the texts of the pool."""
-    pool, extractors = validation.task.pool, model.ensemble.extractors
+    pool = validation.task.pool
     if not pool or model.summary.estimate or list(validation.members) != [MEMBER]:
         return model
-    scaled = replace(extractors[0], closeness=pool.closeness(validation.recipe.block(MEMBER)))
-    return replace(model, ensemble=replace(model.ensemble, extractors=(scaled,)))
+    return pool.with_closeness(model, validation.recipe.blocks(MEMBER))

@@ -157,7 +157,11 @@ def finish(validation: Validation, contrast: bool = True) -> Model:
     return assemble(quantised_if_free(validation, fit.parts), fit)
 
 
+def ensemble_on(validation: Validation, rows: np.ndarray | None) -> Ensemble:
+    """The members that the blend uses, fitted on these rows or on all."""
+    return _ensemble(validation, merged(validation, validation.refit(rows)))
+
+
 def fold_model(model: Model, validation: Validation, split: Split) -> Model:
     """The final model, fitted again on one split's training rows, so that it can explain a held-out answer."""
-    parts = merged(validation, validation.refit(split.train))
-    return replace(model, ensemble=_ensemble(validation, parts), pooling=None)
+    return replace(model, ensemble=ensemble_on(validation, split.train), pooling=None)

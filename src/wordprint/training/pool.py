@@ -16,7 +16,7 @@ from wordprint.features.block import Block
 from wordprint.features.encoders.embedding import Embedding
 from wordprint.features.store import FeatureStore, RowsOfStore
 from wordprint.learners.descriptions import EmbeddedPool
-from wordprint.model.familiarity import ClosenessScale
+from wordprint.model.model import Model
 from wordprint.text import buffers
 from wordprint.text.cleaning import NEW_MESSAGE
 from wordprint.text.mail.messages import survey
@@ -60,6 +60,27 @@ class Pool:
         """The place in the pool of each row of one of its tasks."""
         return np.searchsorted(self.positions, task.positions)
 
+    def apart_from_held_out(self, task: Task, train: np.ndarray) -> np.ndarray:
+        """A mask of the pool's rows that are as far from a task's other rows as its rows `train` are.
+
+        A row is left out if it is a copy, a near-duplicate or of the group of one of those others, unless `train` has
+        such a row too. If all rows of `train` are earlier than those others, so must the pool's rows be.
+        """
+        rows, others = self.rows_of(task), np.setdiff1d(np.arange(len(task)), train)
+        apart = np.ones(len(self.corpus), bool)
+        for in_task, in_pool in (
+            (task.duplicates.fingerprints, self._duplicates.fingerprints),
+            (task.duplicates.sets, self._duplicates.sets),
+            (task.split_groups, self.split_groups),
+        ):
+            unseen = others[~np.isin(in_task[others], in_task[train])]
+            apart &= ~np.isin(in_pool, in_pool[rows[unseen]])
+        if self.corpus.has("time"):
+            times = np.array(self.corpus.table["time"].cast(pa.float64()).to_pylist(), float)
+            later = times[rows][times[rows] > np.nan_to_num(times[rows[train]], nan=-np.inf).max()]
+            apart &= ~(times >= later.min(initial=np.inf))
+        return apart
+
     def embedded(self, block: Block, task: Task) -> EmbeddedPool:
         """The texts and a task's descriptions, as an `encoder` block sees them. The latest result is kept."""
         meanings = tuple(meaning(label, task.descriptions.get(label)) for label in task.targets.labels)
@@ -76,9 +97,13 @@ class Pool:
             }
         return self._embedded[block, meanings]
 
-    def closeness(self, block: Block) -> ClosenessScale:
-        """How close all the texts are to each other, by a block's measure."""
-        return fit_closeness([self.store.extraction(block).features], self._duplicates.sets)[0]
+    def with_closeness(self, model: Model, blocks: Sequence[Block]) -> Model:
+        """The model of these blocks, changed to hold new texts against all the pool's, and not the labelled ones."""
+        found = list(dict.fromkeys(map(self.store.extraction, blocks)))
+        scales = fit_closeness([each.features for each in found], self._duplicates.sets)
+        pairs = zip(model.ensemble.extractors, scales, strict=True)
+        extractors = tuple(replace(extractor, closeness=scale) for extractor, scale in pairs)
+        return replace(model, ensemble=replace(model.ensemble, extractors=extractors))
 
     def task(
         self,

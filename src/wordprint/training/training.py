@@ -18,6 +18,7 @@ from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.training import auto, best
 from wordprint.training import codebook as codebooks
+from wordprint.training.distil.run import distilled, suggestion
 from wordprint.training.held_out import HeldOutProbabilities, held_out_probabilities
 from wordprint.training.mail import unclean_mail
 from wordprint.training.size import limit
@@ -106,7 +107,8 @@ def run(task: Task, method: Method, max_size: int | None = None) -> Training:
             smaller = min(encoders, key=limit.encoder_size) if len(encoders) > 1 else None
             return run(task, replace(method, encoder=smaller, encoder_fits=bool(smaller)), max_size)
         model = codebooks.with_pool_closeness(model, validation)
-    return Training(replace(model, summary=replace(model.summary, costs=resolved.costs)), validation)
+    costs = resolved.costs if method.recipe else (*resolved.costs, *suggestion(validation))
+    return Training(replace(model, summary=replace(model.summary, costs=costs)), validation)
 
 
 def fit(
@@ -117,6 +119,7 @@ def fit(
     optimize: Objective | None = None,
     encoder: PathLike | None = None,
     codebook: Any = None,
+    distil: bool = False,
     max_size: str | int | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -133,6 +136,7 @@ def fit(
         encoder: The name of a sentence encoder on the Hugging Face hub, or its folder.
         codebook: The labels' names and what they mean: a file, a frame, a list of names, or a mapping from names to
             descriptions. With it, few rows need labels, or none.
+        distil: Let the recipe teach a model of n-grams on the rows that have no label, and give that much faster model.
         max_size: The most that the saved model may take, such as "1MB". `summary.size_limit` tells what that cost.
         seed: It decides the folds. The same data and seed give the same model.
         threads: The most threads to use. By default, one for each core.
@@ -140,7 +144,7 @@ def fit(
         **reading: The keywords of `wordprint.read`.
     """
     method, most_bytes = Method.of(recipe, optimize, encoder), limit.parse_limit(max_size)
-    method = method.within(most_bytes, codebook is not None) if most_bytes else method
+    method = method.within(most_bytes, codebook is not None) if most_bytes and not distil else method
     described = None if codebook is None else read_codebook(codebook)
     options = replace(read_options(**reading), labelled=None if described else True)
     with limits(threads, memory):
@@ -151,16 +155,20 @@ def fit(
             corpus = without_other_labels(corpus, described, options)
         for note in corpus.origin.notes:  # Training can be long or fail, and a note may say why.
             progress.announce(note)
-        if not described:
-            return run(prepare(corpus, seed), method, most_bytes)
-        task = codebooks.prepare_with(corpus, described, seed, options.multi_label not in (None, "none"))
-        return run(task, replace(method, codebook=task.pool is not None), most_bytes)
+        if described:
+            task = codebooks.prepare_with(corpus, described, seed, options.multi_label not in (None, "none"))
+        else:
+            task = prepare(corpus, seed)
+        method = replace(method, codebook=task.pool is not None)
+        if distil:
+            return Training(*distilled(corpus, task, method.validate, most_bytes))
+        return run(task, method, most_bytes)
 
 
 def train(data: Any, labels: Any = None, **settings: Any) -> Model:
     """Train a classifier on a path, a frame, a Corpus, or texts and labels. The estimate is in `model.summary`.
 
-    The keywords are `recipe`, `optimize`, `encoder`, `codebook`, `max_size`, `seed`, `threads`, `memory` and those of
-    `read`: see `fit`.
+    The keywords are `recipe`, `optimize`, `encoder`, `codebook`, `distil`, `max_size`, `seed`, `threads`, `memory` and
+    those of `read`: see `fit`.
     """
     return fit(data, labels, **settings).model

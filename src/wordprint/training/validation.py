@@ -183,21 +183,27 @@ def validate(task: Task, recipe: Recipe) -> Validation:
     return combine(task, recipe, plan, {name: task.cache[plan, spec] for name, spec in specs.items()})
 
 
+def blend_on(
+    task: Task, recipe: Recipe, plan: SplitPlan, members: dict[str, OutOfFoldScores], places: np.ndarray
+) -> Blend:
+    """The members' blend, fitted to the held-out rows at these places of `plan.rows`."""
+    # Where new letters cannot be told, a fitted blend keeps only the prior, and would mislabel known letters too.
+    method = "average" if recipe.combine == "blend" and task.few_letters else recipe.combine
+    rows, pretrained = plan.rows[places], _pretrained(members.values())
+    evidence = [each.logits[places] for each in members.values()], task.targets.take(rows), task.sample_weight(rows)
+    blend = fit_blend(*evidence, task.targets.counts(), method, task.unsampled_labels)
+    return shrink_toward_members(pretrained, blend, *evidence) if pretrained and method == "blend" else blend
+
+
 def combine(task: Task, recipe: Recipe, plan: SplitPlan, members: dict[str, OutOfFoldScores]) -> Validation:
     """Fit the blend and the thresholds to these members' held-out scores, and cross-fit both for the estimate."""
     recipe = replace(recipe, learners={name: recipe.learners[name] for name in members})
     truth, counts, trust = task.targets.take(plan.rows), task.targets.counts(), assess_rows(task, members.values())[1]
-    scores, pretrained = [member.logits for member in members.values()], _pretrained(members.values())
-    weights = label_weights(recipe, task.examples())
-    # Where new letters cannot be told, a fitted blend keeps only the prior, and would mislabel known letters too.
-    method = "average" if recipe.combine == "blend" and task.few_letters else recipe.combine
+    scores, weights = [member.logits for member in members.values()], label_weights(recipe, task.examples())
 
     def fit_without(part: int) -> tuple[Blend, Decision, np.ndarray]:
         rows = np.flatnonzero(plan.parts != part)
-        evidence = [each[rows] for each in scores], truth.take(rows), task.sample_weight(plan.rows[rows])
-        blend = fit_blend(*evidence, counts, method, task.unsampled_labels)
-        if pretrained and method == "blend":
-            blend = shrink_toward_members(pretrained, blend, *evidence)
+        blend = blend_on(task, recipe, plan, members, rows)
         logits = blend.logits(scores)
         fitted = _probabilities(task, logits[rows], trust[plan.rows[rows]])
         decision = fit_decision(fitted, truth.take(rows), task.targets, recipe.optimize, weights)

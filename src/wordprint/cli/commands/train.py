@@ -35,6 +35,7 @@ def _default_name(data: tuple[str, ...]) -> str:
 )
 @flags.encoder
 @click.option("--codebook", metavar="FILE", help="The labels' names and descriptions. DATA then needs no labels.")
+@click.option("--distil", is_flag=True, help="Let the recipe teach a fast n-gram model on DATA's unlabelled rows.")
 @click.option("--max-size", metavar="SIZE", help="The most that the model may take, such as 1MB.")
 @flags.reading()
 @flags.seed
@@ -68,6 +69,8 @@ def command(
         raise click.UsageError("--report needs texts that --cluster leaves on the workers. Use evaluate --report.")
     elif settings.pop("codebook"):
         raise click.UsageError("--codebook reads only a sample of the rows, on one machine. Leave out --cluster.")
+    elif settings.pop("distil"):
+        raise click.UsageError("--distil reads only a sample of the rows, on one machine. Leave out --cluster.")
     elif settings.pop("max_size"):
         raise click.UsageError("--max-size needs the data on one machine. Leave out --max-size or --cluster.")
     elif settings.pop("encoder"):
@@ -80,7 +83,8 @@ def command(
     model.save(output)
     if as_json:
         origin = replace(model.origin, name=name_of(source), notes=model.summary.notes)
-        terminal.print_json({"model": output, **plain(model.summary), "costs": model.summary.costs, "read": origin})
+        measured = {"costs": model.summary.costs, "rates": model.summary.rates}
+        terminal.print_json({"model": output, **plain(model.summary), **measured, "read": origin})
     else:
         show_summary(model)
         terminal.field("Saved", output, wrap=False)

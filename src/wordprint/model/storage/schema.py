@@ -56,6 +56,7 @@ KINDS: dict[type, dict[str, Spec]] = {
         "svm": Spec("wordprint.learners.linear.svm:Svm", f"{_LEARNER} cost emphasis passes"),
         "bayes": Spec("wordprint.learners.linear.bayes:Bayes", f"{_LEARNER} smoothing damping"),
         "logistic": Spec("wordprint.learners.linear.logistic:Logistic", f"{_LEARNER} cost"),
+        "sgd": Spec("wordprint.learners.linear.sgd:Sgd", f"{_LEARNER} rate passes"),
         "cosine": Spec("wordprint.learners.linear.cosine:Cosine", f"{_LEARNER} idf"),
         "network": Spec(
             "wordprint.learners.network.learner:Network",
@@ -121,7 +122,7 @@ RECORDS = {
     "summary": Spec(
         "wordprint.model.summary:Summary",
         "rows label_counts left_out groups duplicates recipe estimate not_assessable members choices strongest",
-        optional="picked unlabelled random_rows_needed size_limit",
+        optional="picked unlabelled random_rows_needed size_limit teacher",
     ),
     "size-limit": Spec(
         "wordprint.model.summary:SizeLimit",
@@ -134,6 +135,7 @@ RECORDS = {
     ),
     "label-score": Spec("wordprint.metrics.outcomes:LabelScore", "support predicted precision recall f1"),
     "confusion": Spec("wordprint.metrics.outcomes:Confusion", "label predicted count"),
+    "teacher-score": Spec("wordprint.model.summary:TeacherScore", "recipe score interval"),
     "coverage": Spec("wordprint.model.summary:Coverage", "precision answered"),
     "member-score": Spec("wordprint.model.summary:MemberScore", "name setting weight accuracy log_loss"),
     "ensemble": Spec("wordprint.model.ensemble:Ensemble", "extractors members blend transfer"),

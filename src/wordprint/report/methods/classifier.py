@@ -23,6 +23,7 @@ _LEARNERS = {
     "svm": "a linear support vector machine (Hsieh et al., 2008)",
     "bayes": "naive Bayes",
     "logistic": "logistic regression",
+    "sgd": "logistic regression fitted by stochastic gradient descent",
     "cosine": "a nearest-centroid classifier",
     "network": "a feed-forward neural network",
     "majority": "a baseline that gives the commonest label",
@@ -126,6 +127,11 @@ def methods_of(model: Model) -> Methods:
         f"{counted(len(model.labels), 'label')} was trained on {texts} with {software(model.seed)}.",
         f"It is {classifier if estimate else classifier.replace(_COMBINED['blend'], _COMBINED['average'])}.",
     ]
+    if summary.teacher:
+        sentences.append(
+            f"It learnt the unlabelled texts from the probabilities of a teacher ({summary.teacher.recipe}), which was "
+            "fitted only on the labelled texts that it was itself fitted on."
+        )
     if estimate:
         sentences += ["Its decisions were tuned for macro-F1."] * (model.recipe.optimize == "macro-f1")
         sentences += _validation(model, estimate)

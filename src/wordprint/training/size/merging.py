@@ -73,14 +73,14 @@ def quantised(task: Task, part: Part, noise: float) -> Linear:
 
     A rounding error has a variance of step^2 / 12, and a text's errors add up by its squared length.
     """
-    rows = np.unique(np.linspace(0, len(task) - 1, _SAMPLE_ROWS).astype(int))
+    rows = np.unique(np.linspace(0, len(task) - 1, min(_SAMPLE_ROWS, len(task))).astype(int))
     weights, sample = part.linear.table, part.member.features.take(rows)
     if task.targets.kind.exclusive and isinstance(weights, np.ndarray) and weights.shape[1] > 1:
         # A softmax ignores what all labels share. Without it, a feature's weight is near 0 for the labels that lack it.
         middle = weights.shape[1] // 2
         weights = weights - np.partition(weights, middle, axis=1)[:, middle, None]
     values = sample.values if isinstance(sample, Sparse) else sample
-    mean_length = float(np.square(values).sum(dtype=float)) / len(rows) or 1.0
+    mean_length = float(np.square(values).sum(dtype=float)) / max(len(rows), 1) or 1.0
     return Linear(Quantised.of(weights, noise * (12 / mean_length) ** 0.5), part.linear.bias)
 
 
