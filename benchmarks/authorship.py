@@ -30,12 +30,12 @@ CLOSED = {"open_set": False}
 NOVEL_CASES = 12
 FLOORS = {
     "Federalist Papers to Madison": 11,
-    "Macro-F1 on pan18's other half": 0.65,
-    "True candidates named, of four": 0.81,
-    "Strangers refused, by four": 0.84,
-    "Strangers under 80%, by four": 0.98,
+    "Macro-F1 on pan18's other half": 0.70,
+    "True candidates named, of four": 0.83,
+    "Strangers refused, by four": 0.855,
+    "Strangers under 80%, by four": 0.99,
 }
-"""The aim where it is met, and otherwise a little under what docs/benchmarks/authorship.md records."""
+"""A little under what docs/benchmarks/authorship.md records."""
 Table = tuple[list[str], list[list[object]]]
 
 
