@@ -1,4 +1,4 @@
-"""The default recipe, unknown intents, and the blend on small data: python -m benchmarks.default DATA_DIR"""
+"""The default recipe, unknown intents, and the blend on small data: python -m benchmarks.default DATA_DIR [times]"""
 
 import sys
 import time
@@ -96,9 +96,12 @@ def default_recipe(data: Path) -> None:
 
 def wall_times(data: Path) -> None:
     """The slowest of the sets that should train within 90 seconds on two idle cores."""
+    table = []
     for name in ("sst2", "banking77"):
+        start = time.process_time()
         seconds, _ = timed(partial(wordprint.train, data / name / "train.csv", threads=peers.THREADS))
-        print(f"{name}: {seconds:.0f} s")
+        table.append([name, f"{seconds:.0f}", f"{time.process_time() - start:.0f}"])
+    pages.fill("accuracy", "times", ["Set", "Training, s", "Training, CPU s"], table)
 
 
 def unknown_intents(folder: Path) -> None:
@@ -148,13 +151,16 @@ def small_data(data: Path) -> None:
     pages.fill("accuracy", "small", ["Set", "Examples a label", *header], table)
 
 
-def main(data: Path) -> None:
+def main(data: Path, only_times: bool) -> None:
     for name in SHORT_NAMES:
         locate(name)  # Download it now, or fail: auto would go on without it.
+    wall_times(data)
+    if only_times:
+        return
     default_recipe(data)
     unknown_intents(data / "banking77")
     small_data(data)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:] == ["times"])
