@@ -86,6 +86,14 @@ def test_two_encoders_are_kept_if_each_knows_what_the_other_does_not(install, to
     assert sorted(encoders(model)) == [MINILM_ONNX.name, E5_SMALL.name]
 
 
+@pytest.mark.parametrize(("seed", "chosen"), [(1, [MINILM_ONNX.name]), (0, [])])
+def test_on_few_rows_an_encoder_must_help_but_need_not_rule_out_chance(seed, chosen, install, toy_encoder):
+    """Through this much noise, one encoder saves 1% of the log loss, and the other next to nothing."""
+    noise = np.random.default_rng(seed).normal(0, 4.5, toy_encoder.vectors.shape)
+    install(MINILM_ONNX, lambda vectors: vectors + noise * vectors.std(axis=1, keepdims=True))
+    assert encoders(wordprint.train(*framed(toy_encoder.texts(30), ENGLISH))) == chosen
+
+
 def test_an_encoder_that_cannot_be_downloaded_leaves_the_other(install, toy_encoder):
     install(MINILM_ONNX)
     model = wordprint.train(*framed(toy_encoder.texts(90), ENGLISH))

@@ -26,7 +26,11 @@ _LONG_TEXT = 8  # If the median text is this many times the encoder's limit, it 
 # Encoders are first tried on a sample of at most these rows and tokens, but with at least these rows for each label.
 _SAMPLE_ROWS, _SAMPLE_TOKENS, _SAMPLE_ROWS_A_LABEL = 2000, 60_000, 10
 _CLEAR_GAIN = 0.02  # An encoder must save this share of the log loss or mistakes that a cheaper choice leaves.
+_LEAST_EXPLAINED = 0.1  # Even a useless model counts as saving this share of the loss. It is a judgement, not tuned.
 _CHANCE = 0.2  # On all rows, that gain must also have a p-value below this.
+# Fewer rows than this can seldom rule out chance, so a first encoder need not. On 8 draws of 60 to 300 tweets it did
+# better on unseen rows every time, and passed that test in only 5.
+_FEW_ROWS = 300
 # These shares of the texts must be English for the English encoders, and in its languages for the multilingual one.
 # They allow for the identifier's mistakes, which are more frequent among closely related languages.
 _ENGLISH_SHARE, _MULTILINGUAL_SHARE = 0.95, 0.85
@@ -117,7 +121,7 @@ def _gain(new: Validation, old: Validation, beyond_chance: bool) -> float:
     saved = intervals.paired(old.outcomes.loss, new.outcomes.loss, groups)
     answers = intervals.paired(new.outcomes.row_scores, old.outcomes.row_scores, groups)
     explained = truth.losses(np.tile(truth.counts() / len(truth), (len(truth), 1))).mean() - loss
-    share = saved.change / max(min(loss, explained), 1e-9)
+    share = saved.change / max(min(loss, explained), _LEAST_EXPLAINED * loss, 1e-9)
     if not beyond_chance:
         return share
     if share <= 0 or (answers.real and answers.change < 0):
@@ -143,7 +147,8 @@ def _select(
         return encoders, validate(plain.task, joined(plain.recipe, encoders))
 
     def beats(new: Validation, old: Validation) -> bool:
-        return _gain(new, old, sampled == 1) >= _CLEAR_GAIN / (sampled**0.5 if old is plain else 1)
+        benefit_of_doubt = sampled < 1 or (old is plain and len(plain.task) < _FEW_ROWS)
+        return _gain(new, old, not benefit_of_doubt) >= _CLEAR_GAIN / (sampled**0.5 if old is plain else 1)
 
     alone = [tried([each]) for each in candidates]
     kept, best = alone[0] if required else ([], plain)
