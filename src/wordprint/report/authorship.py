@@ -10,7 +10,7 @@ from wordprint.report import anonymous
 from wordprint.report.charts import Axis, Chart, Series
 from wordprint.report.plots import output
 from wordprint.style.attribution import Attribution
-from wordprint.style.attribution.case_map import map_case
+from wordprint.style.attribution.evidence.case_map import map_case
 from wordprint.style.contrast import Contrast
 from wordprint.style.mapping import StyleMap
 from wordprint.style.verification import CalibrationSummary, Verification

@@ -10,11 +10,11 @@ from wordprint.runtime import progress
 from wordprint.style.attribution import rolling
 from wordprint.style.attribution.calibration import is_named
 from wordprint.style.attribution.cross_validation import CrossValidation, sample_length
-from wordprint.style.attribution.deciding_words import deciding_words
+from wordprint.style.attribution.evidence.deciding_words import deciding_words
+from wordprint.style.attribution.evidence.stability import stability
 from wordprint.style.attribution.known import KnownTexts
 from wordprint.style.attribution.results import AttributedText, Ranked
 from wordprint.style.attribution.settings import FEWEST_WORDS, AttributionSettings
-from wordprint.style.attribution.stability import stability
 from wordprint.style.passages import Passage
 
 _ENOUGH_WORDS, _LEAST_SKILL = 500, 0.5
