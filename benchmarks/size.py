@@ -32,7 +32,11 @@ FASTTEXT_GRID = {
         _SHORT | {"dim": 32, "minn": 3, "maxn": 5},
         _SHORT | {"dim": 32, "loss": "ova", "lr": 0.5},
     ],
-    "blog_posts": [_LONG | {"wordNgrams": 2}, _LONG | {"wordNgrams": 1}, _LONG | {"wordNgrams": 1, "lr": 0.1}],
+    "blog_posts": [
+        _LONG | {"wordNgrams": 2},
+        _LONG | {"wordNgrams": 2, "lr": 0.1},
+        _LONG | {"wordNgrams": 1, "lr": 0.1},
+    ],
 }
 
 
@@ -94,10 +98,12 @@ def _quantised_fasttext(train: Rows, test: Rows, settings: dict[str, Any], scrat
         cutoff = int(cutoff * 0.99 * (LIMIT - fixed) / (size - fixed))
 
 
-def _tuning_sides(name: str, train: Rows) -> list[Rows]:
-    """A fifth is held out: of blog_posts, whose rows run blogger by blogger, in runs of 500."""
-    run = 500 if name == "blog_posts" else 1
-    sides = [[at for at in range(len(train.texts)) if (at // run % 5 == 4) == held] for held in (False, True)]
+def _tuning_sides(path: Path, train: Rows) -> list[Rows]:
+    """A fifth is held out: of the groups if there are any, since the test file has new ones, and else of the rows."""
+    with path.open(newline="", encoding="utf-8") as file:
+        numbers: dict[object, int] = {}
+        groups = [numbers.setdefault(row.get("group", at), len(numbers)) for at, row in enumerate(csv.DictReader(file))]
+    sides = [[at for at, group in enumerate(groups) if (group % 5 == 4) == held] for held in (False, True)]
     return [Rows([train.texts[at] for at in side], [train.labels[at] for at in side]) for side in sides]
 
 
@@ -105,7 +111,10 @@ def peer(data: Path, scratch: Path) -> None:
     table = []
     for name, grid in FASTTEXT_GRID.items():
         train, test = rows(data / name / "train.csv"), rows(data / name / "test.csv")
-        tried = [_quantised_fasttext(*_tuning_sides(name, train), settings, scratch) for settings in grid]
+        tried = [
+            _quantised_fasttext(*_tuning_sides(data / name / "train.csv", train), settings, scratch)
+            for settings in grid
+        ]
         print(name, tried, file=sys.stderr)
         best = grid[max(range(len(grid)), key=lambda at: tried[at][1])]
         size, accuracy = _quantised_fasttext(train, test, best, scratch)
