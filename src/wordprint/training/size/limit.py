@@ -40,6 +40,7 @@ _NOISES = tuple((0.01 * 1.12 ** np.arange(50)).tolist())  # The finest that fits
 _FAIR_NOISE, _COARSE_NOISE = 0.1, 0.2
 _SHARE_FOR_HASHES = 0.6  # The first try leaves the n-grams at least this share of the room. A judgement, not tuned.
 _BYTES_A_HASH = 8
+_LEAST_BYTES_AN_NGRAM = 9.5  # The weights of a rare n-gram may all be zero, but those of one that is kept are not.
 _FEWEST_NGRAMS = 100
 # The most that each extra may take of the file. These are judgements, not tuned.
 _SHARE_FOR_FINGERPRINTS, _SHARE_FOR_ANSWERS, _SHARE_FOR_STRONGEST = 0.25, 0.12, 0.1
@@ -173,7 +174,7 @@ def _first_share(validation: Validation, fit: FinalFit, limit: int) -> tuple[flo
         what = f"With its {len(model.labels):,} labels and its summary, a model of {model.recipe.name} takes"
         raise _too_small(what, needed)
     room = limit - fixed - _SPARE
-    share = room / max(_size(model) - fixed, 1)
+    share = room / max(_size(model) - fixed, _LEAST_BYTES_AN_NGRAM * ngrams, 1)
     if any(part.can_be_quantised for part in fit.parts):
         share = max(share, _SHARE_FOR_HASHES * room / max(_BYTES_A_HASH * ngrams, 1))
     return min(share, 1.0), ngrams
