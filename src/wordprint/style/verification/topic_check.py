@@ -13,7 +13,7 @@ from wordprint.style.verification.scores.reference import MASKED_SCORES, SCORES
 
 _WEIGHTS = MASKED_SCORES / MASKED_SCORES.sum() + 2 * (np.array(SCORES) == "habits")
 """A case's likeness is this sum of the scores that a topic moves least, each in standard deviations."""
-_LEAST_Z, _STOPPED_SHARE = 1.5, 0.94
+_LEAST_Z, _STOPPED_SHARE = 1.4, 0.92
 """To support one author, a case's z-score must pass this, and that of this share of the pairs chosen by topic."""
 _LEAST_SPREAD = 0.5
 """The spread that is expected of a case is at least this share of the mean one."""
