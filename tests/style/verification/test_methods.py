@@ -1,6 +1,7 @@
 """Each method against a plain twin."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -158,6 +159,17 @@ def test_no_support_where_no_different_authors_are_as_close_in_topic():
     calibrator, scores = calibrate(scored(3, 100), "solved", False), np.full(len(SCORES), 6.0)
     usual, closer_than_any = (calibrator.steps(scores, topic)[2] for topic in (MIDDLING, np.ones(2)))
     assert usual > 1 and strength(closer_than_any) == "none"
+
+
+def test_the_topic_check_tightens_if_held_out_strangers_get_too_much_support():
+    """Two colleagues who write alike give most of the highest pairs, so a check fitted without them is too lax."""
+    cases = scored(3, 20)
+    strangers = [replace(case, on_topic=True) for case in cases if not case.same][:100]
+    alike = [replace(case, authors=(0, 1), scores=np.full(len(SCORES), 4.0)) for case in strangers[:5]]
+    alike += [replace(case, authors=(2, 3), scores=np.full(len(SCORES), 3.5)) for case in strangers[5:12]]
+    calibrator = calibrate(cases + alike + strangers[12:], "solved", False)
+    assert calibrator.summary.false_support_on_topic <= 0.1
+    assert calibrator.strictness > calibrate(cases + strangers, "solved", False).strictness
 
 
 def test_measures():

@@ -14,7 +14,7 @@ from wordprint.style.verification.fusion import LinearFusion, bounded, effective
 from wordprint.style.verification.genre_check import GenreCheck
 from wordprint.style.verification.results import LEAST_SUPPORT, CalibrationSummary, HeldOutCase
 from wordprint.style.verification.scores.reference import MASKED_SCORES, SCORES
-from wordprint.style.verification.topic_check import TopicCheck
+from wordprint.style.verification.topic_check import STRICTNESS, TopicCheck
 
 LEAST_CASES = 5
 """A calibration needs this many same-author cases, and as many different-author ones."""
@@ -22,6 +22,8 @@ LEAST_CASES = 5
 _FOLDS = 10
 _UNSEEN_AUTHORS = 3
 """The Cllr to expect is averaged as if this many more authors had been tried, on whom the method did nothing."""
+_MOST_FALSE_SUPPORT = 0.1
+"""The topic check is made stricter until at most this share of held-out pairs that are close in topic get support."""
 _CHANCE_Z = 1.65
 """An AUC must be this many standard errors above a half, as it is by chance one time in 20."""
 
@@ -48,13 +50,14 @@ class ScoredCase:
 class RatioCalibrator:
     fusion: LinearFusion
     topic_check: TopicCheck
+    strictness: float
     summary: CalibrationSummary
     genre_check: GenreCheck
 
     def steps(self, scores: np.ndarray, topic: np.ndarray) -> tuple[float, float, float]:
         """The log10 ratio as fused, then within the bounds, and finally within what the topic check allows."""
         fused, (low, high) = self.fusion.ratios(scores), self.summary.bounds
-        limit = min(high, self.topic_check.limits(scores[None], topic[None])[0])
+        limit = min(high, self.topic_check.limits(scores[None], topic[None], self.strictness)[0])
         return float(fused), float(bounded(fused, low, high)), float(bounded(fused, low, limit))
 
     @property
@@ -118,13 +121,17 @@ def calibrate(
     authors = np.unique(known)
     folds = [authors[fold::_FOLDS] for fold in range(min(_FOLDS, len(authors)))]
     splits = [(~np.isin(known, fold) & ~np.isin(questioned, fold), np.isin(known, fold)) for fold in folds]
-    fused, limits, ratios = np.empty((3, len(cases)))
+    fused, tried = np.empty(len(cases)), np.empty((len(STRICTNESS), len(cases)))
     for train, test in splits:
         fusion, topic_check = fit(train)
-        fused[test], limits[test] = fusion.ratios(scores[test]), topic_check.limits(scores[test], topics[test])
+        fused[test] = fusion.ratios(scores[test])
+        tried[:, test] = [topic_check.limits(scores[test], topics[test], each) for each in STRICTNESS]
     for _, test in splits:
         low, high = bounds(~test)
-        ratios[test] = bounded(fused[test], low, np.minimum(limits[test], high))
+        tried[:, test] = bounded(fused[test], low, np.minimum(tried[:, test], high))
+    false_support = (tried[:, ~usual] >= LEAST_SUPPORT).sum(axis=1) / max((~usual).sum(), 1)
+    chosen = int(np.argmax(false_support <= max(_MOST_FALSE_SUPPORT, false_support.min())))
+    ratios = tried[chosen]
     genre_check = fit_genre_check(cases, source)
     # A case that would be declined as unlike the reference counts as it would be answered, with a ratio of 1.
     declined = [x.atypicality is not None and genre_check.rejects(x.atypicality, x.wording_gap) for x in cases]
@@ -147,7 +154,7 @@ def calibrate(
         false_same=float((fused[different] > 0).mean()),
         false_different=float((fused[same] < 0).mean()),
         true_support=float((ratios[same] >= LEAST_SUPPORT).mean()),
-        false_support_on_topic=float((ratios[~usual] >= LEAST_SUPPORT).sum() / max((~usual).sum(), 1)),
+        false_support_on_topic=float(false_support[chosen]),
         bounds=bounds(usual),
         weights=dict(zip(SCORES, fusion.weights.tolist(), strict=True)),
         typical_same=dict(zip(SCORES, np.median(scores[same], axis=0).tolist(), strict=True)),
@@ -158,4 +165,4 @@ def calibrate(
             if not case.on_topic
         ),
     )
-    return RatioCalibrator(fusion, topic_check, summary, genre_check)
+    return RatioCalibrator(fusion, topic_check, STRICTNESS[chosen], summary, genre_check)

@@ -13,8 +13,10 @@ from wordprint.style.verification.scores.reference import MASKED_SCORES, SCORES
 
 _WEIGHTS = MASKED_SCORES / MASKED_SCORES.sum() + 2 * (np.array(SCORES) == "habits")
 """A case's likeness is this sum of the scores that a topic moves least, each in standard deviations."""
-_LEAST_Z, _STOPPED_SHARE = 1.4, 0.92
-"""To support one author, a case's z-score must pass this, and that of this share of the pairs chosen by topic."""
+STRICTNESS = 0.92, 0.94, 0.96, 0.98, 1.0
+"""To support one author, a case must stand above one of these shares of the pairs that were chosen by topic."""
+_LEAST_Z = 1.4
+"""Its z-score must also pass this."""
 _LEAST_SPREAD = 0.5
 """The spread that is expected of a case is at least this share of the mean one."""
 _MEAN_TO_STANDARD_DEVIATION = np.sqrt(np.pi / 2)
@@ -50,7 +52,7 @@ class TopicCheck:
         self._spread = np.linalg.lstsq(_with_intercept(expected), spreads)[0]
         self._least_spread = max(_LEAST_SPREAD * spreads.mean(), _TINY)
         z_scores = self._z_scores(scores, topics)
-        self._least_z = max(_LEAST_Z, np.quantile(z_scores[on_topic], _STOPPED_SHARE) if on_topic.any() else 0)
+        self._on_topic_z = z_scores[on_topic] if on_topic.any() else np.zeros(1)
         self._fusion = fit_fusion(z_scores[:, None], same, authors, np.ones(1, bool))
 
     def _z_scores(self, scores: np.ndarray, topics: np.ndarray) -> np.ndarray:
@@ -59,7 +61,7 @@ class TopicCheck:
         spreads = np.maximum(_with_intercept(expected) @ self._spread, self._least_spread)
         return (scores @ self._weights - expected) / spreads
 
-    def limits(self, scores: np.ndarray, topics: np.ndarray) -> np.ndarray:
+    def limits(self, scores: np.ndarray, topics: np.ndarray, strictness: float) -> np.ndarray:
         """The greatest log10 ratio that each of these cases may be given.
 
         If a share s of other authors write on the topic, and the ratio against them is R, the ratio against all other
@@ -69,6 +71,7 @@ class TopicCheck:
         if self._closest < 0:
             return np.zeros(len(topics))
         z_scores = self._z_scores(scores, topics)
-        stands_out = (z_scores > self._least_z) & (topics[:, 0] <= self._closest)
+        least_z = max(_LEAST_Z, np.quantile(self._on_topic_z, strictness))
+        stands_out = (z_scores > least_z) & (topics[:, 0] <= self._closest)
         ratios = self._fusion.ratios(z_scores[:, None]) - np.log10(_ON_TOPIC_SHARE)
         return np.clip(ratios, 0, np.where(stands_out, np.inf, _NO_SUPPORT))
