@@ -19,10 +19,10 @@ from benchmarks.sets import percent, rows
 from wordprint.analysis.shares import NoRandomSampleError, Share
 from wordprint.analysis.shares.cross_fitting import cross_fit
 from wordprint.analysis.shares.estimator import Evidence
-from wordprint.analysis.shares.randomness import TextTraits, column_traits, model_traits
+from wordprint.analysis.shares.randomness import Scores, TextTraits, column_traits
 from wordprint.analysis.shares.sampling import Labelling, Sampling
 from wordprint.analysis.shares.subgroups import Subgroups
-from wordprint.analysis.shares.summary import Summariser
+from wordprint.analysis.shares.summary import Summariser, parts_of
 from wordprint.corpus.targets import Targets
 from wordprint.features.encoders.catalogue import MINILM_ONNX
 from wordprint.metrics.intervals import wilson
@@ -89,10 +89,15 @@ def probabilities_of(population: Population, recipe: str, draw: int) -> np.ndarr
 
 def refused(population: Population, sample: np.ndarray, probabilities: np.ndarray, draw: int) -> bool:
     every, none = np.arange(len(sample)), np.zeros_like(sample)
-    sampling = Sampling(Labelling(population.corpus, ~none, none, none, sample), every, population.texts, draw)
+    labelling, column, targets = (
+        Labelling(population.corpus, ~none, none, none, sample),
+        population.column,
+        population.targets,
+    )
+    scores = Scores(targets.labels, population.truth, probabilities, targets.kind.exclusive)
     try:
-        sampling.designs(
-            [*column_traits(population.column, every), model_traits(probabilities, population.targets.labels)]
+        Sampling(labelling, every, population.texts, column.numbers, draw).designs(
+            [*column_traits(column, every)], scores
         )
     except NoRandomSampleError:
         return True
@@ -110,7 +115,7 @@ def trial(population: Population, recipe: str, draw: int) -> dict[str, list]:
     summariser = Summariser([evidence], names, size)
     overall, (subgroups, differences) = (
         summariser.listed(summariser.overall),
-        summariser.compare(column, np.arange(size)),
+        summariser.compare(column, parts_of(column, np.arange(size))),
     )
     parts = {value: truth[column.numbers == place] for place, value in enumerate(column.values)} | {"": truth}
     true = {value: dict(zip(names, part.mean(axis=0).tolist(), strict=True)) for value, part in parts.items()}

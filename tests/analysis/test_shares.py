@@ -199,11 +199,39 @@ def test_equal_numbers_of_each_label_are_refused_unless_the_labels_are_that_even
     quota = np.any([(label == TRUTH) & (np.cumsum(label == TRUTH) <= 25) for label in LABELS], axis=0)
     with pytest.raises(NoRandomSampleError):
         shares(labelled(quota))
+    two = {"text": population(1)["text"], "label": np.where(TRUTH == "cards", "cards", "other").tolist()}
+    halves = np.any([mask & (np.cumsum(mask) <= 50) for mask in (TRUTH == "cards", TRUTH != "cards")], axis=0)
+    with pytest.raises(NoRandomSampleError, match="2 labels have exactly 50 rows each"):
+        shares(labelled(halves, two))
+    assert shares(labelled(halves, two, chosen=np.where(halves, "random", "").tolist())).random_rows == 100
     kinds = [FILLER[row % 4] for row in EVERY]
     with pytest.raises(NoRandomSampleError, match="4 labels have exactly 30 rows each"):
         shares(labelled(EVERY < 120, {"text": DATA["text"], "label": kinds}))
     telling = [f"{text} {kind}y {kind}y" for text, kind in zip(DATA["text"], kinds, strict=True)]
     assert shares(labelled(EVERY < 120, {"text": telling, "label": kinds})).random_rows == 120
+
+
+def test_a_skew_in_the_labels_that_no_model_sees_is_shown_by_a_random_batch():
+    skewed = drawn(300) & ((TRUTH == "cards") | (EVERY % 4 == 0))
+    frame = labelled(skewed, text=population(1)["text"])
+    assert "taken to be a random sample" in shares(frame).notes[-1]
+    batch = drawn(300, seed=3) & ~skewed
+    result = shares(frame, answers=answers(batch, "random"))
+    assert result.random_rows == batch.sum()
+    assert holds(result.shares)
+
+
+def test_subgroups_that_were_sampled_at_different_rates_are_weighted_by_their_size():
+    north = np.array(DATA["region"]) == "north"
+    sample = np.where(north, drawn(600), drawn(100))
+    result = shares(labelled(sample), by="region")
+    assert result.stratified
+    assert holds(result.shares)
+    assert sum(each.share for each in result.shares) == pytest.approx(1)
+    assert not holds(result.shares, TRUTH[sample])
+    for biased in (sample & north, sample & ((TRUTH == "cards") | (EVERY % 5 == 0))):
+        with pytest.raises(NoRandomSampleError):
+            shares(labelled(biased), by="region")
 
 
 def test_a_batch_is_drawn_from_all_rows_whatever_column_looks_like_a_label():

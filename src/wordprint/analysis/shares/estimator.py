@@ -18,7 +18,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaincinv, ndtri, stdtrit
 
-# A subgroup's power is pulled toward that of all rows, which counts as this many of its rows. A judgement, not tuned.
+# The power of a subgroup or a label is pulled toward the common one, which counts as this many rows. A judgement.
 _PRIOR_ROWS = 30
 _MOST_POWER = 1.5  # Above 1, it makes up for a model that is too modest. A judgement, not tuned.
 # In simulations with 2 to 20 labels and models from poor to nearly perfect, a model narrowed the intervals of a
@@ -60,6 +60,7 @@ class Estimates:
     low: np.ndarray
     high: np.ndarray
     power: float
+    """The mean over the labels."""
 
 
 def _centred(values: np.ndarray) -> np.ndarray:
@@ -121,16 +122,19 @@ class Estimator:
         if evidence.exclusive:
             among_unknown /= among_unknown.sum()
         share = known + unknown * among_unknown
-        # A count is a whole number, so rounding outward is the continuity correction.
-        low = np.clip(np.floor(np.minimum(low, share) + 1e-6), known, known + unknown - 1)
-        high = np.clip(np.ceil(np.maximum(high, share) - 1e-6), low + 1, known + unknown)
+        # A count is a whole number, so rounding the bounds is the continuity correction.
+        low = np.clip(np.minimum(np.rint(low), np.floor(share + 1e-6)), known, known + unknown - 1)
+        high = np.clip(np.maximum(np.rint(high), np.ceil(share - 1e-6)), low + 1, known + unknown)
         return Estimates(np.clip(share, low, high) / size, low / size, high / size, sampled.power)
 
-    def _tuned(self, y: np.ndarray, f: np.ndarray) -> float:
-        """One power serves all labels, so that a rare one cannot fit it to noise and the shares still add up."""
-        prior = _PRIOR_ROWS * self._spread
-        power = float(np.clip(((y * f).sum() + prior * self._power) / ((f**2).sum() + prior), 0, _MOST_POWER))
-        return power if self._useful and len(y) >= FEWEST_FOR_MODEL else 0.0
+    def _tuned(self, y: np.ndarray, f: np.ndarray) -> np.ndarray:
+        """Each label's power. Labels that exclude each other have the same, so that their shares add up.
+
+        A rare label's probabilities vary little, so it stays near the common power and cannot fit its own to noise.
+        """
+        axis, prior = None if self.evidence.exclusive else 0, _PRIOR_ROWS * self._spread
+        power = ((y * f).sum(axis=axis) + prior * self._power) / ((f**2).sum(axis=axis) + prior)
+        return np.clip(power, 0, _MOST_POWER) * (self._useful and len(y) >= FEWEST_FOR_MODEL)
 
     def _guess(self, rows: np.ndarray) -> np.ndarray:
         """For a subgroup with no row in the sample: the model's word, corrected as for all rows."""
@@ -168,7 +172,7 @@ class Estimator:
         having = y.sum(axis=0)
         low = np.minimum(low, _few_rows_bound(having / effect, n / effect, alpha))
         high = np.maximum(high, 1 - _few_rows_bound((n - having) / effect, n / effect, alpha))
-        return Estimates(share, low, high, power)
+        return Estimates(share, low, high, float(power.mean()))
 
     def _design(self, residuals: np.ndarray, rows: np.ndarray, alpha: float) -> tuple[np.ndarray, float]:
         """Each label's design effect, and the quantile of the interval: Student's if whole groups were drawn."""
@@ -190,6 +194,20 @@ def spanning(readings: list[Estimates]) -> Estimates:
     """The first estimate, with an interval that covers those of all."""
     low, high = np.min([each.low for each in readings], axis=0), np.max([each.high for each in readings], axis=0)
     return Estimates(readings[0].share, low, high, readings[0].power)
+
+
+def stratified(strata: list[Estimates], sizes: np.ndarray, independent: bool) -> Estimates:
+    """The strata's estimates, weighted by their sizes. The margins of independent strata add in quadrature.
+
+    Each stratum gives its larger margin to both sides, since a sum is less skewed than its parts.
+    """
+    weights = sizes / sizes.sum()
+    share, low, high = (np.array([getattr(each, name) for each in strata]) for name in ("share", "low", "high"))
+    margin = np.linalg.norm(weights[:, None] * np.maximum(share - low, high - share), 1 + independent, axis=0)
+    share, power = weights @ share, float(weights @ [each.power for each in strata])
+    return Estimates(
+        share, np.maximum(share - margin, weights @ low), np.minimum(share + margin, weights @ high), power
+    )
 
 
 def difference(first: Estimates, second: Estimates) -> Estimates:

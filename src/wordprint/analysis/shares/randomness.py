@@ -44,7 +44,7 @@ def drawn_by_groups(sample: np.ndarray, groups: np.ndarray, seed: int) -> bool:
     return all(bunching(random.choice(len(groups), count, replace=False)) < observed for _ in range(_SHUFFLES))
 
 
-def _one_hot(numbers: np.ndarray, width: int) -> sparse.csr_array:
+def one_hot(numbers: np.ndarray, width: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(numbers)), numbers, np.arange(len(numbers) + 1)), (len(numbers), width))
 
 
@@ -66,7 +66,7 @@ def column_traits(column: Subgroups, rows: np.ndarray) -> Iterator[Traits]:
         shown = "blank" if column.values[at] == BLANK else cut(column.values[at], _NAME_WIDTH)
         return f"{column.column} is {shown} in {_against(own, others)}"
 
-    yield Traits(_one_hot(column.numbers[rows], len(column.values)), value)
+    yield Traits(one_hot(column.numbers[rows], len(column.values)), value)
     if column.times is not None:
         yield Traits(
             _ranks(np.nan_to_num(column.times[rows])),
@@ -115,18 +115,36 @@ class TextTraits:
         ]
 
 
-def model_traits(probabilities: np.ndarray, labels: tuple[str, ...]) -> Traits:
-    """This shows a sample that was balanced by label, or searched for one."""
-    return Traits(
-        probabilities,
-        lambda at, own, others: f"the model finds {cut(labels[at], _NAME_WIDTH)} in {_against(own, others)}",
-    )
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """The labels and the model's probabilities, as scored rows by labels. They show rows chosen by their label."""
+
+    labels: tuple[str, ...]
+    truth: np.ndarray
+    probabilities: np.ndarray
+    exclusive: bool
+
+    def _traits(self, values: np.ndarray, describe: Callable[[str, float, float], str]) -> Traits:
+        """Of two labels that exclude each other, the second says nothing new, and would cost the test power."""
+        values = values[:, :1] if self.exclusive and len(self.labels) == 2 else values
+        return Traits(values, lambda at, own, others: describe(cut(self.labels[at], _NAME_WIDTH), own, others))
+
+    @property
+    def predicted(self) -> Traits:
+        return self._traits(
+            self.probabilities,
+            lambda label, own, others: f"a model finds {'more' if own > others else 'less'} of {label} among them",
+        )
+
+    @property
+    def given(self) -> Traits:
+        return self._traits(self.truth, lambda label, own, others: f"the label is {label} in {_against(own, others)}")
 
 
 def _design_effects(values: Any, variance: np.ndarray, sample: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """1 + correlation within groups * (size of a sampled row's group - 1), for each property."""
     mean, sizes = values.mean(axis=0), np.bincount(groups).astype(float)
-    totals = _one_hot(groups, len(sizes)).T @ values
+    totals = one_hot(groups, len(sizes)).T @ values
     between = (totals * totals).sum(axis=0) - 2 * mean * (sizes @ totals) + mean**2 * (sizes @ sizes)
     correlation = (between / variance - len(groups)) / max(sizes @ (sizes - 1), 1)
     # Groups that were not drawn may be thinned among the scored rows, and the largest group may be among them.
@@ -135,27 +153,34 @@ def _design_effects(values: Any, variance: np.ndarray, sample: np.ndarray, group
 
 
 def clear_difference(
-    traits: list[Traits], sample: np.ndarray, among: np.ndarray, groups: np.ndarray | None, alpha: float
+    traits: list[Traits],
+    sample: np.ndarray,
+    among: np.ndarray,
+    alpha: float,
+    groups: np.ndarray | None = None,
+    strata: np.ndarray | None = None,
 ) -> str | None:
     """The clearest way in which the sample differs from the other rows that `among` marks, or None.
 
     A true random sample gets an answer with a probability under `alpha`, which is divided among the properties. A mean
     is tested as a binomial share of as many rows as would give its variance, since a rare word's is far from normal.
+    With `strata`, the rows are weighted so that each stratum counts for as much as it does in the sample.
     """
     rows, taken = np.flatnonzero(among), sample[among]
     size, found = int(taken.sum()), []
+    stratum = np.zeros(len(rows), int) if strata is None else strata[rows]
+    weights = np.bincount(stratum, taken)[stratum] / np.bincount(stratum)[stratum] / max(size, 1)
     for each in traits if 0 < size < len(rows) else ():
         values = each.values[rows].astype(float)
-        mean, own = values.mean(axis=0), (values.T @ taken) / size
-        variance = np.maximum((values * values).mean(axis=0) - mean**2, 1e-12)
+        mean, own = np.clip(values.T @ weights, 0, 1), (values.T @ taken) / size
+        variance = np.maximum((values * values).T @ weights - mean**2, 1e-12)
         effect = 1.0 if groups is None else _design_effects(values, variance, taken, groups[among])
         # The smaller side is tested, because a binomial describes a small part of the rows best.
         others = np.clip((mean * len(rows) - own * size) / (len(rows) - size), 0, 1)
         count, side = (size, own) if 2 * size <= len(rows) else (len(rows) - size, others)
         trials = count * mean * (1 - mean) / variance / effect
-        if not sparse.issparse(
-            values
-        ):  # The finite population correction would thin the tails of rare counts too much.
+        # The finite population correction would thin the tails of rare counts too much.
+        if not sparse.issparse(values):
             trials /= 1 - count / len(rows)
         hits, misses = trials * side + 1e-9, trials * (1 - side) + 1e-9
         tails = np.minimum(special.betainc(hits, misses + 1, mean), special.betainc(misses, hits + 1, 1 - mean))

@@ -54,6 +54,8 @@ class Shares(Displayed):
     """The rows that a model scored. Of large data, that is a random part."""
     sampled_groups: int | None
     """If the sample was drawn by whole groups, how many it has."""
+    stratified: bool
+    """Whether the subgroups were sampled at different rates, so that `shares` weights each by its size."""
     multi_label: bool
     label_column: str | None
     shares: tuple[Share, ...]
@@ -63,7 +65,10 @@ class Shares(Displayed):
     subgroups: tuple[Subgroup, ...]
     differences: tuple[Difference, ...]
     power: float
-    """The weight of the model's probabilities in the shares of all rows. It is 0 if the model was no help."""
+    """The weight of the model's probabilities in the shares of all rows. It is 0 if the model was no help.
+
+    With several labels a text each label has its own, and this is their mean.
+    """
     effective_rows: int
     """How many rows would have to be labelled for the same precision with no model."""
     answers_to_halve: int

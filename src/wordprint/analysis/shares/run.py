@@ -9,18 +9,17 @@ import numpy as np
 
 from wordprint.analysis.shares.cross_fitting import FOLDS, cross_fit
 from wordprint.analysis.shares.estimator import Evidence
-from wordprint.analysis.shares.randomness import TextTraits, column_traits, model_traits
+from wordprint.analysis.shares.randomness import Scores, TextTraits, column_traits
 from wordprint.analysis.shares.results import Shares
 from wordprint.analysis.shares.sampling import (
     Design,
     Labelling,
     NoRandomSampleError,
     Sampling,
-    check_quotas,
     read_labelling,
 )
 from wordprint.analysis.shares.subgroups import Subgroups, subgroups_of
-from wordprint.analysis.shares.summary import Summariser, table_of
+from wordprint.analysis.shares.summary import Summariser, parts_of, table_of
 from wordprint.corpus.corpus import Corpus
 from wordprint.corpus.spilling import keep
 from wordprint.corpus.targets import Targets
@@ -119,7 +118,7 @@ def _keeps_groups(scored: Corpus, design: Design) -> bool:
     return design.clusters is not None or len(set(keep(scored, design.sample).groups)) >= 2 * FOLDS
 
 
-def _notes(labelling: Labelling, sampling: Sampling, groups: int | None) -> Iterator[str]:
+def _notes(labelling: Labelling, sampling: Sampling, groups: int | None, weighted: bool) -> Iterator[str]:
     if empty := int((~labelling.has_text).sum()):
         yield f"Left out {counted(empty, 'row')} with no text."
     if labelling.labelled.sum() == labelling.has_text.sum():
@@ -131,6 +130,10 @@ def _notes(labelling: Labelling, sampling: Sampling, groups: int | None) -> Iter
             f"The {counted(int(labelling.unmarked.sum()), 'labelled row')} with no mark in the column chosen are no "
             f"random sample: {sampling.set_aside}. They train the model, and count only for themselves."
         )
+    elif labelling.unmarked.any() and not labelling.drawn.any():
+        yield "The labelled rows are taken to be a random sample. If they were chosen, the intervals do not hold."
+    if weighted:
+        yield "The subgroups were sampled at different rates, so the shares of all rows weight each by its size."
     if groups:
         yield f"The sample is bunched in {groups:,} groups or sets of copies, and the intervals allow for that."
 
@@ -151,7 +154,8 @@ def _shares(labelling: Labelling, by: str | None, method: Method, seed: int) -> 
     truth[labelled] = targets.has(np.arange(len(targets.labels)))
 
     progress.advance("Checking that the labelled rows are random")
-    sampling = Sampling(labelling, np.flatnonzero(wanted), TextTraits(scored), seed)
+    numbers = column.numbers[places] if column else None
+    sampling = Sampling(labelling, np.flatnonzero(wanted), TextTraits(scored), numbers, seed)
     traits = list(column_traits(column, places)) if column else []
     for other in _other_columns(scored, labelled, column.column if column else None):
         traits += column_traits(other, np.arange(len(scored)))
@@ -160,17 +164,18 @@ def _shares(labelling: Labelling, by: str | None, method: Method, seed: int) -> 
     probabilities, recipe, whole_groups = np.zeros(truth.shape, np.float32), None, _keeps_groups(scored, designs[0])
     if len(targets.labels) > 1 and len(targets) >= FEWEST_RANDOM_ROWS and not labelled.all():
         probabilities, recipe = _probabilities(scored, labelled, whole_groups, method, seed)
-        designs = sampling.designs([*traits, model := model_traits(probabilities, targets.labels)])
-        check_quotas(corpus.origin.name, designs[0], truth, model)
+        designs = sampling.designs(traits, Scores(targets.labels, truth, probabilities, targets.kind.exclusive))
 
     weights = np.where(labelled, 1, (size - len(targets)) / max(len(scored) - len(targets), 1))
     readings = [
         Evidence(truth, probabilities, labelled, it.sample, it.counted, weights, it.clusters, targets.kind.exclusive)
         for it in designs
     ]
-    summariser, design = Summariser(readings, targets.labels, size), designs[0]
+    design, parts = designs[0], parts_of(column, places) if column else []
+    weighted = any(it.strata is not None for it in designs)
+    summariser = Summariser(readings, targets.labels, size, parts if weighted else ())
     overall = summariser.listed(summariser.overall)
-    subgroups, differences = summariser.compare(column, places) if column else ((), ())
+    subgroups, differences = summariser.compare(column, parts) if column else ((), ())
     groups = None if design.clusters is None else len(np.unique(design.clusters[design.sample]))
     return Shares(
         rows=size,
@@ -179,6 +184,7 @@ def _shares(labelling: Labelling, by: str | None, method: Method, seed: int) -> 
         picked=int(labelling.picked.sum()),
         scored=len(scored) if recipe else 0,
         sampled_groups=groups,
+        stratified=weighted,
         multi_label=targets.multi_label,
         label_column=corpus.origin.label,
         shares=overall,
@@ -190,7 +196,7 @@ def _shares(labelling: Labelling, by: str | None, method: Method, seed: int) -> 
         effective_rows=summariser.effective_rows(),
         answers_to_halve=summariser.answers_to_halve(),
         recipe=recipe.name if recipe else None,
-        notes=tuple(_notes(labelling, sampling, groups)),
+        notes=tuple(_notes(labelling, sampling, groups, weighted)),
         alone=summariser.listed(summariser.alone),
         trained=recipe,
         whole_groups=whole_groups,

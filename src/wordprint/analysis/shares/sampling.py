@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wordprint.analysis.shares.randomness import TextTraits, Traits, clear_difference, drawn_by_groups
+from wordprint.analysis.shares.randomness import Scores, TextTraits, Traits, clear_difference, drawn_by_groups, one_hot
 from wordprint.corpus import folds
 from wordprint.corpus.corpus import Corpus, Selection
 from wordprint.corpus.signatures import fingerprints
@@ -20,15 +20,17 @@ from wordprint.runtime.wording import counted, option
 from wordprint.text import buffers
 from wordprint.training.task import blank, renumbered
 
-# These are the chances that a true random sample is turned down. The second is for labelled rows with no mark, where
-# rows that are marked as random can take over, so that little is lost. Both are judgements.
-_REFUSING, _DOUBTING = 0.001, 0.02
-# Labels with equal counts of this many rows or more suggest a quota, as a random sample seldom has them. The model's
-# word is then taken at this level. Both are judgements.
-_FEWEST_IN_QUOTA, _QUOTA = 10, 0.05
-# This many equal counts are no chance at all. They pass only if the model is good enough to show that the other rows
-# are as even, by leaving at most this share of the variance. Both are judgements.
-_NO_CHANCE_TIE, _MOST_UNEXPLAINED = 4, 0.4
+# These are the chances that a test turns down a true random sample. Rows with no mark face a keener test of the model's
+# probabilities, since a skew in their labels does the most harm and shows only there. Beside rows that are marked as
+# random they are soon doubted, since those can take over and little is lost. All three are judgements.
+_REFUSING, _SKEWED, _DOUBTING = 0.001, 0.005, 0.02
+# Labels with equal counts of this many rows or more suggest a quota, as a random sample seldom has them. They pass only
+# if the model is good enough to show that the other rows are as even, by leaving at most this share of the variance.
+# Both are judgements.
+_FEWEST_IN_QUOTA, _MOST_UNEXPLAINED = 10, 0.5
+# A sample can be weighted by subgroup if those with fewer sampled rows than this hold at most this share of the rows.
+# Both are judgements.
+_FEWEST_IN_STRATUM, _MOST_UNSAMPLED = 5, 0.05
 _FEWEST_GROUPS = 5  # Fewer groups say next to nothing about how groups vary. A judgement, not tuned.
 
 
@@ -95,28 +97,32 @@ class Design:
     """The labelled rows that the sample could not have drawn."""
     clusters: np.ndarray | None
     """Each row's group, if whole groups were drawn."""
+    strata: np.ndarray | None = None
+    """Each row's subgroup, if they were sampled at different rates."""
+
+    def difference(self, traits: list[Traits], alpha: float) -> str | None:
+        return clear_difference(traits, self.sample, ~self.counted, alpha, self.clusters, self.strata)
 
 
-def check_quotas(name: str, design: Design, truth: np.ndarray, model: Traits) -> None:
-    """Refuse a sample with a fixed number of rows of each label, unless the other rows look as evenly spread."""
-    y, f = truth[design.sample], model.values[design.sample]
+def _chosen_by_label(design: Design, scores: Scores) -> str | None:
+    """What shows that the rows were chosen by their label, as by a quota for each."""
+    y, f = scores.truth[design.sample], scores.probabilities[design.sample]
     counts = y.sum(axis=0)
-    if counts.max() < _FEWEST_IN_QUOTA or (tied := int((counts == counts.max()).sum())) < max(len(counts) / 2, 2):
-        return
-    unchecked = tied >= _NO_CHANCE_TIE and (y - f).var(axis=0).sum() > _MOST_UNEXPLAINED * y.var(axis=0).sum()
-    if unchecked or clear_difference([model], design.sample, ~design.counted, design.clusters, _QUOTA):
-        raise NoRandomSampleError(
-            f"{name}: shares need labelled rows that were drawn at random, but these look chosen by their label, "
-            f"since {tied:,} labels have exactly {counts.max():,} rows each."
-        )
+    most, tied = counts.max(), int((counts == counts.max()).sum())
+    weak = (y - f).var(axis=0).sum() > _MOST_UNEXPLAINED * y.var(axis=0).sum()
+    if weak and most >= _FEWEST_IN_QUOTA and tied >= max(len(counts) / 2, 2):
+        return f"{tied:,} labels have exactly {most:,} rows each, as under a quota"
+    return design.difference([scores.predicted], _SKEWED)
 
 
 class Sampling:
     """It keeps the designs that the tests so far have not ruled out."""
 
-    def __init__(self, labelling: Labelling, rows: np.ndarray, texts: TextTraits, seed: int) -> None:
-        """`rows` are the positions of the scored rows."""
-        self._labelling, self._rows, self._texts, self._seed = labelling, rows, texts, seed
+    def __init__(
+        self, labelling: Labelling, rows: np.ndarray, texts: TextTraits, subgroups: np.ndarray | None, seed: int
+    ) -> None:
+        """`rows` are the positions of the scored rows, and `subgroups` has the number of each one's subgroup."""
+        self._labelling, self._rows, self._texts, self._subgroups, self._seed = labelling, rows, texts, subgroups, seed
         corpus, groups = labelling.corpus, folds.group_numbers(labelling.corpus)
         # A row with no group may have been labelled together with its copies.
         copies = renumbered(np.concatenate([fingerprints(each) for each in buffers.chunks(corpus.table["text"])]))
@@ -124,18 +130,22 @@ class Sampling:
         self.set_aside: str | None = None
         """Why the rows with no mark are not taken for a random sample, if they are not."""
 
-    def designs(self, traits: list[Traits]) -> list[Design]:
+    def designs(self, traits: list[Traits], scores: Scores | None = None) -> list[Design]:
         """The accounts that fit, the likeliest first. If none does, the error says how the sample differs."""
         labelling = self._labelling
         drawn, unmarked = labelling.drawn, labelling.unmarked
         if drawn.any() and unmarked.any() and not self.set_aside:
-            self.set_aside = self._tested(unmarked, drawn, traits, _DOUBTING)[1]
+            design, self.set_aside = self._tested(unmarked, drawn, traits, scores, _DOUBTING)
+            if scores and not self.set_aside:
+                # The marked rows show the labels of the rest, which is a far keener test than any model.
+                beside_marked = replace(design, counted=~(drawn | unmarked)[self._rows])
+                self.set_aside = beside_marked.difference([scores.given], _DOUBTING)
         sample, counted_rows = (drawn, unmarked) if self.set_aside else (drawn | unmarked, np.zeros_like(drawn))
-        tested = [self._tested(sample, each, traits, _REFUSING) for each in self._beside(counted_rows)]
+        tested = [self._tested(sample, each, traits, scores, _REFUSING) for each in self._beside(counted_rows)]
         if not (fitting := [design for design, difference in tested if difference is None]):
             raise NoRandomSampleError(
                 f"{labelling.corpus.origin.name}: shares need labelled rows that were drawn at random, but these "
-                f"{int(sample.sum()):,} clearly differ from the rest: {tested[0][1]}."
+                f"{int(sample.sum()):,} do not look like a random sample: {tested[0][1]}."
             )
         return fitting
 
@@ -148,8 +158,17 @@ class Sampling:
         if self._labelling.picked.any():
             yield counted_rows | self._labelling.picked
 
+    def _strata(self, design: Design) -> np.ndarray | None:
+        """The subgroups, if they were sampled at clearly different rates but next to none was left out."""
+        if (subgroups := self._subgroups) is None:
+            return None
+        sampled, sizes = np.bincount(subgroups, design.sample), np.bincount(subgroups, ~design.counted)
+        covered = sizes[sampled < np.minimum(_FEWEST_IN_STRATUM, sizes)].sum() <= _MOST_UNSAMPLED * sizes.sum()
+        membership = Traits(one_hot(subgroups, len(sizes)), lambda *_: "uneven")
+        return subgroups if covered and design.difference([membership], _REFUSING) else None
+
     def _tested(
-        self, sample: np.ndarray, apart: np.ndarray, traits: list[Traits], alpha: float
+        self, sample: np.ndarray, apart: np.ndarray, traits: list[Traits], scores: Scores | None, alpha: float
     ) -> tuple[Design, str | None]:
         """The design in which `sample` was drawn from all rows but those `apart`, and what speaks against it."""
         among, rows = self._labelling.has_text & ~apart, self._rows
@@ -158,5 +177,10 @@ class Sampling:
         design = Design(sample[rows], apart[rows], units if by_groups else None)
         if by_groups and (count := len(np.unique(self._units[sample]))) < _FEWEST_GROUPS:
             return design, f"they come from only {counted(count, 'group')}, and unevenly"
+        design = replace(design, strata=self._strata(design))
         traits = [*traits, *self._texts.of(design.sample, units if by_groups else np.arange(len(rows)), self._seed)]
-        return design, clear_difference(traits, design.sample, among[rows], design.clusters, alpha)
+        difference = design.difference([*traits, scores.predicted] if scores else traits, alpha)
+        marked = self._labelling.drawn
+        if scores and not (difference or marked[sample].any()) and (difference := _chosen_by_label(design, scores)):
+            difference += "" if marked.any() else " (if they are one, mark them as random in a column named chosen)"
+        return design, difference

@@ -1,17 +1,31 @@
 """From the evidence to the figures of a result: subgroups, their differences, and what the model was worth."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from wordprint.analysis.shares.estimator import Estimates, Estimator, Evidence, difference, spanning
+from wordprint.analysis.shares.estimator import Estimates, Estimator, Evidence, difference, spanning, stratified
 from wordprint.analysis.shares.results import Difference, Share, Subgroup
 from wordprint.analysis.shares.subgroups import Subgroups
 from wordprint.corpus import arrays
 
 _ALPHA = 0.05
 _COLUMNS = ("label", "share", "low", "high")
+
+Part = tuple[np.ndarray, int]
+"""A subgroup's scored rows, and the number of all its rows."""
+
+
+def parts_of(column: Subgroups, scored: np.ndarray) -> list[Part]:
+    """`scored` has the position of each scored row among the column's."""
+    numbers = column.numbers[scored]
+    return [(np.flatnonzero(numbers == place), size) for place, size in enumerate(column.sizes.tolist())]
+
+
+def _estimate(estimators: list[Estimator], part: Part, alpha: float = _ALPHA) -> Estimates:
+    return spanning([each.estimate(*part, alpha) for each in estimators])
 
 
 def _rounded(rows: float) -> int:
@@ -20,17 +34,22 @@ def _rounded(rows: float) -> int:
 
 
 class Summariser:
-    def __init__(self, readings: list[Evidence], labels: tuple[str, ...], size: int) -> None:
+    def __init__(
+        self, readings: list[Evidence], labels: tuple[str, ...], size: int, strata: Sequence[Part] = ()
+    ) -> None:
         """There is a reading of the evidence for each design that fits. `size` is the number of the input's rows."""
         self._estimators, self._labels, self._size = list(map(Estimator, readings)), labels, size
-        self._random_rows, every = int(readings[0].sample.sum()), np.arange(len(readings[0].sample))
-        self.overall = self._estimate(every, size)
-        plain = (Estimator(replace(each, probabilities=np.zeros_like(each.probabilities))) for each in readings)
-        self.alone = spanning([each.estimate(every, size) for each in plain])
-        self._order = np.argsort(-self.overall.share, kind="stable").tolist()
+        self._random_rows = int(readings[0].sample.sum())
+        plain = [Estimator(replace(each, probabilities=np.zeros_like(each.probabilities))) for each in readings]
 
-    def _estimate(self, rows: np.ndarray, size: int, alpha: float = _ALPHA) -> Estimates:
-        return spanning([each.estimate(rows, size, alpha) for each in self._estimators])
+        def whole(estimators: list[Estimator]) -> Estimates:
+            if not strata:
+                return _estimate(estimators, (np.arange(len(readings[0].sample)), size))
+            found, sizes = [_estimate(estimators, each) for each in strata], np.array([each[1] for each in strata])
+            return stratified(found, sizes, independent=readings[0].clusters is None)
+
+        self.overall, self.alone = whole(self._estimators), whole(plain)
+        self._order = np.argsort(-self.overall.share, kind="stable").tolist()
 
     def listed(self, found: Estimates) -> tuple[Share, ...]:
         columns = found.share.tolist(), found.low.tolist(), found.high.tolist()
@@ -51,21 +70,17 @@ class Summariser:
         unlabelled = self._size - int(self._estimators[0].evidence.labelled.sum())
         return min(max(_rounded(self._rows_for(1 / 4) - self._random_rows), 1), unlabelled) if unlabelled else 0
 
-    def compare(self, column: Subgroups, scored: np.ndarray) -> tuple[tuple[Subgroup, ...], tuple[Difference, ...]]:
-        """`scored` has the position of each scored row among the column's."""
-        numbers, sizes, values = column.numbers[scored], column.sizes.tolist(), column.values
-        members = [np.flatnonzero(numbers == place) for place in range(len(values))]
-        sample, pairs = self._estimators[0].evidence.sample, column.pairs()
+    def compare(self, column: Subgroups, parts: list[Part]) -> tuple[tuple[Subgroup, ...], tuple[Difference, ...]]:
+        sample, values, pairs = self._estimators[0].evidence.sample, column.values, column.pairs()
         # Of two labels that exclude each other, one's difference is the other's.
         mirrored = self._estimators[0].evidence.exclusive and len(self._labels) == 2
         tests = max(len(pairs) * (len(self._labels) - mirrored), 1)
         found, strict = (
-            [self._estimate(rows, size, alpha) for rows, size in zip(members, sizes, strict=True)]
-            for alpha in (_ALPHA, _ALPHA / tests)
+            [_estimate(self._estimators, part, alpha) for part in parts] for alpha in (_ALPHA, _ALPHA / tests)
         )
         subgroups = tuple(
             Subgroup(value, size, int(sample[rows].sum()), self.listed(each))
-            for value, size, rows, each in zip(values, sizes, members, found, strict=True)
+            for value, (rows, size), each in zip(values, parts, found, strict=True)
         )
         differences = tuple(
             Difference(gap.label, values[a], values[b], gap.share, gap.low, gap.high, sure.low > 0 or sure.high < 0)

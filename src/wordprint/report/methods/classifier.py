@@ -119,6 +119,7 @@ def _validation(model: Model, estimate: Estimate) -> Iterator[str]:
 def methods_of(model: Model) -> Methods:
     summary, estimate = model.summary, model.summary.estimate
     texts = counted(summary.rows, "labelled text") + f" in {counted(summary.groups, 'group')}" * bool(summary.groups)
+    texts = texts if summary.rows else "a codebook's descriptions of them"
     texts += f" and {counted(summary.unlabelled, 'unlabelled text')}" * bool(summary.unlabelled)
     used = [each.name for each in summary.members if each.weight > 0] or list(model.recipe.learners)
     classifier = described(model.recipe, used)
@@ -136,5 +137,5 @@ def methods_of(model: Model) -> Methods:
         sentences += ["Its decisions were tuned for macro-F1."] * (model.recipe.optimize == "macro-f1")
         sentences += _validation(model, estimate)
     else:
-        sentences.append("Too few texts could be held out to estimate its performance.")
+        sentences.append("Its performance was not estimated, for lack of labelled texts to hold out.")
     return Methods(" ".join(sentences))

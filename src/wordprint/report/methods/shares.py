@@ -13,6 +13,7 @@ from wordprint.runtime.wording import counted
 def _estimate(result: Shares) -> Iterator[str]:
     scored = f"the labelled texts and {result.scored - result.labelled:,} others, drawn at random,"
     scored = "every text" if result.scored == result.rows else scored
+    power = f"λ = {result.power:.2f} {'on average' if result.multi_label or result.stratified else 'for all texts'}"
     if not result.trained:
         yield "No classifier was used, so the estimates rest on the sample's proportions."
     elif not result.power:
@@ -20,7 +21,7 @@ def _estimate(result: Shares) -> Iterator[str]:
     else:
         yield (
             f"We used prediction-powered inference (Angelopoulos et al., 2023a) with power tuning (Angelopoulos et "
-            f"al., 2023b; λ = {result.power:.2f} for all labels) and {FOLDS}-fold cross-fitting (Zrnic & Candès, "
+            f"al., 2023b; {power}) and {FOLDS}-fold cross-fitting (Zrnic & Candès, "
             f"2024): {scored} got probabilities from a classifier that was trained on the other "
             f"folds, and their mean was corrected by the errors on the sample. Folds kept "
             f"{'groups and ' * result.whole_groups}duplicates together."
@@ -33,6 +34,8 @@ def _estimate(result: Shares) -> Iterator[str]:
         "with a finite population correction and Poisson bounds for very small counts (Brown et al., 2001). They "
         "describe these texts, and take the given labels to be correct."
     )
+    if result.stratified:
+        yield f"The shares of all texts weight each subgroup of {result.by} by its size."
     if result.sampled_groups:
         yield (
             f"Since the sample was clustered in {counted(result.sampled_groups, 'group')}, they use a cluster-robust "
@@ -52,7 +55,8 @@ def methods_of(result: Shares) -> Methods:
         return Methods(f"{subject} were counted with {software(result.seed)}. Every text was labelled.")
     sentences = [
         f"{subject} were estimated with {software(result.seed)} from {counted(result.random_rows, 'labelled text')}, "
-        "which were taken to be a random sample and did not clearly differ from the rest in a test."
+        f"which were taken to be a {'stratified ' * result.stratified}random sample and did not clearly differ from "
+        "the rest in a test."
     ]
     if others := result.labelled - result.random_rows:
         use = "trained the classifier, but were" if result.power else "were"
