@@ -229,6 +229,10 @@ def test_subgroups_that_were_sampled_at_different_rates_are_weighted_by_their_si
     assert holds(result.shares)
     assert sum(each.share for each in result.shares) == pytest.approx(1)
     assert not holds(result.shares, TRUTH[sample])
+    more = np.zeros(ROWS, bool)
+    more[np.random.default_rng(0).permutation(EVERY[~sample])[: result.answers_to_halve]] = True
+    ratio = widths(shares(labelled(sample | more), by="region").alone).sum() / widths(result.alone).sum()
+    assert ratio == pytest.approx(0.5, abs=0.08)
     for biased in (sample & north, sample & ((TRUTH == "cards") | (EVERY % 5 == 0))):
         with pytest.raises(NoRandomSampleError):
             shares(labelled(biased), by="region")

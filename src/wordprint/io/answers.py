@@ -21,6 +21,7 @@ from wordprint.io.memory import open_memory
 from wordprint.io.options import ReadOptions
 from wordprint.io.paths import names_files, opening
 from wordprint.io.roles.assign import flat
+from wordprint.io.roles.find import NO_LABEL_NOTE
 from wordprint.io.roles.groups import settle_group
 from wordprint.io.roles.label_cells import list_literal
 from wordprint.io.roles.reassign import reassign
@@ -224,5 +225,5 @@ def _labelled(
     names = corpus.table.column_names
     table = corpus.table.drop_columns(["label"] * corpus.has("label"))
     table = table.add_column(names.index("label") if corpus.has("label") else 2, "label", column)
-    origin = replace(origin, notes=(*origin.notes, note))
+    origin = replace(origin, notes=(*(each for each in origin.notes if NO_LABEL_NOTE not in each), note))
     return settle_group(settle_labels(replace(corpus, table=table, origin=origin, selections=selection)))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+from scipy.optimize import brentq
 
 from wordprint.analysis.shares.estimator import Estimates, Estimator, Evidence, difference, spanning, stratified
 from wordprint.analysis.shares.results import Difference, Share, Subgroup
@@ -41,12 +42,12 @@ class Summariser:
         self._estimators, self._labels, self._size = list(map(Estimator, readings)), labels, size
         self._random_rows = int(readings[0].sample.sum())
         plain = [Estimator(replace(each, probabilities=np.zeros_like(each.probabilities))) for each in readings]
+        self._strata = strata or [(np.arange(len(readings[0].sample)), size)]
 
         def whole(estimators: list[Estimator]) -> Estimates:
-            if not strata:
-                return _estimate(estimators, (np.arange(len(readings[0].sample)), size))
-            found, sizes = [_estimate(estimators, each) for each in strata], np.array([each[1] for each in strata])
-            return stratified(found, sizes, independent=readings[0].clusters is None)
+            found = [_estimate(estimators, each) for each in self._strata]
+            sizes, independent = np.array([size for _, size in self._strata]), readings[0].clusters is None
+            return stratified(found, sizes, independent) if strata else found[0]
 
         self.overall, self.alone = whole(self._estimators), whole(plain)
         self._order = np.argsort(-self.overall.share, kind="stable").tolist()
@@ -55,20 +56,29 @@ class Summariser:
         columns = found.share.tolist(), found.low.tolist(), found.high.tolist()
         return tuple(Share(self._labels[at], *(each[at] for each in columns)) for at in self._order)
 
-    def _rows_for(self, variance: float) -> float:
-        """The random rows that multiply the variance by this, since it goes as 1 / rows - 1 / all rows."""
-        drawn_from = self._size - int(self._estimators[0].evidence.counted.sum())
-        return 1 / (variance * (1 / self._random_rows - 1 / drawn_from) + 1 / drawn_from)
-
     def effective_rows(self) -> int:
+        """A sample's variance goes as 1 / its rows - 1 / the rows that it was drawn from."""
         own, plain = (float(((each.high - each.low) ** 2).sum()) for each in (self.overall, self.alone))
         if not self.overall.power or own >= plain:
             return self._random_rows
-        return min(max(_rounded(self._rows_for(own / plain)), self._random_rows), self._size)
+        drawn_from = self._size - int(self._estimators[0].evidence.counted.sum())
+        rows = 1 / (own / plain * (1 / self._random_rows - 1 / drawn_from) + 1 / drawn_from)
+        return min(max(_rounded(rows), self._random_rows), self._size)
 
     def answers_to_halve(self) -> int:
-        unlabelled = self._size - int(self._estimators[0].evidence.labelled.sum())
-        return min(max(_rounded(self._rows_for(1 / 4) - self._random_rows), 1), unlabelled) if unlabelled else 0
+        """A further batch takes the same part of the rows that are left in each stratum."""
+        evidence = self._estimators[0].evidence
+        if not (unlabelled := self._size - int(evidence.labelled.sum())):
+            return 0
+        sampled = np.array([max(evidence.sample[rows].sum(), 1) for rows, _ in self._strata])
+        sizes = np.array([size - evidence.counted[rows].sum() for rows, size in self._strata])
+        left = np.maximum(sizes - sampled, 0)
+
+        def variance(part: float) -> float:
+            return float((sizes * (1 - part) * left / (sampled + part * left)).sum())
+
+        part = brentq(lambda part: variance(part) - variance(0) / 4, 0, 1)
+        return min(max(_rounded(part * left.sum()), 1), unlabelled)
 
     def compare(self, column: Subgroups, parts: list[Part]) -> tuple[tuple[Subgroup, ...], tuple[Difference, ...]]:
         sample, values, pairs = self._estimators[0].evidence.sample, column.values, column.pairs()
