@@ -56,7 +56,7 @@ KINDS: dict[type, dict[str, Spec]] = {
         "svm": Spec("wordprint.learners.linear.svm:Svm", f"{_LEARNER} cost emphasis passes"),
         "bayes": Spec("wordprint.learners.linear.bayes:Bayes", f"{_LEARNER} smoothing damping"),
         "logistic": Spec("wordprint.learners.linear.logistic:Logistic", f"{_LEARNER} cost"),
-        "sgd": Spec("wordprint.learners.linear.sgd:Sgd", f"{_LEARNER} rate passes"),
+        "sgd": Spec("wordprint.learners.linear.sgd:Sgd", f"{_LEARNER} rate passes dropout"),
         "cosine": Spec("wordprint.learners.linear.cosine:Cosine", f"{_LEARNER} idf"),
         "network": Spec(
             "wordprint.learners.network.learner:Network",

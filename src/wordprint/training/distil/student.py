@@ -85,7 +85,8 @@ class Student(MemberSpec):
         examples, labelled, labels = self._examples(task, rows), self.pool.rows_of(task), len(task.targets.labels)
         probabilities = np.empty((len(self.pool.corpus), labels), np.float32)
         probabilities[labelled] = task.targets.has(np.arange(labels))
-        probabilities[np.delete(np.arange(len(probabilities)), labelled)] = self.teacher.probabilities(rows)
+        unlabelled = np.delete(np.arange(len(probabilities)), labelled)
+        probabilities[unlabelled] = self.teacher.probabilities(rows, examples.weights[unlabelled] > 0)
         view = self.pool.store.view(self.blocks, examples)
         fitted = self.learner.fit_soft(sparse(view.matrix), examples, probabilities)
         # Back on the teacher's scale, the scores make sense even where no held-out rows can calibrate them.

@@ -6,11 +6,13 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.features.block import Extractor, Features
-from wordprint.model.ensemble import Ensemble, FittedExtractor
+from wordprint.features.encoders.embedding import Embedding
+from wordprint.model.ensemble import Assessment, Ensemble, FittedExtractor
 from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers, cleaning
+from wordprint.training.distil import neighbours
 from wordprint.training.final_model import ensemble_on
-from wordprint.training.validation import Validation, blend_on
+from wordprint.training.validation import Validation, blend_on, extractions
 
 TEMPERATURE = 0.5
 """The teacher's logits are divided by this. On splits of three training files it beat 0.25, 1, 1.5 and hard labels."""
@@ -35,19 +37,33 @@ class Teacher:
         for each in self.final.extractors:
             if isinstance(each.extractor.extract(self._batches[0][:1]).matrix, np.ndarray):
                 self._embeddings[each.extractor] = self._extract_all(each)
+        self._neighbours = self._find_neighbours()
 
-    def probabilities(self, rows: np.ndarray | None) -> np.ndarray:
-        """The soft labels of the texts, from a teacher that knows only these labelled rows, or all."""
+    def probabilities(self, rows: np.ndarray | None, usable: np.ndarray) -> np.ndarray:
+        """The soft labels of the texts, from a teacher that knows only these labelled rows, or all.
+
+        Texts that the mask `usable` leaves out have no effect on the others.
+        """
         ensemble, targets = self.final if rows is None else self._fitted(rows), self.validation.task.targets
 
-        def answer(batch: int) -> np.ndarray:
-            features = [self._features(each, batch) for each in ensemble.extractors]
-            logits, _, trust = ensemble.assess(self._batches[batch], features)
+        def answer(batch: int) -> Assessment:
             spill.release()
-            sharpened = targets.kind.link(logits / np.float32(TEMPERATURE))
-            return targets.kind.shrink(sharpened, trust, targets.never_empty).astype(np.float32)
+            return ensemble.assess(self._batches[batch], [self._features(each, batch) for each in ensemble.extractors])
 
-        return np.concatenate(threads.run(answer, range(len(self._batches))))
+        logits, _, trust = map(np.concatenate, zip(*threads.run(answer, range(len(self._batches))), strict=True))
+        if self._neighbours is not None:
+            logits = neighbours.smoothed(logits, self._neighbours, usable)
+        sharpened = targets.kind.link(logits / np.float32(TEMPERATURE))
+        return targets.kind.shrink(sharpened, trust.astype(np.float32), targets.never_empty)
+
+    def _find_neighbours(self) -> np.ndarray | None:
+        """By the first encoder that has seen no label, which rules out a fine-tuned one."""
+        for encoder in (each.extractor for each in extractions(self.validation.used.values())):
+            if isinstance(encoder, Embedding) and self.validation.task.targets.kind.exclusive:
+                vectors = self._embeddings[encoder].matrix
+                assert isinstance(vectors, np.ndarray)
+                return neighbours.nearest(encoder, vectors)
+        return None
 
     def _fitted(self, rows: np.ndarray | None) -> Ensemble:
         """The blend too is fitted without the other rows.
