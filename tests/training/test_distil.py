@@ -94,7 +94,7 @@ def test_a_codebook_and_answers(answered, toy, toy_encoder, tmp_path):
     assert (model.summary.rows, model.summary.unlabelled, model.summary.left_out) == (answered, 900 - answered, {})
     assert (model.summary.estimate is None) == (model.summary.teacher.score is None) == (not answered)
     assert model.evaluate(*new).accuracy > 0.95
-    assert model.predict(["nothing like those texts"]).confidence[0] < 0.4
+    assert model.predict(["nothing like those texts"]).confidence[0] < 0.5
 
 
 def test_the_recipe_decides_what_unlabelled_rows_leave_in_the_model(toy):

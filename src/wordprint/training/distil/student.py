@@ -90,7 +90,7 @@ class Student(MemberSpec):
         view = self.pool.store.view(self.blocks, examples)
         fitted = self.learner.fit_soft(sparse(view.matrix), examples, probabilities)
         # Back on the teacher's scale, the scores make sense even where no held-out rows can calibrate them.
-        scorer = Linear(np.float32(TEMPERATURE) * fitted.weights, np.float32(TEMPERATURE) * fitted.bias)
+        scorer = Linear(np.float32(TEMPERATURE) * np.asarray(fitted.weights), np.float32(TEMPERATURE) * fitted.bias)
         return replace(view, matrix=take_rows(view.matrix, labelled)), iter([scorer])
 
     def _examples(self, task: Task, rows: np.ndarray | None) -> Examples:

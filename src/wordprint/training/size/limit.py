@@ -203,8 +203,8 @@ def _within(whole: Validation, fit: FinalFit, limit: int) -> tuple[Model, Valida
     """The first attempt whose weights are not coarse, unless held-out rows prefer an earlier one."""
     attempts = _attempts(whole, fit, limit)
     model, best = next(attempts)
-    while len(best.outcomes) and (best.noise or 0) > _COARSE_NOISE and (other := next(attempts, None)):
-        if other[1].outcomes.loss.mean() >= best.outcomes.loss.mean():
+    while (best.noise or 0) > _COARSE_NOISE and (other := next(attempts, None)):
+        if len(best.outcomes) and other[1].outcomes.loss.mean() >= best.outcomes.loss.mean():
             break
         model, best = other
     return model, best
