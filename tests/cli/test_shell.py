@@ -3,6 +3,7 @@
 import contextlib
 import os
 import platform
+import subprocess
 import sys
 from pathlib import Path
 
@@ -127,6 +128,13 @@ def test_a_file_that_ends_early_is_not_taken_for_ctrl_c(cli, monkeypatch):
     monkeypatch.setattr("wordprint.model.storage.file.load", cut_short)
     ran = cli("predict", "m", "t.csv")
     assert ran.status == 2 and "ended too early (Ran out of input)" in ran.err
+
+
+def test_a_crash_is_not_taken_for_a_failed_check():
+    crash = "import wordprint, wordprint.cli.main as cli; wordprint.load = lambda path: 1 / 0; cli.main()"
+    call = [sys.executable, "-c", crash, "drift", "m", "new.csv", "--fail-if-drifted"]
+    ran = subprocess.run(call, capture_output=True, text=True, check=False)
+    assert ran.returncode == 3 and "Traceback" in ran.stderr and "ZeroDivisionError" in ran.stderr
 
 
 def test_on_windows_only_the_names_of_files_are_expanded(cli, files, monkeypatch, tmp_path):

@@ -5,6 +5,7 @@ import os
 import platform
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -107,6 +108,11 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Imports make most of a command's objects and they all stay, so looking for cycles among them is wasted time.
     gc.set_threshold(400_000)
-    status = run()
+    try:
+        status = run()
+    except Exception:  # Python would exit with 1, which here means that a check failed.
+        traceback.print_exc()
+        terminal.note("Error: wordprint failed unexpectedly, and gave no verdict. Please report the lines above.")
+        status = 3
     gc.freeze()
     sys.exit(status)
