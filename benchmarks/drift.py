@@ -12,7 +12,7 @@ from benchmarks.sets import Rows, percent, rows
 from wordprint.analysis.drift.results import Drift
 
 TEXTS, NEW, INTENTS, MANY = 500, 50, 40, 50_000
-DRAWS = 20
+DRAWS, SCATTERED = 20, 100
 RECIPES = ("auto", "ngrams", "fast")
 
 
@@ -69,6 +69,11 @@ def banking(data: Path) -> dict[str, Tally]:
             ours = [int(each.id) <= NEW for each in topics[0].examples] if topics else []
             tally.values["first"].append(2 * sum(ours) > len(ours))
             tally.values["size"] += [topics[0].size] if topics else []
+        unknown = np.flatnonzero(~np.isin(test.labels, intents[:INTENTS]))
+        for _ in range(DRAWS // 2):
+            novel = _take(test, random.permutation(unknown)[:SCATTERED])
+            usual = _take(known, random.permutation(len(known.texts))[: TEXTS - SCATTERED])
+            tally.run("scattered", model, Rows(novel.texts + usual.texts, novel.labels + usual.labels))
     return tallies
 
 
@@ -100,7 +105,7 @@ def main(data: Path) -> None:
         tallies[name, recipe].alike_and_shifted(model, rows(data / name / "test.csv"), np.random.default_rng(0))
     errors = [
         [*key, title, it.mean(f"{case} error"), it.mean(f"{case} stale"), it.count(f"{case} held")]
-        for case, title in (("new", "A new topic"), ("mix", "A new label mix"))
+        for case, title in (("new", "A new topic"), ("scattered", "Scattered new intents"), ("mix", "A new label mix"))
         for key, it in tallies.items()
         if it.values[f"{case} error"]
     ]

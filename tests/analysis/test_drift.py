@@ -89,14 +89,28 @@ def test_a_new_topic_is_found_and_its_batch_trains(model, model_path, cli):
     rows = list(csv.DictReader(Path("batch.csv").read_text("utf-8-sig").splitlines()))
     assert sum(row["text"].startswith("'=") for row in rows) >= 27
     write("batch.csv", **{name: [row[name] or "vouchers" for row in rows] for name in rows[0]})
-    assert wordprint.read(data, answers="batch.csv").labels.count("vouchers") == len(rows)
     assert cli("drift", model_path, data, "-o", "batch.csv").status == 2  # The labels would be lost.
     write("old.csv", text=known, label=labels)
-    assert "vouchers" in wordprint.train([Path("old.csv"), Path("batch.csv")], recipe="fast", id="none").labels
+    assert "vouchers" in wordprint.train([Path("old.csv"), Path("batch.csv")], recipe="fast").labels
 
     ran = cli("drift", model_path, data, "--report", "page.html", "--no-quotes")
     assert ran.status == 0 and ran.words.startswith("Verdict These texts have drifted")
     assert not any(word in Path("page.html").read_text("utf-8") for word in WORDS)
+
+
+@pytest.mark.parametrize("others", [(), ("ticket_id",), ("ticket_id", "group")])
+def test_the_batch_joins_a_training_file_whatever_its_columns_are_called(cli, others):
+    old, labels = texts(0, 150)
+    columns = {"ticket_id": range(600), "group": [f"team {at % 60}" for at in range(600)]}
+    write("old.csv", message=old, topic=labels, **{name: columns[name] for name in others})
+    cli("train", "old.csv", "--label", "topic", "--recipe", "fast", "-o", "m")
+    again = "drift", "m", write("new.csv", message=texts(4, 60)[0] + topic(60)), "-o", "batch.csv"
+    cli(*again)
+    rows = list(csv.DictReader(Path("batch.csv").read_text("utf-8-sig").splitlines()))
+    write("batch.csv", **{name: [row[name] for row in rows] for name in rows[0]} | {"topic": ["vouchers"] * len(rows)})
+    assert cli("train", "old.csv", "batch.csv", "--label", "topic", "--recipe", "fast", "-o", "m").status == 0
+    assert wordprint.load("m").summary.label_counts["vouchers"] == len(rows) == 30
+    assert "would be lost" in cli(*again).err
 
 
 def test_an_encoder_finds_a_topic_where_no_word_was_known(toy_encoder):
@@ -152,6 +166,24 @@ def test_a_change_in_the_last_period_alone(model_path, cli, days, each, unit, la
     assert sum(period["n"] for period in result["periods"]) == len(dates)
     assert result["topics"][0]["size"] == pytest.approx(len(new), rel=0.3)
     assert Path("page.html").read_text("utf-8").count("<svg") >= 4
+
+
+def test_neither_a_month_just_begun_nor_a_cell_that_is_no_date_hides_a_change(model):
+    new = texts(6, 600)[0] + topic(40)
+    dates = ["unknown", *(f"2024-0{1 + at % 6}-15" for at in range(2359)), *["2024-07-01"] * 40, *["2024-06-20"] * 40]
+    result = wordprint.drift(model, {"text": new, "opened": dates})
+    assert result.drifted and "2024-06 to 2024-07" in result.verdict
+    assert result.limits == ("The periods leave out 1 text with no readable date.",)
+
+
+def test_a_mailbox_has_periods(model, tmp_path):
+    mails = (
+        f"From a@example.com Mon Jan  1 00:00:00 2024\nDate: 5 {('Jan', 'Jun')[at % 2]} 2024 10:00 +0000\n\n{text}\n\n"
+        for at, text in enumerate(texts(7, 10)[0])
+    )
+    (tmp_path / "in.mbox").write_text("".join(mails), "utf-8")
+    periods = wordprint.drift(model, tmp_path / "in.mbox").periods
+    assert [(each.name, each.n) for each in periods] == [("2024-01", 20), ("2024-06", 20)]
 
 
 def test_the_date_column_can_be_chosen_or_left_out(model_path, cli):

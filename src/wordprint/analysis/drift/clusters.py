@@ -13,6 +13,7 @@ _NEIGHBOURS, _NEIGHBOURS_SHARE = 12, 0.02  # A cluster starts from a text and th
 _STRANGE, _PART_OF_CORE = 0.3, 0.4
 _LEAST_LIKENESS = 0.25  # A member is at least this like the cluster, as a multiple of what its core is.
 _ROUNDS = 4
+_NEAREST = 3  # A text is placed by this many of its nearest texts on either side. It is a judgement, not tuned.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,3 +59,26 @@ def candidates(likeness: np.ndarray, strangeness: np.ndarray, free: np.ndarray) 
             cluster = _grown(start, likeness, strangeness, free)
             untried[start] = untried[cluster.members] = False
             yield cluster
+
+
+def _nearer(likeness: np.ndarray, members: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """For each row of `likeness`, whether its nearest columns in `members` are nearer than its nearest in `usual`."""
+    inside, outside = (np.sort(likeness[:, each])[:, -_NEAREST:].sum(axis=1) for each in (members, usual))
+    return inside > outside
+
+
+def outskirts(
+    members: np.ndarray, own: Vectors, others: Vectors, strangeness: tuple[np.ndarray, np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Masks of `own` and of `others`: a cluster's members, and the strange texts that lie nearer them than usual ones.
+
+    A topic is put in many ways, and likeness to the cluster as a whole misses the rarer ones.
+    """
+    strange, strange_others = (np.flatnonzero(each > _STRANGE) for each in strangeness)
+    likeness, inside = own.likeness(own, strange), np.isin(np.arange(len(strangeness[0])), members)
+    likeness[np.arange(len(strange)), strange] = 0
+    usual, joining = (strangeness[0] <= _STRANGE) & ~inside, np.zeros(len(strangeness[1]), bool)
+    for _ in range(_ROUNDS - 1):
+        inside[strange] |= _nearer(likeness, inside, usual)
+    joining[strange_others] = _nearer(others.likeness(own, strange_others), inside, usual)
+    return inside, joining

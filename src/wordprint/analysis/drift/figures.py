@@ -17,7 +17,9 @@ _UNFAMILIAR = 0.03  # A text is unfamiliar if it is less familiar than all but t
 # The final model is surer than the ones that scored the held-out rows. This part of that is a real gain. It was chosen
 # with the constants of topics.py.
 _GAIN_BELIEVED = 0.5
-_MISSED = 0.4  # With no encoder, a topic's cluster often missed this many more texts, as a multiple of its size.
+# Novel texts that the model is sure of pass for known ones, so there may be this many more, as a multiple of those that
+# were found. It was chosen in the same way.
+_MISSED = 0.4
 
 
 def _least_familiar(scored: Scored) -> float:
@@ -76,7 +78,7 @@ def _accuracy(scored: Scored, rows: np.ndarray, in_topic: np.ndarray) -> Change 
     right = float(np.clip((weights @ credit / len(old) + surer) * then / max(credit.mean(), 1e-9), 0, 1))
     least, most = wilson(right, 1 / (1 / (WORTH_OF_A_ROW * measured) + 1 / n))
     fewest, share, many = (topics + (1 - topics) * novel).tolist()
-    many += _MISSED * topics
+    many *= 1 + _MISSED
     # A question with two answers, such as good or bad, has one for any text. And any novel text may yet fit a label.
     luck = 0.5 if len(model.labels) == 2 and model.decision.kind.exclusive else 0.0
     strangest = rows[np.lexsort((-scored.strangeness[rows], ~in_topic[rows]))[: max(round(share * len(rows)), 1)]]

@@ -1,6 +1,7 @@
 """Finding the dates of the new texts, and the weeks or months that they fall in."""
 
 import re
+from itertools import islice
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from wordprint.text import buffers
 _DAY = 86_400
 # Seconds since 1970 have lain between these since 1973. Smaller numbers are no dates, and larger are milliseconds.
 _LEAST_SECONDS, _MOST_SECONDS = 1e8, 1e11
+_CELLS_TRIED = 50
 _MONTHS_FROM_DAYS = 120  # Dates that span this long are shown by month.
 
 
@@ -22,10 +24,22 @@ def _cells(batch: Corpus, column: str) -> list[str | None]:
     return batch.table[name].to_pylist() if batch.has(name) else [None] * len(batch)
 
 
-def _holds_dates(cells: list[str | None]) -> bool:
-    """The reader also offers numbers such as `response_time`, of which only years and seconds since 1970 are dates."""
-    cell = next(filter(None, cells), "").strip()
-    return looks_like_date(cell) or bool(re.fullmatch(r"(19|20)\d\d|(\d{9,10}|\d{12,13})(\.\d*)?", cell))
+def _is_date(cell: str | None, numbers: bool) -> bool:
+    """Of numbers, only years and seconds or milliseconds since 1970 can be dates."""
+    cell = (cell or "").strip()
+    return bool(re.fullmatch(r"(19|20)\d\d|(\d{9,10}|\d{12,13})(\.\d*)?", cell)) if numbers else looks_like_date(cell)
+
+
+def _date_columns(first: Corpus) -> dict[str, bool]:
+    """The columns whose first cells are mostly dates, and whether as numbers, which also takes a name like `year`."""
+    found = {}
+    unused = [name for name in first.table.column_names if name not in column_names.RESERVED]
+    for name in dict.fromkeys([*first.origin.date_columns, *unused]):
+        cells = [*islice(filter(None, _cells(first, name)), _CELLS_TRIED)]
+        for numbers in (False, True) if name in first.origin.date_columns else (False,):
+            if 2 * sum(isinstance(cell, str) and _is_date(cell, numbers) for cell in cells) > len(cells):
+                found[name] = numbers
+    return found
 
 
 class Dates:
@@ -37,8 +51,8 @@ class Dates:
         self._guessed: TimeColumn | None = None
         self._cells: list[str | None] = []
         self._units_a_day: float | None = None
-        found = [each for each in first.origin.date_columns if _holds_dates(_cells(first, each))]
-        if wanted and found and not first.has("time"):
+        self._found = _date_columns(first) if wanted and not first.has("time") else {}
+        if found := list(self._found):
             self.column = (as_in_training and column_names.match(as_in_training, found)) or found[0]
             self._guessed = TimeColumn(self.column, lambda: self._cells)
             if others := [each for each in found if each != self.column]:
@@ -50,7 +64,9 @@ class Dates:
             return buffers.to_numpy(batch.table["time"].fill_null(np.nan), np.float64)
         if not self._guessed:
             return None
-        self._cells = _cells(batch, self._guessed.column)
+        # Nobody asked for this column, so a cell such as "unknown" is no error. Its row has no date.
+        cells, numbers = _cells(batch, self._guessed.column), self._found[self._guessed.column]
+        self._cells = [cell if _is_date(cell, numbers) else None for cell in cells]
         try:
             return self._guessed.read(self._cells, lambda _: batch.origin.name)
         except DataError as error:

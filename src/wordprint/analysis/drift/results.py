@@ -110,7 +110,7 @@ class Drift(Figures, Displayed):
     familiarity: Histogram | None = field(metadata=DETAIL)
     source: str = field(metadata=DETAIL)
     batch: pa.Table = field(metadata=DETAIL, compare=False)
-    """The texts to label next, with the columns of `next_rows` and `topic`. Filled in, it serves as `answers`."""
+    """The texts to label next, under the column names of the training data."""
 
     def __repr__(self) -> str:
         return f"Drift({' '.join([self.verdict, *self.reasons])})"

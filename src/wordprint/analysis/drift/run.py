@@ -5,19 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from wordprint.analysis.drift import verdict
+from wordprint.analysis.drift.batch import batch_to_label
 from wordprint.analysis.drift.figures import familiarity, figures, unfamiliar_rows
 from wordprint.analysis.drift.periods import period_name
 from wordprint.analysis.drift.results import Drift, Example, Period, Topic
 from wordprint.analysis.drift.sample import Sample, draw
 from wordprint.analysis.drift.scored import Scored, score
-from wordprint.analysis.drift.topics import LEAST_SHARE, FoundTopic, find_topics
+from wordprint.analysis.drift.topics import FEWEST_IN_PERIOD, LEAST_SHARE, FoundTopic, find_topics
 from wordprint.analysis.locations import excerpt
-from wordprint.corpus import arrays
 from wordprint.errors import SettingError
-from wordprint.io import answered_rows
 from wordprint.io.load import scan
 from wordprint.io.options import read_options
 from wordprint.model.model import Model
@@ -28,14 +26,6 @@ from wordprint.runtime.limits import limits
 from wordprint.training.task import check_seed
 
 _EXAMPLES, _MOST_PERIODS = 5, 60
-_BATCH_A_TOPIC, _BATCH_OTHERWISE = 30, 50
-_FEWEST_IN_PERIOD = 5  # Fewer texts of a topic than this may have strayed into it, so they do not mark a period.
-
-
-def _given(scored: Scored, rows: np.ndarray) -> list[str]:
-    """The label of each row, with several joined as in training."""
-    names = scored.model.decision.kind.names(scored.chosen[rows], scored.model.labels)
-    return [each if isinstance(each, str) else (scored.model.origin.separator or "|").join(each) for each in names]
 
 
 def _described(topic: FoundTopic, scored: Scored, sample: Sample) -> Topic:
@@ -44,7 +34,7 @@ def _described(topic: FoundTopic, scored: Scored, sample: Sample) -> Topic:
     parts = ((latest, recent), (sample.uniform & ~latest, sample.n - recent))
     size = round(sum(inside[part].mean() * rows for part, rows in parts if part.any()))
     shown = scored.rows.take(topic.typical[:_EXAMPLES])
-    labels, counts = np.unique(_given(scored, topic.rows), return_counts=True)
+    labels, counts = np.unique(scored.given(topic.rows), return_counts=True)
     order = np.argsort(-counts, kind="stable")[:3]
     taken_for = [label for label in labels[order[counts[order] >= counts.max() / 3]].tolist() if label]
     examples = tuple(map(Example, shown.ids, map(excerpt, shown.texts)))
@@ -57,28 +47,9 @@ def _period(scored: Scored, sample: Sample, starts: tuple[float, ...], topic_of:
     found, members = figures(scored, among, topic_of > 0, seed), np.bincount(topic_of[among], minlength=count + 1)[1:]
     shares = members / max(among.sum(), 1)
     name = " to ".join(dict.fromkeys(period_name(start, sample.unit or "") for start in (starts[0], starts[-1])))
-    drifted = found.changed or ((shares >= LEAST_SHARE) & (members >= _FEWEST_IN_PERIOD)).any()
+    drifted = found.changed or ((shares >= LEAST_SHARE) & (members >= FEWEST_IN_PERIOD)).any()
     size = sum(sample.sizes[start] for start in starts)
     return Period(found.unfamiliar, found.accuracy, found.mix, name, size, tuple(shares.tolist()), bool(drifted))
-
-
-def _batch(scored: Scored, topics: list[FoundTopic], among: np.ndarray, unfamiliar: np.ndarray) -> pa.Table:
-    """A spread of each topic's texts. With no topic, different texts of `among`, up to half of them unfamiliar."""
-    picked = {
-        row: str(number)
-        for number, topic in enumerate(topics, 1)
-        for row in topic.typical[np.linspace(0, len(topic.typical) - 1, _BATCH_A_TOPIC).astype(int)].tolist()
-    }
-    if not topics:
-        copies = np.bincount(scored.original[among & unfamiliar])
-        odd = np.argsort(-copies, kind="stable")[: min(np.count_nonzero(copies), _BATCH_OTHERWISE // 2)]
-        usual = np.unique(scored.original[among & ~scored.trained_on])[:_BATCH_OTHERWISE]
-        picked = dict.fromkeys([*dict.fromkeys(np.append(odd, usual).tolist())][:_BATCH_OTHERWISE], "")
-    rows = np.array(list(picked), np.int64)
-    chosen = scored.rows.take(rows)
-    columns = {"id": chosen.ids, "text": [*map(answered_rows.excerpt, chosen.texts)], "suggested": _given(scored, rows)}
-    columns |= {"label": [""] * len(rows), "chosen": ["picked"] * len(rows), "topic": list(picked.values())}
-    return arrays.table({name: arrays.strings(cells) for name, cells in columns.items()})
 
 
 def _compare(model: Model, sample: Sample, seed: int) -> Drift:
@@ -103,7 +74,7 @@ def _compare(model: Model, sample: Sample, seed: int) -> Drift:
         reasons += [f"In {recent.name}, {lately[0][0].lower()}{lately[0][1:]}"] if reasons else lately
     unfamiliar, drifted = unfamiliar_rows(scored) & ~scored.trained_on, bool(reasons)
     independent = scored.independent(np.flatnonzero(sample.uniform & ~scored.trained_on))
-    batch = _batch(scored, ranked, (sample.uniform if headline[0] else latest) & drifted, unfamiliar)
+    batch = batch_to_label(scored, ranked, (sample.uniform if headline[0] else latest) & drifted, unfamiliar)
     changed = whole if headline[0] else recent
     return Drift(
         unfamiliar=whole.unfamiliar,

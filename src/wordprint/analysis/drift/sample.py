@@ -22,7 +22,8 @@ from wordprint.text import buffers
 from wordprint.training.task import blank
 
 _ROWS = 10_000  # A model keeps no more held-out rows than this, so a larger sample would add little.
-_ROWS_A_PERIOD, _PERIODS_KEPT = 1500, 3
+_ROWS_A_PERIOD, _PERIODS_KEPT = 3000, 3  # Topics are sought among that many rows at most.
+_ENOUGH_IN_PERIOD = 500  # The benchmark finds topics among this many texts.
 _BYTES_A_ROW, _FEWEST_ROWS = 6000, 200  # Of longer texts fewer are kept, but never fewer than this.
 
 
@@ -76,8 +77,11 @@ class _Reservoir:
 
 
 def _latest(sizes: dict[float, int]) -> tuple[float, ...]:
-    enough = np.searchsorted(np.cumsum([*sizes.values()][::-1]), FEWEST_TO_COMPARE) + 1
-    return tuple(sizes)[-enough:] if enough < len(sizes) else ()
+    """A period that has only just begun must not hide the one before it."""
+    counts = [*sizes.values()][::-1]
+    enough = np.clip(max(counts[:_PERIODS_KEPT], default=0) / 2, FEWEST_TO_COMPARE, _ENOUGH_IN_PERIOD)
+    taken = np.searchsorted(np.cumsum(counts), enough) + 1
+    return tuple(sizes)[-taken:] if taken < len(sizes) else ()
 
 
 def draw(batches: Iterator[Corpus], trained: Origin, by_date: bool, seed: int) -> Sample:
@@ -100,9 +104,9 @@ def draw(batches: Iterator[Corpus], trained: Origin, by_date: bool, seed: int) -
     for day in sorted(by_day) if unit else ():
         sizes[float(starts(np.array(day), unit or ""))] += by_day[day]
     latest = _latest(sizes)
-    # A period may also hold rows that were kept for the other unit, and those are no sample of it.
-    limits = np.array([reservoir.limits.get((unit or "", start), 1) for start in period.tolist()])
-    rows = np.flatnonzero(uniform | (np.isin(period, latest) & (reservoir.keys < limits)))
+    # The latest periods are judged together, so they are sampled at one rate.
+    limit = min((reservoir.limits.get((unit or "", start), 1) for start in latest), default=0)
+    rows = np.flatnonzero(uniform | (np.isin(period, latest) & (reservoir.keys < limit)))
     rows = rows[np.argsort(reservoir.keys[rows])]
     origin = Origin(first.origin.name, unit=first.origin.unit, notes=(*notes, *dates.notes))
     corpus = Corpus(reservoir.table.take(arrays.numbers(rows)), origin)

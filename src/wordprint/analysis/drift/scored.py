@@ -73,6 +73,12 @@ class Scored:
     trained_on: np.ndarray
     """Whether the text itself was in the training data."""
 
+    def given(self, rows: np.ndarray) -> list[str]:
+        """The label of each row, with several joined as in training."""
+        model = self.model
+        names = model.decision.kind.names(self.chosen[rows], model.labels)
+        return [each if isinstance(each, str) else (model.origin.separator or "|").join(each) for each in names]
+
     def groups_among(self, rows: np.ndarray) -> float:
         """How many groups of equal size would be as varied as those of these rows (Kish). Copies count once."""
         sizes = np.unique(self.group[np.unique(self.original[rows])], return_counts=True)[1].astype(float)

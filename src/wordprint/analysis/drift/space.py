@@ -36,8 +36,8 @@ class Vectors:
     embeddings: np.ndarray
     """As the model's centres are, while `meanings` is centred on the new texts."""
 
-    def likeness(self) -> np.ndarray:
-        return (self.words @ self.words.T).toarray() + self.meanings @ self.meanings.T
+    def likeness(self, to: "Vectors", rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return (self.words[rows] @ to.words.T).toarray() + self.meanings[rows] @ to.meanings.T
 
 
 def _word_counter(ensemble: Ensemble) -> tuple[tuple[str, ...], Vocabulary | None, np.ndarray | None]:

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import regex
 
-from wordprint.analysis.drift.clusters import Cluster, candidates
+from wordprint.analysis.drift.clusters import Cluster, candidates, outskirts
 from wordprint.analysis.drift.evidence import evidence
 from wordprint.analysis.drift.scored import Scored
 from wordprint.analysis.drift.space import Space, Vectors
@@ -24,6 +24,7 @@ _FEWEST_TEXTS = 8  # Different ones, so that a form letter is no topic.
 
 # These are judgements, not tuned.
 LEAST_SHARE = 0.02
+FEWEST_IN_PERIOD = 5  # Fewer texts of a topic than this may have strayed into it.
 _MOST_TEXTS = 3000  # Topics are sought among this many, since their likenesses take memory by the square.
 _MOST_CANDIDATES, _MOST_TOPICS, _MOST_WORDS = 12, 5, 6
 _SAME_TOPIC = 0.4  # Two clusters are one topic if they are this like each other, as a multiple of how like themselves.
@@ -87,7 +88,7 @@ class _Part:
 
 
 def _accepted(scored: Scored, rows: np.ndarray, space: Space, further: bool) -> list[list[_Part]]:
-    likeness, free = space.vectors.likeness(), np.ones(len(rows), bool)
+    likeness, free = space.vectors.likeness(space.vectors), np.ones(len(rows), bool)
     np.fill_diagonal(likeness, 0)
     topics: list[list[_Part]] = []
     for cluster in islice(candidates(likeness, scored.strangeness[rows], free), _MOST_CANDIDATES):
@@ -110,10 +111,16 @@ def _accepted(scored: Scored, rows: np.ndarray, space: Space, further: bool) -> 
     return topics[:_MOST_TOPICS]
 
 
-def _in_its_periods(rows: np.ndarray, period: np.ndarray, strangeness: np.ndarray, usual: float) -> np.ndarray:
-    """Less the rows of periods in which they are not half as strange as `usual`. Those are its known neighbours."""
-    numbers = np.unique(period[rows], return_inverse=True)[1]
-    return rows[(np.bincount(numbers, strangeness[rows]) / np.bincount(numbers) >= usual / 2)[numbers]]
+def _in_its_periods(
+    rows: np.ndarray, among: np.ndarray, period: np.ndarray, strangeness: np.ndarray, usual: float
+) -> np.ndarray:
+    """Less the topic's known neighbours: the rows of periods in which they are not half as strange as `usual`.
+
+    So are the few that join it from a period that the mask `among` leaves out. Each may stand for a hundred texts.
+    """
+    _, numbers, counts = np.unique(period[rows], return_inverse=True, return_counts=True)
+    held = (counts >= FEWEST_IN_PERIOD) | (np.bincount(numbers, among[rows]) > 0)
+    return rows[(held & (np.bincount(numbers, strangeness[rows]) / counts >= usual / 2))[numbers]]
 
 
 def find_topics(scored: Scored, among: np.ndarray, period: np.ndarray, taken: list[FoundTopic]) -> list[FoundTopic]:
@@ -129,11 +136,18 @@ def find_topics(scored: Scored, among: np.ndarray, period: np.ndarray, taken: li
         return []
     others = np.setdiff1d(scored.original[free], rows)
     placed, found = space.place(texts[others].tolist()), []
+    claimed = rows[np.concatenate([part.members for parts in accepted for part in parts])]
+    numbers, strangeness = np.unique(period, return_inverse=True)[1], scored.strangeness
     for parts in accepted:
         members = np.concatenate([part.members for part in parts])
         joining = np.any([part.holds(space.vectors, placed) for part in parts], axis=0)
-        inside = np.flatnonzero(free & np.isin(scored.original, np.append(rows[members], others[joining])))
-        inside = _in_its_periods(inside, period, scored.strangeness, float(scored.strangeness[rows[members]].mean()))
+        core = np.flatnonzero(free & np.isin(scored.original, np.append(rows[members], others[joining])))
+        core = _in_its_periods(core, among, numbers, strangeness, float(strangeness[rows[members]].mean()))
+        # Some of the outskirts are known texts, so they count only in periods where the topic already matters.
+        matters = np.bincount(numbers[core], minlength=numbers.max() + 1) >= LEAST_SHARE * np.bincount(numbers)
+        own, near = outskirts(members, space.vectors, placed, (strangeness[rows], strangeness[others]))
+        around = np.isin(scored.original, np.setdiff1d(np.append(rows[own], others[near]), claimed))
+        inside = np.union1d(core, np.flatnonzero(free & around & matters[numbers]))
         free[inside], members = False, members[np.isin(rows[members], scored.original[inside])]
         if len(members):
             found.append(FoundTopic(inside, rows[members], _telling_words(space, members) or parts[0].words))

@@ -89,12 +89,10 @@ def limits(scored: Scored, sample: Sample, unfamiliar: np.ndarray) -> list[str]:
         said.append(f"{seen:.0%} of the texts were in the training data. They count only toward the label mix.")
     copies = np.bincount(scored.original[uniform & unfamiliar], minlength=1)
     if copies.max() >= max(_MANY_COPIES * uniform.sum(), 3):
-        said.append(
-            f"{copies.max() / uniform.sum():.0%} of the texts are copies of one unfamiliar text or form letter. "
-            "That is no topic, but the batch to label has it."
-        )
+        share = copies.max() / uniform.sum()
+        said.append(f"{share:.0%} of the texts are copies of one unfamiliar text or form letter, which is no topic.")
     if sample.blank:
         said.append(f"Left out {counted(sample.blank, 'row')} with no text.")
     if sample.unit and (undated := sample.n - sum(sample.sizes.values())):
-        said.append(f"The periods leave out {counted(undated, 'text')} with no date.")
+        said.append(f"The periods leave out {counted(undated, 'text')} with no readable date.")
     return said

@@ -102,11 +102,12 @@ def command(
     texts, the accuracy to expect and any new topics, by week or month if DATA has a column of dates.
     """
     outputs.check([output, report.path], data, model_path, settings["metadata"], json=as_json)
+    model = wordprint.load(model_path)
     if output:
-        from wordprint.labelling.run import check_unanswered
+        from wordprint.analysis.drift.batch import check_unlabelled
 
-        check_unanswered(output)
-    report.result = result = wordprint.drift(model_path, flags.source(data), **settings)
+        check_unlabelled(output, model.origin)
+    report.result = result = wordprint.drift(model, flags.source(data), **settings)
     terminal.notes(result.notes)
     if output:
         outputs.write_table([result.batch], output)
