@@ -36,7 +36,7 @@ def test_only_rows_drawn_at_random_make_the_estimate(toy):
     assert {row.chosen for row in second.rows} == {"random", "uncertain"} and second.needed == 50
     answers |= answered(second.rows, known.labels)
     last = session.learn(answers, count=1000)
-    assert (last.answers, last.random_answers, last.estimate.n, last.needed) == (200, 40, 40, 0)
+    assert (len(answers), last.random_answers, last.estimate.n, last.needed) == (200, 40, 40, 0)
     assert sorted([*answers, *(row.position for row in last.rows)]) == list(range(400))
 
     # The random rows are the same whatever the model picks, so they are a sample of all the rows.
@@ -57,10 +57,10 @@ def test_skips_new_labels_and_several_labels_a_text(toy):
     session = toy[2](rows=40)
     answers = {0: Answer(None), 1: Answer("B"), 2: Answer("other", "coverage")}
     snapshot = session.learn(answers)
-    assert snapshot.counts == {"a": 0, "b": 1, "c": 0, "other": 1} and not snapshot.multi_label
+    assert snapshot.labels == ("a", "b", "c", "other") and not snapshot.multi_label
     assert sorted(row.position for row in snapshot.rows) == list(range(3, 40))
     snapshot = session.learn(answers | {3: Answer(["a", "other"]), 4: Answer([])})
-    assert snapshot.multi_label and snapshot.counts["other"] == 2 and snapshot.answers == 4
+    assert snapshot.multi_label and snapshot.random_answers == 3
 
 
 def test_a_large_corpus_is_read_in_growing_parts(toy_encoder, toy, monkeypatch):

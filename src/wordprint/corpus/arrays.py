@@ -4,7 +4,7 @@
 which takes longer than predicting a line. These do not.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -55,6 +55,10 @@ def scalar(value: str, kind: pa.DataType = TEXT) -> pa.Scalar:
 
 def table(columns: dict[str, pa.Array | pa.ChunkedArray]) -> pa.Table:
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
+
+
+def string_table(columns: Mapping[str, Sequence[str | None]], kind: pa.DataType = TEXT) -> pa.Table:
+    return table({name: strings(cells, kind) for name, cells in columns.items()})
 
 
 def _validity(values: Sequence[object]) -> pa.Buffer | None:

@@ -162,6 +162,13 @@ class Corpus(Displayed):
     def selection_at(self, positions: np.ndarray) -> np.ndarray | None:
         return None if (marks := self.selection) is None else marks[positions]
 
+    def with_column(self, name: str, column: pa.Array | pa.ChunkedArray) -> "Corpus":
+        """The corpus with other values in one of its columns."""
+        return replace(self, table=self.table.set_column(self.table.column_names.index(name), name, column))
+
+    def with_notes(self, *notes: str) -> "Corpus":
+        return replace(self, origin=replace(self.origin, notes=(*self.origin.notes, *notes)))
+
     def take(self, rows: np.ndarray) -> "Corpus":
         """The rows at these positions, in this order."""
         at = np.asarray(rows, np.int64)

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 
 import pyarrow as pa
 
@@ -46,8 +45,7 @@ def settle_labels(corpus: Corpus) -> Corpus:
         rows = column.to_pylist()
         if all(row is None or len(row) == 1 for row in rows):  # One-hot columns are one label a text.
             column = arrays.strings([row and row[0] for row in rows], pa.string())
-    table = corpus.table.set_column(corpus.table.column_names.index("label"), "label", column)
-    return replace(corpus, table=table, origin=replace(origin, notes=origin.notes + note))
+    return corpus.with_column("label", column).with_notes(*note)
 
 
 def fold_label(label: str) -> str:

@@ -108,9 +108,8 @@ def _is_mail(batch: Corpus) -> bool:
 
 def _new_messages(batch: Corpus) -> Corpus:
     texts = cleaning.clean(batch.table["text"].combine_chunks(), cleaning.NEW_MESSAGE)
-    origin = replace(batch.origin, new_messages=True, notes=(*batch.origin.notes, _MAIL_NOTE))
-    table = batch.table.set_column(batch.table.column_names.index("text"), "text", texts)
-    return replace(batch, table=table, origin=origin)
+    batch = replace(batch, origin=replace(batch.origin, new_messages=True))
+    return batch.with_column("text", texts).with_notes(_MAIL_NOTE)
 
 
 def spread(batch: Corpus, parts: list[list[str]], unit: str, first_document: int = 0) -> Corpus:

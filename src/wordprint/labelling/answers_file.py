@@ -55,7 +55,7 @@ def _cell(label: Label | None) -> str:
 
 
 def _csv(rows: dict[str, list[str]]) -> bytes:
-    table = arrays.table({name: arrays.strings(cells) for name, cells in rows.items()})
+    table = arrays.string_table(rows)
     write_csv([table], table.schema, held := io.BytesIO())
     return held.getvalue()
 

@@ -6,12 +6,11 @@ import numpy as np
 
 from wordprint.analysis.shares.sampling import read_labelling
 from wordprint.corpus import arrays
-from wordprint.errors import SettingError
 from wordprint.io.answered_rows import excerpt
 from wordprint.io.answers import RANDOM
 from wordprint.io.column_names import LABEL, LABEL_SUBJECTS, LABEL_SYNONYMS, base
 from wordprint.io.options import read_options
-from wordprint.labelling.run import NextRows
+from wordprint.labelling.run import NextRows, check_count
 from wordprint.training.task import check_seed
 
 _LABEL_NAMES = LABEL | LABEL_SYNONYMS | LABEL_SUBJECTS
@@ -29,18 +28,13 @@ def random_rows(data: Any, count: int, *, by: str | None = None, seed: int = 0, 
         seed: It decides which rows are drawn.
         **reading: The keywords of `wordprint.read`, among them the `answers` so far.
     """
-    if not isinstance(count, int) or count < 1:
-        raise SettingError(f"count must be a whole number from 1 up, not {count!r}.")
+    check_count(count)
     check_seed(seed)
     labelling = read_labelling(data, read_options(**reading), by, groups=reading.get("group"))
     corpus, free = labelling.corpus, labelling.has_text & ~(labelling.drawn | labelling.unmarked)
-    if (
-        not (reading.get("label") or reading.get("answers"))
-        and base(corpus.origin.label or "label") not in _LABEL_NAMES
-    ):
-        free = (
-            labelling.has_text
-        )  # A column such as `channel` may only look like the label, and must not bias the draw.
+    # A column such as `channel` may only look like the label, and must not bias the draw.
+    named = reading.get("label") or reading.get("answers") or base(corpus.origin.label or "label") in _LABEL_NAMES
+    free = free if named else labelling.has_text
     order = np.random.default_rng([seed, 2]).permutation(len(corpus))
     rows = order[free[order]][:count].tolist()
     columns = {
@@ -49,5 +43,6 @@ def random_rows(data: Any, count: int, *, by: str | None = None, seed: int = 0, 
         "label": [""] * len(rows),
         "chosen": [RANDOM] * len(rows),
     }
-    table = arrays.table({name: arrays.strings(cells) for name, cells in columns.items()})
-    return NextRows(len(rows), int(labelling.labelled.sum()), corpus.multi_label, None, 0, None, table)
+    return NextRows(
+        len(rows), int(labelling.labelled.sum()), corpus.multi_label, None, 0, None, arrays.string_table(columns)
+    )

@@ -37,15 +37,9 @@ class Review:
         changes = self._changes(answers)
         return Snapshot(
             rows=tuple(self._row(*suspect) for suspect in islice(left, count)),
-            labels=(),
-            counts={},
-            answers=len(changes),
             random_answers=0,
-            estimate=None,
             needed=0,
-            multi_label=self._corpus.multi_label,
             helping=any(changes[-_RECENT:]) if len(changes) >= _RECENT else None,
-            growing=False,
         )
 
     learn = start

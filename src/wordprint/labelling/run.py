@@ -58,6 +58,11 @@ class NextRows:
         write([self.table], path)
 
 
+def check_count(count: int) -> None:
+    if not isinstance(count, int) or count < 1:
+        raise SettingError(f"count must be a whole number from 1 up, not {count!r}.")
+
+
 def check_unanswered(path: PathLike) -> None:
     """Refuse to write a new batch over one that someone has filled in."""
     if Path(path).is_file() and Path(path).stat().st_size:
@@ -93,8 +98,7 @@ def next_rows(
         memory: A budget such as "2GB". What does not fit in it goes to disk.
         **reading: The keywords of `wordprint.read`, among them `answers`.
     """
-    if not isinstance(count, int) or count < 1:
-        raise SettingError(f"count must be a whole number from 1 up, not {count!r}.")
+    check_count(count)
     with limits(threads, memory):
         job = open_job(data, codebook, beside(data), review, encoder, seed, reading)
         snapshot = job.chooser.learn(job.passed, count=count, whole=True)
@@ -104,7 +108,7 @@ def next_rows(
         columns["current"] = [between.join(job.labels(row.position) or ()) for row in rows]
     columns["suggested"] = [between.join(row.suggested) for row in rows]
     columns |= {"label": [""] * len(rows), "chosen": [row.chosen for row in rows]}
-    table = arrays.table({name: arrays.strings(cells) for name, cells in columns.items()})
+    table = arrays.string_table(columns)
     return NextRows(
         len(rows), job.labelled, job.multi_label, snapshot.estimate, snapshot.needed, snapshot.helping, table
     )

@@ -102,7 +102,7 @@ def design_effect(right: np.ndarray, groups: np.ndarray) -> float:
 
 
 @dataclass(frozen=True)
-class Difference:
+class PairedDifference:
     change: float
     interval: tuple[float, float]
     p_value: float
@@ -113,7 +113,9 @@ class Difference:
         return self.p_value < 0.05
 
 
-def paired(new: np.ndarray, old: np.ndarray, groups: np.ndarray | None = None, inflation: float = 1.0) -> Difference:
+def paired(
+    new: np.ndarray, old: np.ndarray, groups: np.ndarray | None = None, inflation: float = 1.0
+) -> PairedDifference:
     """The mean of `new - old`, two scores of the same rows."""
     changes = new.astype(float) - old
     sums = changes if groups is None else np.bincount(groups, changes)
@@ -125,4 +127,4 @@ def paired(new: np.ndarray, old: np.ndarray, groups: np.ndarray | None = None, i
         flipped = np.random.default_rng(0).choice([-1.0, 1.0], (10 * _DRAWS, len(sums))) @ sums
         p_value = (1 + (np.abs(flipped) >= observed - 1e-9).sum()) / (1 + len(flipped))
     interval = ratio_interval(changes, np.ones(len(changes)), groups, inflation)
-    return Difference(float(changes.mean()), interval, float(p_value))
+    return PairedDifference(float(changes.mean()), interval, float(p_value))

@@ -122,15 +122,15 @@ class Outcomes:
             Confusion(labels[pairs[at] // len(labels)], labels[pairs[at] % len(labels)], int(counts[at])) for at in top
         )
 
-    def confused_pairs(self, most: int = 10) -> tuple[ConfusedPair, ...]:
-        """The pairs of labels with the most mistakes between them, counting both directions."""
+    def confused_pairs(self) -> tuple[ConfusedPair, ...]:
+        """The ten pairs of labels with the most mistakes between them, counting both directions."""
         counts = {(each.label, each.predicted): each.count for each in self.confusions(None)}
         pairs: dict[frozenset[str], ConfusedPair] = {}
         for (label, other), count in counts.items():
             pairs.setdefault(
                 frozenset((label, other)), ConfusedPair(label, other, count, counts.get((other, label), 0))
             )
-        return tuple(sorted(pairs.values(), key=lambda pair: -pair.total)[:most])
+        return tuple(sorted(pairs.values(), key=lambda pair: -pair.total)[:10])
 
 
 def joined(parts: Sequence[Outcomes]) -> Outcomes:

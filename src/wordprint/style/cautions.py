@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wordprint.runtime.wording import listed
+from wordprint.runtime.wording import counted, listed
 
 
 class Caution(str):
@@ -18,5 +18,5 @@ class Caution(str):
     @staticmethod
     def listing(what: str, texts: Sequence[str], most: int, upshot: str = "") -> "Caution":
         """A note that names up to `most` of the texts. Its nameless wording only counts them."""
-        count = f"{len(texts):,} text{'s' * (len(texts) != 1)}"
+        count = counted(len(texts), "text")
         return Caution(*(f"{what}: {which}. {upshot}".rstrip() for which in (listed(texts, most), count)))

@@ -19,20 +19,19 @@ import regex
 
 from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError, SettingError
-from wordprint.features.ngrams.vocabulary import Ngrams, Vocabulary
+from wordprint.features.ngrams.vocabulary import Vocabulary
 from wordprint.runtime import threads
 from wordprint.runtime.wording import listed, option
 from wordprint.style import passages
 from wordprint.style.cautions import Caution
 from wordprint.style.frequencies import HIDDEN, MOST_WORDS
 from wordprint.style.frequency_files import read_frequencies
-from wordprint.style.passages import WORDS, Passage
+from wordprint.style.passages import CASED_WORDS, WORDS, Passage
 from wordprint.text import buffers, cleaning, english
 from wordprint.text.decode import decode_document
 
 KEYWORDS = ("word_list", "stop_words", "lemmas", "no_dialogue", "no_punctuation")
 _MOST_LIST_BYTES = 10_000_000
-_AS_TYPED = Ngrams("letters", (1, 1), lower=False)
 _ONE_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _NO_WORDS = regex.compile(r"[\p{P}\p{S}\p{Nd}]+")
 _PUNCTUATION = regex.compile(r"[\p{P}\p{S}]+")
@@ -87,8 +86,7 @@ class Controls:
         notes = [Caution(*(f"Left out as dialogue: {share} of {name}." for name in (corpus.origin.name, "an input")))]
         if whole := [id_ for id_, same in zip(corpus.ids, before == after, strict=True) if same]:
             notes.append(Caution.listing("Kept whole, with no marks of dialogue", whole, 5))
-        table = corpus.table.set_column(corpus.table.column_names.index("text"), "text", texts)
-        return replace(corpus, table=table, origin=replace(corpus.origin, notes=(*corpus.origin.notes, *notes)))
+        return corpus.with_column("text", texts).with_notes(*notes)
 
     def rewrite(self, texts: pa.ChunkedArray) -> pa.ChunkedArray:
         """The texts with lemmas for words, `HIDDEN` for each word that is not to count, and maybe no punctuation."""
@@ -196,7 +194,7 @@ def _words(entries: Iterable[str], name: str, notes: list[str]) -> tuple[str, ..
 
 def _swap_words(texts: pa.Array, swap: Callable[[str], str]) -> pa.Array:
     """The texts with each word swapped. Only the distinct words become Python strings."""
-    found, (offsets, data) = _AS_TYPED.find(texts, spans=True), buffers.buffers(texts)
+    found, (offsets, data) = CASED_WORDS.find(texts, spans=True), buffers.buffers(texts)
     spans = found.spans + np.repeat(offsets[:-1], np.diff(found.starts))[:, None]
     _, firsts, numbers = np.unique(found.keys, return_index=True, return_inverse=True)
     raw = data.tobytes()

@@ -20,6 +20,7 @@ from wordprint.text import buffers, cleaning
 from wordprint.text.typography import even_dialogue
 
 WORDS = Ngrams("letters", (1, 1))
+CASED_WORDS = Ngrams("letters", (1, 1), lower=False)
 
 
 @dataclass(frozen=True, eq=False)

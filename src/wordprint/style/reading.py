@@ -1,13 +1,34 @@
-"""Reading one of a case's several inputs, which share one set of reading options."""
+"""Reading texts for a question of style. In mail, quoted text is someone else's, and a signature is not style."""
 
 from dataclasses import replace
 from typing import Any
 
 from wordprint.corpus.corpus import Corpus
-from wordprint.io.load import check_suited
+from wordprint.corpus.segment import check_unit
+from wordprint.io.load import check_suited, load_corpus
 from wordprint.io.options import ReadOptions
 from wordprint.io.paths import names_files
-from wordprint.style.own_words import load_own_words
+from wordprint.text import buffers, cleaning
+from wordprint.text.mail.messages import own_words, survey
+
+_MOSTLY_SIGNED = 0.5  # With no HTML or quotes, texts are taken for mail only if this share has a signature.
+_NOTE = "The texts look like mail, so quoted messages, signatures and markup are left out."
+
+
+def load_own_words(data: Any, options: ReadOptions) -> Corpus:
+    """Like `load_corpus`. Mail is cut to `options.unit` only after its quotes are gone."""
+    later = None if isinstance(data, Corpus) or check_unit(options.unit) in (None, "document", "post") else options.unit
+    corpus = load_corpus(data, replace(options, unit="document") if later else options)
+    texts, origin = corpus.table["text"], corpus.origin
+    parts = survey(texts)
+    if (
+        parts.keys() - {"signature"}
+        or parts.get("signature", 0) >= _MOSTLY_SIGNED
+        or (origin.documents and origin.text)
+    ):
+        own = buffers.stored(map(cleaning.each(own_words), buffers.chunks(texts)))
+        corpus = corpus.with_column("text", own).with_notes(*[_NOTE] * bool(parts))
+    return load_corpus(corpus, ReadOptions(unit=later, like=origin)) if later else corpus
 
 
 def load_input(data: Any, options: ReadOptions) -> Corpus:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from wordprint.analysis.compare.timed_runs import Run
+from wordprint.analysis.compare.timed_runs import TimedRun
 from wordprint.learners.network.layers import History
 from wordprint.metrics import intervals
 from wordprint.metrics.outcomes import Outcomes
@@ -87,7 +87,7 @@ def holm(p_values: Sequence[float], tests: int) -> list[float]:
 
 
 def find_gaps(
-    runs: dict[str, Run], wholes: dict[str, str], resampling_group: np.ndarray | None, inflation: float
+    runs: dict[str, TimedRun], wholes: dict[str, str], resampling_group: np.ndarray | None, inflation: float
 ) -> tuple[dict[str, Gap], int]:
     """The best is picked after the fact, so every pair of whole recipes counts as a test."""
     scores = {name: run.outcomes.row_scores for name, run in runs.items()}
@@ -105,7 +105,7 @@ def find_gaps(
     }, tests
 
 
-def standing_of(run: Run, gap: Gap | None, resampling_group: np.ndarray | None, inflation: float) -> Standing:
+def standing_of(run: TimedRun, gap: Gap | None, resampling_group: np.ndarray | None, inflation: float) -> Standing:
     outcomes, scores = run.outcomes, run.outcomes.row_scores
     if outcomes.truth.multi_label:
         interval = intervals.score_interval(scores, np.ones(len(scores)), resampling_group, inflation)

@@ -29,7 +29,7 @@ TRAINING_SAMPLE = 5000  # Accuracy on the training rows is taken on this many, w
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class TimedRun:
     recipe: Recipe
     plan: SplitPlan
     outcomes: Outcomes
@@ -112,7 +112,7 @@ class Bench:
         readers = [replace(it, clean=(), extractor=shared(it.clean, it.extractor)) for it in model.ensemble.extractors]
         return replace(model, ensemble=replace(model.ensemble, extractors=tuple(readers)))
 
-    def run(self, recipe: Recipe) -> Run:
+    def run(self, recipe: Recipe) -> TimedRun:
         cache, earlier, own_features = self._begun.pop(recipe.name, ({}, 0.0, 0.0))
         shared, start = max(self.task.store.seconds(_blocks(recipe)) - own_features, 0.0), time.perf_counter()
         # A plan depends only on the task and the number of folds, so making it again gives the same rows.
@@ -124,7 +124,7 @@ class Bench:
         scoring = self._sharing(model)
         outcomes = validation.judged if self.test is None else outcomes_of(scoring, self.test)
         estimate = model.summary.estimate
-        return Run(
+        return TimedRun(
             recipe=recipe,
             plan=validation.plan,
             outcomes=outcomes,

@@ -23,7 +23,7 @@ _SLOW_REFITS = 2  # Beyond that size, only this many folds are fitted again.
 
 
 @dataclass(frozen=True)
-class Example:
+class AnsweredRow:
     location: Location
     text: str
     """The beginning of the text."""
@@ -36,7 +36,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Mistakes:
-    shown: tuple[Example, ...]
+    shown: tuple[AnsweredRow, ...]
     among: int
     """The number of rows that they were picked from."""
 
@@ -53,12 +53,14 @@ class Answered:
     def _text(self, place: int) -> str:
         return self.corpus.table["text"][int(self.rows[place])].as_py()
 
-    def _example(self, place: int, size: int = _EXCERPT_BYTES) -> Example:
+    def _example(self, place: int, size: int = _EXCERPT_BYTES) -> AnsweredRow:
         outcomes, location = self.outcomes, locate(self.corpus, int(self.rows[place]))
         labels, answers = _names(outcomes.truth, place), _names(outcomes.chosen, place)
-        return Example(location, excerpt(self._text(place), size), labels, answers, float(outcomes.confidence[place]))
+        return AnsweredRow(
+            location, excerpt(self._text(place), size), labels, answers, float(outcomes.confidence[place])
+        )
 
-    def examples(self, places: Sequence[int]) -> dict[int, Example]:
+    def examples(self, places: Sequence[int]) -> dict[int, AnsweredRow]:
         """The examples at these positions in the outcomes. The more there are, the shorter each excerpt is."""
         size = min(_ALL_EXCERPTS_BYTES // max(len(places), 1), _EXCERPT_BYTES)
         return {place: self._example(place, size) for place in places}
@@ -72,7 +74,7 @@ class Answered:
             by_text.setdefault(excerpt(self._text(place)), place)
         return list(by_text.values())[:_MISTAKES]
 
-    def mistake(self, place: int, model: Model) -> Example:
+    def mistake(self, place: int, model: Model) -> AnsweredRow:
         example, text = self._example(place), self._text(place)
         labels, answers = example.labels, example.answers
         at_fault = [it for it in (*answers, *labels) if (it in answers) != (it in labels) and it in model.labels]
@@ -92,7 +94,7 @@ def held_out_mistakes(training: Training, answered: Answered) -> Mistakes:
         splits = splits[:_SLOW_REFITS]
     ends = np.cumsum([len(split.held) for split in splits])
     places = answered.surest_mistakes(int(ends[-1]))
-    found: dict[int, Example] = {}
+    found: dict[int, AnsweredRow] = {}
     for number, split in enumerate(splits):
         progress.advance("Explaining mistakes", number, len(splits))
         if own := [place for place in places if np.searchsorted(ends, place, side="right") == number]:

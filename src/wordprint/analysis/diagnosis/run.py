@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from wordprint.analysis.diagnosis.confusion import ConfusionMatrix, confusion_matrix
 from wordprint.analysis.diagnosis.label_errors import LabelErrors, errors_by_label
-from wordprint.analysis.diagnosis.mistakes import Answered, Example, Mistakes, held_out_mistakes, tested_mistakes
+from wordprint.analysis.diagnosis.mistakes import Answered, AnsweredRow, Mistakes, held_out_mistakes, tested_mistakes
 from wordprint.analysis.learning_curve import LearningCurve, learning_curve
 from wordprint.metrics.outcomes import ConfusedPair, Outcomes
 from wordprint.model.evaluation import Evaluation
@@ -19,7 +19,7 @@ class Diagnosis:
     matrix: ConfusionMatrix | None = None
     pairs: tuple[ConfusedPair, ...] = ()
     errors: dict[str, LabelErrors] | None = None
-    examples: dict[int, Example] | None = None
+    examples: dict[int, AnsweredRow] | None = None
     """The rows that `matrix` and `errors` cite, by their position in `outcomes`."""
     mistakes: Mistakes | None = None
     curve: LearningCurve | None = None

@@ -4,7 +4,6 @@ The rows are shuffled once, and every fifth is set aside to be drawn at random. 
 the rows that were left to draw from would be easier than the data as a whole.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -48,7 +47,7 @@ class _State:
     done: np.ndarray
     """Labelled or skipped."""
     snapshot: Snapshot
-    """The counts, with no rows or estimate yet."""
+    """It has no rows or estimate yet."""
 
 
 class Session:
@@ -88,32 +87,23 @@ class Session:
         self._pool: Pool | None = None
         self._reading: Reading | None = None
 
-    def start(
-        self, answers: Mapping[int, Answer] | None = None, count: int = 50, codebook: Mapping[str, str] | None = None
-    ) -> Snapshot:
-        """At once, and with no model: the counts, and rows drawn at random. The arguments are those of `learn`."""
-        state = self._state(answers or {}, codebook)
+    def start(self, answers: Mapping[int, Answer] | None = None, count: int = 50) -> Snapshot:
+        """At once, and with no model: rows drawn at random. The arguments are those of `learn`."""
+        state = self._state(answers or {})
         rest = self._order[~(self._set_aside | state.done)[self._order]][:count].tolist()
         chosen: Chosen = "coverage" if state.picked.any() else "random"
         rows = islice(chain(self._random_rows(state), (Row(position, chosen) for position in rest)), count)
         return replace(state.snapshot, rows=tuple(rows), growing=True)
 
-    def learn(
-        self,
-        answers: Mapping[int, Answer] | None = None,
-        count: int = 50,
-        codebook: Mapping[str, str] | None = None,
-        whole: bool = False,
-    ) -> Snapshot:
+    def learn(self, answers: Mapping[int, Answer] | None = None, count: int = 50, whole: bool = False) -> Snapshot:
         """Train on the answers, estimate the accuracy, and choose the next rows. Make one call at a time.
 
         Args:
             answers: All those given since the session was made, by the row's position in the corpus.
             count: How many rows to choose.
-            codebook: A codebook to use from now on.
             whole: Read the whole sample at once. Otherwise the first call reads a part, and says that it is `growing`.
         """
-        state = self._state(answers or {}, codebook)
+        state = self._state(answers or {})
         if len(state.snapshot.labels) < 2 or len(self._order) < _FEWEST_ROWS:
             return replace(self.start(answers, count), growing=False)
         pool, growing = self._grown(state, count, whole)
@@ -134,9 +124,7 @@ class Session:
             growing=growing,
         )
 
-    def _state(self, answers: Mapping[int, Answer], codebook: Mapping[str, str] | None) -> _State:
-        if codebook is not None:
-            self._codebook = dict(codebook)
+    def _state(self, answers: Mapping[int, Answer]) -> _State:
         earlier = self._corpus.picked
         labels, labelled, done = list(self._labels), self._labelled.copy(), self._labelled.copy()
         picked = np.zeros(len(labels), bool) if earlier is None else earlier.copy()
@@ -152,10 +140,10 @@ class Session:
         lists = [[label] if isinstance(label, str) else label or [] for label in given]
         for row, names in zip(rows, lists, strict=True):
             labels[row] = names if multi_label else names[0]
-        counts = dict.fromkeys(self._codebook, 0) | Counter(chain.from_iterable(lists))
+        all_labels = tuple(dict.fromkeys(chain(self._codebook, *lists)))
         random_answers = int((labelled & ~picked).sum())
         needed = self._one_in * max(FEWEST_RANDOM_ROWS - random_answers, 0)
-        snapshot = Snapshot((), tuple(counts), counts, len(rows), random_answers, needed, multi_label)
+        snapshot = Snapshot((), random_answers, needed, all_labels, multi_label)
         return _State(labels, labelled, picked, done, snapshot)
 
     def _random_rows(self, state: _State) -> Iterator[Row]:

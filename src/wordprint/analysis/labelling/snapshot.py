@@ -25,17 +25,13 @@ class Row:
 class Snapshot:
     rows: tuple[Row, ...]
     """The next rows to label, in order. There are none once every row has an answer."""
-    labels: tuple[str, ...]
-    """Those of the codebook in its order, and then any others."""
-    counts: dict[str, int]
-    """How many rows have each label."""
-    answers: int
-    """How many rows are labelled, with those that were labelled in the data itself."""
     random_answers: int
-    """How many of those were not picked. Only they make the estimate."""
+    """How many labelled rows were not picked. Only they make the estimate."""
     needed: int
     """About how many more answers would give an estimate."""
-    multi_label: bool
+    labels: tuple[str, ...] = ()
+    """Those of the codebook in its order, and then any others."""
+    multi_label: bool = False
     estimate: Estimate | None = None
     helping: bool | None = None
     """Whether more answers are still helping. It is None while the random rows are too few to tell."""

@@ -21,7 +21,7 @@ from wordprint.runtime.wording import listed, option
 
 def describe(path: Path, files: list[File], found: Attributes, options: ReadOptions) -> Corpus:
     """A row for each file, with every column but `text`. By default a file's name is its id and its group."""
-    table = arrays.table({name: arrays.strings(values, pa.string()) for name, values in found.columns.items()})
+    table = arrays.string_table(found.columns, pa.string())
     roles = _AttributeRoles(str(path), table, found, replace(options, text=())).roles()
     origin, used = roles.origin, roles.columns()
 

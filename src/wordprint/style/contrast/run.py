@@ -19,7 +19,7 @@ from wordprint.style.contrast.results import Contrast, LabelContrast, Marker
 from wordprint.style.contrast.segments import Segments
 from wordprint.style.controls import Controls, take_controls
 from wordprint.style.frequency_files import refuse_frequencies
-from wordprint.style.own_words import load_own_words
+from wordprint.style.reading import load_own_words
 from wordprint.style.record import case_record
 
 MEASURES = ("craig", "eder")

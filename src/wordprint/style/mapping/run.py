@@ -70,17 +70,14 @@ def _map(counted: Counted, options: ReadOptions, controls: Controls, settings: M
         )
 
     progress.advance("Comparing the texts")
+    word_form = "lemmas" if controls.lemmas else "words"
     with serial_blas():
         table = distances.pairwise_distances(percent[:, :words], settings.distance)
         return StyleMap(
             distance=settings.distance,
             linkage=settings.linkage,
             texts=_with_nearest(counted, table),
-            feature_type=f"character {settings.chars}-grams"
-            if settings.chars
-            else "lemmas"
-            if controls.lemmas
-            else "words",
+            feature_type=f"character {settings.chars}-grams" if settings.chars else word_form,
             words=tuple(counted.words[:words]),
             frequencies=percent[:, :words],
             distances=table,

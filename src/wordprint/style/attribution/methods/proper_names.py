@@ -7,14 +7,13 @@ from itertools import chain, pairwise
 import numpy as np
 import pyarrow as pa
 
-from wordprint.features.ngrams.vocabulary import Found, Ngrams, Vocabulary
+from wordprint.features.ngrams.vocabulary import Found, Vocabulary
 from wordprint.runtime import threads
 from wordprint.style.attribution.known import KnownTexts
-from wordprint.style.passages import WORDS, Passage, as_texts
+from wordprint.style.passages import CASED_WORDS, WORDS, Passage, as_texts
 from wordprint.text import buffers
 
 PLACEHOLDER = "X"
-_AS_TYPED = Ngrams("letters", (1, 1), lower=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +60,7 @@ class NameMask:
 def _words(texts: pa.Array, spans: bool = False) -> tuple[Found, np.ndarray]:
     """The words, and which of them have a capital."""
     found = WORDS.find(texts, spans)
-    return found, found.keys != _AS_TYPED.find(texts).keys
+    return found, found.keys != CASED_WORDS.find(texts).keys
 
 
 def _distinct(keys: np.ndarray) -> np.ndarray:
