@@ -61,6 +61,13 @@ def ticket_model_path(ticket_model, tmp_path_factory):
     return path
 
 
+@pytest.fixture
+def saved_bytes(tmp_path_factory):
+    """The bytes of the file that a model saves."""
+    path = tmp_path_factory.mktemp("saved") / "model.wordprint"
+    return lambda model: model.save(path) or path.read_bytes()
+
+
 @dataclass(frozen=True)
 class Ran:
     status: int

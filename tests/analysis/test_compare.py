@@ -8,8 +8,7 @@ import pytest
 import wordprint
 from wordprint import Recipe, compare, load_recipe
 from wordprint.analysis.compare.results import holm
-from wordprint.analysis.compare.variants import Sweep, ablations
-from wordprint.cli.main import run
+from wordprint.analysis.compare.variants import Sweep
 from wordprint.errors import DataError, SettingError
 from wordprint.features.cues.measures import CueBlock
 from wordprint.features.ngrams import NgramBlock
@@ -75,22 +74,21 @@ def test_only_named_groups_count_as_shared_with_the_test_set():
     assert "shares" not in notes(unit="paragraph")
 
 
-def test_equal_scores_are_a_tie_and_not_a_lead(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def test_equal_scores_are_a_tie_and_not_a_lead(tmp_path, cli):
     data, twin, page = (tmp_path / name for name in ("data.json", "twin.toml", "page.html"))
     data.write_text(json.dumps({"text": TRAIN.texts, "label": TRAIN.labels}))
     twin.write_text(replace(load_recipe("bayes"), name="twin").to_toml())
-    assert run(["compare", str(data), "--recipe", "bayes", "--recipe", twin.name, "--report", str(page)]) == 0
-    assert "bayes ties with twin" in capsys.readouterr().out
+    assert (
+        "bayes ties with twin" in cli("compare", data, "--recipe", "bayes", "--recipe", twin.name, "--report", page).out
+    )
     assert " ties at " in page.read_text("utf-8")
 
 
-def test_variants_of_a_recipe_with_a_long_path_can_be_told_apart(tmp_path, capsys):
+def test_variants_of_a_recipe_with_a_long_path_can_be_told_apart(tmp_path, cli):
     data, recipe = tmp_path / "data.json", tmp_path / f"{'long' * 20}.toml"
     data.write_text(json.dumps({"text": TRAIN.texts, "label": TRAIN.labels}))
     recipe.write_text(load_recipe("bayes").to_toml())
-    assert run(["compare", str(data), "--recipe", str(recipe), "--sweep", "smoothing=1,2"]) == 0
-    table = capsys.readouterr().out.split("\n\n")[0]
+    table = cli("compare", data, "--recipe", recipe, "--sweep", "smoothing=1,2").out.split("\n\n")[0]
     assert "smoothing=1" in table
     assert "smoothing=2" in table
 
@@ -114,9 +112,10 @@ def test_an_ablation_is_set_against_its_whole_recipe():
     result = compare(TRAIN, [TWO_BLOCKS, "bayes"], ablate=True)
     needed, idle = result["two without words"].gap, result["two without length"].gap
     assert (needed.against, needed.real, idle.against, idle.real, result.tests) == ("two", True, "two", False, 3)
-    assert all(list(part.learners) == ["svm"] for part in ablations(replace(TWO_BLOCKS, learners={"svm": Svm()})))
+    assert list(result["two without words"].recipe.learners) == ["svm"]
     own = replace(TWO_BLOCKS, learners={"a": Svm(features=("words",)), "b": Svm()})
-    assert [list(part.learners) for part in ablations(own)] == [["b"], ["a", "b"]]
+    result = compare(TRAIN, own, ablate=True, folds=2)
+    assert [list(result[f"two without {block}"].recipe.learners) for block in own.features] == [["b"], ["a", "b"]]
 
 
 def test_several_labels_a_text_and_a_networks_history():
@@ -165,14 +164,12 @@ def test_a_wrong_call_is_refused_before_the_data_is_read(options, message):
         compare("no-such-file.csv", "fast", **options)
 
 
-def test_the_command_prints_a_table_or_json(table, capsys):
+def test_the_command_prints_a_table_or_json(table, cli):
     arguments = ["compare", table, "--recipe", "bayes", "--recipe", "majority"]
-    assert run(arguments) == 0
-    assert "bayes leads, by more than chance explains." in capsys.readouterr().out
-    assert run([*arguments, "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["ranking"][1]["gap"]["real"] is True
-    assert run(["compare", table, "--recipe", "rank-band-mlp"]) == 2
-    assert "rank-band-mlp: select" in capsys.readouterr().err
+    assert "bayes leads, by more than chance explains." in cli(*arguments).out
+    assert cli(*arguments, "--json").json["ranking"][1]["gap"]["real"] is True
+    refused = cli("compare", table, "--recipe", "rank-band-mlp")
+    assert refused.status == 2 and "rank-band-mlp: select" in refused.err
 
 
 def test_under_time_the_baseline_is_of_the_earlier_rows_and_the_figures_are_those_of_train():

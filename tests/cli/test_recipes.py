@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 
 import wordprint
+from wordprint import load_recipe
 from wordprint.cli.main import run
 from wordprint.errors import SettingError
 from wordprint.features.ngrams import NgramBlock
 from wordprint.learners.imbalance import Oversample
 from wordprint.learners.linear.svm import Svm
 from wordprint.learners.network import Network
-from wordprint.model.recipe import built_in, load_recipe
+from wordprint.model.recipe import built_in
 
 BLOCK, LEARNER = '[features.w]\nkind = "ngrams"\n', '[learners.l]\nkind = "svm"\n'
 

@@ -43,6 +43,7 @@ def test_one_case_is_told_in_words_and_recorded(capsys):
 def test_a_text_on_standard_input_is_one_case(capsys, monkeypatch):
     run([*PAIR, "--json"])
     (by_file,) = json.loads(capsys.readouterr().out)["cases"]
+    assert "trials" not in by_file["calibration"]
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(Path("letter.txt").read_bytes())))
     run(["verify", "known", "-", "--background", "others", "--json"])
     (piped,) = json.loads(capsys.readouterr().out)["cases"]

@@ -3,8 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordprint import Corpus
-from wordprint.corpus.segment import check_unit, cut, pieces
+from wordprint import Corpus, read
 from wordprint.errors import SettingError
 
 
@@ -13,15 +12,19 @@ def corpus(texts, **columns):
     return Corpus(pa.table({"text": pa.array(texts, pa.large_string()), "id": ids, **columns}))
 
 
+def pieces(text, unit):
+    return read([text], unit=unit).texts
+
+
 @pytest.mark.parametrize(("given", "unit"), [(None, None), (" Sentences", "sentence"), (500, "500"), ("050", "50")])
 def test_units_are_normalised(given, unit):
-    assert check_unit(given) == unit
+    assert read(["One."], unit=given).origin.unit == unit
 
 
 @pytest.mark.parametrize("unit", ["chapter", "", 0, -5, "2.5", "9" * 5000, True])
 def test_other_units_are_refused(unit):
     with pytest.raises(SettingError, match="paragraph, sentence or a number of words"):
-        check_unit(unit)
+        read(["One."], unit=unit)
 
 
 @pytest.mark.parametrize(
@@ -93,23 +96,23 @@ def test_no_character_is_lost_or_repeated(text, unit):
 
 def test_pieces_keep_their_row_and_its_group():
     batch = corpus(["One. Two.", "", "Three."], label=["a", "b", "c"], group=[None, None, "g"])
-    result = cut(batch, "sentence", first_document=10)
+    result = read(batch, unit="sentence")
     assert result.table.to_pydict() == {
         "text": ["One.", "Two.", "", "Three."],
         "id": ["t0#1", "t0#2", "t1#1", "t2#1"],
         "label": ["a", "a", "b", "c"],
-        "group": ["document 10", "document 10", "document 11", "g"],
-        "document": [10, 10, 11, 12],
+        "group": ["document 0", "document 0", "document 1", "g"],
+        "document": [0, 0, 1, 2],
     }
     assert result.origin.unit == "sentence"
 
 
 def test_cutting_again_keeps_the_first_documents():
-    twice = cut(cut(corpus(["One. Two.\n\nThree.", "Four."]), "paragraph"), "sentence")
+    twice = read(read(["One. Two.\n\nThree.", "Four."], unit="paragraph"), unit="sentence")
     assert twice.table["document"].to_pylist() == [0, 0, 0, 1]
     assert len(set(twice.groups)) == 2
 
 
 def test_an_empty_batch_has_the_same_schema():
     full = corpus(["One."])
-    assert cut(Corpus(full.table.slice(0, 0)), "5").table.schema == cut(full, "5").table.schema
+    assert read(Corpus(full.table.slice(0, 0)), unit=5).table.schema == read(full, unit=5).table.schema

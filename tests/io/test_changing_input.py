@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from wordprint import read
 from wordprint.errors import DataError
 from wordprint.io import limits
 from wordprint.io.documents import scan as documents
-from wordprint.io.load import scan
+from wordprint.runtime.progress import listening
 
 TEXTS = [f"text number {number * 7919 % 10007:05}" for number in range(3000)]
 CSV = "text,label\n" + "".join(f"{text},a\n" for text in TEXTS)
@@ -43,6 +44,17 @@ def rewrite(path):
     path.write_bytes(path.read_bytes().replace(b"number", b"NUMBER"))
 
 
+class AfterFirstBatch:
+    """A progress listener that does something once reading is under way."""
+
+    def __init__(self, action):
+        self.actions = [action]
+
+    def advance(self, stage, done, total):
+        if done and self.actions:
+            self.actions.pop()()
+
+
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(limits, "BLOCK_BYTES", 1000)
@@ -54,19 +66,19 @@ def small_batches(monkeypatch):
 def test_a_file_that_changes(tmp_path, name, change):
     WRITERS[name](path := tmp_path / name)
     os.utime(path, (0, 0))
-    batches = scan(path)
-    next(batches)
-    change(path)
-    with pytest.raises(DataError, match=f"{name} changed while it was being read"):
-        list(batches)
+    with (
+        listening(AfterFirstBatch(lambda: change(path))),
+        pytest.raises(DataError, match=f"{name} changed while it was being read"),
+    ):
+        read(path)
 
 
 @pytest.mark.parametrize("extension", ["csv", "txt"])
 def test_a_file_of_a_folder_that_is_removed_before_its_turn(tmp_path, extension):
     for name in "abc":
         (tmp_path / f"{name}.{extension}").write_text(CSV)
-    batches = scan(tmp_path)
-    next(batches)
-    (tmp_path / f"c.{extension}").unlink()
-    with pytest.raises(DataError, match=rf"c\.{extension} changed while it was being read"):
-        list(batches)
+    with (
+        listening(AfterFirstBatch((tmp_path / f"c.{extension}").unlink)),
+        pytest.raises(DataError, match=rf"c\.{extension} changed while it was being read"),
+    ):
+        read(tmp_path)

@@ -1,11 +1,8 @@
 import pytest
 
-from wordprint import read
-from wordprint.corpus.corpus import Origin
+from wordprint import read, train
 from wordprint.errors import DataError, SettingError
 from wordprint.io import limits
-from wordprint.io.load import load_corpus
-from wordprint.io.options import ReadOptions
 
 N = 60
 COLUMNS = {
@@ -27,8 +24,8 @@ def data(**kinds):
     return {name: COLUMNS[kind] for name, kind in kinds.items()}
 
 
-def labelled(table, **options):
-    return load_corpus(table, ReadOptions(labelled=True, **options))
+def trained(table, **options):
+    return train(table, recipe="majority", **options)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +43,7 @@ def labelled(table, **options):
     ],
 )
 def test_clear_columns_are_found(table, roles):
-    origin = labelled(table).origin
+    origin = trained(table).origin
     assert (*origin.text, origin.label, origin.id, origin.group) == roles
 
 
@@ -62,7 +59,7 @@ def test_clear_columns_are_found(table, roles):
 )
 def test_unclear_columns_are_listed_with_the_keyword(table, message):
     with pytest.raises(DataError, match=message):
-        labelled(table)
+        trained(table)
 
 
 def test_a_repeated_header_name_is_no_silent_choice(tmp_path):
@@ -75,7 +72,7 @@ def test_a_repeated_header_name_is_no_silent_choice(tmp_path):
 def test_sorting_by_a_column_does_not_hide_it(monkeypatch):
     monkeypatch.setattr(limits, "BLOCK_BYTES", 1000)
     with pytest.raises(DataError, match="could be the label: desk, priority"):
-        labelled({**data(text="prose"), "desk": sorted(COLUMNS["three"]), **data(priority="two")})
+        trained({**data(text="prose"), "desk": sorted(COLUMNS["three"]), **data(priority="two")})
 
 
 def test_named_columns_are_joined_and_the_rest_kept():
@@ -92,12 +89,13 @@ def test_a_wrong_name_lists_the_columns():
 
 
 def test_prediction_prefers_the_columns_of_training():
-    options = ReadOptions(labelled=False, like=Origin(text=("subject", "body"), label="queue"))
-    corpus = load_corpus(data(Subject="short", Body="prose", queue="three"), options)
-    assert corpus.origin.text == ("Subject", "Body")
-    assert not corpus.has("label")
-    assert load_corpus(["a text"], options).texts == ["a text"]
-    assert "only body is here" in load_corpus(data(body="prose"), options).origin.notes[0]
+    model = train(data(subject="short", body="prose", queue="three"), recipe="fast", text=["subject", "body"])
+    both = model.predict(data(Subject="short", Body="prose", note="prose", queue="three"))
+    joined = read(data(subject="short", body="prose"), text=["subject", "body"]).texts
+    assert both.probabilities.tolist() == model.predict(joined).probabilities.tolist()
+    assert both.probabilities.tolist() != model.predict(COLUMNS["prose"]).probabilities.tolist()
+    assert len(model.predict(["a text"])) == 1
+    assert "only body is here" in model.predict(data(body="prose")).notes[0]
 
 
 @pytest.mark.parametrize(("label", "kind", "reason"), [("label", "three", "coincides"), ("priority", "two", "a label")])
@@ -145,7 +143,7 @@ def test_lists_of_labels(labels):
 
 def test_a_column_of_zero_and_one_for_each_label():
     table = data(id="key", comment_text="prose", rude="odd", spam="third")
-    assert labelled(table).labels[:4] == [["spam"], ["rude"], [], ["rude", "spam"]]
+    assert read(table).labels[:4] == [["spam"], ["rude"], [], ["rude", "spam"]]
     assert read({**table, **data(site="three")}, label="rude,spam").labels[3] == ["rude", "spam"]
     with pytest.raises(
         SettingError, match=r"2 columns \(rude, site\).*site holds values such as 'cards'.*label='site'"
@@ -156,7 +154,7 @@ def test_a_column_of_zero_and_one_for_each_label():
 
 
 def test_one_hot_columns_are_one_label():
-    assert labelled({"text": list("abcd"), "x": [1, 0, 1, 0], "z": [0, 1, 0, 1]}).labels == list("xzxz")
+    assert read({"text": list("abcd"), "x": [1, 0, 1, 0], "z": [0, 1, 0, 1]}).labels == list("xzxz")
 
 
 def times(*cells):

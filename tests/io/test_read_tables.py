@@ -14,13 +14,10 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
-from wordprint import read
-from wordprint.corpus.corpus import Origin
+from wordprint import read, train
 from wordprint.errors import DataError, SettingError
 from wordprint.io import limits
-from wordprint.io.load import gather, load_corpus, scan
-from wordprint.io.options import ReadOptions
-from wordprint.io.paths import shards
+from wordprint.io.load import gather, scan
 from wordprint.io.writers.output import write
 
 TEXTS, LABELS = ["my card broke", "where is it?", "NA"], ["1", "2", None]
@@ -28,9 +25,20 @@ COLUMNS = {"text": TEXTS, "label": [1, 2, None]}
 RECORDS = [{"text": TEXTS[0], "label": 1}, {"label": 2.0, "text": TEXTS[1]}, {"text": TEXTS[2]}]
 
 
-def piped(monkeypatch, content, **options):
+@pytest.fixture(scope="module")
+def model():
+    return train({"Anliegen": ["my card", "a card", "my parcel", "a parcel"], "label": list("aabb")}, recipe="majority")
+
+
+def texts_for(model, data):
+    """The texts that the model is asked about."""
+    kept = model.predict(data, keep="all").kept
+    return (kept["text"] if "text" in kept.column_names else kept["Anliegen"]).to_pylist()
+
+
+def pipe(monkeypatch, content):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode())))
-    return load_corpus("-", ReadOptions(**{"labelled": False, **options}))
+    return "-"
 
 
 @pytest.mark.parametrize(
@@ -229,37 +237,43 @@ def test_fasttext_labels_may_stand_anywhere(tmp_path):
         ["\x1b[0m ~{ab~} +AGE-"],
     ],
 )
-def test_plain_lines_are_texts_by_pipe_or_file(tmp_path, monkeypatch, lines):
+def test_plain_lines_are_texts_by_pipe_or_file(tmp_path, monkeypatch, model, lines):
     content = "".join(line + "\n" for line in lines)
     (tmp_path / "a.txt").write_text(content.replace("\n", "\r\n"))
-    assert piped(monkeypatch, content).texts == lines
-    assert load_corpus(tmp_path / "a.txt", ReadOptions(labelled=False)).texts == lines
+    assert texts_for(model, pipe(monkeypatch, content)) == lines
+    assert texts_for(model, tmp_path / "a.txt") == lines
     if lines[-1]:
-        assert piped(monkeypatch, content[:-1]).texts == lines
+        assert texts_for(model, pipe(monkeypatch, content[:-1])) == lines
 
 
 @pytest.mark.parametrize(
     "content",
     ['id,text\n1,"a, b"\n', "text\na, b\n", "Nr;Anliegen\n1;a, b\n", '{"text": "a, b"}', '["a, b"]', "__label__x a, b"],
 )
-def test_a_piped_table_is_a_table(monkeypatch, content):
-    assert piped(monkeypatch, content, like=Origin(text=("Anliegen",))).texts == ["a, b"]
+def test_a_piped_table_is_a_table(monkeypatch, model, content):
+    assert texts_for(model, pipe(monkeypatch, content)) == ["a, b"]
 
 
-def test_no_rows_still_give_a_schema(monkeypatch):
+def test_no_rows_still_give_a_schema(monkeypatch, model):
     for content in ("", "id,text\n"):
-        assert piped(monkeypatch, content).table.to_pydict() == {"text": [], "id": []}
+        assert model.predict(pipe(monkeypatch, content)).table().to_pydict() == {
+            "id": [],
+            "label": [],
+            "confidence": [],
+        }
 
 
 def test_a_text_file_is_a_document_for_a_model_of_documents(tmp_path):
     (tmp_path / "a.txt").write_text("One line.\nAnother line.\n")
-    corpus = load_corpus(tmp_path / "a.txt", ReadOptions(labelled=False, like=Origin(documents=True)))
-    assert (len(corpus), corpus.origin.documents) == (1, True)
+    (tmp_path / "books").mkdir()
+    for name in ("Ann_Lake", "Ann_Wood", "Ben_City", "Ben_Port"):
+        (tmp_path / "books" / f"{name}.txt").write_text(f"A book about the {name}.")
+    model = train(tmp_path / "books", recipe="majority")
+    assert model.predict(tmp_path / "a.txt").ids == ["a.txt"]
     (tmp_path / "b.txt").write_text("More.")
-    several = load_corpus(f"{tmp_path}/*.txt", ReadOptions(labelled=False, like=Origin(documents=True)))
-    assert (len(several), several.texts[1]) == (2, "More.")
+    assert model.predict(f"{tmp_path}/*.txt", keep="text").kept["text"].to_pylist()[1:] == ["More."]
     with pytest.raises(DataError, match="plain text with no labels"):
-        load_corpus(tmp_path / "a.txt", ReadOptions(labelled=True))
+        train(tmp_path / "a.txt")
 
 
 def test_shards_are_matched_by_name_and_numbered_on(tmp_path):
@@ -268,7 +282,6 @@ def test_shards_are_matched_by_name_and_numbered_on(tmp_path):
     (tmp_path / "_SUCCESS").touch()
     files = [tmp_path / "part-2.csv", tmp_path / "part-10.jsonl"]
     for data in (tmp_path, f"{tmp_path}/part-*", files):
-        assert shards(data) == files
         table = read(data).table.to_pydict()
         assert table == {"text": ["first", "second"], "id": ["1", "2"], "label": ["a", "b"], "lang": [None, "en"]}
     (tmp_path / "part-11.csv").write_text("text\nthird\n")

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import zlib
@@ -10,7 +11,6 @@ import safetensors.numpy
 
 import wordprint
 from wordprint.errors import ModelFileError
-from wordprint.model.storage.file import stored_format
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
@@ -21,6 +21,10 @@ def test_models_of_every_released_format_open_and_answer_as_they_did(path):
     np.testing.assert_allclose(model.predict(expected["texts"]).probabilities, expected["probabilities"], atol=1e-4)
     assert model.evaluate(expected["texts"][:1], expected["labels"][:1]).overlap.n == 1
     assert wordprint.load_recipe(path.with_suffix(".toml")) == model.recipe
+
+
+def stored_format(path):
+    return int(re.search(rb'format\\": (\d+)', path.read_bytes())[1])
 
 
 def flipped(saved):

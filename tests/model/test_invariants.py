@@ -7,7 +7,6 @@ import pytest
 
 import wordprint
 from wordprint.model.recipe import built_in
-from wordprint.model.storage.file import to_bytes
 
 NEW = ["my parcel never came", "", "🙂", "I was charged twice. " * 300, "退款", " \n"]
 
@@ -51,8 +50,8 @@ def test_a_text_scores_the_same_alone_and_in_a_batch(model, texts):
     np.testing.assert_allclose(alone, model.predict(texts).probabilities, atol=1e-6)
 
 
-def test_the_same_seed_gives_the_same_file_at_any_thread_count(model, train):
-    assert to_bytes(train(threads=3)) == to_bytes(model)
+def test_the_same_seed_gives_the_same_file_at_any_thread_count(model, train, saved_bytes):
+    assert saved_bytes(train(threads=3)) == saved_bytes(model)
 
 
 def test_save_then_load_changes_nothing(model, texts, tmp_path):

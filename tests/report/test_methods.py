@@ -1,7 +1,7 @@
 """The paragraph that ends a training's page says what that training did."""
 
 import wordprint
-from wordprint.model.recipe import built_in, load_recipe
+from wordprint.model.recipe import built_in
 from wordprint.report.methods.classifier import described
 
 
@@ -26,5 +26,5 @@ def test_it_follows_the_split(tickets, page_of):
 
 
 def test_every_built_in_recipe_can_be_described():
-    for recipe in map(load_recipe, built_in()):
+    for recipe in map(wordprint.load_recipe, built_in()):
         assert " on " in described(recipe, recipe.learners)

@@ -16,7 +16,6 @@ from wordprint import Corpus
 from wordprint.cli.main import run
 from wordprint.corpus.spilling import keep
 from wordprint.errors import DataError
-from wordprint.model.storage.file import to_bytes
 from wordprint.runtime import progress, spill, threads
 
 
@@ -46,7 +45,7 @@ def shards(tmp_path, monkeypatch):
     return folder
 
 
-def test_results_are_the_same_with_everything_on_disk(shards, monkeypatch):
+def test_results_are_the_same_with_everything_on_disk(shards, monkeypatch, saved_bytes):
     def results():
         model = wordprint.train(shards, recipe="fast", text="text")
         scored = model.evaluate(shards)
@@ -56,7 +55,7 @@ def test_results_are_the_same_with_everything_on_disk(shards, monkeypatch):
         assert matrix.has_sorted_indices
         assert scored.accuracy > 0.9
         tables = [path.read_text() for path in sorted(shards.parent.glob("x.*.*"))]
-        return to_bytes(model), scored.log_loss, scored.corpus.table.to_pydict(), tables, matrix.toarray().tolist()
+        return saved_bytes(model), scored.log_loss, scored.corpus.table.to_pydict(), tables, matrix.toarray().tolist()
 
     in_memory = results()
     spill_everything(monkeypatch)

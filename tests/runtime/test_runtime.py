@@ -7,7 +7,6 @@ import pytest
 
 import wordprint
 from wordprint.errors import SettingError
-from wordprint.model.storage.file import to_bytes
 from wordprint.runtime import spill, threads
 from wordprint.runtime.files import replacing
 
@@ -66,7 +65,7 @@ def test_a_stream_that_is_one_ahead_works_on_one_item_at_a_time():
     assert (seen, len(idents)) == (list(range(200)), 1)
 
 
-def test_a_spilled_model_is_the_same_model(tmp_path):
+def test_a_spilled_model_is_the_same_model(tmp_path, saved_bytes):
     random = np.random.default_rng(0)
     numbers = random.zipf(1.1, (9000, 200)) % 5000 + np.arange(9000)[:, None] % 2
     words = np.array([f"word{chr(97 + number % 26)}{number}" for number in range(5001)], object)
@@ -74,4 +73,4 @@ def test_a_spilled_model_is_the_same_model(tmp_path):
     (tmp_path / "large.csv").write_text("text,label\n" + "".join(rows))
     roomy, tight = (wordprint.train(tmp_path / "large.csv", recipe="fast", memory=size) for size in ("8GB", "100MB"))
     assert roomy.summary.estimate.accuracy > 0.9
-    assert to_bytes(roomy) == to_bytes(tight)
+    assert saved_bytes(roomy) == saved_bytes(tight)

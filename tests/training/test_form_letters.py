@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import wordprint
-from wordprint.model.storage.file import to_bytes
 
 
 def prose(random, words):
@@ -78,7 +77,7 @@ def test_a_chain_of_near_duplicates_does_not_swallow_the_corpus():
 
 @pytest.mark.parametrize("grouped", [True, False])
 @pytest.mark.parametrize("unit", ["word", "char"])
-def test_one_customers_number_is_not_readable(tickets, tmp_path, grouped, unit):
+def test_one_customers_number_is_not_readable(tickets, tmp_path, grouped, unit, saved_bytes):
     random, recipe = np.random.default_rng(0), tmp_path / "recipe.toml"
     recipe.write_text(
         f'[features.own]\nkind = "ngrams"\nunit = "{unit}"\norders = [1, 4]\n[learners.svm]\nkind = "svm"'
@@ -90,15 +89,15 @@ def test_one_customers_number_is_not_readable(tickets, tmp_path, grouped, unit):
     features = model.summary.strongest["billing"]
     assert len(features) > 8
     assert not [each for each in features if {*each} & {*"0123456789"} or "zy" in each or "xq" in each]
-    assert b"867 5309" not in to_bytes(model)
+    assert b"867 5309" not in saved_bytes(model)
 
 
-def test_a_long_number_is_not_readable_even_with_no_group_column(tickets):
+def test_a_long_number_is_not_readable_even_with_no_group_column(tickets, saved_bytes):
     random = np.random.default_rng(0)
     own = [f"{prose(random, 3)} 07700900123 error 404 {prose(random, 3)}" for _ in range(12)]
     model = wordprint.train([*tickets.texts, *own], [*tickets.labels, *["outage"] * 12], recipe="words")
     assert "404" in model.summary.strongest["outage"]
-    assert b"07700900123" not in to_bytes(model)
+    assert b"07700900123" not in saved_bytes(model)
 
 
 def test_what_tells_a_label_from_the_others_comes_before_what_every_text_has():

@@ -12,7 +12,6 @@ import pytest
 import wordprint
 from wordprint.errors import SettingError, UnavailableError
 from wordprint.features.encoders.block import EncoderBlock
-from wordprint.model.storage.file import to_bytes
 
 
 def test_auto_keeps_an_encoder_that_helps_and_the_model_carries_it(toy_encoder, tmp_path):
@@ -39,9 +38,9 @@ def test_the_resolved_recipe_gives_the_same_answers(toy_encoder):
     assert (again.predict(new.texts).probabilities == chosen.predict(new.texts).probabilities).all()
 
 
-def test_the_model_holds_no_training_text(toy_encoder):
+def test_the_model_holds_no_training_text(toy_encoder, saved_bytes):
     known = toy_encoder.texts(90)
-    saved = to_bytes(wordprint.train(known.texts, known.labels, encoder=toy_encoder.folder))
+    saved = saved_bytes(wordprint.train(known.texts, known.labels, encoder=toy_encoder.folder))
     assert not any(text.encode() in saved for text in known.texts)
 
 

@@ -4,11 +4,8 @@ import zipfile
 
 import pytest
 
-from wordprint.corpus.corpus import Origin
-from wordprint.corpus.segment import pieces
+from wordprint import read, train
 from wordprint.errors import DataError, SettingError
-from wordprint.io.load import load_corpus, scan
-from wordprint.io.options import ReadOptions
 from wordprint.runtime import progress
 
 BLOGS = {
@@ -31,10 +28,6 @@ def folder(tmp_path):
         return root
 
     return make
-
-
-def read(path, **options):
-    return load_corpus(path, ReadOptions(**options))
 
 
 def test_metadata_takes_the_same_forms_of_label_as_a_table(folder, tmp_path):
@@ -64,11 +57,11 @@ def test_labels_come_from_folders_or_names(folder, files, labels):
     assert read(folder(files)).labels == labels
 
 
-def test_labelled_asks_for_a_label_or_for_none(folder):
+def test_training_asks_for_a_label(folder):
     root = folder(["one/a.txt", "one/b.txt", "two/c.txt"])
-    assert not read(root, labelled=False).has("label")
+    assert not read(root / "one").has("label")
     with pytest.raises(DataError, match="nothing gives these documents a label"):
-        read(root / "one", labelled=True)
+        train(root / "one")
 
 
 def test_ids_are_names_or_paths_and_each_document_is_a_group(folder):
@@ -159,7 +152,7 @@ def test_attributes_from_a_pattern(folder):
     assert "odd.txt" in corpus.origin.notes[0]
     assert read(root, names="*.{gender}.*.txt").labels == corpus.labels
     with pytest.raises(DataError, match="label=, among gender, age"):
-        read(root, names="{id}.{gender}.{age}", labelled=True)
+        train(root, names="{id}.{gender}.{age}")
     with pytest.raises(DataError, match="fits no file"):
         read(root, names="{a}-{b}")
     with pytest.raises(SettingError, match="fields in braces"):
@@ -202,27 +195,26 @@ def test_every_post_is_a_row_in_its_bloggers_group(folder):
     posts = read(root, unit="post", time="date")
     assert posts.groups == ["11", "11", "11", "22"]
     assert posts.table["time"].to_pylist() == [1085961600, None, None, 1086134400]
-    assert [post for text in read(root).texts for post in pieces(text, "post")] == list(filter(None, posts.texts))
+    assert read(read(root), unit="post").texts == list(filter(None, posts.texts))
 
 
 def test_the_label_of_blogs_is_asked_for_or_remembered(folder):
     root = folder(BLOGS)
-    assert read(root, labelled=True, like=Origin(label="gender")).labels == ["female", "male"]
+    assert train(root, label="gender", recipe="majority").evaluate(root).corpus.labels == ["female", "male"]
     with pytest.raises(DataError, match="gender, age, age_band, industry, sign"):
-        read(root, labelled=True)
+        train(root)
     with pytest.raises(DataError, match="label='height' is not an attribute"):
         read(root, label="height")
 
 
-def test_batches_share_a_schema_number_their_documents_and_report_progress(folder):
+def test_batches_number_their_documents_and_report_progress(folder):
     class Listener:
         def advance(self, stage, done, total):
-            self.last = (done, total)
+            self.last = (done, total) if total else self.last
 
     root = folder({"a/1.txt": "word " * 900_000, "a/2.pdf": "?", "b/3.txt": "One.\n\nTwo.", "b/4.pdf": "?"})
     with progress.listening(listener := Listener()):
-        first, last = scan(root, ReadOptions(unit="paragraph"))
-    assert first.table.schema == last.table.schema
-    assert last.table["document"].to_pylist() == [1, 1]
-    assert last.origin.notes[0] == "Left out 2 files that could not be read."
+        corpus = read(root, unit="paragraph")
+    assert corpus.table["document"].num_chunks > 1 and corpus.table["document"].to_pylist() == [0, 1, 1]
+    assert corpus.origin.notes[0] == "Left out 2 files that could not be read."
     assert listener.last == (4, 4)

@@ -1,5 +1,4 @@
 import hashlib
-import json
 import textwrap
 
 import numpy as np
@@ -8,7 +7,6 @@ import pytest
 from wordprint import read
 from wordprint.errors import DataError, SettingError
 from wordprint.runtime import threads
-from wordprint.runtime.plain import plain
 from wordprint.style.attribution import attribute, error_rate
 from wordprint.style.distances import DISTANCES
 
@@ -27,7 +25,7 @@ def test_every_method_finds_the_authors_and_tests_itself(method):
         assert 0.5 < finding.confidence < 1
         assert (finding.error.words, finding.error.works, finding.error.wrong) == (500, 9, 0)
         assert finding.error.interval[1] > 0.2 and finding.deciding[0].weight > 0
-    json.dumps(plain(result), allow_nan=False)
+    assert np.isfinite([each.score for finding in result.findings for each in finding.ranking]).all()
 
 
 @pytest.mark.parametrize("settings", [{}, {"open_set": False}, {"method": "delta"}])

@@ -5,7 +5,6 @@ import pytest
 
 from wordprint import read, verify
 from wordprint.errors import DataError, SettingError
-from wordprint.runtime.plain import plain
 
 from .writers import SMALL, background, solved, table, word, work
 
@@ -49,7 +48,6 @@ def test_the_record_has_what_is_needed_to_repeat_a_case():
     assert first.cases[0].evidence.lambda_g != second.cases[0].evidence.lambda_g
     assert [each.role for each in first.record.inputs] == ["known", "questioned", "solved"]
     assert first.record.settings["reading"]
-    assert "trials" not in plain(first)["cases"][0]["calibration"]
 
 
 def test_calibration_cases_match_the_length_of_the_case():
