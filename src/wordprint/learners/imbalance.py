@@ -8,7 +8,7 @@ from wordprint.corpus.targets import Examples
 from wordprint.errors import SettingError
 from wordprint.features.named_labels import label_number
 
-_MOST_DRAWN, _WEIGHTS = 1_000_000_000, (1e-6, 1e6)
+_MOST_DRAWN, _WEIGHTS = 1_000_000_000, (1e-6, 1e6)  # The limits on `oversample.rows` and on a class weight.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,12 +21,13 @@ from wordprint.features.matrix import Matrix
 from wordprint.learners.learner import FeatureLearner, Scorer
 from wordprint.runtime import spill
 
+# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
 _PENALTIES = (0.03, 0.2, 1.0, 4.0)  # The data chooses among these.
 # Embeddings that vary less than this in all, as E5's do, get a kernel that is narrower in proportion. Of 0.35 to 1,
 # this gave the least log loss on parts of the training files of four sets. The floor is for rows that hardly differ.
 _USUAL_VARIANCE, _LEAST_VARIANCE = 0.5, 0.05
 _ROWS_AT_ONCE = 2048
-_MOST_CENTRES = 8000
+_MOST_CENTRES = 8000  # The limit on the setting `centres`.
 _ROUNDING = 0.005  # The tolerance on a squared length. Half precision moves that of a unit vector by at most 0.001.
 
 

@@ -8,7 +8,7 @@ from itertools import count
 from math import exp, lgamma, log, log1p
 
 _TOLERANCE = 1e-14
-_HALVINGS = 52  # The bits of a float.
+_HALVINGS = 52  # The bisection takes one step for each bit of a float.
 
 
 def beta_cdf(a: float, b: float, x: float) -> float:

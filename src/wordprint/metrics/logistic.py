@@ -17,8 +17,7 @@ FLAT_PRIOR = 1e-9
 FIXED_PRIOR = 1e12
 """A precision so large that the parameter stays at its prior mean."""
 
-_MAX_ITERATIONS = 30
-_MAX_HALVINGS = 20
+_MAX_ITERATIONS, _MAX_HALVINGS = 30, 20  # The most Newton steps, and the most times that one is halved.
 _FULL_HESSIAN_LABELS = 400
 """With more labels than this, the biases' block of the Hessian is taken to be diagonal, to save a cubic solve."""
 

@@ -7,7 +7,7 @@ import numpy as np
 from wordprint.metrics.beta import beta_cdf
 
 _STEPS = 200  # The most thresholds on a curve.
-_RISK = 0.05  # The chance that a promised precision is not met.
+_RISK = 0.05  # The probability that a promised precision is not met, to match the 95% intervals.
 # The shares of rows answered at which a sequence of tests starts. The bound holds for any choice of them.
 _STARTS = (0.1, 0.3, 0.6, 0.9)
 

@@ -8,20 +8,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_SIGNIFICANCE = 0.01
-_EM_ROUNDS = 200
+_SIGNIFICANCE = 0.01  # The p-value below which the predicted labels count as changed. It is a customary level.
+_EM_ROUNDS = 200  # The rounds of expectation maximisation in `label_counts`.
 
 # The constants below were chosen on parts of the training files of ten sets of intents, topics, sentiment and authors,
 # with labels left out or another set's texts mixed in. benchmarks/declining.py measures them on the test files.
 
 # Two samples of like texts never quite follow the mixture, so a comparison counts as at most this many rows.
 _MOST_ROWS = 600
-_LEAST_BAYES_FACTOR = 30
+_LEAST_BAYES_FACTOR = 30  # Novel texts are clearly there if the scores favour them this many times over.
 _CAUTION = 0.7  # The share of novel texts among the answers is taken at this quantile of its posterior.
 # A model is about as unsure of novel texts as of its own held-out mistakes, so they may lie at most this many standard
 # deviations above those. Without the bound, later articles by known authors, which all score a little lower, pass for
 # novel texts. It was chosen on banking77's training file, the example tickets and both files of c50.
 _MOST_ABOVE_ERRORS = 0.45
+# The quantiles of the held-out scores at which the new ones are binned.
 _BIN_EDGES = (0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85)
 
 # The grid on which the mixture is fitted. Its points are equally likely beforehand, except for the drift.

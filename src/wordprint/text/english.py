@@ -13,7 +13,7 @@ _Loaded = TypeVar("_Loaded")
 
 INSTALL = 'pip install ".[english]"'
 _LOADING = threading.RLock()  # The libraries fill their tables lazily, and a second thread would see them half full.
-_SHORTEST_CORRECTED, _TWO_EDITS_FROM, _LONGEST_CORRECTED = 3, 6, 30  # Lengths of words, in letters.
+_SHORTEST_CORRECTED, _TWO_EDITS_FROM, _LONGEST_CORRECTED = 3, 6, 30  # In letters. They are judgements, not tuned.
 
 
 def _part(purpose: str) -> Callable[[Callable[..., _Loaded]], Callable[..., _Loaded]]:

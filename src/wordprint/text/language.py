@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import regex
 
+# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
 _TEXTS, _CHARACTERS = 500, 400  # This much of this many texts is read, which finds a share to within 4 points.
 _SURE = 0.5  # Above this probability, under 2% of tweets, questions and three-word texts got a wrong language.
 _WORTH_NAMING = 0.05  # A language with a smaller share of the texts is not named.

@@ -9,7 +9,7 @@ from wordprint.text.unicode import IDEOGRAPHS, UNSPACED_ALPHABETS
 
 _NO_SPACES = re.compile(f"[{IDEOGRAPHS}{UNSPACED_ALPHABETS}\u3001-\u303f\uff01-\uff60]")
 _STOPS = tuple(".!?:\"'”’»)。！？」』…")
-_SAMPLE = 3000  # Characters from each of five places.
+_SAMPLE = 3000  # The wrap width is found from this many characters at each of five places in the text.
 _BULLETS = np.array([byte in b"*>|-" for byte in range(256)])
 _NEWLINE, _SPACE, _TAB, _HYPHEN = b"\n \t-"
 

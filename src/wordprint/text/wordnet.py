@@ -16,7 +16,7 @@ import numpy as np
 from wordprint.errors import DataError, UnavailableError
 
 DEFAULT_FOLDER = "/usr/share/wordnet"
-_DEEPEST = 64
+_DEEPEST = 64  # A bound on the steps up from a sense, which ends any loop.
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from wordprint.style.passages import Passage
 
 _WORD_LIST = WordList(1000)
 """This measure was chosen on small cases from novels, news, blogs and PAN (docs/benchmarks/authorship.md)."""
-_MOST_SAMPLES = 10
+_MOST_SAMPLES = 10  # A text's closeness is the mean over up to this many samples of it.
 
 
 class Closeness:

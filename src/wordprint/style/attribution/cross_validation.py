@@ -21,6 +21,7 @@ from wordprint.style.attribution.methods.method import NO_WORK, AttributionMetho
 from wordprint.style.attribution.results import CandidateErrors, ErrorRate, Misattribution
 from wordprint.style.passages import Passage
 
+# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
 _MOST_SAMPLES, _MOST_WORDS = 500, 1_000_000
 """About the most that is scored at one length, though every work gives a sample."""
 _PARTS = 4
@@ -30,8 +31,9 @@ _OTHER_WORK_SHARE = 0.4
 strangers is cut to this share."""
 _PRIOR, _PRIOR_OF_TWO = 0.5, 0.25
 """A stranger's probability beforehand. With two candidates and no background no real stranger can be tried, and even
-odds refused a quarter of the true authors of novels. The lower figure names more, though at no more than 75%."""
-_STEPS = (10, 15, 20, 30, 40, 50, 75)
+odds refused a quarter of the true authors of novels. The lower figure names more, though at no more than 75%.
+Both were chosen on some 400 cases, which docs/benchmarks/authorship.md lists."""
+_STEPS = (10, 15, 20, 30, 40, 50, 75)  # The round lengths of sample within a power of ten.
 _LENGTHS = np.array(
     [step * 10**power for power in range(3) for step in _STEPS]
     + [step * 10**power for power in range(4, 9) for step in (1, 2, 5)]

@@ -16,6 +16,7 @@ from wordprint.style.overlap import Shingles
 from wordprint.style.passages import Passage
 from wordprint.style.titles import work_titles
 
+# These constants are judgements, with no recorded tuning.
 MOST_CANDIDATES = 500
 MOST_WORKS = 500
 """With more works than this, each author's are joined into bundles, and a bundle is left out whole."""

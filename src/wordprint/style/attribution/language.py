@@ -8,12 +8,13 @@ from wordprint.style import passages
 from wordprint.style.frequencies import WordList, most_frequent
 from wordprint.style.passages import Passage
 
+# These constants are judgements, with no recorded tuning.
 _COMMONEST = WordList(100)
 _MOST_USUAL = 50
 """A cap on the percentage that those words make up. A short known text consists of little else, unlike any other."""
 _LEAST_SHARE, _FEWEST_WORDS = 0.25, 50
 """A text of this many words or more must use them at least this much, relative to the known texts."""
-_SAMPLE_WORDS = 5000
+_SAMPLE_WORDS = 5000  # The commonest words are found in this much of each known text.
 
 
 def in_another_language(known: Sequence[Passage], texts: Sequence[Passage]) -> np.ndarray:

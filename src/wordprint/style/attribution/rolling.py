@@ -12,10 +12,11 @@ from wordprint.style.attribution.cross_validation import CrossValidation, sample
 from wordprint.style.attribution.results import AttributedSpan, Rolling, Window
 from wordprint.style.passages import Passage
 
+# These constants are judgements, with no recorded tuning.
 MOST_WINDOWS = 20_000
-_NARROWEST, _WIDEST = 500, 5000
+_NARROWEST, _WIDEST = 500, 5000  # The range of the default window, in words.
 _WORDS_AT_ONCE = 2_000_000
-_WINDOWS_A_TEXT, _STEPS_A_WINDOW = 6, 5
+_WINDOWS_A_TEXT, _STEPS_A_WINDOW = 6, 5  # By default a window is a sixth of the text, and a step a fifth of that.
 _QUOTED_WORDS, _MOST_QUOTED = 10, 200
 """A passage is shown by so many words at each end, in at most so many characters."""
 

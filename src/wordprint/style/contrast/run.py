@@ -24,6 +24,7 @@ from wordprint.style.record import case_record
 
 MEASURES = ("craig", "eder")
 MOST_LABELS = 200
+# This is a judgement, with no recorded tuning.
 _LEAST_SHARE = 0.1
 """A listed word is in this share of one side's segments, and in two. Eder's Zeta would rank one-off words first."""
 

@@ -22,6 +22,7 @@ from wordprint.style.mapping.trees import Tree
 from wordprint.style.reading import check_encoding
 from wordprint.style.record import case_record
 
+# This is a judgement, with no recorded tuning.
 _SHORT_WORDS = 1000
 """A note says how many texts are shorter than this, since their word frequencies are noisy."""
 

@@ -17,7 +17,7 @@ from wordprint.text.decode import decode_document
 NAME = re.compile(
     r"(?P<id>\d+)\.(?P<gender>male|female)\.(?P<age>\d{1,3})\.(?P<industry>[^.]+)\.(?P<sign>\w+)\.(?i:xml)"
 )
-_BANDS = ((13, 17), (23, 27), (33, 48))
+_BANDS = ((13, 17), (23, 27), (33, 48))  # The age bands of the Blog Authorship Corpus (Schler et al., 2006).
 _BLANK_LINES = re.compile(r"\n\s*\n")
 # Only complete references: html.unescape alone would also rewrite the `&copy=1` of an address.
 _REFERENCE = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,9});")

@@ -23,6 +23,7 @@ from wordprint.style.attribution.methods.views import PIECE_WORDS, FeatureView, 
 from wordprint.style.frequencies import HIDDEN
 from wordprint.style.passages import Passage
 
+# These constants are judgements, with no recorded tuning.
 _ROWS = 400
 """About the most training rows, since each view inverts a square matrix of them. An author gets four if text allows."""
 _TEXTS_AT_ONCE = 200

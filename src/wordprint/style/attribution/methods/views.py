@@ -29,7 +29,7 @@ from wordprint.style.tokens import TOKENS, ngram_keys
 PIECE_WORDS = 500
 _SAMPLED_PIECES = 700
 """About how many pieces the features and their scales are fitted to."""
-_MOST_FEATURES = 50_000
+_MOST_FEATURES = 50_000  # A view keeps this many of its commonest n-grams.
 _UNMASKED_TOKENS, _MASK_POWER = 160, 0.25
 """Sentence frames keep this many tokens: those with the greatest sum of count ** power over the pieces."""
 _WORDS_AT_ONCE, _PIECES_AT_ONCE = 40_000, 200
