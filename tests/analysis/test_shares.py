@@ -316,6 +316,16 @@ def test_intervals_hold_the_truth_for_rare_labels_and_small_subgroups(sharpness)
     assert coverage.min() >= 0.9
 
 
+def test_a_model_that_fits_a_few_groups_by_chance_is_seldom_used():
+    random, groups, used = np.random.default_rng(0), EVERY // 12, []
+    for _ in range(100):
+        first, noise, sample = (random.random(100) < 0.5)[groups], random.random(100)[groups], groups < 30
+        truth, probabilities = np.c_[first, ~first] & sample[:, None], np.c_[noise, 1 - noise]
+        evidence = Evidence(truth, probabilities, sample, sample, sample & False, np.ones(ROWS), groups, True)
+        used.append(Estimator(evidence).estimate(EVERY, ROWS).power > 0)
+    assert np.mean(used) < 0.1
+
+
 def test_the_page_plots_the_months_and_ends_with_what_was_done(by_region, tmp_path):
     def page_of(result):
         wordprint.write_report(result, tmp_path / "page.html")

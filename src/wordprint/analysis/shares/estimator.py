@@ -98,14 +98,16 @@ class Estimator:
         self._spread = max(float((f**2).sum()) / len(f), 1e-12)
         self._power = float(np.clip((y * f).sum() / len(f) / self._spread, 0, _MOST_POWER))
         residuals = y - self._power * f
-        self._useful = (residuals**2).sum() < (1 - _CHANCE_FIT / len(y)) * (y**2).sum()
-        self._correlation = np.zeros(y.shape[1])
+        self._correlation, effect = np.zeros(y.shape[1]), 1.0
         if evidence.clusters is not None:
             between, sizes = _between_clusters(residuals, evidence.clusters[evidence.sample])
             within, others = (residuals**2).sum(axis=0) + 1e-12, max((sizes**2).sum() / len(y) - 1, 1e-9)
             # A rare label shows little of how it clusters, so it is taken to cluster at least as the labels do overall.
             effects = np.maximum(between / within, between.sum() / within.sum())
             self._correlation = np.clip((effects - 1) / others, 0, 1) if y.any() else np.ones(y.shape[1])
+            effect = max(float(between.sum() / within.sum()), 1.0)
+        # A model fits a few groups by chance as easily as a few rows, and would then narrow the interval falsely.
+        self._useful = (residuals**2).sum() < (1 - _CHANCE_FIT * effect / len(y)) * (y**2).sum()
 
     def estimate(self, rows: np.ndarray, size: int, alpha: float = 0.05) -> Estimates:
         """The shares among `size` rows of the input, of which these are the scored ones."""
