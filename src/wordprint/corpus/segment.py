@@ -75,26 +75,20 @@ def pieces(text: str, unit: str) -> list[str]:
     return [stripped for piece in found if (stripped := piece.strip())] or [""]
 
 
-def cut(batch: Corpus, unit: str, first_document: int = 0) -> Corpus:
-    """A row for each piece of each text. The unit `document` leaves the batch as it is."""
-    name = check_unit(unit) or "document"
-    if name == "document":
-        return batch
-    return spread(batch, [pieces(text, name) for text in batch.texts], name, first_document)
-
-
 def cut_batches(batches: Iterable[Corpus], unit: str, like: Origin | None = None) -> Iterator[Corpus]:
-    """Cut each batch. Mail first loses its quotes and markup, which cannot be told in a piece.
+    """A row for each piece of each text. Mail first loses its quotes and markup, which cannot be told in a piece.
 
     The first batch shows whether the texts are mail, unless they are to be read `like` a model's training data.
     """
+    if (name := check_unit(unit) or "document") == "document":
+        yield from batches
+        return
     documents, is_mail = 0, like.new_messages if like else None
-    if check_unit(unit) == "document":
-        is_mail = False
     for batch in batches:
         if is_mail is None:
             is_mail = _is_mail(batch)
-        yield cut(_new_messages(batch) if is_mail else batch, unit, documents)
+        whole = _new_messages(batch) if is_mail else batch
+        yield spread(whole, [pieces(text, name) for text in whole.texts], name, documents)
         documents += len(batch)
 
 

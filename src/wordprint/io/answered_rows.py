@@ -24,7 +24,7 @@ TEXT_LIMIT = 16_000
 _NUMBER = r"^'?0*([0-9]+)(?:\.0+)?$"
 # It also keeps only 15 digits of a number, and saves only 6 of a long one in a CSV file.
 _ROUNDED = re.compile(r"[0-9](?:\.[0-9]+)?[eE]\+?[0-9]+|[0-9]{16,}")
-_ROUNDING = 1e-5  # A spreadsheet may save a long id with only six digits, as in 1.23457E+11.
+_ROUNDING = 1e-5  # The relative error that six digits leave, as in 1.23457E+11.
 
 
 def _plain(cell: str) -> str:

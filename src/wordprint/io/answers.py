@@ -66,7 +66,7 @@ def read_answers(source: Any, corpus: Corpus, separator: str | None = None) -> l
 
 def _from_table(table: RawTable, corpus: Corpus, separator: str | None) -> list[RowAnswer]:
     def column(*names: str | None) -> str | None:
-        return next(filter(None, (column_names.match(name, table.schema.names) for name in names if name)), None)
+        return column_names.first_match(names, table.schema.names)
 
     origin = corpus.origin
     numbered = not (origin.id or origin.documents or origin.unit)  # Then `row`, which `audit` writes, is the id.

@@ -88,10 +88,8 @@ def _listed(names: list[Any]) -> Iterable[tuple[Any, Any]]:
 
 
 def _from_table(table: RawTable) -> Iterable[tuple[Any, Any]]:
-    def column(wanted: tuple[str, ...]) -> str | None:
-        return next(filter(None, (column_names.match(each, table.schema.names) for each in wanted)), None)
-
-    whole, name, description = table.whole(), column(_NAME), column(_DESCRIPTION)
+    whole = table.whole()
+    name, description = (column_names.first_match(each, table.schema.names) for each in (_NAME, _DESCRIPTION))
     if not name and whole.num_columns == 1 and not description:
         # A sheet's first name was taken for a header. The readers call a column with no header `text`.
         return _listed([*(each for each in table.schema.names if each != "text"), *whole[0].to_pylist()])

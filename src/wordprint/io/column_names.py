@@ -99,6 +99,10 @@ def match(wanted: str, columns: Iterable[str]) -> str | None:
     return Index(columns).match(wanted)
 
 
+def first_match(wanted: Iterable[str | None], columns: Iterable[str]) -> str | None:
+    return next(filter(None, map(Index(columns).match, filter(None, wanted))), None)
+
+
 def require(wanted: str, columns: Iterable[str], source: str, keyword: str) -> str:
     columns = list(columns)
     if (found := match(wanted, columns)) is None:

@@ -12,6 +12,12 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def with_and(phrases: Iterable[str]) -> str:
+    """As in `a, b and c`."""
+    *first, last = phrases
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def file_size(size: float) -> str:
     """To three figures, in powers of 1,000.
 

@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 import regex
 
+from wordprint.runtime.wording import with_and
+
 # Unless a comment gives their source, these constants are judgements, with no recorded tuning.
 _TEXTS, _CHARACTERS = 500, 400  # This much of this many texts is read, which finds a share to within 4 points.
 _SURE = 0.5  # Above this probability, under 2% of tweets, questions and three-word texts got a wrong language.
@@ -52,8 +54,7 @@ class Languages:
             return "many languages" if sum(self.shares.values()) > 0.5 else "no language that could be told"
         if max(named.values()) >= 1 - 2 * _WORTH_NAMING and len(named) == 1:
             return next(iter(named))
-        *others, last = (f"{name} ({share:.0%})" for name, share in named.items())
-        return f"{', '.join(others)} and {last}" if others else last
+        return with_and(f"{name} ({share:.0%})" for name, share in named.items())
 
 
 @cache

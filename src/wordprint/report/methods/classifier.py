@@ -17,7 +17,7 @@ from wordprint.model.storage.schema import layout
 from wordprint.model.summary import Estimate
 from wordprint.report.methods.works import Methods
 from wordprint.report.percentages import percent
-from wordprint.runtime.wording import counted
+from wordprint.runtime.wording import counted, with_and
 
 _LEARNERS = {
     "svm": "a linear support vector machine (Hsieh et al., 2008)",
@@ -46,11 +46,6 @@ _COMBINED = {"blend": "a blend, weighted on held-out scores,", "average": "the m
 
 def software(seed: int) -> str:
     return f"wordprint {version('wordprint')} (seed {seed})"
-
-
-def _joined(phrases: Iterable[str]) -> str:
-    *first, last = dict.fromkeys(phrases)
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _encoder(model: str) -> str:
@@ -82,8 +77,10 @@ def described(recipe: Recipe, names: Iterable[str]) -> str:
         if isinstance(learner := recipe.learners[name], FineTune):
             tuned.append(f"a fine-tuned {_encoder(learner.model)}")
         else:
-            by_features.setdefault(_joined(map(_features, recipe.blocks(name))), []).append(_learner(learner))
-    members = "; ".join([*(f"{_joined(learners)} on {features}" for features, learners in by_features.items()), *tuned])
+            features = with_and(dict.fromkeys(map(_features, recipe.blocks(name))))
+            by_features.setdefault(features, []).append(_learner(learner))
+    phrases = [f"{with_and(dict.fromkeys(learners))} on {features}" for features, learners in by_features.items()]
+    members = "; ".join(phrases + tuned)
     return members if len(names) == 1 else f"{_COMBINED[recipe.combine]} of {len(names)} models: {members}"
 
 
