@@ -103,6 +103,7 @@ def _reader_left() -> int:
 
 
 def main() -> None:
+    """Exit with the status of `run`, or with 3 if wordprint itself fails."""
     # Ending as Ctrl-C does lets half-written files be removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
@@ -112,7 +113,7 @@ def main() -> None:
         status = run()
     except Exception:  # Python would exit with 1, which here means that a check failed.
         traceback.print_exc()
-        terminal.note("Error: wordprint failed unexpectedly, and gave no verdict. Please report the lines above.")
+        terminal.note("Error: wordprint failed unexpectedly. Please report the lines above.")
         status = 3
     gc.freeze()
     sys.exit(status)
