@@ -19,10 +19,10 @@ def address(port: int) -> Callable[[Command], Command]:
             default=port,
             metavar="P",
             show_default=True,
-            help="0 takes a free one.",
+            help="The port to listen on. 0 takes a free one.",
         ),
         click.option(
-            "--token-file", metavar="FILE", help="Holds the token that clients must send.  [default: WORDPRINT_TOKEN]"
+            "--token-file", metavar="FILE", help="A file with the token that clients must send.  [default: the variable WORDPRINT_TOKEN]"
         ),
     )
     return lambda command: flags[0](flags[1](flags[2](command)))

@@ -27,10 +27,10 @@ _READING = {
         metavar="COL",
         multiple=True,
         callback=lambda _context, _flag, names: ",".join(dict.fromkeys(names)) or None,
-        help="The label column or attribute. With --multi-label, repeat it for several.",
+        help="The label column or attribute.",
     ),
     "answers": click.option(
-        "--answers", metavar="FILE", multiple=True, help="A table of id and label to lay over DATA. The last one wins."
+        "--answers", metavar="FILE", multiple=True, help="A table of id and label to lay over the data. Repeat it for several; the last one wins.",
     ),
     "group": click.option(
         "--group",
@@ -45,7 +45,8 @@ _READING = {
         is_flag=False,
         flag_value="|",
         callback=_separator,
-        help="A cell holds several labels, with SEP (by default |) between them. none keeps cells whole.",
+        help="A text has several labels: in one cell with SEP (by default |) between them, or in each column of a "
+        "repeated --label. none keeps cells whole.",
     ),
     "unit": click.option(
         "--unit", metavar="UNIT", help="What a row is: document, post, paragraph, sentence or a number of words."
@@ -89,7 +90,9 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 cluster = click.option(
     "--cluster", metavar="ADDRESS", help="Work on a Dask cluster: its scheduler's address, or local to start one here."
 )
-encoder = click.option("--encoder", metavar="NAME", help="An ONNX sentence encoder: a Hugging Face name, or a folder.")
+encoder = click.option(
+    "--encoder", metavar="NAME", help="A sentence encoder: multilingual, another built-in, a Hugging Face name or a folder."
+)
 typography = click.option(
     "--typography", is_flag=True, help="Count the form of quotation marks and dashes as the writer's own."
 )

@@ -58,7 +58,7 @@ def command(
     report: reporting.Report,
     **settings: Any,
 ) -> None:
-    """Say which of the known authors wrote each questioned text, or that none of them did.
+    """Say which known author, if any, wrote each questioned text.
 
     KNOWN is a folder with a folder for each author or files named Author_Title.txt, or a labelled table.
     QUESTIONED is a file, a folder or a table. The table has id, label and confidence. On a pipe it is CSV.

@@ -65,7 +65,7 @@ def _show(result: "Comparison") -> None:
     short = shortened((standing.name for standing in result.ranking), _NAME_WIDTH)
     ablated = any(standing.gap and standing.gap.ablation for standing in result.ranking)
     score, training = ("Row F1", "Train exact") if result.multi_label else ("Accuracy", "Training")
-    header = ["Recipe", score, "95% range", "Gap", "p", "Real", training, "Macro-F1", "Features", "Time"]
+    header = ["Recipe", score, "95% interval", "Gap", "p", "Real", training, "Macro-F1", "Features", "Time"]
     terminal.table(header, [_cells(standing, short[standing.name]) for standing in result.ranking])
     terminal.say()
     if result.tests:

@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 
 _TREES = (".nwk", ".newick", ".tre", ".tree")
 _MOST_LISTED = 100
-_OUTPUT = "By its extension: the distance table (.csv), a picture (.svg, .png, .pdf) or the tree (.nwk). Repeatable."
+_OUTPUT = "Write the distances (.csv), a picture (.svg, .png, .pdf) or the tree (.nwk). Repeat it for several."
 _DISTANCES = "delta, argamon, eder, simple, wurzburg, cosine or minmax."
 _LINKAGES = "ward.D, ward.D2, average, complete or single."
 
 
 @click.command("map")
 @flags.data
-@click.option("--questioned", metavar="DATA", multiple=True, help="Texts to mark on the map. May be repeated.")
+@click.option("--questioned", metavar="DATA", multiple=True, help="Texts to mark on the map. Repeat it for several.")
 @click.option("-o", "--output", "paths", metavar="FILE", multiple=True, help=_OUTPUT)
 @click.option(
     "--plot",
