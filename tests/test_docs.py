@@ -1,6 +1,7 @@
 """The examples and links in the README and docs work.
 
 Blocks fenced as sh or python run in order, page by page. A console block needs data or a server, and is not run.
+A text block just after a sh block is what that prints, with "..." for what is left out.
 """
 
 import os
@@ -11,9 +12,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
 
 import wordprint
+from wordprint.cli.main import wordprint as group
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -40,16 +43,24 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+def wording(output):
+    """Output without its figures and layout, which may differ between machines."""
+    return " ".join(re.sub(r"\d[\d.,]*", "0", output).split())
+
+
 def shell(script, cli):
-    """Plain commands run in this process, which saves starting one each."""
+    """What the script prints. Plain commands run in this process, which saves starting one each."""
+    printed = ""
     for line in filter(str.strip, script.replace("\\\n", " ").splitlines()):
         words = shlex.split(line, comments=True)
         if words[:1] == ["wordprint"] and not re.search(r"[<>*$]| [|&]", line):
             ran = cli(*words[1:])
             assert ran.status == 0, f"{line}\n{ran.err}"
+            printed += ran.out
         elif words:
-            path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-            subprocess.run(["bash", "-eo", "pipefail", "-c", line], env=os.environ | {"PATH": path}, check=True)
+            env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+            printed += subprocess.check_output(["bash", "-eo", "pipefail", "-c", line], env=env, encoding="utf-8")
+    return printed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
@@ -58,14 +69,36 @@ def test_examples_run(page, cli, ticket_model):
     shutil.copytree(ROOT / "examples", "examples")
     if page.parent.name in ("guides", "reference"):
         ticket_model.save("tickets.wordprint")  # These pages use the model that the tutorial makes.
+    previous = printed = None
     for language, code in BLOCK.findall(text):
         if language == "sh":
-            shell(code, cli)
+            printed = shell(code, cli)
+        elif (previous, language) == ("sh", "text") and page.name != "README.md":  # That one needs a download.
+            for part in code.split("..."):
+                assert wording(part) in wording(printed)
         elif language == "python":
             exec(code, names)
         elif language == "toml" and "[learners." in code:
             Path("documented.toml").write_text(code)
             assert wordprint.load_recipe("documented.toml").learners
+        previous = language
+
+
+def test_the_help_and_the_manual_have_the_same_flags():
+    def named(pages):
+        return {flag for page in pages for flag in re.findall(r"(?<![\w-])--[a-z][a-z-]+", page.read_text("utf-8"))}
+
+    context = click.Context(group)
+    params = [param for name in group.list_commands(context) for param in group.get_command(context, name).params]
+    flags = {flag for param in params for flag in (*param.opts, *param.secondary_opts) if flag.startswith("--")}
+    assert flags - named(page for page in PAGES if page.parent.name == "reference") == set()
+    assert named(page for page in PAGES if page.parent.name != "benchmarks") - flags == {"--help"}
+
+
+def test_a_mistyped_command_gets_a_suggestion(cli):
+    ran = cli("share", "questions.csv")
+    assert ran.status == 2
+    assert "Did you mean 'shares'?" in ran.err
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "examples" / "README.md"], ids=name_of)

@@ -22,7 +22,9 @@ def address(port: int) -> Callable[[Command], Command]:
             help="The port to listen on. 0 takes a free one.",
         ),
         click.option(
-            "--token-file", metavar="FILE", help="A file with the token that clients must send.  [default: the variable WORDPRINT_TOKEN]"
+            "--token-file",
+            metavar="FILE",
+            help="A file with the token that clients must send.  [default: the variable WORDPRINT_TOKEN]",
         ),
     )
     return lambda command: flags[0](flags[1](flags[2](command)))

@@ -30,7 +30,10 @@ _READING = {
         help="The label column or attribute.",
     ),
     "answers": click.option(
-        "--answers", metavar="FILE", multiple=True, help="A table of id and label to lay over the data. Repeat it for several; the last one wins.",
+        "--answers",
+        metavar="FILE",
+        multiple=True,
+        help="A table of id and label to lay over the data. Repeat it for several; the last one wins.",
     ),
     "group": click.option(
         "--group",
@@ -91,7 +94,9 @@ cluster = click.option(
     "--cluster", metavar="ADDRESS", help="Work on a Dask cluster: its scheduler's address, or local to start one here."
 )
 encoder = click.option(
-    "--encoder", metavar="NAME", help="A sentence encoder: multilingual, another built-in, a Hugging Face name or a folder."
+    "--encoder",
+    metavar="NAME",
+    help="A sentence encoder: multilingual, another built-in, a Hugging Face name or a folder.",
 )
 typography = click.option(
     "--typography", is_flag=True, help="Count the form of quotation marks and dashes as the writer's own."

@@ -18,7 +18,8 @@ def centres(vectors: np.ndarray, most: int, seed: int) -> tuple[np.ndarray, np.n
     """Centres of small clusters of unit vectors, in half precision, and the rows in each.
 
     A cluster is a random row and the nearest rows that differ from it. Clusters may overlap: k-means would leave
-    too few to tell labels apart when each label has only a few examples.
+    too few to tell labels apart when each label has only a few examples. Its rows may share a group, since drawing
+    them from different books cost about a point of accuracy.
     """
     pool = np.random.default_rng(seed).permutation(len(vectors))[:_POOL]
     pool = pool[np.sort(np.unique(vectors[pool].sum(axis=1, dtype=float), return_index=True)[1])]
