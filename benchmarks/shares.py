@@ -18,7 +18,7 @@ from benchmarks import pages
 from benchmarks.sets import percent, rows
 from wordprint.analysis.shares import NoRandomSampleError, Share
 from wordprint.analysis.shares.cross_fitting import cross_fit
-from wordprint.analysis.shares.estimator import Evidence
+from wordprint.analysis.shares.estimator import ScoredRows
 from wordprint.analysis.shares.randomness import Scores, TextTraits, column_traits
 from wordprint.analysis.shares.sampling import Labelling, Sampling
 from wordprint.analysis.shares.subgroups import Subgroups
@@ -109,7 +109,7 @@ def trial(population: Population, recipe: str, draw: int) -> dict[str, list]:
     sample, probabilities = population.sample(draw), probabilities_of(population, recipe, draw)
     truth, column, names = population.truth, population.column, population.targets.labels
     size, exclusive = len(sample), population.targets.kind.exclusive
-    evidence = Evidence(
+    evidence = ScoredRows(
         truth & sample[:, None], probabilities, sample, sample, np.zeros(size, bool), np.ones(size), None, exclusive
     )
     summariser = Summariser([evidence], names, size)

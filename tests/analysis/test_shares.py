@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 
 import wordprint
 from wordprint.analysis.shares import NoRandomSampleError
-from wordprint.analysis.shares.estimator import Estimator, Evidence
+from wordprint.analysis.shares.estimator import Estimator, ScoredRows
 from wordprint.errors import DataError, SettingError
 
 from ..report.page import Page
@@ -306,7 +306,9 @@ def test_intervals_hold_the_truth_for_rare_labels_and_small_subgroups(sharpness)
     for _ in range(150):
         sample = random.permutation(size) < 200
         known = truth & sample[:, None]
-        estimator = Estimator(Evidence(known, probabilities, sample, sample, sample & False, np.ones(size), None, True))
+        estimator = Estimator(
+            ScoredRows(known, probabilities, sample, sample, sample & False, np.ones(size), None, True)
+        )
         for rows in (size, 300, 40):
             found, true = estimator.estimate(np.arange(rows), rows), truth[:rows].mean(axis=0)
             assert (found.low < found.high).all()
@@ -321,7 +323,7 @@ def test_a_model_that_fits_a_few_groups_by_chance_is_seldom_used():
     for _ in range(100):
         first, noise, sample = (random.random(100) < 0.5)[groups], random.random(100)[groups], groups < 30
         truth, probabilities = np.c_[first, ~first] & sample[:, None], np.c_[noise, 1 - noise]
-        evidence = Evidence(truth, probabilities, sample, sample, sample & False, np.ones(ROWS), groups, True)
+        evidence = ScoredRows(truth, probabilities, sample, sample, sample & False, np.ones(ROWS), groups, True)
         used.append(Estimator(evidence).estimate(EVERY, ROWS).power > 0)
     assert np.mean(used) < 0.1
 

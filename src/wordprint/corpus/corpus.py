@@ -46,7 +46,7 @@ class Origin:
     """Sentences for the user about what the reader merged, passed over or could not read."""
 
 
-class Selection(IntEnum):
+class RowSelection(IntEnum):
     """How a row came to be labelled, as the column `chosen` of an answers file tells."""
 
     UNKNOWN = 0
@@ -56,8 +56,8 @@ class Selection(IntEnum):
     """It was chosen for what it would teach, so it is no sample of the data."""
 
 
-_CHOSEN = {"": Selection.UNKNOWN, "random": Selection.RANDOM} | dict.fromkeys(
-    ("picked", "coverage", "uncertain", "review"), Selection.PICKED
+_CHOSEN = {"": RowSelection.UNKNOWN, "random": RowSelection.RANDOM} | dict.fromkeys(
+    ("picked", "coverage", "uncertain", "review"), RowSelection.PICKED
 )
 
 
@@ -142,21 +142,21 @@ class Corpus(Displayed):
 
     @property
     def selection(self) -> np.ndarray | None:
-        """Each row's `Selection`, if answers were laid over the input, or it has their column `chosen`."""
+        """Each row's `RowSelection`, if answers were laid over the input, or it has their column `chosen`."""
         marks = self.selections
         return marks if marks is not None and len(marks) == len(self) else None
 
     @property
     def picked(self) -> np.ndarray | None:
         """Whether each row was picked to be labelled. None if no row was."""
-        return self._selected(Selection.PICKED)
+        return self._selected(RowSelection.PICKED)
 
     @property
     def drawn(self) -> np.ndarray | None:
         """Whether each row was drawn at random to be labelled. None if no row was."""
-        return self._selected(Selection.RANDOM)
+        return self._selected(RowSelection.RANDOM)
 
-    def _selected(self, way: Selection) -> np.ndarray | None:
+    def _selected(self, way: RowSelection) -> np.ndarray | None:
         return None if self.selection is None or not (rows := self.selection == way).any() else rows
 
     def selection_at(self, positions: np.ndarray) -> np.ndarray | None:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordprint.corpus import arrays
-from wordprint.corpus.corpus import Corpus, Selection
+from wordprint.corpus.corpus import Corpus, RowSelection
 from wordprint.corpus.labels import fold_label, lost_zeros, settle_labels
 from wordprint.errors import DataError
 from wordprint.io import column_names
@@ -189,9 +189,9 @@ def lay_over(corpus: Corpus, files: Sequence[Sequence[RowAnswer]], options: Read
             # Only a review offers a row that has a label. Any other pick came first, whatever the files' order.
             first = (labels if answer.chosen == REVIEW else before)[answer.position] is None
             if answer.chosen == RANDOM:
-                selection[answer.position] = Selection.RANDOM
-            elif answer.chosen and first and selection[answer.position] != Selection.RANDOM:
-                selection[answer.position] = Selection.PICKED
+                selection[answer.position] = RowSelection.RANDOM
+            elif answer.chosen and first and selection[answer.position] != RowSelection.RANDOM:
+                selection[answer.position] = RowSelection.PICKED
             labels[answer.position] = answer.label
     answered = {answer.position for answers in files for answer in answers}
     return _labelled(corpus, labels, selection, _note(before, labels, answered), options)

@@ -259,7 +259,7 @@ def without_picked(corpus: Corpus) -> Corpus:
             "texts. Label some rows that were drawn at random."
         )
     note = f"The scores leave out {counted(int(picked.sum()), 'row')} picked for labelling, as no sample of the data."
-    return keep(replace(corpus, origin=replace(corpus.origin, notes=(*corpus.origin.notes, note))), ~picked)
+    return keep(corpus.with_notes(note), ~picked)
 
 
 def _evaluation(model: Model, read: Corpus, against: Model | None, names: tuple[str | None, str | None]) -> Evaluation:

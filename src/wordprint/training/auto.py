@@ -10,7 +10,7 @@ from wordprint.learners.learner import FeatureLearner
 from wordprint.learners.linear.svm import Svm
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.runtime import spill
-from wordprint.training.encoder_choice import Candidate, Resolved, choose_encoders, joined
+from wordprint.training.encoder_choice import EncoderCandidate, Resolved, choose_encoders, joined
 from wordprint.training.languages import languages_of
 from wordprint.training.mail import choose_reading
 from wordprint.training.task import Task
@@ -31,7 +31,7 @@ def with_encoder(recipe: Recipe, model: str) -> Recipe:
     }
     if own:
         return replace(recipe, features=recipe.features | own)
-    return joined(recipe, [Candidate(model)])
+    return joined(recipe, [EncoderCandidate(model)])
 
 
 def _with_common(recipe: Recipe) -> Recipe:

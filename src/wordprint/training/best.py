@@ -10,13 +10,13 @@ from wordprint.learners.finetune.learner import FineTune
 from wordprint.model.recipe import Objective
 from wordprint.text.language import find_languages
 from wordprint.training import auto
-from wordprint.training.encoder_choice import Resolved
+from wordprint.training.encoder_choice import BYTES_A_TOKEN, Resolved
 from wordprint.training.task import Task
 from wordprint.training.validation import combine, validate
 
 MEMBER = "finetuned"
 
-_BYTES_A_TOKEN, _SPECIAL_TOKENS = 4, 2
+_SPECIAL_TOKENS = 2  # A tokeniser adds one at each end of a text.
 # The most tokens times epochs, for a base-sized encoder and a small one. Two cores that have bfloat16 instructions
 # train on this many within half an hour.
 _BASE_TOKENS, _SMALL_TOKENS = 1_000_000, 3_000_000
@@ -45,7 +45,7 @@ def _encoder(task: Task, tokens: float, many: bool) -> str:
 
 def _learner(task: Task, encoder: str | None) -> FineTune:
     longest = FineTune.max_tokens * FineTune.windows
-    tokens = float(np.minimum(task.sizes / _BYTES_A_TOKEN + _SPECIAL_TOKENS, longest).sum())
+    tokens = float(np.minimum(task.sizes / BYTES_A_TOKEN + _SPECIAL_TOKENS, longest).sum())
     many = len(task) >= max(_MANY_ROWS, _MANY_ROWS_A_LABEL * len(task.targets.labels))
     learner = FineTune(model=encoder or _encoder(task, tokens, many))
     learner.check()

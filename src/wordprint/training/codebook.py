@@ -96,7 +96,7 @@ def prepare_with(corpus: Corpus, codebook: Mapping[str, str], seed: int, multi_l
     if corpus.has("label") and (count := int((~corpus.unlabelled()).sum())) > MOST_ROWS:
         note = f"The codebook is not used, since {count:,} labelled rows say more than it can."
         progress.announce(note)
-        return prepare(replace(corpus, origin=replace(corpus.origin, notes=(*corpus.origin.notes, note))), seed)
+        return prepare(corpus.with_notes(note), seed)
     labels = respelled(corpus.labels, codebook)
     wanted = np.array([label is not None for label in labels], bool)
     others = np.flatnonzero(~wanted & ~blank(corpus.table["text"]))

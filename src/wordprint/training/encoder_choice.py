@@ -20,7 +20,7 @@ from wordprint.training.validation import Validation, validate
 
 ENCODER = "encoder"
 
-_BYTES_A_TOKEN = 4
+BYTES_A_TOKEN = 4  # This is the usual rule of thumb for English.
 _AFFORDABLE_TOKENS = 1_200_000  # An encoder of six layers reads this many in one or two minutes on two cores.
 _LONG_TEXT = 8  # If the median text is this many times the encoder's limit, it would read too little to help.
 # Encoders are first tried on a sample of at most these rows and tokens, but with at least these rows for each label.
@@ -37,7 +37,7 @@ _ENGLISH_SHARE, _MULTILINGUAL_SHARE = 0.95, 0.85
 
 
 @dataclass(frozen=True)
-class Candidate:
+class EncoderCandidate:
     """An encoder that may join a recipe, with what is known of it before any download."""
 
     model: str
@@ -50,18 +50,21 @@ class Candidate:
 
     def tokens(self, task: Task) -> np.ndarray:
         """About how many it reads of each text. Starting a run costs as much as a few more."""
-        return np.minimum(task.sizes / _BYTES_A_TOKEN, self.max_tokens) + 6
+        return np.minimum(task.sizes / BYTES_A_TOKEN, self.max_tokens) + 6
 
     def affordable(self, task: Task) -> bool:
-        short = np.median(task.sizes) <= _LONG_TEXT * _BYTES_A_TOKEN * self.max_tokens
+        short = np.median(task.sizes) <= _LONG_TEXT * BYTES_A_TOKEN * self.max_tokens
         return bool(short and self.cost * self.tokens(task).sum() <= _AFFORDABLE_TOKENS)
 
     def __str__(self) -> str:
         return Path(self.model).name + " (with its middle layers)" * self.middle_layers
 
 
-_ENGLISH = (Candidate(catalogue.MINILM_ONNX.name), Candidate(catalogue.E5_SMALL.name, "e5", 512, 2.2, True))
-_MULTILINGUAL = (Candidate(catalogue.MULTILINGUAL.name, ENCODER, 128, 2.2, True),)
+_ENGLISH = (
+    EncoderCandidate(catalogue.MINILM_ONNX.name),
+    EncoderCandidate(catalogue.E5_SMALL.name, "e5", 512, 2.2, True),
+)
+_MULTILINGUAL = (EncoderCandidate(catalogue.MULTILINGUAL.name, ENCODER, 128, 2.2, True),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +76,7 @@ class Resolved:
     costs: tuple[str, ...] = ()
 
 
-def joined(recipe: Recipe, encoders: Sequence[Candidate]) -> Recipe:
+def joined(recipe: Recipe, encoders: Sequence[EncoderCandidate]) -> Recipe:
     """The recipe with kernel ridge on each encoder's embedding, and on its middle layers as a member of their own."""
     blocks = {}
     for each in encoders:
@@ -90,7 +93,7 @@ def joined(recipe: Recipe, encoders: Sequence[Candidate]) -> Recipe:
     )
 
 
-def encoders_for(languages: Languages) -> tuple[Candidate, ...]:
+def encoders_for(languages: Languages) -> tuple[EncoderCandidate, ...]:
     """The built-in encoders for these languages, cheapest first. Texts in no language, such as codes, do not count."""
     written = max(sum(languages.shares.values()), 0.5)
     if languages.share_in(["en"]) >= _ENGLISH_SHARE * written:
@@ -100,7 +103,7 @@ def encoders_for(languages: Languages) -> tuple[Candidate, ...]:
     )
 
 
-def _downloaded(candidate: Candidate) -> Candidate | None:
+def _downloaded(candidate: EncoderCandidate) -> EncoderCandidate | None:
     try:
         files = locate(candidate.model)
     except UnavailableError:
@@ -131,8 +134,8 @@ def _gain(new: Validation, old: Validation, beyond_chance: bool) -> float:
 
 
 def _select(
-    plain: Validation, candidates: Sequence[Candidate], sampled: float, required: bool
-) -> tuple[list[Candidate], Validation]:
+    plain: Validation, candidates: Sequence[EncoderCandidate], sampled: float, required: bool
+) -> tuple[list[EncoderCandidate], Validation]:
     """The encoders to keep. Each alone, cheapest first, and then all together must clearly beat the choice so far.
 
     Args:
@@ -143,7 +146,7 @@ def _select(
         required: Whether to keep the first encoder even if it does not help.
     """
 
-    def tried(encoders: list[Candidate]) -> tuple[list[Candidate], Validation]:
+    def tried(encoders: list[EncoderCandidate]) -> tuple[list[EncoderCandidate], Validation]:
         return encoders, validate(plain.task, joined(plain.recipe, encoders))
 
     def beats(new: Validation, old: Validation) -> bool:
@@ -167,7 +170,7 @@ def _select(
     return kept, best
 
 
-def _promising(plain: Validation, candidates: list[Candidate]) -> list[Candidate]:
+def _promising(plain: Validation, candidates: list[EncoderCandidate]) -> list[EncoderCandidate]:
     """Those that help on a sample, with middle layers if those do. All go on if sampling would save little."""
     task = plain.task
     tokens = candidates[0].tokens(task)
@@ -183,7 +186,7 @@ def _promising(plain: Validation, candidates: list[Candidate]) -> list[Candidate
     return [kept[each.model] for each in candidates if each.model in kept]
 
 
-def _described(plain: Validation, along: Validation, kept: list[Candidate]) -> tuple[str, tuple[str, ...]]:
+def _described(plain: Validation, along: Validation, kept: list[EncoderCandidate]) -> tuple[str, tuple[str, ...]]:
     """What the encoders gained, and what they cost."""
     task, said = plain.task, f"The encoder{'s' * (len(kept) > 1)} {' and '.join(map(str, kept))}"
     if len(plain.outcomes) and (saved := 1 - along.outcomes.loss.mean() / plain.outcomes.loss.mean()) >= 0.005:
@@ -214,7 +217,7 @@ def choose_encoders(plain: Validation, languages: Languages, named: str | None) 
 
     if not len(plain.outcomes) and not required:
         return left_out("there are too few rows to tell whether it helps")
-    if not (suiting := (Candidate(named),) if named else encoders_for(languages)):
+    if not (suiting := (EncoderCandidate(named),) if named else encoders_for(languages)):
         return left_out("no built-in one knows enough of them")
     if not (affordable := [each for each in suiting if named or each.affordable(task)]):
         return left_out("there is too much text for it")

@@ -8,6 +8,7 @@ from wordprint.features.ngrams import NgramBlock
 from wordprint.learners.linear.svm import Svm
 from wordprint.metrics import intervals
 from wordprint.model.recipe import Recipe
+from wordprint.runtime.wording import with_and
 from wordprint.text import buffers
 from wordprint.text.cleaning import NEW_MESSAGE as NEW
 from wordprint.text.cleaning import WHOLE_MESSAGE as WHOLE
@@ -56,8 +57,7 @@ def unclean_mail(task: Task, recipe: Recipe) -> tuple[str, ...]:
 
 
 def _parts(task: Task) -> str:
-    *first, last = (_PARTS[part] for part in task.mail)
-    return f"{', '.join(first)} and {last}" if first else last
+    return with_and(_PARTS[part] for part in task.mail)
 
 
 def _trial(task: Task, *readings: tuple[str, ...]) -> Validation:

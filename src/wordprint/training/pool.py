@@ -60,6 +60,10 @@ class Pool:
         """The place in the pool of each row of one of its tasks."""
         return np.searchsorted(self.positions, task.positions)
 
+    def unlabelled_rows(self, task: Task) -> np.ndarray:
+        """The places of the rows that are not in one of its tasks."""
+        return np.delete(np.arange(len(self.corpus)), self.rows_of(task))
+
     def apart_from_held_out(self, task: Task, train: np.ndarray) -> np.ndarray:
         """A mask of the pool's rows that are as far from a task's other rows as its rows `train` are.
 

@@ -131,5 +131,5 @@ def coders(corpus: Corpus, sources: Sequence[Any], files: Sequence[Sequence[RowA
         confused=_confused(rows),
         to_settle=tuple(disputes),
         advice=_advice(alpha),
-        table=arrays.table({name: arrays.strings(cells) for name, cells in columns.items()}),
+        table=arrays.string_table(columns),
     )

@@ -11,6 +11,7 @@ import pyarrow as pa
 from wordprint.analysis.locations import Location
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
+from wordprint.runtime.wording import counted, with_and
 
 GiveAwayKind = Literal["label name", "header", "footer", "typography"]
 
@@ -172,9 +173,8 @@ class Audit(Displayed):
             (len(self.rare_labels), "rare label", "rare labels"),
             (len(self.pairs), "pair of labels that are alike", "pairs of labels that are alike"),
         )
-        found = [f"{number:,} {one if number == 1 else many}" for number, one, many in counts if number]
-        listed = " and ".join(filter(None, [", ".join(found[:-1]), *found[-1:]]))
-        return f"Found {listed or 'nothing wrong'} in {self.rows:,} rows."
+        found = [counted(number, one, many) for number, one, many in counts if number]
+        return f"Found {with_and(found or ['nothing wrong'])} in {self.rows:,} rows."
 
     def __repr__(self) -> str:
         return f"Audit({self.verdict})"

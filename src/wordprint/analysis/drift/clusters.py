@@ -17,7 +17,7 @@ _NEAREST = 3  # A text is placed by this many of its nearest texts on either sid
 
 
 @dataclass(frozen=True, eq=False)
-class Cluster:
+class TextCluster:
     members: np.ndarray
     """The most typical first."""
     pull: np.ndarray
@@ -30,7 +30,7 @@ class Cluster:
         return others.words @ (self.pull @ own.words) + others.meanings @ (self.pull @ own.meanings) >= self.edge
 
 
-def _grown(members: np.ndarray, likeness: np.ndarray, strangeness: np.ndarray, free: np.ndarray) -> Cluster:
+def _grown(members: np.ndarray, likeness: np.ndarray, strangeness: np.ndarray, free: np.ndarray) -> TextCluster:
     """Rank all texts by their likeness to the members, take the strangest run from the top, and do so again."""
     core, usual = len(members), likeness.mean(axis=0)
     for _ in range(_ROUNDS):
@@ -41,10 +41,10 @@ def _grown(members: np.ndarray, likeness: np.ndarray, strangeness: np.ndarray, f
         order = order[: max(np.count_nonzero(near[order] > _LEAST_LIKENESS * np.median(near[order[:core]])), 1)]
         bar = max(_STRANGE, _PART_OF_CORE * float(strangeness[order[:core]].mean()))
         members = order[: max(np.cumsum(strangeness[order] - bar).argmax() + 1, core // 2)]
-    return Cluster(members, pull / pull.sum() - 1 / len(pull), float(near[members[-1]]))
+    return TextCluster(members, pull / pull.sum() - 1 / len(pull), float(near[members[-1]]))
 
 
-def candidates(likeness: np.ndarray, strangeness: np.ndarray, free: np.ndarray) -> Iterator[Cluster]:
+def candidates(likeness: np.ndarray, strangeness: np.ndarray, free: np.ndarray) -> Iterator[TextCluster]:
     """Clusters of the texts in the mask `free`, which the caller may narrow as it goes. The most promising come first.
 
     The diagonal of `likeness` is 0, so that no text counts toward its own membership.

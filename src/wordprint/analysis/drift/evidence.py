@@ -73,12 +73,12 @@ def evidence(scored: Scored, rows: np.ndarray, space: Space, members: np.ndarray
     """The sum for answers, words and meanings. `space` was fitted to `rows`, among which `members` are places."""
     inside = rows[members]
     # One prolific author is no topic, so members count for less if they come from fewer groups than chance would give.
-    worth = min(scored.groups_among(inside) * (1 / len(inside) + 1 / scored.groups_among(rows)), 1)
-    n = worth * len(rows) * _label_growth(scored, inside, rows)
+    weight = min(scored.groups_among(inside) * (1 / len(inside) + 1 / scored.groups_among(rows)), 1)
+    n = weight * len(rows) * _label_growth(scored, inside, rows)
     by_answers = by_words = by_meanings = 0.0
     if held_out := scored.held_out:
         new, shares = _answers(scored, inside)
-        by_answers = _surprise(new * worth, n, shares * held_out.effective_rows, held_out.effective_rows)
+        by_answers = _surprise(new * weight, n, shares * held_out.effective_rows, held_out.effective_rows)
     if np.isfinite(space.ngrams_a_text):
         counts, trained = space.vectors.present[members].sum(axis=0), _trained_on(scored.model)
         longer = max(counts.sum() / len(members) / space.ngrams_a_text, 1)
@@ -87,8 +87,8 @@ def evidence(scored: Scored, rows: np.ndarray, space: Space, members: np.ndarray
             2 * counts > everywhere
         )  # These n-grams are mostly in the cluster, and also mark the texts that it missed.
         new = np.where(own, everywhere, counts)
-        by_words = _surprise(new * worth, n * longer, space.rates * trained, trained)
+        by_words = _surprise(new * weight, n * longer, space.rates * trained, trained)
     if len(space.centres):
         new, old = _meanings(space, members)
-        by_meanings = _surprise(new * worth, n, old, len(space.centres))
+        by_meanings = _surprise(new * weight, n, old, len(space.centres))
     return by_answers + by_words + by_meanings

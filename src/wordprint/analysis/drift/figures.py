@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordprint.analysis.drift.mix import WORTH_OF_A_ROW, label_mix
+from wordprint.analysis.drift.mix import HELD_OUT_WEIGHT, label_mix
 from wordprint.analysis.drift.results import Change, Figures, Histogram
 from wordprint.analysis.drift.scored import BELOW_ONE, Scored, stand_in
 from wordprint.metrics.intervals import wilson
@@ -76,7 +76,7 @@ def _accuracy(scored: Scored, rows: np.ndarray, in_topic: np.ndarray) -> Change 
     # Novel texts lower the confidence too, and must not count twice.
     surer = _GAIN_BELIEVED * surer if surer > 0 else min(surer + novel[1], 0)
     right = float(np.clip((weights @ credit / len(old) + surer) * then / max(credit.mean(), 1e-9), 0, 1))
-    least, most = wilson(right, 1 / (1 / (WORTH_OF_A_ROW * measured) + 1 / n))
+    least, most = wilson(right, 1 / (1 / (HELD_OUT_WEIGHT * measured) + 1 / n))
     fewest, share, many = (topics + (1 - topics) * novel).tolist()
     many *= 1 + _MISSED
     # A question with two answers, such as good or bad, has one for any text. And any novel text may yet fit a label.

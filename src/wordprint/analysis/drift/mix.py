@@ -10,8 +10,8 @@ from wordprint.model.held_out import HeldOutAnswers
 from wordprint.model.model import Model
 
 _DRAWS, _FEWEST_ROWS = 200, 10
-# The held-out rows were scored by other fits than the final one, whose errors differ a little. So each counts as this.
-WORTH_OF_A_ROW = 0.5
+# The held-out rows were scored by other fits than the final one, whose errors differ a little. So each has this weight.
+HELD_OUT_WEIGHT = 0.5
 _SIGNIFICANCE = 0.005  # For all the labels together.
 # What is large enough to matter is a judgement. One label must move by this share of the texts, with its odds changed
 # by this factor, as from 50% to 60% or from 2% to 7%. Or many smaller moves must add up to this share.
@@ -24,7 +24,7 @@ def _by_confusions(held_out: HeldOutAnswers, given: np.ndarray, random: np.rando
     pairs = np.append([held_out.truth, held_out.answers.predicted], [labels, labels], axis=1)
     (truth, predicted), counts = np.unique(pairs, axis=1, return_counts=True)
     # Each label gets half a row that is right, so that one with no held-out row can still be counted.
-    rows = (counts - (truth == predicted) / 2) * WORTH_OF_A_ROW * held_out.effective_rows / len(held_out.truth)
+    rows = (counts - (truth == predicted) / 2) * HELD_OUT_WEIGHT * held_out.effective_rows / len(held_out.truth)
     drawn = np.vstack([rows, random.gamma(rows, size=(_DRAWS, len(rows))) + 1e-9])
     found = shift.label_counts(truth, predicted, drawn, given)
     return found / found.sum(axis=1, keepdims=True)
@@ -38,11 +38,11 @@ def _by_error_rates(model: Model, given: np.ndarray, random: np.random.Generator
     estimate, found = model.summary.estimate, given.copy()
     if not (estimate and model.curve):
         return found
-    worth = WORTH_OF_A_ROW * model.curve.effective_rows / estimate.n
+    weight = HELD_OUT_WEIGHT * model.curve.effective_rows / estimate.n
     for at, label in enumerate(model.labels):
         if (score := estimate.per_label.get(label)) and score.support:
             hits = score.recall * score.support
-            counts = np.array([[hits, score.predicted - hits], [score.support, estimate.n - score.support]]) * worth
+            counts = np.array([[hits, score.predicted - hits], [score.support, estimate.n - score.support]]) * weight
             right, wrong = np.maximum(counts[0], 0) + 0.5, np.maximum(counts[1] - counts[0], 0) + 0.5
             recall, false = np.vstack([right / (right + wrong), random.beta(right, wrong, (_DRAWS, 2))]).T
             share = (given[:, at] - false) / np.maximum(recall - false, 1e-9)

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import regex
 
-from wordprint.analysis.drift.clusters import Cluster, candidates, outskirts
+from wordprint.analysis.drift.clusters import TextCluster, candidates, outskirts
 from wordprint.analysis.drift.evidence import evidence
 from wordprint.analysis.drift.scored import Scored
 from wordprint.analysis.drift.space import Space, Vectors
@@ -70,7 +70,7 @@ def _markers(space: Space, members: np.ndarray) -> np.ndarray:
 class _Part:
     """An accepted cluster. A topic has one or more."""
 
-    cluster: Cluster
+    cluster: TextCluster
     markers: np.ndarray
     members: np.ndarray
     """The cluster's own, and then the other texts that have a marker."""

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.analysis.explain.words import Words
-from wordprint.features.encoders.embedding import Embedding
+from wordprint.features.encoders.embedding import MOST_CHARACTERS_A_TOKEN, Embedding
 from wordprint.model.ensemble import Ensemble
 from wordprint.text import buffers
 
@@ -19,7 +19,6 @@ from wordprint.text import buffers
 MOST_TRIALS = 64
 _FEWEST_TRIALS, _MOST_CHARACTERS = 8, 24_000
 _PARTS = 4  # A passage that mattered is split into this many parts.
-_CHARACTERS_A_TOKEN = 16  # More than any tokeniser packs in.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +72,7 @@ def _reach(ensemble: Ensemble) -> int | None:
     encoders = [each.extractor for each in ensemble.extractors if isinstance(each.extractor, Embedding)]
     if len(encoders) < len(ensemble.extractors):
         return None
-    return _CHARACTERS_A_TOKEN * max(encoder.max_tokens for encoder in encoders)
+    return MOST_CHARACTERS_A_TOKEN * max(encoder.max_tokens for encoder in encoders)
 
 
 def _without(words: Words, run: _Run) -> str:

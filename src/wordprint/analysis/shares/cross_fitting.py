@@ -1,6 +1,6 @@
 """Probabilities for labelled and unlabelled rows alike, each from a model that learnt from the other folds.
 
-Unlabelled rows are dealt into the folds too, with their groups and duplicates. Were they scored by one model of all
+Unlabelled rows are assigned to the folds too, with their groups and duplicates. Were they scored by one model of all
 the labels, they would get surer probabilities than the labelled rows do, and the correction would not fit them.
 """
 

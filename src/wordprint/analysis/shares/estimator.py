@@ -34,7 +34,7 @@ _FEW_ROWS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class ScoredRows:
     """What is known of the scored rows, which are all labelled rows and all or a random part of the others."""
 
     truth: np.ndarray
@@ -92,7 +92,7 @@ def _few_rows_bound(rows: np.ndarray, size: np.ndarray, alpha: float) -> np.ndar
 class Estimator:
     """It tunes the power on the whole sample once, and then estimates any subgroup."""
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: ScoredRows) -> None:
         self.evidence = evidence
         y, f = _centred(evidence.truth[evidence.sample]), _centred(evidence.probabilities[evidence.sample])
         self._spread = max(float((f**2).sum()) / len(f), 1e-12)

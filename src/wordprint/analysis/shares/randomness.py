@@ -116,7 +116,7 @@ class TextTraits:
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class LabelsAndProbabilities:
     """The labels and the model's probabilities, as scored rows by labels. They show rows chosen by their label."""
 
     labels: tuple[str, ...]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from wordprint.analysis.shares.cross_fitting import FOLDS, cross_fit
-from wordprint.analysis.shares.estimator import Evidence
-from wordprint.analysis.shares.randomness import Scores, TextTraits, column_traits
+from wordprint.analysis.shares.estimator import ScoredRows
+from wordprint.analysis.shares.randomness import LabelsAndProbabilities, TextTraits, column_traits
 from wordprint.analysis.shares.results import Shares
 from wordprint.analysis.shares.sampling import (
     Design,
@@ -164,11 +164,13 @@ def _shares(labelling: Labelling, by: str | None, method: Method, seed: int) -> 
     probabilities, recipe, whole_groups = np.zeros(truth.shape, np.float32), None, _keeps_groups(scored, designs[0])
     if len(targets.labels) > 1 and len(targets) >= FEWEST_RANDOM_ROWS and not labelled.all():
         probabilities, recipe = _probabilities(scored, labelled, whole_groups, method, seed)
-        designs = sampling.designs(traits, Scores(targets.labels, truth, probabilities, targets.kind.exclusive))
+        designs = sampling.designs(
+            traits, LabelsAndProbabilities(targets.labels, truth, probabilities, targets.kind.exclusive)
+        )
 
     weights = np.where(labelled, 1, (size - len(targets)) / max(len(scored) - len(targets), 1))
     readings = [
-        Evidence(truth, probabilities, labelled, it.sample, it.counted, weights, it.clusters, targets.kind.exclusive)
+        ScoredRows(truth, probabilities, labelled, it.sample, it.counted, weights, it.clusters, targets.kind.exclusive)
         for it in designs
     ]
     design, parts = designs[0], parts_of(column, places) if column else []

@@ -6,9 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from wordprint.analysis.shares.randomness import Scores, TextTraits, Traits, clear_difference, drawn_by_groups, one_hot
+from wordprint.analysis.shares.randomness import (
+    LabelsAndProbabilities,
+    TextTraits,
+    Traits,
+    clear_difference,
+    drawn_by_groups,
+    one_hot,
+)
 from wordprint.corpus import folds
-from wordprint.corpus.corpus import Corpus, Selection
+from wordprint.corpus.corpus import Corpus, RowSelection
 from wordprint.corpus.signatures import fingerprints
 from wordprint.errors import DataError, SettingError
 from wordprint.io import column_names
@@ -62,7 +69,7 @@ class Labelling:
 
 
 def _marks(corpus: Corpus) -> np.ndarray:
-    """Each row's `Selection`, or -1 if it has no label."""
+    """Each row's `RowSelection`, or -1 if it has no label."""
     marks = np.zeros(len(corpus), np.int8) if corpus.selection is None else corpus.selection
     return np.where(corpus.unlabelled(), -1, marks) if corpus.has("label") else np.full(len(corpus), -1)
 
@@ -83,8 +90,8 @@ def read_labelling(
     has_text, marks = ~blank(corpus.table["text"]), _marks(answered)
     if answered.origin.label == corpus.origin.label:
         # A row that had its label before any draw stays with the others like it, even if it was drawn later.
-        marks[_marks(corpus) == Selection.UNKNOWN] = Selection.UNKNOWN
-    ways = (Selection.PICKED, Selection.RANDOM, Selection.UNKNOWN)
+        marks[_marks(corpus) == RowSelection.UNKNOWN] = RowSelection.UNKNOWN
+    ways = (RowSelection.PICKED, RowSelection.RANDOM, RowSelection.UNKNOWN)
     return Labelling(answered, has_text, *(has_text & (marks == way) for way in ways))
 
 
@@ -104,7 +111,7 @@ class Design:
         return clear_difference(traits, self.sample, ~self.counted, alpha, self.clusters, self.strata)
 
 
-def _chosen_by_label(design: Design, scores: Scores) -> str | None:
+def _chosen_by_label(design: Design, scores: LabelsAndProbabilities) -> str | None:
     """What shows that the rows were chosen by their label, as by a quota for each."""
     y, f = scores.truth[design.sample], scores.probabilities[design.sample]
     counts = y.sum(axis=0)
@@ -130,7 +137,7 @@ class Sampling:
         self.set_aside: str | None = None
         """Why the rows with no mark are not taken for a random sample, if they are not."""
 
-    def designs(self, traits: list[Traits], scores: Scores | None = None) -> list[Design]:
+    def designs(self, traits: list[Traits], scores: LabelsAndProbabilities | None = None) -> list[Design]:
         """The accounts that fit, the likeliest first. If none does, the error says how the sample differs."""
         labelling = self._labelling
         drawn, unmarked = labelling.drawn, labelling.unmarked
@@ -168,7 +175,12 @@ class Sampling:
         return subgroups if covered and design.difference([membership], _REFUSING) else None
 
     def _tested(
-        self, sample: np.ndarray, apart: np.ndarray, traits: list[Traits], scores: Scores | None, alpha: float
+        self,
+        sample: np.ndarray,
+        apart: np.ndarray,
+        traits: list[Traits],
+        scores: LabelsAndProbabilities | None,
+        alpha: float,
     ) -> tuple[Design, str | None]:
         """The design in which `sample` was drawn from all rows but those `apart`, and what speaks against it."""
         among, rows = self._labelling.has_text & ~apart, self._rows

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.optimize import brentq
 
-from wordprint.analysis.shares.estimator import Estimates, Estimator, Evidence, difference, spanning, stratified
+from wordprint.analysis.shares.estimator import Estimates, Estimator, ScoredRows, difference, spanning, stratified
 from wordprint.analysis.shares.results import Difference, Share, Subgroup
 from wordprint.analysis.shares.subgroups import Subgroups
 from wordprint.corpus import arrays
@@ -15,17 +15,17 @@ from wordprint.corpus import arrays
 _ALPHA = 0.05
 _COLUMNS = ("label", "share", "low", "high")
 
-Part = tuple[np.ndarray, int]
+SubgroupRows = tuple[np.ndarray, int]
 """A subgroup's scored rows, and the number of all its rows."""
 
 
-def parts_of(column: Subgroups, scored: np.ndarray) -> list[Part]:
+def parts_of(column: Subgroups, scored: np.ndarray) -> list[SubgroupRows]:
     """`scored` has the position of each scored row among the column's."""
     numbers = column.numbers[scored]
     return [(np.flatnonzero(numbers == place), size) for place, size in enumerate(column.sizes.tolist())]
 
 
-def _estimate(estimators: list[Estimator], part: Part, alpha: float = _ALPHA) -> Estimates:
+def _estimate(estimators: list[Estimator], part: SubgroupRows, alpha: float = _ALPHA) -> Estimates:
     return spanning([each.estimate(*part, alpha) for each in estimators])
 
 
@@ -36,7 +36,7 @@ def _rounded(rows: float) -> int:
 
 class Summariser:
     def __init__(
-        self, readings: list[Evidence], labels: tuple[str, ...], size: int, strata: Sequence[Part] = ()
+        self, readings: list[ScoredRows], labels: tuple[str, ...], size: int, strata: Sequence[SubgroupRows] = ()
     ) -> None:
         """There is a reading of the evidence for each design that fits. `size` is the number of the input's rows."""
         self._estimators, self._labels, self._size = list(map(Estimator, readings)), labels, size
@@ -80,7 +80,9 @@ class Summariser:
         part = brentq(lambda part: variance(part) - variance(0) / 4, 0, 1)
         return min(max(_rounded(part * left.sum()), 1), unlabelled)
 
-    def compare(self, column: Subgroups, parts: list[Part]) -> tuple[tuple[Subgroup, ...], tuple[Difference, ...]]:
+    def compare(
+        self, column: Subgroups, parts: list[SubgroupRows]
+    ) -> tuple[tuple[Subgroup, ...], tuple[Difference, ...]]:
         sample, values, pairs = self._estimators[0].evidence.sample, column.values, column.pairs()
         # Of two labels that exclude each other, one's difference is the other's.
         mirrored = self._estimators[0].evidence.exclusive and len(self._labels) == 2

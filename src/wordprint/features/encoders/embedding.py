@@ -20,7 +20,7 @@ from wordprint.features.encoders.runtime import Tokenize, open_session, open_tok
 from wordprint.runtime import progress, threads
 
 _TEXTS_A_TASK = 16
-_CHARACTERS_A_TOKEN = 16  # More than enough, so that a novel is not tokenised only to be cut.
+MOST_CHARACTERS_A_TOKEN = 16  # More than enough, so that a novel is not tokenised only to be cut.
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class Embedding(Extractor):
 
     def token_ids(self, text: str) -> list[int]:
         """What the encoder reads of a text: the prefix and the special tokens included, cut at `max_tokens`."""
-        text = self.prefix + text[: self.max_tokens * _CHARACTERS_A_TOKEN]
+        text = self.prefix + text[: self.max_tokens * MOST_CHARACTERS_A_TOKEN]
         return self._tokenize(text.lower() if self.lower else text) or [0]
 
     def encode(self, token_ids: Sequence[int]) -> list[np.ndarray]:

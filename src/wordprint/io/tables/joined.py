@@ -14,7 +14,7 @@ from wordprint.runtime.wording import listed
 
 
 @dataclass(frozen=True)
-class Part:
+class TablePart:
     """A batch of one shard, with the columns of all the shards."""
 
     shard: RawTable
@@ -48,7 +48,7 @@ class JoinedTable:
             self._shards.append((shard, spelling))
         self._schema = pa.schema(types.items())
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[TablePart]:
         """The batches, from the start at each call. An input with no rows gives one empty batch."""
         empty = True
         for shard, spelling in self._shards:
@@ -56,10 +56,10 @@ class JoinedTable:
             for batch, sheet_rows in shard.batches():
                 if batch.num_rows:
                     columns = [_conformed(batch, spelling.get(field.name), field) for field in self._schema]
-                    yield Part(shard, pa.Table.from_arrays(columns, schema=self._schema), row, sheet_rows)
+                    yield TablePart(shard, pa.Table.from_arrays(columns, schema=self._schema), row, sheet_rows)
                     row, empty = row + batch.num_rows, False
         if empty:
-            yield Part(self._shards[0][0], from_columns([[]] * len(self._schema), self._schema))
+            yield TablePart(self._shards[0][0], from_columns([[]] * len(self._schema), self._schema))
 
     def require(self, columns: Sequence[str]) -> None:
         """Refuse a shard that lacks one of these columns. A repeated column may occur fewer times in some."""

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from wordprint.corpus import arrays, duplicates, folds
 from wordprint.corpus.arrays import in_batches
-from wordprint.corpus.corpus import Corpus, Selection, selections_in
+from wordprint.corpus.corpus import Corpus, RowSelection, selections_in
 from wordprint.corpus.spilling import keep
 from wordprint.errors import DataError, SettingError
 from wordprint.io.writers.output import check_format, write
@@ -99,7 +99,7 @@ def _with_chosen(corpus: Corpus) -> Corpus:
         if np.array_equal(own, marks):
             return corpus
         table = table.drop_columns("chosen")
-    names = {Selection.RANDOM: "random", Selection.PICKED: "picked"}
+    names = {RowSelection.RANDOM: "random", RowSelection.PICKED: "picked"}
     column = arrays.strings([names.get(mark, "") for mark in marks.tolist()])
     return replace(corpus, table=table.append_column("chosen", column))
 

@@ -7,10 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from wordprint.features.block import Extractor, Features
-from wordprint.features.encoders.embedding import Embedding
+from wordprint.features.encoders.embedding import MOST_CHARACTERS_A_TOKEN, Embedding
 from wordprint.runtime import threads
 
-_CHARACTERS_A_TOKEN = 16  # More than enough, so that a novel is not tokenised only to be sampled.
 _NO_LIMIT = 1 << 30
 
 
@@ -41,7 +40,7 @@ class Windows(Extractor):
 
     def token_ids(self, text: str) -> np.ndarray:
         """Windows by tokens. The windows of a text are all as long as each other, so they may overlap slightly."""
-        most = self.encoder.max_tokens * _CHARACTERS_A_TOKEN
+        most = self.encoder.max_tokens * MOST_CHARACTERS_A_TOKEN
         if len(text) > most * self.count:
             text = " ".join(text[part] for part in _spread(len(text), most, self.count))
         ids, (before, after) = self._uncut.token_ids(text), self._frame

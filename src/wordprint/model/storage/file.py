@@ -41,12 +41,6 @@ def to_bytes(model: "Model") -> bytes:
     return serialize(arrays, {_MARK: json.dumps({"format": FORMAT, "crc32": _checksum(arrays)})})
 
 
-def stored_format(path: PathLike) -> int:
-    """The format in which a model file was written."""
-    with safe_open(path, "numpy") as stored:
-        return json.loads(stored.metadata()[_MARK])["format"]
-
-
 def load(path: PathLike) -> "Model":
     """Open a model that `Model.save` or `wordprint train` wrote, in this or any earlier release.
 

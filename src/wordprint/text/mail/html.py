@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from html import unescape
 from typing import Literal
 
-Part = Literal["new", "quote", "signature"]
+MessagePart = Literal["new", "quote", "signature"]
 
 
 @dataclass(slots=True)
 class Line:
     text: str
-    part: Part = "new"
+    part: MessagePart = "new"
 
 
 _PARAGRAPHS = {"p", "blockquote", "pre", "table", "ul", "ol", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -89,7 +89,9 @@ class _Page:
         text = "-- " if typed.lstrip() in ("-- ", "--\xa0") else " ".join(typed.split())
         self._words.clear()
         if text or even_if_empty:
-            part: Part = "quote" if self._inside["quote"] else "signature" if self._inside["signature"] else "new"
+            part: MessagePart = (
+                "quote" if self._inside["quote"] else "signature" if self._inside["signature"] else "new"
+            )
             self.lines.append(Line(f"> {text}" if text and self._inside["indent"] and part == "new" else text, part))
 
     def start(self, tag: str, attributes: str) -> None:

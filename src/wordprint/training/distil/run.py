@@ -100,7 +100,7 @@ def _rate(model: Model, texts: pa.ChunkedArray) -> float:
 def _remarks(student: Validation, pool: Pool) -> tuple[str, ...]:
     """A sentence if the estimate is of students that had far less to learn from than the model has."""
     task, splits = student.task, student.plan.splits
-    unlabelled = np.delete(np.arange(len(pool.corpus)), pool.rows_of(task))
+    unlabelled = pool.unlabelled_rows(task)
     if not splits or (share := np.mean([pool.apart_from_held_out(task, it.train)[unlabelled] for it in splits])) >= 0.5:
         return ()
     why = "are not earlier than" if student.plan.kind == "time" else "share a group or a text with"
@@ -121,7 +121,7 @@ def distilled(
         max_size: The most bytes that the student may take.
     """
     pool = _pool(corpus, task)
-    unlabelled = np.delete(np.arange(len(pool.corpus)), pool.rows_of(task))
+    unlabelled = pool.unlabelled_rows(task)
     texts = pool.corpus.table["text"].take(arrays.numbers(unlabelled))
     with checkpoints.removed_on_success():
         resolved = resolve(task)

@@ -85,7 +85,7 @@ class Student(MemberSpec):
         examples, labelled, labels = self._examples(task, rows), self.pool.rows_of(task), len(task.targets.labels)
         probabilities = np.empty((len(self.pool.corpus), labels), np.float32)
         probabilities[labelled] = task.targets.has(np.arange(labels))
-        unlabelled = np.delete(np.arange(len(probabilities)), labelled)
+        unlabelled = self.pool.unlabelled_rows(task)
         probabilities[unlabelled] = self.teacher.probabilities(rows, examples.weights[unlabelled] > 0)
         view = self.pool.store.view(self.blocks, examples)
         fitted = self.learner.fit_soft(sparse(view.matrix), examples, probabilities)
