@@ -21,10 +21,11 @@ from wordprint.runtime import spill, threads
 from wordprint.runtime.kernels import kernel
 from wordprint.text import buffers
 
+# These constants are judgements, with no recorded tuning.
 _BAND = 4  # Bins in a band. Four of 16 bits are compared as one 64-bit number.
 _BANDS = BINS // _BAND
 _AGREEING_BINS = 23  # Of 32, for the 70% above.
-_FEWEST_VARIANTS = 3
+_FEWEST_VARIANTS = 3  # A form letter has at least this many variants.
 _WORDING_BINS = 12  # Of 32, for the 40% above.
 _WORDING_RUNS = 7  # Distinct shared runs, which make a sentence of nine words.
 _SKETCHES_AT_ONCE = 32

@@ -13,7 +13,7 @@ from wordprint.runtime.kernels import inline, kernel
 from wordprint.text import buffers, cleaning, unicode
 from wordprint.text.ngram_items import LETTERS, ascii_steps, ascii_words, is_ascii, mix, words
 
-BINS = 32
+BINS = 32  # The number of MinHash values in a text's signature.
 OWN = 2
 """The bit that marks a bin which was not borrowed. Such bins hold different runs."""
 

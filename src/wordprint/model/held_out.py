@@ -6,6 +6,7 @@ import numpy as np
 
 from wordprint.metrics import shift
 
+# docs/benchmarks/declining.md says which data the constants of declining were chosen on.
 _CANDIDATE_THRESHOLDS = 100  # One is tried at each percentile of the answered rows.
 # Reweighting the held-out rows adds noise, and the precision must hold by this many of its standard errors.
 _MARGIN = 0.5

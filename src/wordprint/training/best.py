@@ -16,16 +16,17 @@ from wordprint.training.validation import combine, validate
 
 MEMBER = "finetuned"
 
+# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
 _SPECIAL_TOKENS = 2  # A tokeniser adds one at each end of a text.
 # The most tokens times epochs, for a base-sized encoder and a small one. Two cores that have bfloat16 instructions
 # train on this many within half an hour.
 _BASE_TOKENS, _SMALL_TOKENS = 1_000_000, 3_000_000
-_BASE_WIDTH = 768
+_BASE_WIDTH = 768  # An encoder this wide counts as base-sized.
 # An encoder that already embeds sentences needs few rows. One that only fills in words needs this many, and this many
 # for each label, and then learns style and tone better. Both were set by judgement.
 _MANY_ROWS, _MANY_ROWS_A_LABEL = 4000, 200
 _EPOCHS_ON_FEW, _EPOCHS_ON_MANY = 3.0, 2.0
-_BASE_RATE, _SMALL_RATE = 3e-5, 5e-5
+_BASE_RATE, _SMALL_RATE = 3e-5, 5e-5  # These learning rates are customary for the two sizes.
 _FEWEST_STEPS, _BATCH_RANGE = 180, (8, 32)  # Batches shrink on small data, to keep this many steps.
 _COVERED = 0.9  # An encoder suits the data if it lists the language of this share of the texts whose language is told.
 

@@ -13,7 +13,8 @@ from wordprint.model.summary import FEWEST_RANDOM_ROWS, SplitKind
 from wordprint.runtime.wording import option
 from wordprint.training.task import Task, renumbered
 
-_HOLD_OUT_PARTS = 5
+# These constants are judgements, with no recorded tuning.
+_HOLD_OUT_PARTS = 5  # A single hold-out is one of this many parts.
 # The held-out rows are sampled down to the first number of scores (rows times labels), but keep the second number of
 # rows, unless that would pass the third number of scores.
 _AMPLE_SCORES, _AMPLE_ROWS, _MOST_SCORES = 3_000_000, 10_000, 10_000_000

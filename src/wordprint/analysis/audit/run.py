@@ -25,7 +25,7 @@ from wordprint.training.task import Task, prepare
 from wordprint.training.training import Method
 from wordprint.training.validation import Validation
 
-_SUSPECTS = 500
+_SUSPECTS = 500  # The most rows that a result lists as likely wrong.
 _ADVICE = "Read them from the top, and correct or drop those that are wrong. Some will be the model's own mistakes."
 
 

@@ -12,7 +12,7 @@ _NEIGHBOURS, _NEIGHBOURS_SHARE = 12, 0.02  # A cluster starts from a text and th
 # A cluster grows while those that join it are on average stranger than this, and than this part of what its core is.
 _STRANGE, _PART_OF_CORE = 0.3, 0.4
 _LEAST_LIKENESS = 0.25  # A member is at least this like the cluster, as a multiple of what its core is.
-_ROUNDS = 4
+_ROUNDS = 4  # How many times a cluster is grown again from its members.
 _NEAREST = 3  # A text is placed by this many of its nearest texts on either side. It is a judgement, not tuned.
 
 

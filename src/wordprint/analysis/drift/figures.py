@@ -12,7 +12,7 @@ from wordprint.model.familiarity import LEAST_FAMILIAR
 # These are judgements, not tuned.
 _LEAST_CHANGE = 0.05  # A smaller rise in the unfamiliar share, or fall in accuracy, does not matter.
 _NOVEL_ODDS = 0.25  # That some texts are novel, beforehand. Beside a new topic the odds are even.
-_SIGNIFICANCE, _Z_SIGNIFICANT = 0.002, 2.9
+_SIGNIFICANCE, _Z_SIGNIFICANT = 0.002, 2.9  # A change must have a p-value below this, or the z-score that matches it.
 _UNFAMILIAR = 0.03  # A text is unfamiliar if it is less familiar than all but this share of the held-out rows.
 # The final model is surer than the ones that scored the held-out rows. This part of that is a real gain. It was chosen
 # with the constants of topics.py.

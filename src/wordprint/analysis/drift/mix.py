@@ -9,7 +9,7 @@ from wordprint.metrics.intervals import wilson
 from wordprint.model.held_out import HeldOutAnswers
 from wordprint.model.model import Model
 
-_DRAWS, _FEWEST_ROWS = 200, 10
+_DRAWS, _FEWEST_ROWS = 200, 10  # The number of bootstrap draws, and the fewest rows whose mix is estimated.
 # The held-out rows were scored by other fits than the final one, whose errors differ a little. So each has this weight.
 HELD_OUT_WEIGHT = 0.5
 _SIGNIFICANCE = 0.005  # For all the labels together.

@@ -15,7 +15,7 @@ from wordprint.text.function_words import STOP_WORDS
 # The tuned constants of this package were chosen on parts of the training files of banking77, questions, sst2, spooky,
 # goemotions, French tweets, c50 and blog_posts. The new texts were like the training ones, or had another label mix, or
 # had a label that was left out or another set's intent mixed in. benchmarks/drift.py measures them on the test files.
-_LEAST_EVIDENCE = 5.0
+_LEAST_EVIDENCE = 5.0  # The score from `evidence.py` that a topic needs.
 _LEAST_STRANGENESS = 0.5  # On average. Known labels that had become common were near 0.3, and new ones above 0.7.
 _FEW_TEXTS = 500  # Chance clusters stand out more among fewer texts, so each halving from here asks for 1 more.
 _FURTHER_EVIDENCE = 2.0  # What a topic leaves behind can pass for another, so further ones need this much more.
@@ -23,7 +23,7 @@ _MARKER_GROWTH = 3.0  # An n-gram marks a topic if, even outside its cluster, it
 _FEWEST_TEXTS = 8  # Different ones, so that a form letter is no topic.
 
 # These are judgements, not tuned.
-LEAST_SHARE = 0.02
+LEAST_SHARE = 0.02  # The share of the texts that a topic needs.
 FEWEST_IN_PERIOD = 5  # Fewer texts of a topic than this may have strayed into it.
 _MOST_TEXTS = 3000  # Topics are sought among this many, since their likenesses take memory by the square.
 _MOST_CANDIDATES, _MOST_TOPICS, _MOST_WORDS = 12, 5, 6

@@ -29,8 +29,8 @@ from wordprint.runtime.short_names import some
 from wordprint.text import buffers, cleaning
 
 MAX_CHARACTERS = 10_000_000
-_RIVALS = 3
-_DIGITS = 9
+_RIVALS = 3  # The number of other labels whose probability is given.
+_DIGITS = 9  # Weights are rounded to this many decimals.
 _MAIL = "The text is shown as the model reads it, after the cleaning step mail."
 _VOTE = "The learners vote. Weights are shares of their mean score, and the remainder is how the vote differs from it."
 

@@ -18,7 +18,7 @@ from wordprint.training.pool import Pool
 from wordprint.training.task import Task
 from wordprint.training.validation import Validation
 
-FOLDS = 5
+FOLDS = 5  # This is the customary number, and was not tuned.
 _ROWS_AT_ONCE = 2000
 
 

@@ -10,8 +10,8 @@ from wordprint.runtime.wording import counted
 
 Row = Sequence[str]
 
-SAMPLE_ROWS = 300
-_TITLE_ROWS = 30
+SAMPLE_ROWS = 300  # The header is judged against this many first rows.
+_TITLE_ROWS = 30  # It is sought below up to this many rows of titles.
 NUMBER = re.compile(r"\s*[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?\s*")
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from wordprint.metrics.logistic import fit_sigmoid
 
+# docs/benchmarks/verification.md says which data the scores and their calibration were chosen on.
 _EQUAL_WEIGHTS_PRECISION = 0.5
 """How firmly the weights are drawn towards each other, when each author counts as one observation."""
 

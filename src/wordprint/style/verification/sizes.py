@@ -8,6 +8,7 @@ import numpy as np
 
 from wordprint.style.verification.sides import LEAST_WORDS, MOST_WORDS
 
+# This is a judgement, with no recorded tuning.
 LENGTH_TOLERANCE = 0.8
 """A calibration case counts as long enough if each side has this share of the real side's words."""
 

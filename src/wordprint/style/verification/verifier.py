@@ -26,6 +26,7 @@ from wordprint.style.verification.sides import LEAST_WORDS, Sides, excerpt, prep
 from wordprint.style.verification.sizes import LENGTH_TOLERANCE, CaseSize, Lengths, SideSize, count_works
 from wordprint.style.verification.sources.source import CalibrationSource
 
+# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
 _SHORT_WORDS = 1000
 """If a side is shorter than this, a useless calibration is put down to too little text."""
 _LEAST_COMMON_SHARE = 0.5

@@ -9,6 +9,7 @@ import numpy as np
 from wordprint.runtime.kernels import inline, kernel
 from wordprint.text.ngram_items import mix
 
+# docs/benchmarks/verification.md says which data the scores and their calibration were chosen on.
 ORDER = 3
 """The language models are of trigrams."""
 MODELS = 12

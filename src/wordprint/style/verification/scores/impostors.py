@@ -8,6 +8,7 @@ import numpy as np
 from wordprint.style.passages import Passage
 from wordprint.style.verification.scores.profiles import NgramProfile, ProfileIndex
 
+# docs/benchmarks/verification.md says which data the scores and their calibration were chosen on.
 IMPOSTORS = 30
 """Each side is compared with this many of the reference pieces, the nearest to it."""
 _RIDGE = 0.5

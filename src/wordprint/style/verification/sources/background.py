@@ -20,6 +20,7 @@ from wordprint.style.verification.sources.built_cases import Work, build_cases
 from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource, Side
 from wordprint.text import buffers
 
+# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
 LEAST_AUTHORS, MOST_AUTHORS = 5, 200
 """A background with fewer authors is refused. From one with more, this many are drawn."""
 _WORDS_IN_ALL, _WORDS_AN_AUTHOR = 1_000_000, 25_000

@@ -17,6 +17,7 @@ from wordprint.style.verification.sides import LEAST_WORDS, MOST_WORDS, excerpt,
 from wordprint.style.verification.sizes import CaseSize, SideSize, round_length
 from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource
 
+# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
 MOST_CASES = 2000
 _SHORTER = 0.7
 """The solved cases are cut down for a side that is under this share of the 10th percentile of their lengths."""
