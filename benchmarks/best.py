@@ -19,7 +19,7 @@ from wordprint.features.encoders.files import locate
 from wordprint.learners.finetune import checkpoints
 from wordprint.learners.finetune.network import EncoderWithHead
 from wordprint.text import buffers, cleaning
-from wordprint.training.best import MEMBER
+from wordprint.training.choice.best import MEMBER
 
 SETS = ("sst2", "questions", "tweets/arabic", "tweets/french", "tweets/german", "spooky")
 HEADER = ["Set", "Encoder", "Epochs", "Score", "Estimate", "Calibration error", "Training, CPU min", "Model, MB"]

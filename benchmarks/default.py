@@ -15,9 +15,9 @@ from benchmarks.sets import Rows, percent, rows
 from wordprint.features.encoders import catalogue
 from wordprint.features.encoders.block import EncoderBlock
 from wordprint.features.encoders.files import DEFAULT_ENCODER, locate
-from wordprint.model.evaluation import Evaluation
+from wordprint.model.evaluation.results import Evaluation
 from wordprint.model.recipe import Recipe
-from wordprint.training.auto import with_encoder
+from wordprint.training.choice.auto import with_encoder
 from wordprint.training.final_model import finish
 from wordprint.training.task import prepare
 from wordprint.training.validation import validate

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from wordprint.labelling.random_rows import random_rows as random_rows
     from wordprint.labelling.run import label as label
     from wordprint.labelling.run import next_rows as next_rows
-    from wordprint.model.evaluation import evaluate as evaluate
+    from wordprint.model.evaluation.run import evaluate as evaluate
     from wordprint.model.model import Model as Model
     from wordprint.model.recipe import Recipe as Recipe
     from wordprint.model.recipe import load_recipe as load_recipe
@@ -36,7 +36,7 @@ _HOMES = {
     "Corpus": "corpus.corpus",
     "read": "io.load",
     "WordprintError": "errors",
-    "evaluate": "model.evaluation",
+    "evaluate": "model.evaluation.run",
     "load": "model.storage.file",
     "Model": "model.model",
     "Recipe": "model.recipe",

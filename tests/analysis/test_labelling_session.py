@@ -64,7 +64,7 @@ def test_skips_new_labels_and_several_labels_a_text(toy):
 
 
 def test_a_large_corpus_is_read_in_growing_parts(toy_encoder, toy, monkeypatch):
-    monkeypatch.setattr("wordprint.training.codebook.MOST_ROWS", 160)
+    monkeypatch.setattr("wordprint.training.choice.codebook.MOST_ROWS", 160)
     session = toy[2]()
     assert session.learn(count=5).growing and not session.learn(count=5).growing
     assert len(session.learn(count=300).rows) == 300

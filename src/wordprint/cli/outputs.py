@@ -62,7 +62,7 @@ def record(command: Command) -> Command:
     )
     @wraps(command)
     def with_record(**flags: Any) -> Any:
-        from wordprint.style.record import recording
+        from wordprint.style.case.record import recording
 
         with recording(click.get_current_context().meta["arguments"]) if flags["record"] else nullcontext():
             return command(**flags)

@@ -12,7 +12,7 @@ from wordprint.features.store import FeatureStore
 from wordprint.text import buffers
 from wordprint.text.cleaning import WHOLE_MESSAGE
 from wordprint.text.mail import messages
-from wordprint.training.mail import TRIAL_ROWS, MailReading, choose_reading
+from wordprint.training.choice.mail import TRIAL_ROWS, MailReading, choose_reading
 from wordprint.training.task import Task, subtask
 
 

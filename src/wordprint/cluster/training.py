@@ -21,7 +21,7 @@ from wordprint.runtime.limits import limits
 from wordprint.runtime.threads import count as count_threads
 from wordprint.runtime.wording import option
 from wordprint.training import training
-from wordprint.training.mail import unclean_mail
+from wordprint.training.choice.mail import unclean_mail
 from wordprint.training.task import Task, check_seed
 
 _MOST_WEIGHTS = 60_000_000

@@ -28,7 +28,7 @@ from wordprint.runtime.files import PathLike, replacing
 from wordprint.text import buffers, cleaning
 
 if TYPE_CHECKING:
-    from wordprint.model.evaluation import Evaluation
+    from wordprint.model.evaluation.results import Evaluation
 
 _SCORES_AT_ONCE = 2_000_000  # This keeps a batch's probabilities to 16 MB.
 # This is a judgement, with no recorded tuning.
@@ -115,7 +115,7 @@ class Model(Displayed):
 
     def evaluate(self, data: Any, labels: Any = None, **options: Any) -> "Evaluation":
         """Score the model on labelled data. See `wordprint.evaluate`."""
-        from wordprint.model.evaluation import evaluate
+        from wordprint.model.evaluation.run import evaluate
 
         return evaluate(self, data, labels, **options)
 

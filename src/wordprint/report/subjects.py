@@ -8,7 +8,7 @@ from wordprint.analysis.compare.results import Comparison
 from wordprint.analysis.diagnosis.run import Diagnosis
 from wordprint.analysis.drift.results import Drift
 from wordprint.analysis.shares import Shares
-from wordprint.model.evaluation import Evaluation
+from wordprint.model.evaluation.results import Evaluation
 from wordprint.model.model import Model
 from wordprint.report import drift
 from wordprint.report.charts import Axis

@@ -16,11 +16,11 @@ from wordprint.runtime import progress
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
-from wordprint.training import auto, best
-from wordprint.training import codebook as codebooks
+from wordprint.training.choice import auto, best
+from wordprint.training.choice import codebook as codebooks
+from wordprint.training.choice.mail import unclean_mail
 from wordprint.training.distil.run import distilled, suggestion
 from wordprint.training.held_out import HeldOutProbabilities, held_out_probabilities
-from wordprint.training.mail import unclean_mail
 from wordprint.training.size import limit
 from wordprint.training.task import Task, prepare
 from wordprint.training.validation import Validation, validate

@@ -20,7 +20,7 @@ from wordprint.io.options import read_options
 from wordprint.metrics.intervals import PAIRED_INSTABILITY
 from wordprint.metrics.outcomes import majority_score
 from wordprint.model import caveats
-from wordprint.model.evaluation import without_picked
+from wordprint.model.evaluation.run import without_picked
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress
 from wordprint.runtime.files import PathLike

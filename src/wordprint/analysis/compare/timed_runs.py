@@ -14,7 +14,7 @@ from wordprint.features.block import Block, Extractor, Features
 from wordprint.io.load import read
 from wordprint.learners.network.layers import History, Layers
 from wordprint.metrics.outcomes import Outcomes
-from wordprint.model.evaluation import outcomes_of
+from wordprint.model.evaluation.run import outcomes_of
 from wordprint.model.model import Model
 from wordprint.model.recipe import Recipe
 from wordprint.runtime import progress, spill

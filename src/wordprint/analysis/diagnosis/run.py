@@ -7,7 +7,7 @@ from wordprint.analysis.diagnosis.label_errors import LabelErrors, errors_by_lab
 from wordprint.analysis.diagnosis.mistakes import Answered, AnsweredRow, Mistakes, held_out_mistakes, tested_mistakes
 from wordprint.analysis.learning_curve import LearningCurve, learning_curve
 from wordprint.metrics.outcomes import ConfusedPair, Outcomes
-from wordprint.model.evaluation import Evaluation
+from wordprint.model.evaluation.results import Evaluation
 from wordprint.training.training import Training
 
 

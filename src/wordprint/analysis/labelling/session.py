@@ -18,7 +18,7 @@ from wordprint.learners.ridge import Kernel
 from wordprint.model.summary import FEWEST_RANDOM_ROWS, one_random_in
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import serial_blas
-from wordprint.training.codebook import MEMBER, MOST_ROWS, Label, Reading, respelled, sample_size
+from wordprint.training.choice.codebook import MEMBER, MOST_ROWS, Label, Reading, respelled, sample_size
 from wordprint.training.estimate import estimate_of
 from wordprint.training.pool import Pool
 from wordprint.training.task import blank, check_seed

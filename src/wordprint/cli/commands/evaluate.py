@@ -11,7 +11,7 @@ from wordprint.runtime.short_names import shortened, some
 from wordprint.runtime.wording import counted
 
 if TYPE_CHECKING:
-    from wordprint.model.evaluation import Against, Evaluation, Scores
+    from wordprint.model.evaluation.results import Against, Evaluation, Scores
 
 _LABELS_SHOWN, _CHANGES_SHOWN, _LABEL_WIDTH = 20, 4, 48
 

@@ -24,7 +24,7 @@ def command(context: click.Context, record: str, page: str | None) -> int:
     RECORD is a file that --record wrote. Its inputs are looked for in this folder, and then in the record's. None of
     the recorded command's output files is written. The exit status is 1 if an input or the result differs.
     """
-    from wordprint.style import replay
+    from wordprint.style.case import replay
 
     old = replay.read_record(record)
     name, *arguments = old.arguments

@@ -120,7 +120,7 @@ def open_table(source: TableFile, kind: Format, wanted: frozenset[str]) -> RawTa
 
         return open_delimited(source, wanted)
     if kind == "excel":
-        from wordprint.io.tables.excel import open_excel
+        from wordprint.io.tables.sheets.excel import open_excel
 
         return open_excel(source, wanted)
     if kind == "parquet":

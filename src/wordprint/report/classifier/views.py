@@ -10,7 +10,7 @@ from wordprint.learners.network.layers import History, Layers
 from wordprint.metrics.outcomes import LabelScore
 from wordprint.metrics.precision import PrecisionCurve
 from wordprint.model.caveats import no_estimate
-from wordprint.model.evaluation import Evaluation
+from wordprint.model.evaluation.results import Evaluation
 from wordprint.model.model import Model
 from wordprint.report.charts import Chart
 from wordprint.report.classifier import figures

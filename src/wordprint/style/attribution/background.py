@@ -18,8 +18,8 @@ from wordprint.style.attribution.language import in_another_language
 from wordprint.style.attribution.methods.method import NO_WORK, AttributionMethod, CandidateScores, WordContributions
 from wordprint.style.attribution.methods.views import PIECE_WORDS
 from wordprint.style.cautions import Caution
-from wordprint.style.overlap import Shingles
 from wordprint.style.passages import Passage
+from wordprint.style.works.overlap import Shingles
 
 MOST_WRITERS, MOST_WORDS = 100, 1_000_000
 """No more of a background is used, so that it adds seconds and does not crowd out the candidates' texts."""

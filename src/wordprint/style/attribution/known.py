@@ -12,9 +12,9 @@ from wordprint.errors import DataError
 from wordprint.runtime.wording import listed, option
 from wordprint.style import passages
 from wordprint.style.cautions import Caution
-from wordprint.style.overlap import Shingles
 from wordprint.style.passages import Passage
-from wordprint.style.titles import work_titles
+from wordprint.style.works.overlap import Shingles
+from wordprint.style.works.titles import work_titles
 
 # These constants are judgements, with no recorded tuning.
 MOST_CANDIDATES = 500

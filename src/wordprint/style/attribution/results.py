@@ -11,7 +11,7 @@ from wordprint.corpus import arrays
 from wordprint.corpus.corpus import Corpus
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
-from wordprint.style.record import CaseRecord
+from wordprint.style.case.record import CaseRecord
 
 AttributionVerdict = Literal["attributed", "none of these", "too little text", "unlike the known texts"]
 

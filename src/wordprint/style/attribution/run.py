@@ -23,13 +23,13 @@ from wordprint.style.attribution.results import Attribution, Candidate, ErrorRat
 from wordprint.style.attribution.rolling import quoted
 from wordprint.style.attribution.settings import ENSEMBLE, AttributionSettings
 from wordprint.style.attribution.unedited import is_unedited
+from wordprint.style.case.record import case_record
 from wordprint.style.cautions import Caution
 from wordprint.style.controls import Controls, take_controls
 from wordprint.style.frequency_files import refuse_frequencies
-from wordprint.style.overlap import Shingles
 from wordprint.style.passages import Passage
 from wordprint.style.reading import check_encoding, load_input
-from wordprint.style.record import case_record
+from wordprint.style.works.overlap import Shingles
 
 
 def attribute(

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from wordprint.corpus import arrays
 from wordprint.runtime.display import Displayed
-from wordprint.style.record import CaseRecord
+from wordprint.style.case.record import CaseRecord
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,13 @@ from wordprint.io import column_names
 from wordprint.io.options import ReadOptions, take_reading
 from wordprint.runtime.limits import limits
 from wordprint.runtime.wording import listed, option
+from wordprint.style.case.record import case_record
 from wordprint.style.cautions import Caution
 from wordprint.style.contrast.results import Contrast, LabelContrast, Marker
 from wordprint.style.contrast.segments import Segments
 from wordprint.style.controls import Controls, take_controls
 from wordprint.style.frequency_files import refuse_frequencies
 from wordprint.style.reading import load_own_words
-from wordprint.style.record import case_record
 
 MEASURES = ("craig", "eder")
 MOST_LABELS = 200

@@ -12,6 +12,7 @@ from wordprint.errors import DataError, SettingError
 from wordprint.io.options import ReadOptions
 from wordprint.runtime.wording import option
 from wordprint.style import passages
+from wordprint.style.case.record import Source
 from wordprint.style.cautions import Caution
 from wordprint.style.controls import Controls
 from wordprint.style.frequencies import WordList, most_frequent
@@ -19,7 +20,6 @@ from wordprint.style.frequency_files import SavedFrequencies
 from wordprint.style.mapping import inputs
 from wordprint.style.mapping.inputs import Entry
 from wordprint.style.mapping.settings import MapSettings
-from wordprint.style.record import Source
 
 _NEED_TEXTS = ("chars", "sample", "typography", "lemmas", "no_dialogue", "no_punctuation")
 _NEED_COLUMNS = ("text", "label", "group", "id", "time", "unit", "names", "metadata", "multi_label")

@@ -10,9 +10,9 @@ import pyarrow as pa
 from wordprint.corpus import arrays
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
+from wordprint.style.case.record import CaseRecord
 from wordprint.style.mapping.projection import Projection
 from wordprint.style.mapping.trees import Tree
-from wordprint.style.record import CaseRecord
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from wordprint.io.options import ReadOptions, take_reading
 from wordprint.runtime import progress, threads
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.style import distances
+from wordprint.style.case.record import case_record
 from wordprint.style.cautions import Caution
 from wordprint.style.controls import Controls, take_controls
 from wordprint.style.frequencies import WordList
@@ -20,7 +21,6 @@ from wordprint.style.mapping.results import MappedText, StyleMap
 from wordprint.style.mapping.settings import MapSettings
 from wordprint.style.mapping.trees import Tree
 from wordprint.style.reading import check_encoding
-from wordprint.style.record import case_record
 
 # This is a judgement, with no recorded tuning.
 _SHORT_WORDS = 1000

@@ -12,7 +12,7 @@ from wordprint.io.paths import shards
 from wordprint.io.tables.detect import FORMATS
 from wordprint.io.tables.file import extension
 from wordprint.style.reading import load_input
-from wordprint.style.titles import work_titles
+from wordprint.style.works.titles import work_titles
 
 _IS_KNOWN = {"known": True, "unknown": False, "questioned": False}
 IS_SAME = dict.fromkeys(("y", "yes", "true", "1", "same"), True) | dict.fromkeys(

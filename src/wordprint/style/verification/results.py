@@ -10,7 +10,7 @@ import pyarrow as pa
 from wordprint.corpus import arrays
 from wordprint.runtime.display import Displayed
 from wordprint.runtime.plain import DETAIL
-from wordprint.style.record import CaseRecord
+from wordprint.style.case.record import CaseRecord
 
 Outcome = Literal[
     "same author", "different authors", "inconclusive", "too little text", "shared text", "unlike the reference"

@@ -10,10 +10,10 @@ from wordprint.io.options import ReadOptions, take_reading
 from wordprint.io.paths import shards
 from wordprint.runtime.limits import limits, serial_blas
 from wordprint.runtime.wording import listed, option
+from wordprint.style.case.record import case_record
 from wordprint.style.cautions import Caution
 from wordprint.style.passages import total_words
 from wordprint.style.reading import check_encoding
-from wordprint.style.record import case_record
 from wordprint.style.verification.cases import Case, candidates, pair_up, read_background, read_side, read_table
 from wordprint.style.verification.pairs import are_pairs, read_pairs, with_truth
 from wordprint.style.verification.results import Verification

@@ -8,7 +8,6 @@ import numpy as np
 
 from wordprint.runtime import progress, threads
 from wordprint.style.cautions import Caution
-from wordprint.style.overlap import OverlapIndex
 from wordprint.style.passages import Passage, total_words
 from wordprint.style.verification.calibration import (
     RatioCalibrator,
@@ -25,6 +24,7 @@ from wordprint.style.verification.scores.reference import LEAST_PIECES, SCORES, 
 from wordprint.style.verification.sides import LEAST_WORDS, Sides, excerpt, prepare
 from wordprint.style.verification.sizes import LENGTH_TOLERANCE, CaseSize, Lengths, SideSize, count_works
 from wordprint.style.verification.sources.source import CalibrationSource
+from wordprint.style.works.overlap import OverlapIndex
 
 # Unless a comment gives their source, these constants are judgements, with no recorded tuning.
 _SHORT_WORDS = 1000

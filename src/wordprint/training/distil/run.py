@@ -21,9 +21,9 @@ from wordprint.runtime import progress, threads
 from wordprint.runtime.limits import serial_blas
 from wordprint.runtime.wording import counted, option
 from wordprint.text import buffers
+from wordprint.training.choice.encoders import Resolved
 from wordprint.training.distil.student import MEMBER, CostlySgd, Student, student_recipe
 from wordprint.training.distil.teacher import Teacher
-from wordprint.training.encoder_choice import Resolved
 from wordprint.training.estimate import score_interval
 from wordprint.training.out_of_fold import cross_validate
 from wordprint.training.pool import Pool

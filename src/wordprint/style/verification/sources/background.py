@@ -10,7 +10,6 @@ from wordprint.corpus.corpus import Corpus
 from wordprint.errors import DataError
 from wordprint.runtime import threads
 from wordprint.runtime.wording import listed, option
-from wordprint.style.overlap import OverlapIndex
 from wordprint.style.passages import WORDS, total_words
 from wordprint.style.verification.cases import named_works
 from wordprint.style.verification.scores.reference import Reference
@@ -18,6 +17,7 @@ from wordprint.style.verification.sides import LEAST_WORDS, excerpt
 from wordprint.style.verification.sizes import LENGTH_TOLERANCE, CaseSize, SideSize, round_lengths
 from wordprint.style.verification.sources.built_cases import Work, build_cases
 from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource, Side
+from wordprint.style.works.overlap import OverlapIndex
 from wordprint.text import buffers
 
 # Unless a comment gives their source, these constants are judgements, with no recorded tuning.

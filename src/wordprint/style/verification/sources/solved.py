@@ -8,7 +8,6 @@ from wordprint.corpus.duplicates import components
 from wordprint.errors import DataError
 from wordprint.runtime import threads
 from wordprint.runtime.wording import option
-from wordprint.style.overlap import OverlapIndex
 from wordprint.style.passages import Passage
 from wordprint.style.verification.calibration import LEAST_CASES
 from wordprint.style.verification.cases import Case
@@ -16,6 +15,7 @@ from wordprint.style.verification.scores.reference import Reference
 from wordprint.style.verification.sides import LEAST_WORDS, MOST_WORDS, excerpt, prepare
 from wordprint.style.verification.sizes import CaseSize, SideSize, round_length
 from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource
+from wordprint.style.works.overlap import OverlapIndex
 
 # Unless a comment gives their source, these constants are judgements, with no recorded tuning.
 MOST_CASES = 2000

@@ -10,13 +10,13 @@ import numpy as np
 
 from wordprint.runtime import threads
 from wordprint.style.cautions import Caution
-from wordprint.style.overlap import OverlapIndex
 from wordprint.style.passages import Passage
 from wordprint.style.verification.calibration import ScoredCase
 from wordprint.style.verification.scores.profiles import ProfileIndex
 from wordprint.style.verification.scores.reference import LEAST_PIECES, Reference
 from wordprint.style.verification.sides import LEAST_WORDS, prepare, shorten
 from wordprint.style.verification.sizes import CaseSize
+from wordprint.style.works.overlap import OverlapIndex
 
 _MOST_ON_TOPIC = 200
 """The most pairs that are built for the topic check."""

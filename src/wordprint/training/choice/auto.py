@@ -10,9 +10,9 @@ from wordprint.learners.learner import FeatureLearner
 from wordprint.learners.linear.svm import Svm
 from wordprint.model.recipe import Objective, Recipe, load_recipe
 from wordprint.runtime import spill
-from wordprint.training.encoder_choice import EncoderCandidate, Resolved, choose_encoders, joined
+from wordprint.training.choice.encoders import EncoderCandidate, Resolved, choose_encoders, joined
+from wordprint.training.choice.mail import choose_reading
 from wordprint.training.languages import languages_of
-from wordprint.training.mail import choose_reading
 from wordprint.training.task import Task
 from wordprint.training.validation import validate
 

@@ -9,8 +9,8 @@ from wordprint.features.encoders.files import locate
 from wordprint.learners.finetune.learner import FineTune
 from wordprint.model.recipe import Objective
 from wordprint.text.language import find_languages
-from wordprint.training import auto
-from wordprint.training.encoder_choice import BYTES_A_TOKEN, Resolved
+from wordprint.training.choice import auto
+from wordprint.training.choice.encoders import BYTES_A_TOKEN, Resolved
 from wordprint.training.task import Task
 from wordprint.training.validation import combine, validate
 

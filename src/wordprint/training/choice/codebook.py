@@ -22,7 +22,7 @@ from wordprint.runtime.wording import counted, listed
 from wordprint.text import buffers
 from wordprint.text.cleaning import NEW_MESSAGE
 from wordprint.text.language import Languages, find_languages
-from wordprint.training.encoder_choice import Resolved, encoders_for
+from wordprint.training.choice.encoders import Resolved, encoders_for
 from wordprint.training.pool import Pool, meaning
 from wordprint.training.task import Task, blank, check_seed, prepare
 from wordprint.training.validation import Validation, validate

@@ -6,7 +6,7 @@ import posixpath
 import re
 import zipfile
 
-from wordprint.io.tables.sheet_size import ODS_REPEATS, ODS_TAG, column_number
+from wordprint.io.tables.sheets.size import ODS_REPEATS, ODS_TAG, column_number
 
 Range = tuple[tuple[int, int], tuple[int, int]]
 """The first and the last cell, each as a row and a column from 0."""

@@ -15,8 +15,8 @@ from wordprint.io import column_names
 from wordprint.io.tables.file import TableFile
 from wordprint.io.tables.header import SAMPLE_ROWS, filled, find_header, names_roles
 from wordprint.io.tables.raw import RawTable, cell, in_memory
-from wordprint.io.tables.sheet_size import check_size
-from wordprint.io.tables.sheet_xml import Range, formulas_without_value, ods_merges
+from wordprint.io.tables.sheets.size import check_size
+from wordprint.io.tables.sheets.xml import Range, formulas_without_value, ods_merges
 from wordprint.runtime.wording import counted, listed
 
 

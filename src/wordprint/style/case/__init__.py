@@ -1,0 +1,1 @@
+"""The record of a case, and repeating a case from it."""

@@ -1,0 +1,1 @@
+"""Choosing a concrete recipe from the data, for `auto`, `best` and a codebook."""
