@@ -18,7 +18,7 @@ from wordprint.training.out_of_fold import cross_validate
 from wordprint.training.training import Training
 from wordprint.training.validation import Validation, combine
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _PARTS = [1.0, 1.0, 2.0, 4.0]  # Added up in turn, these are an eighth, a quarter, a half and all of the rows.
 _FEWEST_HELD_OUT, _FEWEST_TRAINED = 30, 10  # With fewer rows, the intervals span most of the scale.
 _MANY_HELD_OUT = 5000  # Past this the eighth is left out: on 10,000 rows, three sizes took as long as training did.

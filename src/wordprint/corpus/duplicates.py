@@ -21,7 +21,7 @@ from wordprint.runtime import spill, threads
 from wordprint.runtime.kernels import kernel
 from wordprint.text import buffers
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _BAND = 4  # Bins in a band. Four of 16 bits are compared as one 64-bit number.
 _BANDS = BINS // _BAND
 _AGREEING_BINS = 23  # Of 32, for the 70% above.

@@ -13,7 +13,7 @@ from wordprint.corpus.duplicates import components
 from wordprint.corpus.targets import Targets, codes
 from wordprint.runtime.kernels import kernel
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _SHARED_TEXT = 0.2  # Two groups merge when this share of the text of one is also in the other.
 LATEST_SHARE = 0.2  # A split by time holds out this share of the rows.
 

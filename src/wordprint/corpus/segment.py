@@ -20,7 +20,7 @@ from wordprint.text.unicode import IDEOGRAPHS, UNSPACED_ALPHABETS
 UNITS = ("document", "post", "paragraph", "sentence")
 MOST_WORDS = 1_000_000  # The longest unit that can be asked for.
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _MAIL_SHARE = 0.25  # With fewer HTML bodies or replies than this, they may be stories that show a mail.
 _MAIL_NOTE = "The texts look like mail, so only each new message was cut, as plain text without quotes or signature."
 

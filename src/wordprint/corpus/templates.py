@@ -6,7 +6,7 @@ texts of different labels share, such as a form or a long footer. What tells tho
 
 import numpy as np
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _FEWEST_OF_A_LABEL = 5  # Fewer rows of a second label are taken for labelling errors.
 _MUCH_OF_A_LABEL = 0.25  # More than a fold's share, so the set could not be held out without starving the label.
 _FEWEST_TO_JUDGE = 20  # A set must have more rows than this for its mix of labels to mean anything.

@@ -16,7 +16,7 @@ from wordprint.features.scaling import fit_min_max
 from wordprint.runtime import progress
 from wordprint.text import buffers, cleaning
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 # Held-out texts help to choose the vocabulary, which flatters their scores. On more data than this, that is outweighed
 # by what a fold loses in learning from fewer rows, and all folds share one matrix.
 _FEW_ROWS, _FEW_BYTES = 500, 2_000_000

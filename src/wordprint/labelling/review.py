@@ -16,7 +16,7 @@ from wordprint.runtime import progress
 from wordprint.runtime.files import PathLike
 from wordprint.runtime.wording import option
 
-# This is a judgement, with no recorded tuning.
+# No tuning of this is recorded, so take it as a judgement.
 _RECENT = 20  # Reviewing is taken to be still helping if one of this many latest answers changed a label.
 
 

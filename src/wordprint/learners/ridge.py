@@ -21,7 +21,7 @@ from wordprint.features.matrix import Matrix
 from wordprint.learners.learner import FeatureLearner, Scorer
 from wordprint.runtime import spill
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 _PENALTIES = (0.03, 0.2, 1.0, 4.0)  # The data chooses among these.
 # Embeddings that vary less than this in all, as E5's do, get a kernel that is narrower in proportion. Of 0.35 to 1,
 # this gave the least log loss on parts of the training files of four sets. The floor is for rows that hardly differ.

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from wordprint.model.evaluation.results import Evaluation
 
 _SCORES_AT_ONCE = 2_000_000  # This keeps a batch's probabilities to 16 MB.
-# This is a judgement, with no recorded tuning.
+# No tuning of this is recorded, so take it as a judgement.
 _UNCALIBRATED_TRUST = 0.5  # The trust in a model that had too few rows to hold any out.
 
 

@@ -8,7 +8,7 @@ from wordprint.style.contrast import Contrast, LabelContrast, Marker
 from wordprint.style.mapping import StyleMap
 from wordprint.style.verification import Verification
 
-# This is a judgement, with no recorded tuning.
+# No tuning of this is recorded, so take it as a judgement.
 FEWEST_SEGMENTS = 10
 """A word that occurs in fewer segments than this could be a name or a secret, so it is left out."""
 

@@ -6,7 +6,7 @@ with its paragraph, as when a speech runs on into the next one.
 
 import regex
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _WRAP_COLUMNS, _WRAPPED_SHARE = 100, 0.95
 """A text's lines were wrapped if this share of them is no longer than this. Otherwise each line is a paragraph."""
 

@@ -11,7 +11,7 @@ from wordprint.io.paths import names_files
 from wordprint.text import buffers, cleaning
 from wordprint.text.mail.messages import own_words, survey
 
-# This is a judgement, with no recorded tuning.
+# No tuning of this is recorded, so take it as a judgement.
 _MOSTLY_SIGNED = 0.5  # With no HTML or quotes, texts are taken for mail only if this share has a signature.
 _NOTE = "The texts look like mail, so quoted messages, signatures and markup are left out."
 

@@ -12,7 +12,7 @@ import regex
 
 from wordprint.runtime.wording import with_and
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 _TEXTS, _CHARACTERS = 500, 400  # This much of this many texts is read, which finds a share to within 4 points.
 _SURE = 0.5  # Above this probability, under 2% of tweets, questions and three-word texts got a wrong language.
 _WORTH_NAMING = 0.05  # A language with a smaller share of the texts is not named.

@@ -28,7 +28,7 @@ from wordprint.training.splits import random_split
 from wordprint.training.strongest import strongest
 from wordprint.training.validation import Validation, assess_rows, extractions, outcomes_of
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _HELD_OUT_ROWS_KEPT = 10_000  # The most held-out answers that a model keeps, for declining and drift.
 _MOSTLY_ALONE = 0.7  # If this share of rows has no duplicate and no group, those rows can stand for all of them.
 

@@ -20,7 +20,7 @@ from wordprint.training.task import Task
 
 BYTES_A_SCORE = 60
 """The memory that fitting to held-out scores takes for each of them, in working copies."""
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 # All choices of regularisation are tried on splits until these hold out this many rows, or until the bytes of text
 # times the labels times the splits reach this much work. The remaining splits get only the best choice.
 _TUNING_ROWS, _TUNING_WORK = 1900, 300_000_000

@@ -13,7 +13,7 @@ from wordprint.model.summary import FEWEST_RANDOM_ROWS, SplitKind
 from wordprint.runtime.wording import option
 from wordprint.training.task import Task, renumbered
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _HOLD_OUT_PARTS = 5  # A single hold-out is one of this many parts.
 # The held-out rows are sampled down to the first number of scores (rows times labels), but keep the second number of
 # rows, unless that would pass the third number of scores.

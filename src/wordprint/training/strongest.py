@@ -19,7 +19,7 @@ from wordprint.learners.linear.scorer import Linear
 from wordprint.training.members import FittedMember
 from wordprint.training.task import Task, renumbered
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 FEWEST_SOURCES = 3
 """A feature is shown only if this many groups and different texts have it, since a rarer one could reveal a person."""
 

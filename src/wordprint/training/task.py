@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 MAX_LABELS = 5000
 _BLANKS_AT_ONCE = 1 << 22  # Bytes of text, so that little of a corpus on disk is resident.
 _LEAST_BYTES_A_ROW = 150  # Well under what the lightest recipe takes, so that no job that could finish is refused.
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 # From this many rows on, a column with over this share of distinct values is taken for ids and not for labels.
 _ENOUGH_TO_TELL, _MOSTLY_UNIQUE = 10, 0.8
 # A set of near duplicates counts as a form letter if it has this many rows, and this share of all rows.

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordprint.corpus.targets import Targets
 
-# These are judgements, checked on the training files of the sets in docs/benchmarks/reasons.md.
+# These thresholds were checked on the training files of the sets in docs/benchmarks/reasons.md.
 FEWEST_ROWS, _FEWEST_OF_A_LABEL = 5, 3  # A pattern must be in this many rows in all, and in this many of each label.
 _CONTRAST = 10  # It must be this many times as common with its labels as with the rest.
 _PURITY = 0.8  # This share of the rows that have it must belong to those labels.

@@ -17,7 +17,7 @@ from wordprint.corpus.targets import Targets
 
 Place = Literal["header", "footer"]
 
-# These are judgements, checked on the training files of the sets in docs/benchmarks/reasons.md.
+# These thresholds were checked on the training files of the sets in docs/benchmarks/reasons.md.
 # The search covers this many characters and parts at each end of a text, and runs of up to this many words.
 _EDGE, _PARTS, _LONGEST_RUN = 400, 5, 6
 # The share of a label's texts that must have a phrase which is set off, a sentence, or a long or a short run of words.

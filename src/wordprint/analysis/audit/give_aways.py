@@ -18,7 +18,7 @@ from wordprint.model.recipe import Recipe
 from wordprint.text.cleaning import mail_step
 from wordprint.training.task import Task
 
-# These are judgements, checked on the training files of the sets in docs/benchmarks/reasons.md.
+# These thresholds were checked on the training files of the sets in docs/benchmarks/reasons.md.
 # The search covers a sample: these are its rows, its rows for each label if that makes more, and its characters.
 _SAMPLE_ROWS, _SAMPLE_ROWS_A_LABEL, _SAMPLE_CHARACTERS = 20_000, 50, 20_000_000
 _EXAMPLES = 5

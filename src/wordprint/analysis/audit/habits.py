@@ -11,7 +11,7 @@ from wordprint.analysis.audit.association import Link, link
 from wordprint.corpus.targets import Targets
 from wordprint.text import buffers
 
-# These are judgements, checked on the training files of the sets in docs/benchmarks/reasons.md.
+# These thresholds were checked on the training files of the sets in docs/benchmarks/reasons.md.
 # A habit must be in these shares of a label's texts: of all of them, or of those that have it or its rival.
 _OF_ALL, _OF_THOSE_THAT_COULD = 0.15, 0.1
 

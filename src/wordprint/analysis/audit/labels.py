@@ -14,7 +14,7 @@ from wordprint.runtime.wording import option
 from wordprint.training.task import Task
 from wordprint.training.validation import Validation
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _QUOTED = 3  # A conflict quotes one text for each of this many labels.
 # A label is rare under _FEW rows, or under _ENOUGH rows if the mean label is _DWARFED times as large.
 _FEW, _ENOUGH, _DWARFED = 10, 50, 20

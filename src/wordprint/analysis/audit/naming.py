@@ -20,7 +20,7 @@ Sign = tuple[str, ...]
 """How a name stands in a text: one of those below, or a slot, which is two neighbouring words and their sides."""
 
 _FIELD, _CODE, _START, _END, _ANYWHERE = ("field",), ("code",), ("start",), ("end",), ("anywhere",)
-# These are judgements, checked on the training files of the sets in docs/benchmarks/reasons.md.
+# These thresholds were checked on the training files of the sets in docs/benchmarks/reasons.md.
 _LEAST_SHARE = 0.05  # This share of a label's texts must have its name as a field, as a code or in a slot.
 # At the start or the end, the name must be in this share of the texts, and in this share of those that have it at all.
 _EDGE_SHARE, _KEEPS_TO = 0.4, 0.9

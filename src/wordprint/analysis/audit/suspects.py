@@ -11,7 +11,7 @@ import numpy as np
 from wordprint.training.held_out import held_out
 from wordprint.training.validation import Validation
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 _LEAST_ODDS, _MOST_ODDS = 5, 20  # The bounds of the odds that `_odds` fits to the data.
 _FEWEST_TEXTS = 5  # A label with fewer different texts is too poorly learnt for its rows to be called wrong.
 

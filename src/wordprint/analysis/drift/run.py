@@ -25,7 +25,7 @@ from wordprint.runtime.files import PathLike
 from wordprint.runtime.limits import limits
 from wordprint.training.task import check_seed
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _EXAMPLES, _MOST_PERIODS = 5, 60
 
 

@@ -21,7 +21,7 @@ from wordprint.runtime import progress
 from wordprint.text import buffers
 from wordprint.training.task import blank
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _ROWS = 10_000  # A model keeps no more held-out rows than this, so a larger sample would add little.
 _ROWS_A_PERIOD, _PERIODS_KEPT = 3000, 3  # Topics are sought among that many rows at most.
 _ENOUGH_IN_PERIOD = 500  # The benchmark finds topics among this many texts.

@@ -15,7 +15,7 @@ from wordprint.features.encoders.embedding import MOST_CHARACTERS_A_TOKEN, Embed
 from wordprint.model.ensemble import Ensemble
 from wordprint.text import buffers
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 # A trial scores the text without some words. There are as many as _MOST_CHARACTERS of scoring allows, within bounds.
 MOST_TRIALS = 64
 _FEWEST_TRIALS, _MOST_CHARACTERS = 8, 24_000

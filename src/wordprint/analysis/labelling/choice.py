@@ -7,7 +7,7 @@ from wordprint.learners.descriptions import EmbeddedPool
 from wordprint.metrics import intervals
 from wordprint.training.validation import Validation
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 COVERING_ANSWERS = 50
 """Until this many rows are labelled, picks cover the data. The model's doubts mean little before that."""
 # So many rows are picked at a time, from so many candidates. On the training files of six sets, 12 candidates a pick

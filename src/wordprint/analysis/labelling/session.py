@@ -24,7 +24,7 @@ from wordprint.training.pool import Pool
 from wordprint.training.task import blank, check_seed
 from wordprint.training.validation import Validation, assess_rows, validate
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _LIKELIEST = 9  # There is a number key for each.
 _FIRST_PART = 8  # The first model reads an eighth of the sample, so that suggestions come within seconds.
 _FEWEST_ROWS = 10  # With fewer texts there is nothing to choose between.

@@ -16,7 +16,7 @@ from wordprint.features.ngrams import NgramBlock
 from wordprint.runtime.short_names import cut
 from wordprint.text import buffers
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _WORDS = NgramBlock(orders=(1, 1), min_rows=5, max_features=5000)
 _SHUFFLES = 199  # A sample counts as drawn by groups if it is more bunched than each of this many random ones.
 _NAME_WIDTH = 40

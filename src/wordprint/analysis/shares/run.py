@@ -37,7 +37,7 @@ from wordprint.training.pool import Pool
 from wordprint.training.task import check_labels, check_seed, prepare
 from wordprint.training.training import Method
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 # This many unlabelled rows are scored, or this many for each labelled one if that is more. Their chance error is part
 # of the interval, and adds at most a tenth of the variance that the model removes.
 _SCORED, _SCORED_A_LABELLED_ROW = 10_000, 10

@@ -25,7 +25,7 @@ from wordprint.features.matrix import Matrix
 from wordprint.runtime import progress, spill, threads
 from wordprint.text import buffers
 
-_CENTRES = 4000  # The most centres that stand in for the training texts. A judgement, with no recorded tuning.
+_CENTRES = 4000  # The most centres that stand in for the training texts. No tuning of it is recorded.
 _ROWS_AT_ONCE = 1024
 _SHARED_DIRECTION = 0.2  # The cosine between unrelated texts is near 0 for the MiniLM encoders, and 0.73 for E5.
 

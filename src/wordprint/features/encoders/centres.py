@@ -4,7 +4,7 @@ import numpy as np
 
 from wordprint.runtime import threads
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 NEIGHBOURS = 3  # The rows averaged into one centre, so that no text's own vector is saved in a model.
 _POOL = 12_000  # Neighbours are sought among at most this many rows, which bounds the time.
 _ROWS_AT_ONCE = 512

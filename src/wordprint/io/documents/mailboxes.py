@@ -26,7 +26,7 @@ _HEADERS = re.compile(rb"(?:[!-9;-~]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)++")
 _DELIVERED = re.compile(rb"^(?:message-id|received|return-path|mime-version):", re.IGNORECASE | re.MULTILINE)
 _MAILDIR_NAME = re.compile(r"\d{9,}[._]\S+\.")  # The time of delivery, a unique part and the host.
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _MOST_HEADERS = 40  # Only this many of the commonest become attributes, besides any that the caller names.
 _TRIED_FILES = 3  # If none of the first files with no extension is a mail, the others are not tried.
 _TEXT = ("subject", "body")

@@ -22,7 +22,7 @@ _BOOKKEEPING = re.compile(
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")
 _NUMBER_OR_DATE = re.compile(r"[\d\s.,:/+TZ-]*\d[\d\s.,:/+TZ-]*([AP]M)?")
 _CODE = re.compile(r"(?:Q|QID|V|VAR)\d[\w.]*", re.IGNORECASE)
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _SAMPLE_ROWS = 50  # Further header rows are recognised by how they differ from these first rows.
 _ENOUGH_ROWS = 5  # Fewer values than this say too little of what a column holds.
 

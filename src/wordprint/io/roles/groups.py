@@ -12,7 +12,7 @@ from wordprint.io import column_names
 
 INSIST = "To insist: --group"
 """Notes from reading are saved in the model, so they name the flag in Python too."""
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _COINCIDES = 0.5  # From this value of lambda (see below), the group is taken to repeat the label.
 _COINCIDES_IF_NESTED = 0.9  # The same, where no group has two labels, as is usual for real groups too.
 _FEW_GROUPS = 20  # A column with no more values than this could be a label.

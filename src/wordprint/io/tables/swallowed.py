@@ -6,7 +6,7 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.compute as pc
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _SAMPLE_ROWS = 2000
 _ENOUGH_LINES = 3  # A form of cell fits its column if a known row has it, or this many of the suspect lines do.
 _ROW_SHARE = 0.8  # A few of the swallowed rows may be short, or have a label that is found nowhere else.

@@ -22,7 +22,7 @@ from wordprint.learners.network.layers import History, Layers
 from wordprint.runtime import progress, spill, threads
 
 MAX_WEIGHTS, MAX_UNITS, MAX_EPOCHS = 50_000_000, 10_000, 100_000
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _BATCHES, _FEWEST_IN_BATCH = 100, 32  # By default an epoch has up to so many batches, of about so many rows or more.
 _ROWS_AT_ONCE = 4096
 _HELD_SHARE = 0.1  # The share of rows that decides when to stop, as in scikit-learn's `validation_fraction`.

@@ -21,7 +21,7 @@ from wordprint.style.attribution.methods.method import NO_WORK, AttributionMetho
 from wordprint.style.attribution.results import CandidateErrors, ErrorRate, Misattribution
 from wordprint.style.passages import Passage
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 _MOST_SAMPLES, _MOST_WORDS = 500, 1_000_000
 """About the most that is scored at one length, though every work gives a sample."""
 _PARTS = 4

@@ -17,7 +17,7 @@ from wordprint.style.attribution.results import AttributedText, Ranked
 from wordprint.style.attribution.settings import FEWEST_WORDS, AttributionSettings
 from wordprint.style.passages import Passage
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _ENOUGH_WORDS, _LEAST_SKILL = 500, 0.5
 """A shorter text is judged only if, at its length, cross-validation avoids half of the errors of blind guessing."""
 

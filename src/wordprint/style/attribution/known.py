@@ -16,7 +16,7 @@ from wordprint.style.passages import Passage
 from wordprint.style.works.overlap import Shingles
 from wordprint.style.works.titles import work_titles
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 MOST_CANDIDATES = 500
 MOST_WORKS = 500
 """With more works than this, each author's are joined into bundles, and a bundle is left out whole."""

@@ -8,7 +8,7 @@ from wordprint.style import passages
 from wordprint.style.frequencies import WordList, most_frequent
 from wordprint.style.passages import Passage
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _COMMONEST = WordList(100)
 _MOST_USUAL = 50
 """A cap on the percentage that those words make up. A short known text consists of little else, unlike any other."""

@@ -12,7 +12,7 @@ from wordprint.style.attribution.cross_validation import CrossValidation, sample
 from wordprint.style.attribution.results import AttributedSpan, Rolling, Window
 from wordprint.style.passages import Passage
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 MOST_WINDOWS = 20_000
 _NARROWEST, _WIDEST = 500, 5000  # The range of the default window, in words.
 _WORDS_AT_ONCE = 2_000_000

@@ -12,7 +12,7 @@ from wordprint.style.distances import check_distance
 from wordprint.style.frequencies import WordList
 
 ENSEMBLE = "ensemble"
-# This is a judgement, with no recorded tuning.
+# No tuning of this is recorded, so take it as a judgement.
 FEWEST_WORDS = 50
 """By default, no shorter text is attributed."""
 

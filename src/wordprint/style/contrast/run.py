@@ -24,7 +24,7 @@ from wordprint.style.reading import load_own_words
 
 MEASURES = ("craig", "eder")
 MOST_LABELS = 200
-# This is a judgement, with no recorded tuning.
+# No tuning of this is recorded, so take it as a judgement.
 _LEAST_SHARE = 0.1
 """A listed word is in this share of one side's segments, and in two. Eder's Zeta would rank one-off words first."""
 

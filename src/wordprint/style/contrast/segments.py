@@ -15,7 +15,7 @@ from wordprint.style.frequencies import HIDDEN, fit_counts
 from wordprint.style.passages import WORDS, Passage
 from wordprint.text import buffers, cleaning
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _SIZES = (2000, 1000, 500, 200, 100, 50, 20)
 _SEGMENTS_A_LABEL = 20
 """By default, segments have the largest of those sizes that gives the smallest label this many."""

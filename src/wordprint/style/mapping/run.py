@@ -22,7 +22,7 @@ from wordprint.style.mapping.settings import MapSettings
 from wordprint.style.mapping.trees import Tree
 from wordprint.style.reading import check_encoding
 
-# This is a judgement, with no recorded tuning.
+# No tuning of this is recorded, so take it as a judgement.
 _SHORT_WORDS = 1000
 """A note says how many texts are shorter than this, since their word frequencies are noisy."""
 

@@ -10,7 +10,7 @@ from wordprint.style.passages import Passage, joined, normalised, total_words
 from wordprint.style.tokens import ngram_keys
 from wordprint.text import buffers
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 LEAST_WORDS = 50
 """A side with fewer words is not judged."""
 MOST_WORDS = 10_000

@@ -8,7 +8,7 @@ import numpy as np
 
 from wordprint.style.verification.sides import LEAST_WORDS, MOST_WORDS
 
-# This is a judgement, with no recorded tuning.
+# No tuning of this is recorded, so take it as a judgement.
 LENGTH_TOLERANCE = 0.8
 """A calibration case counts as long enough if each side has this share of the real side's words."""
 

@@ -26,7 +26,7 @@ from wordprint.style.verification.sizes import LENGTH_TOLERANCE, CaseSize, Lengt
 from wordprint.style.verification.sources.source import CalibrationSource
 from wordprint.style.works.overlap import OverlapIndex
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 _SHORT_WORDS = 1000
 """If a side is shorter than this, a useless calibration is put down to too little text."""
 _LEAST_COMMON_SHARE = 0.5

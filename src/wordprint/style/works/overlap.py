@@ -12,7 +12,7 @@ from wordprint.runtime import threads
 from wordprint.text import buffers, cleaning
 
 _SHINGLES = Ngrams("letters", (8, 8))
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _SHARED = 0.25
 """The share of its shingles that the shorter text must have in common. Quotations stay far below it."""
 _BYTES_READ_IN_FULL, _MOST_THINNING = 4_000_000, 16

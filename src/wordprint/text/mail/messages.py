@@ -12,7 +12,7 @@ from wordprint.text.mail import phrases
 from wordprint.text.mail.html import Line, is_html
 from wordprint.text.mail.parts import HEADER_LINES, marked_lines, split
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 # Noticing reads the start of each of a sample of texts, and stops after so many characters.
 SAMPLE_ROWS, _SAMPLE_CHARACTERS, _START = 300, 300_000, 20_000
 _BOOK_BYTES = 100_000  # A longer text that shows a mail is more likely a book than a reply.

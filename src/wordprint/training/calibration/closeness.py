@@ -8,7 +8,7 @@ import numpy as np
 from wordprint.features.block import Features
 from wordprint.model.familiarity import LEAST_COSINE_SPREAD, ClosenessScale
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 # As with `LEAST_COSINE_SPREAD`, the distance from the median to the 1st percentile counts as at least this.
 _LEAST_RELATIVE_SPREAD = 0.15  # For n-grams, it is a share of the median.
 _LEAST_JOINT_SPREAD = 0.75  # For the mean over sources, it is in units of their own spreads.

@@ -10,7 +10,7 @@ from wordprint.metrics.outcomes import Outcomes
 from wordprint.model.decision import Decision
 from wordprint.model.recipe import Objective, Recipe
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _POWERS = np.arange(0, 1.01, 0.1)  # Probabilities are divided by a power of the labels' shares. 1 balances the labels.
 _ITERATIONS = 6  # The rounds in which `_independent` refines the thresholds.
 _POOLED_ROWS = 4  # Each label's F1 is smoothed toward the micro-F1, as if by this many true or given labels.

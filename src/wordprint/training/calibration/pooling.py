@@ -6,7 +6,7 @@ from wordprint.corpus.target_kinds import softmax
 from wordprint.corpus.targets import Targets
 from wordprint.model.pooling import DocumentPooling
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _RUNS = (4, 16, 64, 1 << 30)  # New documents may be of any length, so runs of this many pieces are each scored as one.
 _CORRELATIONS = np.geomspace(1, 0.01, 15)  # Held-out documents choose among these correlations between pieces.
 

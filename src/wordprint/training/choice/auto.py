@@ -16,7 +16,7 @@ from wordprint.training.languages import languages_of
 from wordprint.training.task import Task
 from wordprint.training.validation import validate
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 # Work is sparse entries times panels of 16 labels. These keep each recipe to a minute or two on a laptop.
 _NGRAMS_WORK, _WORDS_WORK = 100e6, 100e6
 # Where the median text is longer than this many bytes, a member on this many of the commonest n-grams joins the recipe.

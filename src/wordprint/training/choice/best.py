@@ -16,7 +16,7 @@ from wordprint.training.validation import combine, validate
 
 MEMBER = "finetuned"
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 _SPECIAL_TOKENS = 2  # A tokeniser adds one at each end of a text.
 # The most tokens times epochs, for a base-sized encoder and a small one. Two cores that have bfloat16 instructions
 # train on this many within half an hour.

@@ -28,7 +28,7 @@ from wordprint.training.task import Task, blank, check_seed, prepare
 from wordprint.training.validation import Validation, validate
 
 MEMBER = "codebook"
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 MOST_ROWS = 12_000
 """At most this many unlabelled rows are read. With more labelled rows than this, the codebook is not used."""
 _MOST_BYTES = 2_000_000  # The English encoder reads this much in about a minute on one core.

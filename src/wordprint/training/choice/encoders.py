@@ -20,7 +20,7 @@ from wordprint.training.validation import Validation, validate
 
 ENCODER = "encoder"
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 BYTES_A_TOKEN = 4  # This is the usual rule of thumb for English.
 _AFFORDABLE_TOKENS = 1_200_000  # An encoder of six layers reads this many in one or two minutes on two cores.
 _LONG_TEXT = 8  # If the median text is this many times the encoder's limit, it would read too little to help.

@@ -15,7 +15,7 @@ from wordprint.text.cleaning import WHOLE_MESSAGE as WHOLE
 from wordprint.training.task import Task, subtask
 from wordprint.training.validation import Validation, validate
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 TRIAL_ROWS = 20_000  # The rest is tried on at most this many rows.
 _CLEAR_GAIN, _CHANCE = 0.02, 0.05  # It is kept if it saves this share of the log loss, with a p-value below this.
 _NAMES = {NEW: "message", WHOLE: "thread"}

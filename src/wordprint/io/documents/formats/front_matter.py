@@ -22,7 +22,7 @@ _DIVISION = r"(?i:chapter|chapitre|kapitel|cap[ií]tulo|capitolo|book|part|act|c
 _NUMBERED = re.compile(rf"\s*(?:{_DIVISION} +(?:\d+|[IVXLC]+\b|[A-Z])|\d+\W|[IVXLC]+(?:[.:)]|  | [A-Z]|$))")
 _FIRST_CHAPTER = re.compile(rf"\s*{_DIVISION} +(?i:1|I|one|the first)\b")
 _STOPS = tuple(".!?:;,…—-\"'”’»)_。！？」』।؟")
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _SHORT_PREFACE = 1500  # Up to this many characters of prose may stand before a byline or a contents list.
 _FRONT = 40_000  # Front matter is looked for in this many characters.
 _SURE = 120  # Prose of this length is taken for the book's text, and not for a subtitle.

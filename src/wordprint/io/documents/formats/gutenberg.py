@@ -4,7 +4,7 @@ import re
 
 from wordprint.io.documents.formats.front_matter import without_front_matter
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _REACH = 60_000  # The longest header or licence is about half of this.
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _START = re.compile(

@@ -13,7 +13,7 @@ from wordprint.style.frequencies import WordList
 from wordprint.style.passages import Passage
 
 DISTANCES = ("delta", "eder", "wurzburg", "minmax")
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 WORD_COUNTS = (100, 200, 300, 500, 1000)  # Each distance votes once on each number of frequent words.
 STABLE_SHARE = 0.8
 """An answer is stable if this share of the votes agree with it."""

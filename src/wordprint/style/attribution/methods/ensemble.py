@@ -23,7 +23,7 @@ from wordprint.style.attribution.methods.views import PIECE_WORDS, FeatureView, 
 from wordprint.style.frequencies import HIDDEN
 from wordprint.style.passages import Passage
 
-# These constants are judgements, with no recorded tuning.
+# No tuning of these constants is recorded, so take them as judgements.
 _ROWS = 400
 """About the most training rows, since each view inverts a square matrix of them. An author gets four if text allows."""
 _TEXTS_AT_ONCE = 200

@@ -20,7 +20,7 @@ from wordprint.style.verification.sources.source import CalibrationCase, Calibra
 from wordprint.style.works.overlap import OverlapIndex
 from wordprint.text import buffers
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 LEAST_AUTHORS, MOST_AUTHORS = 5, 200
 """A background with fewer authors is refused. From one with more, this many are drawn."""
 _WORDS_IN_ALL, _WORDS_AN_AUTHOR = 1_000_000, 25_000

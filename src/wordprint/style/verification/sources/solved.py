@@ -17,7 +17,7 @@ from wordprint.style.verification.sizes import CaseSize, SideSize, round_length
 from wordprint.style.verification.sources.source import CalibrationCase, CalibrationSource
 from wordprint.style.works.overlap import OverlapIndex
 
-# Unless a comment gives their source, these constants are judgements, with no recorded tuning.
+# Where no source is given below, no tuning is recorded, so take the constant as a judgement.
 MOST_CASES = 2000
 _SHORTER = 0.7
 """The solved cases are cut down for a side that is under this share of the 10th percentile of their lengths."""
