@@ -129,3 +129,15 @@ def test_evaluate_opens_files_and_tells_apart_those_of_one_name(ticket_model, tm
     ]
     names = [(result.model_name, result.against.model_name) for result in results]
     assert names == [("model", "other"), (str(paths[0]), str(paths[2]))]
+
+
+@pytest.mark.parametrize("shape", [lambda n: [n - 1], lambda n: [n + 1], lambda n: [10**12], lambda n: [-n, -1]])
+def test_a_compressed_array_of_another_size_than_stated_is_refused(shape, ticket_model, tmp_path):
+    def change(part):
+        for each in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
+            change(each)
+        if isinstance(part, dict) and isinstance(part.get("credit"), dict):
+            part["credit"]["shape"] = shape(*part["credit"]["shape"])
+
+    with pytest.raises(ModelFileError, match="damaged"):
+        wordprint.load(as_a_later_release_would_save(ticket_model, tmp_path / "model", change))

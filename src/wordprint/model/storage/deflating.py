@@ -30,7 +30,10 @@ def inflate(packed: np.ndarray, dtype: str, shape: list[int]) -> np.ndarray:
     if kind.kind not in "biuf" or not 0 < (size := math.prod(shape) * kind.itemsize) <= MOST_BYTES:
         raise ValueError("not an array of numbers")
     try:
-        planes = np.frombuffer(unpacker.decompress(packed.data, size), np.uint8).reshape(kind.itemsize, -1)
+        unpacked = unpacker.decompress(packed.data, size + 1)
     except zlib.error as error:
         raise ValueError("not compressed data") from error
+    if len(unpacked) != size or not unpacker.eof:
+        raise ValueError("not of the stated size")
+    planes = np.frombuffer(unpacked, np.uint8).reshape(kind.itemsize, -1)
     return np.stack(list(planes), axis=1).view(kind).reshape(shape)
