@@ -117,7 +117,7 @@ def estimate(rates: Rates, size: float, workers: int) -> dict[str, str]:
     rounds = rates.rounds * (pieces / rates.pieces) ** (1 / 3)
     # Weights fan out by doubling, and each level of the tree of sums takes in seven.
     network = rounds * rates.weights * (math.log2(workers) + 7 * math.ceil(math.log(workers, 8))) / LINK_BYTES_A_SECOND
-    tasks = 14 * pieces + rounds * (pieces / 8 * (2 + 1 / 7) + workers)
+    tasks = 13 * pieces + rounds * (pieces / 8 * (2 + 1 / 7) + workers)
     seconds = {
         "Read, hash and count": rates.reading * size / cores + rates.census,
         "Passes": rounds * rates.solving * size / cores,
@@ -207,7 +207,7 @@ def rates(data: Path, scratch: Path, workers: cluster.Cluster) -> None:
         rows=model.summary.rows / size,
         rounds=many_rounds,
         pieces=size / SMALL_PIECE_BYTES,
-        weights=sizes["add"] * growth / rounds,
+        weights=sizes["getitem"] / len(workers.workers()) * growth / rounds,
         census=seconds["census"],
         client_task=a_task,
         client_row=a_row,

@@ -35,9 +35,13 @@ _LOCAL_SETTINGS = {
     "distributed.worker.memory.pause": False,
     "distributed.worker.memory.terminate": False,
     "distributed.worker.profile.enabled": False,
+    # No dashboard reads what these measure, and at Dask's own intervals they take a share of every core.
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.system-monitor.interval": "10s",
     # Dask has glibc hand freed memory straight back, and every round would then fault its arrays in again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 27,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
+    "distributed.nanny.pre-spawn-environ.MALLOC_ARENA_MAX": 1,
 }
 # Ctrl-C reaches every process of the terminal. The client stops the workers, which would each print a traceback.
 _LEAVE_INTERRUPTS = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
@@ -174,7 +178,7 @@ def _local() -> Iterator[Any]:
             preload=[_LEAVE_INTERRUPTS],
             silence_logs=logging.CRITICAL,
         ) as local,
-        Client(local, set_as_default=False) as client,
+        Client(local, set_as_default=False, direct_to_workers=True) as client,
     ):
         yield client
 

@@ -126,11 +126,12 @@ def prepare(cluster: Cluster, data: Any, options: ReadOptions, seed: int, expect
     layout = np.split(np.arange(len(sizes), dtype=np.int32), np.cumsum([count for _, count in filled[:-1]], dtype=int))
     pieces = Pieces(cluster, [text for text, _ in filled], layout)
     find = partial(duplicates.link, [sketch for each in outlines for sketch in each.sketches], visit=pieces.visit)
+    size = int(sizes.sum())
     if parts := mail.survey(pieces):
         new = pieces.cleaned(NEW_MESSAGE)
         sizes, find = np.concatenate(new.visit(_sizes, np.arange(len(new)))), partial(mail.find_duplicates, pieces, new)
     targets = Targets.of(corpus.table["label"])
-    store, recipe = ClusterStore(pieces.mixed(targets)), expected(len(targets.labels))
+    store, recipe = ClusterStore(pieces.mixed(targets), size), expected(len(targets.labels))
     for block in () if parts else recipe.blocks(next(iter(recipe.learners))):
         store.start(block.clean or (), block.source())
     return replace(task_of(corpus, usable, left_out, sizes, find, seed, store), mail=parts)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from wordprint.cluster.store import SAMPLE_BYTES
+from wordprint.cluster.store import ClusterStore
 from wordprint.cluster.texts import Pieces, Texts
 from wordprint.corpus import arrays, duplicates, mail, signatures
 from wordprint.features.store import FeatureStore
@@ -36,13 +36,13 @@ def find_duplicates(texts: Pieces, new: Pieces, strata: np.ndarray) -> duplicate
     return replace(found, sets=mail.with_threads(found.sets, wholes.visit(mail.paragraphs, rows), strata))
 
 
-def reading_of(task: Task, pieces: Pieces) -> MailReading:
+def reading_of(task: Task, store: ClusterStore) -> MailReading:
     """What `auto` would choose on one machine. Its quick trial runs here, on a sample that is fetched for it."""
     if not task.mail:
         return MailReading(task)
-    most = min(TRIAL_ROWS, SAMPLE_BYTES * len(task) // pieces.size())
+    most = min(TRIAL_ROWS, int(store.sampled_share * len(task)))
     rows = np.sort(np.random.default_rng(task.seed).permutation(len(task))[:most])
-    texts, empty = pieces.fetch(rows), buffers.from_strings([""]).take(arrays.numbers(np.zeros(len(task), int)))
+    texts, empty = store.pieces.fetch(rows), buffers.from_strings([""]).take(arrays.numbers(np.zeros(len(task), int)))
     sample = subtask(_with_texts(task, pa.chunked_array([empty])), rows)
     return replace(choose_reading(_with_texts(sample, texts)), task=task)
 

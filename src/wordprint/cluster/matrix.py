@@ -62,24 +62,25 @@ class Spread:
             runs += [Run(home, own[at : at + size]) for at in range(0, len(own), size)]
         return runs
 
-    def total(self, runs: Sequence[Run], results: Sequence[Future]) -> Future:
-        """The sum of the first item of each run's result, on the first run's worker. Other items are not sent."""
+    def partial_sums(self, runs: Sequence[Run], results: Sequence[Future]) -> list[Future]:
+        """A few arrays that add up to the sum of the first item of each run's result. Other items are not sent."""
         submit, sums = self.cluster.submit, []
         for home, pairs in groupby(zip(runs, results, strict=True), lambda pair: pair[0].home):
             sums += self._reduced([submit(getitem, result, 0, near=home) for _, result in pairs], 1, home)
-        return submit(_add, self._reduced(sums, _FAN_IN), near=runs[0].home)
+        return self._reduced(sums, _FAN_IN)
 
     def _reduced(self, parts: list[Future], most: int, near: str | None = None) -> list[Future]:
         while len(parts) > most:
             starts = range(0, len(parts), _FAN_IN)
-            parts = [self.cluster.submit(_add, parts[at : at + _FAN_IN], near=near) for at in starts]
+            parts = [self.cluster.submit(add, parts[at : at + _FAN_IN], near=near) for at in starts]
         return parts
 
     def mean_squares(self) -> np.ndarray:
         """Each feature's mean squared value."""
         runs = self.runs()
         parts = [self.cluster.submit(_squares, [self.blocks[at] for at in own], near=home) for home, own in runs]
-        return (self.total(runs, parts).result() / (GRID * self.shape[0])).astype(np.float32)
+        total = self.cluster.submit(add, self.partial_sums(runs, parts)).result()
+        return (total / (GRID * self.shape[0])).astype(np.float32)
 
 
 @kernel
@@ -95,5 +96,5 @@ def _squares(blocks: list[Rows]) -> tuple[np.ndarray]:
     return (total,)
 
 
-def _add(parts: list[np.ndarray]) -> np.ndarray:
+def add(parts: list[np.ndarray]) -> np.ndarray:
     return sum(parts[1:], parts[0])

@@ -21,6 +21,8 @@ from wordprint.text import buffers
 SAMPLE_BYTES = 200 * 10**6
 """One worker chooses the vocabulary from this much text, drawn from every piece. A census seldom reads as much."""
 
+_OFFSET_BYTES = 8  # What a row takes besides its text.
+
 
 def _census(counter: Counter, sample: Texts) -> Census:
     return counter.census(sample.column)
@@ -39,7 +41,8 @@ def _vocabulary(census: Census, counter: Counter) -> tuple[Vocabulary, int]:
 def _count(texts: Texts, chosen: tuple[Vocabulary, int]) -> Rows:
     vocabulary, common = chosen
     blocks, shares = zip(*(vocabulary.count(chunk, common) for chunk in buffers.chunks(texts.column)), strict=True)
-    return Rows(stack(blocks, len(vocabulary.keys)), np.concatenate(shares))
+    entries = sum(len(each.indices) for each in blocks)
+    return Rows(stack(blocks, len(vocabulary.keys), entries), np.concatenate(shares))
 
 
 def _closeness(counts: Rows) -> np.ndarray | None:
@@ -50,8 +53,9 @@ def _weigh(counts: list[Rows], transforms: Sequence[Transform]) -> Rows:
     return Rows(sparse(side_by_side([step.apply(each.x) for step, each in zip(transforms, counts, strict=True)])))
 
 
-def _on_rows(block: Rows, rows: np.ndarray, function: Callable[[Matrix], np.ndarray]) -> np.ndarray:
-    return function(block.x.take(rows))
+def _on_rows(block: Rows, rows: np.ndarray, functions: list[Callable[[Matrix], np.ndarray]]) -> list[np.ndarray]:
+    taken = block.x.take(rows)
+    return [function(taken) for function in functions]
 
 
 def _take(block: Rows, rows: np.ndarray) -> Sparse:
@@ -73,17 +77,19 @@ class _ClusterView(View):
         return taken.take(order_of(rows, self.matrix.layout))
 
     def on_rows(self, rows: np.ndarray, functions: Iterable[Callable[[Matrix], np.ndarray]]) -> list[np.ndarray]:
-        share, order = self.matrix.cluster.share, order_of(rows, self.matrix.layout)
-        started = [self._on_blocks(_on_rows, rows, "Scoring held-out rows", share(each)) for each in functions]
-        return [np.concatenate(list(parts))[order] for parts in started]
+        shared, order = list(map(self.matrix.cluster.share, functions)), order_of(rows, self.matrix.layout)
+        found = self._on_blocks(_on_rows, rows, "Scoring held-out rows", shared)
+        return [np.concatenate(parts)[order] for parts in zip(*found, strict=True)]
 
 
 class ClusterStore(FeatureStore):
     """For n-gram blocks that look at no labels. Its matrices are `Spread`."""
 
-    def __init__(self, pieces: Pieces) -> None:
+    def __init__(self, pieces: Pieces, size: int) -> None:
+        """`size` is the bytes of the texts."""
         super().__init__(pa.chunked_array([], pa.large_string()))
-        self.pieces, self._cluster, self._share = pieces, pieces.cluster, SAMPLE_BYTES / pieces.size()
+        self.pieces, self._cluster = pieces, pieces.cluster
+        self.sampled_share = SAMPLE_BYTES / (size + _OFFSET_BYTES * len(pieces))
         self._homes = self._cluster.homes(pieces.futures)
         self._started: dict[tuple[tuple[str, ...], FeatureSource], tuple[Future, Future, list[Future]]] = {}
 
@@ -91,7 +97,7 @@ class ClusterStore(FeatureStore):
         """Set the workers going on an extraction. This gives its sample, its census and its blocks of counts."""
         if (steps, source) not in self._started:
             submit, cleaned = self._cluster.submit, self.pieces.cleaned(steps)
-            drawn = np.random.default_rng(0).random(len(cleaned), np.float32) < self._share
+            drawn = np.random.default_rng(0).random(len(cleaned), np.float32) < self.sampled_share
             sample = cleaned.take(np.flatnonzero(drawn))
             census = submit(_census, source, sample)
             vocabulary, pairs = submit(_vocabulary, census, source), zip(cleaned.futures, self._homes, strict=True)
@@ -103,8 +109,8 @@ class ClusterStore(FeatureStore):
         assert isinstance(source, Counter)
         progress.advance(f"Finding {source.ngrams.unit} n-grams")
         (sample, remote, blocks), submit, layout = self.start(steps, source), self._cluster.submit, self.pieces.layout
-        census = remote.result()
         shares = [submit(_closeness, block) for block in blocks]
+        census = remote.result()
         closeness = np.concatenate(list(self._cluster.results(shares, f"Counting {source.ngrams.unit} n-grams")))
         closeness[np.concatenate(layout)] = closeness.copy()
         matrix: Any = Spread(self._cluster, blocks, layout, len(census.rows_with))

@@ -11,20 +11,21 @@ Direction Method of Multipliers", 2011, section 8.2), with a penalty of stiffnes
 Stiffness is a factor for each feature times one for each lane. The blocks are divided once by the root of the first,
 and the second goes into the cost, so a pass is as quick as on one machine. All weights here are of those scaled blocks.
 
-The client sees only how far the weights moved. No task changes its inputs, so if a worker is lost, Dask repeats the
+The client sees only whether the fit has converged. No task changes its inputs, so if a worker is lost, Dask repeats the
 fit's rounds and arrives at the same weights.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count, pairwise
 from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordprint.cluster.connection import Future
-from wordprint.cluster.matrix import GRID, Rows, Spread
+from wordprint.cluster.matrix import GRID, Rows, Spread, add
 from wordprint.corpus.targets import Examples, Targets
 from wordprint.features.ngrams.weighting import Weighting
 from wordprint.learners.linear.dual import Dual
@@ -90,6 +91,11 @@ class _Problem:
     starts: np.ndarray
     """The biases at the start, which the last row of the weights is added to."""
     blocks: int
+    rows: int
+
+    @property
+    def tolerance(self) -> float:
+        return _TOLERANCE_ON_FEW if self.rows < _FEW_ROWS else np.clip(_TOLERANCE / self.blocks**0.5, *_TOLERANCE_RANGE)
 
     @property
     def stiffness(self) -> np.ndarray:
@@ -115,10 +121,12 @@ def _pass(
     earlier: tuple[np.ndarray, list[_Kept]] | None,
     problem: _Problem,
     stiffness: np.ndarray,
-    point: np.ndarray,
+    point: np.ndarray | None,
     done: int,
 ) -> tuple[np.ndarray, list[_Kept]]:
     """One round of some blocks: their part of the mean move, and what they keep."""
+    if point is None:
+        return np.zeros(0, np.int32), []
     point, lanes, kept = _usable(point), len(problem.labels), []
     total, moved = np.zeros(point.shape, np.int32), panel(*point.shape)
     costs, constants = problem.costs * problem.blocks / problem.stiffness, np.full(lanes, CONSTANT / stiffness[-1])
@@ -146,42 +154,57 @@ def _step(
     factors: tuple[np.ndarray, np.ndarray],
     before: tuple[np.ndarray, np.ndarray],
     after: tuple[np.ndarray, ...],
-    sizes: np.ndarray,
+    work: np.ndarray,
 ) -> None:
-    """Step 2 above, on flat arrays. `sizes` gets each lane's squared change and squared size."""
+    """Step 2 above, on flat arrays, in stretches as long as a row of `work`, which vector instructions can take.
+
+    The first two rows of `work` get the squared change and the squared size, summed over the stretches.
+    """
     (of_feature, of_lane), (old_weights, old_implied), (point, weights, implied) = factors, before, after
-    for at in range(len(total)):
-        stiffness, old = of_feature[at // len(lanes)] * of_lane[at % len(lanes)], old_weights[at]
-        implied[at] = old_implied[at] + stiffness * np.float32(total[at]) * np.float32(1 / GRID)
-        weights[at] = (stiffness * old + implied[at]) / (stiffness + np.float32(1))
-        point[at] = np.float32(2) * weights[at] - old
-        sizes[0, at % len(lanes)] += stiffness * (weights[at] - old) ** 2
-        sizes[1, at % len(lanes)] += stiffness * weights[at] ** 2
+    stiffness, width = work[2], np.uint64(len(lanes))
+    for first in range(0, len(total), len(stiffness)):
+        places = range(min(len(stiffness), len(total) - first))
+        for place in places:
+            stiffness[place] = of_feature[np.uint64(first + place) // width] * of_lane[np.uint64(place) % width]
+        for place in places:
+            at, stiff = np.uint64(first + place), stiffness[place]
+            old, grown = old_weights[at], old_implied[at] + stiff * np.float32(total[at]) * np.float32(1 / GRID)
+            new = (stiff * old + grown) / (stiff + np.float32(1))
+            point[at], weights[at], implied[at] = np.float32(2) * new - old, new, grown
+            work[0, place] += stiff * (new - old) * (new - old)
+            work[1, place] += stiff * new * new
 
 
 class _Agreed(NamedTuple):
-    point: np.ndarray
+    point: np.ndarray | None
+    """None once the fit has converged."""
     weights: np.ndarray
     implied: np.ndarray
-    change: float
-    """How far the last round moved the weights, as a share of their size, in the lane where that is most."""
 
 
 def _start(stiffness: np.ndarray, lanes: int) -> _Agreed:
     zeros = np.zeros((len(stiffness), lanes), np.float32)
-    return _Agreed(zeros, zeros, zeros, 1.0)
+    return _Agreed(zeros, zeros, zeros)
 
 
-def _agree(total: np.ndarray, earlier: _Agreed, problem: _Problem, stiffness: np.ndarray) -> _Agreed:
-    lanes = len(problem.labels)
+def _agree(parts: list[np.ndarray], earlier: _Agreed, problem: _Problem, stiffness: np.ndarray) -> _Agreed:
+    if _converged(earlier):
+        return earlier
+    total, lanes = add(parts), len(problem.labels)
     before = _usable(earlier.weights).ravel(), _usable(earlier.implied).ravel()
     point, weights, implied = (np.empty(total.shape, np.float32) for _ in range(3))
-    after, sizes = (point.ravel(), weights.ravel(), implied.ravel()), np.zeros((2, lanes))
-    _step((0,) * lanes, _usable(total).ravel(), (_usable(stiffness), problem.stiffness), before, after, sizes)
-    return _Agreed(point, weights, implied, float(np.sqrt(sizes[0] / np.maximum(sizes[1], 1e-30)).max()))
+    after, work = (point.ravel(), weights.ravel(), implied.ravel()), np.zeros((3, 64 * lanes), np.float32)
+    _step((0,) * lanes, _usable(total).ravel(), (_usable(stiffness), problem.stiffness), before, after, work)
+    change, size = work[:2].reshape(2, -1, lanes).sum(axis=1, dtype=float)
+    return _Agreed(None if (change <= problem.tolerance**2 * size).all() else point, weights, implied)
 
 
-def _solve(x: Spread, examples: Examples, problem: _Problem, stiffness: Future) -> np.ndarray:
+def _converged(agreed: _Agreed) -> bool:
+    return agreed.point is None
+
+
+def _rounds(x: Spread, examples: Examples, problem: _Problem, stiffness: Future) -> Iterator[tuple[Future, Future]]:
+    """Start a round whenever one is asked for, and give what it agrees on and whether that has converged."""
     cluster, runs = x.cluster, x.runs()
 
     def own(number: int) -> tuple[int, Examples]:
@@ -191,21 +214,28 @@ def _solve(x: Spread, examples: Examples, problem: _Problem, stiffness: Future) 
     inputs = [([x.blocks[at] for at in run], cluster.share(list(map(own, run)), near=home)) for home, run in runs]
     there = partial(cluster.submit, near=runs[0].home)
     agreed, results = there(_start, stiffness, len(problem.labels)), [None] * len(runs)
-    tolerance = np.clip(_TOLERANCE / problem.blocks**0.5, *_TOLERANCE_RANGE)
-    for done in range(_MOST_ROUNDS):
-        progress.advance(STAGE, done + 1)
-        threads.stop_if_abandoned()
+    for done in count():
         point = there(getattr, agreed, "point")
         results = [
             cluster.submit(_pass, *given, earlier, problem, stiffness, point, done, near=run.home)
             for run, given, earlier in zip(runs, inputs, results, strict=True)
         ]
-        agreed = there(_agree, x.total(runs, results), agreed, problem, stiffness)
-        if there(getattr, agreed, "change").result() <= (_TOLERANCE_ON_FEW if x.shape[0] < _FEW_ROWS else tolerance):
+        agreed = there(_agree, x.partial_sums(runs, results), agreed, problem, stiffness)
+        yield agreed, there(_converged, agreed)
+
+
+def _solve(x: Spread, examples: Examples, problem: _Problem, stiffness: Future) -> np.ndarray:
+    """The next round is started before this one's result is known, so that the workers never wait for the client."""
+    rounds = pairwise(_rounds(x, examples, problem, stiffness))
+    for done in range(_MOST_ROUNDS):
+        progress.advance(STAGE, done + 1)
+        threads.stop_if_abandoned()
+        (agreed, converged), _ = next(rounds)
+        if converged.result():
             break
     else:
         progress.announce(f"A fit stopped at the limit of {_MOST_ROUNDS} rounds. A lower cost converges sooner.")
-    return there(getattr, agreed, "weights").result()
+    return x.cluster.submit(getattr, agreed, "weights").result()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -225,5 +255,6 @@ class ClusterSvm(Svm):
         scaled, total = _scaled(x), examples.weights.sum(dtype=float)
         costs = np.full(width, self.cost * scaled.mean_length) if self.cost else np.array(COSTS)[choices]
         starts = (2 * examples.targets.counts(examples.weights)[labels] / total - 1).astype(np.float32)
-        weights = _solve(scaled.x, examples, _Problem(labels, costs, starts, len(x.blocks)), scaled.stiffness)
+        problem = _Problem(labels, costs, starts, len(x.blocks), x.shape[0])
+        weights = _solve(scaled.x, examples, problem, scaled.stiffness)
         return Linear(weights[:-1, : len(lanes)] * scaled.scale[:, None], (starts + weights[-1])[: len(lanes)])

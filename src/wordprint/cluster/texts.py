@@ -1,6 +1,5 @@
 """A column of texts whose pieces are on workers."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -80,10 +79,6 @@ class Pieces:
 
     def __len__(self) -> int:
         return sum(map(len, self.layout))
-
-    def size(self) -> int:
-        """About how many bytes the texts have."""
-        return sum(self.cluster.client.gather([self.cluster.submit(sys.getsizeof, texts) for texts in self.futures]))
 
     def cleaned(self, steps: tuple[str, ...]) -> "Pieces":
         pairs = zip(self.futures, self.layout, strict=True)

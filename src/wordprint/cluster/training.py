@@ -64,7 +64,7 @@ def _fast(labels: int) -> Recipe:
 
 def _auto(task: Task) -> tuple[Recipe, tuple[str, ...]]:
     assert isinstance(task.store, ClusterStore)
-    reading, labels = reading_of(task, task.store.pieces), len(task.targets.labels)
+    reading, labels = reading_of(task, task.store), len(task.targets.labels)
     recipe, choices = _fast(labels), [*reading.choices, "On a cluster, auto chooses fast."]
     if recipe != load_recipe("fast"):
         choices.append(
