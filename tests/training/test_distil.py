@@ -134,7 +134,9 @@ def test_the_students_learner_agrees_with_scikit_learn_on_hard_labels(tickets):
 
     from wordprint.learners.linear.sgd import Sgd
 
-    ours = wordprint.train(tickets.texts[::2], tickets.labels[::2], recipe=replace(FAST, learners={"sgd": Sgd()}))
+    ours = wordprint.train(
+        tickets.texts[::2], tickets.labels[::2], recipe=replace(FAST, learners={"sgd": Sgd(dropout=0)})
+    )
     features = TfidfVectorizer(token_pattern=r"\w+|\S", ngram_range=(1, 2), min_df=2, sublinear_tf=True)
     theirs = make_pipeline(features, LogisticRegression(C=5)).fit(tickets.texts[::2], tickets.labels[::2])
     assert np.mean(theirs.predict(tickets.texts[1::2]) == ours.predict(tickets.texts[1::2]).labels) > 0.85

@@ -78,8 +78,8 @@ class Sgd(FeatureLearner):
 
     rate: float = 1.0
     """The first step, for rows of mean squared length 1."""
-    passes: int = 10
-    dropout: float = 0.4
+    passes: int = 25
+    dropout: float = 0.55
 
     def __post_init__(self) -> None:
         if self.rate <= 0 or self.passes <= 0 or not 0 <= self.dropout < 1:

@@ -35,9 +35,9 @@ FEWEST_UNLABELLED = 100
 """Fewer different unlabelled texts teach a student next to nothing. A judgement, not tuned."""
 
 # The unlabelled rows are sampled down to these rows, bytes, and bytes times labels. An encoder of six layers reads that
-# much in about ten minutes on two cores, and the student learns it in about one.
+# much in about ten minutes on two cores, and the student learns it in a few.
 _MOST_ROWS, _MOST_BYTES, _MOST_WORK = 200_000, 30_000_000, 2_000_000_000
-_TIMED_SECONDS = 0.1  # A rate is measured on more and more texts, until they take this long.
+_TIMED_SECONDS = 0.1  # A rate is measured on more and more texts, until they have taken this long.
 
 
 def suggestion(validation: Validation) -> tuple[str, ...]:
@@ -85,16 +85,16 @@ def _validate_student(teacher: Teacher, pool: Pool, recipe: Recipe) -> Validatio
 
 
 def _rate(model: Model, texts: pa.ChunkedArray) -> float:
-    """Texts a second, on one thread."""
-    count = 16
+    """Texts a second, on one thread. It is the best of several calls, since one short call may be held up."""
+    rates, spent = [], 0.0
     with threads.limit(1):
-        while True:
-            some, start = texts[:count], time.perf_counter()
+        while spent < _TIMED_SECONDS:
+            some, start = texts[: min(16 << len(rates), len(texts))], time.perf_counter()
             model.probabilities(some, model.origin.unit)
             seconds = time.perf_counter() - start
-            if count > 16 and (seconds >= _TIMED_SECONDS or count >= len(texts)):  # The first call only warms up.
-                return len(some) / seconds
-            count *= 2
+            spent += seconds if rates else 0  # The first call also warms up.
+            rates.append(len(some) / seconds)
+    return max(rates[1:])
 
 
 def _remarks(student: Validation, pool: Pool) -> tuple[str, ...]:
