@@ -63,9 +63,7 @@ def parse_limit(max_size: str | int | None) -> int | None:
     if (limit := bytes_in(max_size)) is None:
         raise SettingError(f"{option('max_size', max_size)} is not a size. Write it as 1MB or 500kB.")
     if limit < SMALLEST_MODEL:
-        raise SettingError(
-            f"No model fits in {file_size(limit)}. Give {option('max_size')} 10kB or more, with its unit."
-        )
+        raise SettingError(f"No model fits in {option('max_size', max_size)}. Give 10kB or more, with its unit.")
     return limit
 
 
