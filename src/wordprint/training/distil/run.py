@@ -86,7 +86,8 @@ def _validate_student(teacher: Teacher, pool: Pool, recipe: Recipe) -> Validatio
 
 def _rate(model: Model, texts: pa.ChunkedArray) -> float:
     """Texts a second, on one thread. It is the best of several calls, since one short call may be held up."""
-    rates, spent = [], 0.0
+    rates: list[float] = []
+    spent = 0.0
     with threads.limit(1):
         while spent < _TIMED_SECONDS:
             some, start = texts[: min(16 << len(rates), len(texts))], time.perf_counter()
