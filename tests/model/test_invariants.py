@@ -1,5 +1,6 @@
 """What holds for every recipe."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -36,6 +37,11 @@ def model(train):
 @pytest.fixture(scope="module")
 def texts(tickets, toy_encoder):
     return [*NEW, *tickets.texts[:20], *toy_encoder.texts(10, 200).texts]
+
+
+def test_the_report_describes_the_method(model, tmp_path):
+    wordprint.write_report(model, tmp_path / "model.html")
+    assert re.search(r"It is [^.]+ on ", (tmp_path / "model.html").read_text("utf-8").replace("et al.", ""))
 
 
 def test_probabilities_are_probabilities(model, texts):

@@ -1,8 +1,6 @@
 """The paragraph that ends a training's page says what that training did."""
 
 import wordprint
-from wordprint.model.recipe import built_in
-from wordprint.report.methods.classifier import described
 
 
 def test_it_has_the_estimate_and_only_the_learners_that_have_weight(training, page_of):
@@ -23,8 +21,3 @@ def test_it_follows_the_split(tickets, page_of):
     assert "from the latest fifth by date" in paragraph
     assert "It is a linear support vector machine (Hsieh et al., 2008) on word 1–2-grams." in paragraph
     assert "cross-validation" not in paragraph
-
-
-def test_every_built_in_recipe_can_be_described():
-    for recipe in map(wordprint.load_recipe, built_in()):
-        assert " on " in described(recipe, recipe.learners)
