@@ -19,7 +19,7 @@ from benchmarks.sets import percent, rows
 from wordprint.analysis.shares import NoRandomSampleError, Share
 from wordprint.analysis.shares.cross_fitting import cross_fit
 from wordprint.analysis.shares.estimator import ScoredRows
-from wordprint.analysis.shares.randomness import LabelsAndProbabilities, TextTraits, column_traits
+from wordprint.analysis.shares.randomness import ModelScores, TextTraits, column_traits
 from wordprint.analysis.shares.sampling import Labelling, Sampling
 from wordprint.analysis.shares.subgroups import Subgroups
 from wordprint.analysis.shares.summary import Summariser, parts_of
@@ -94,7 +94,7 @@ def refused(population: Population, sample: np.ndarray, probabilities: np.ndarra
         population.column,
         population.targets,
     )
-    scores = LabelsAndProbabilities(targets.labels, population.truth, probabilities, targets.kind.exclusive)
+    scores = ModelScores(targets.labels, population.truth, probabilities, targets.kind.exclusive)
     try:
         Sampling(labelling, every, population.texts, column.numbers, draw).designs(
             [*column_traits(column, every)], scores

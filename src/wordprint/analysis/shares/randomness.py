@@ -117,7 +117,7 @@ class TextTraits:
 
 
 @dataclass(frozen=True, eq=False)
-class LabelsAndProbabilities:
+class ModelScores:
     """The labels and the model's probabilities, as scored rows by labels. They show rows chosen by their label."""
 
     labels: tuple[str, ...]

@@ -9,7 +9,7 @@ import numpy as np
 
 from wordprint.analysis.shares.cross_fitting import FOLDS, cross_fit
 from wordprint.analysis.shares.estimator import ScoredRows
-from wordprint.analysis.shares.randomness import LabelsAndProbabilities, TextTraits, column_traits
+from wordprint.analysis.shares.randomness import ModelScores, TextTraits, column_traits
 from wordprint.analysis.shares.results import Shares
 from wordprint.analysis.shares.sampling import (
     Design,
@@ -165,9 +165,7 @@ def _shares(labelling: Labelling, by: str | None, method: Method, seed: int) -> 
     probabilities, recipe, whole_groups = np.zeros(truth.shape, np.float32), None, _keeps_groups(scored, designs[0])
     if len(targets.labels) > 1 and len(targets) >= FEWEST_RANDOM_ROWS and not labelled.all():
         probabilities, recipe = _probabilities(scored, labelled, whole_groups, method, seed)
-        designs = sampling.designs(
-            traits, LabelsAndProbabilities(targets.labels, truth, probabilities, targets.kind.exclusive)
-        )
+        designs = sampling.designs(traits, ModelScores(targets.labels, truth, probabilities, targets.kind.exclusive))
 
     weights = np.where(labelled, 1, (size - len(targets)) / max(len(scored) - len(targets), 1))
     readings = [

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wordprint.analysis.shares.randomness import (
-    LabelsAndProbabilities,
+    ModelScores,
     TextTraits,
     Traits,
     clear_difference,
@@ -111,7 +111,7 @@ class Design:
         return clear_difference(traits, self.sample, ~self.counted, alpha, self.clusters, self.strata)
 
 
-def _chosen_by_label(design: Design, scores: LabelsAndProbabilities) -> str | None:
+def _chosen_by_label(design: Design, scores: ModelScores) -> str | None:
     """What shows that the rows were chosen by their label, as by a quota for each."""
     y, f = scores.truth[design.sample], scores.probabilities[design.sample]
     counts = y.sum(axis=0)
@@ -137,7 +137,7 @@ class Sampling:
         self.set_aside: str | None = None
         """Why the rows with no mark are not taken for a random sample, if they are not."""
 
-    def designs(self, traits: list[Traits], scores: LabelsAndProbabilities | None = None) -> list[Design]:
+    def designs(self, traits: list[Traits], scores: ModelScores | None = None) -> list[Design]:
         """The accounts that fit, the likeliest first. If none does, the error says how the sample differs."""
         labelling = self._labelling
         drawn, unmarked = labelling.drawn, labelling.unmarked
@@ -175,12 +175,7 @@ class Sampling:
         return subgroups if covered and design.difference([membership], _REFUSING) else None
 
     def _tested(
-        self,
-        sample: np.ndarray,
-        apart: np.ndarray,
-        traits: list[Traits],
-        scores: LabelsAndProbabilities | None,
-        alpha: float,
+        self, sample: np.ndarray, apart: np.ndarray, traits: list[Traits], scores: ModelScores | None, alpha: float
     ) -> tuple[Design, str | None]:
         """The design in which `sample` was drawn from all rows but those `apart`, and what speaks against it."""
         among, rows = self._labelling.has_text & ~apart, self._rows
