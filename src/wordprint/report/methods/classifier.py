@@ -9,7 +9,7 @@ from wordprint.features.encoders import catalogue
 from wordprint.features.encoders.block import EncoderBlock
 from wordprint.features.ngrams import NgramBlock
 from wordprint.learners.finetune.learner import FineTune
-from wordprint.learners.learner import Learner
+from wordprint.learners.learner import Learner, TextLearner
 from wordprint.learners.linear.svm import Svm
 from wordprint.model.model import Model
 from wordprint.model.recipe import Recipe
@@ -74,8 +74,8 @@ def described(recipe: Recipe, names: Iterable[str]) -> str:
     by_features: dict[str, list[str]] = {}
     tuned, names = [], list(names)
     for name in names:
-        if isinstance(learner := recipe.learners[name], FineTune):
-            tuned.append(f"a fine-tuned {_encoder(learner.model)}")
+        if isinstance(learner := recipe.learners[name], TextLearner):
+            tuned.append(f"a fine-tuned {_encoder(learner.model)}" if isinstance(learner, FineTune) else name)
         else:
             features = with_and(dict.fromkeys(map(_features, recipe.blocks(name))))
             by_features.setdefault(features, []).append(_learner(learner))
