@@ -112,6 +112,10 @@ def client_costs(workers: cluster.Cluster, path: Path) -> tuple[float, float, fl
     return a_task, seconds / SHORT_ROWS, peak / SHORT_ROWS
 
 
+def _minutes(seconds: float) -> str:
+    return f"{seconds / 60:,.0f} min" if seconds >= 60 else "under 1 min"
+
+
 def estimate(rates: Rates, size: float, workers: int) -> dict[str, str]:
     cores, rows, pieces = workers * CORES, rates.rows * size, size / shards.PIECE_BYTES
     rounds = rates.rounds * (pieces / rates.pieces) ** (1 / 3)
@@ -130,12 +134,12 @@ def estimate(rates: Rates, size: float, workers: int) -> dict[str, str]:
         "Workers": f"{workers} of {CORES} cores",
         "Rows": f"{rows / 1e6:,.0f} million",
         "Rounds": f"{rounds:,.0f}",
-        **{name: f"{value / 60:,.0f} min" for name, value in seconds.items()},
+        **{name: _minutes(value) for name, value in seconds.items()},
         "**Training**": f"**{total / 60:,.0f} min, {total * cores / 3600:,.0f} core-hours**",
         "Sent in a round, mean": f"{2 * workers * rates.weights / 1e9:.1f} GB",
         "Matrix on each worker": f"{rates.matrix * size / workers / 1e9:,.0f} GB",
         "Client memory, by the row limit": f"{intake.CLIENT_BYTES_A_ROW * rows / 1e9:,.0f} GB",
-        "Predicting as much, workers' time": f"{rates.predicting * size / cores / 60:,.0f} min",
+        "Predicting as much, workers' time": _minutes(rates.predicting * size / cores),
     }
 
 
