@@ -64,7 +64,8 @@ def shell(script, cli):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
-def test_examples_run(page, cli, ticket_model):
+def test_examples_run(page, cli, ticket_model, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "110")  # The pages show this width, and a narrower table cuts its texts.
     text, names = page.read_text("utf-8"), {"__name__": "example"}
     shutil.copytree(ROOT / "examples", "examples")
     if page.parent.name in ("guides", "reference"):

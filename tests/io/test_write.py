@@ -67,7 +67,7 @@ def test_no_rows_still_give_a_header(tmp_path, suffix):
     assert write([pa.table({"id": ["1"], "label": ["a"]}).slice(0, 0)], tmp_path / f"a.{suffix}") == 0
     path = tmp_path / f"a.{suffix}"
     if suffix == "xlsx":
-        header = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()[0]
+        header = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()[0]
     else:
         header = pd.read_parquet(path) if suffix == "parquet" else pd.read_csv(path, sep="[,\t]", engine="python")
     assert list(header) == ["id", "label"]
