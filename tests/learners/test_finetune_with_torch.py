@@ -133,7 +133,7 @@ def test_a_run_that_is_interrupted_twice_ends_as_an_unbroken_one(encoder, checkp
     with progress.listening(listeners[2]):
         resumed = wordprint.train(texts, labels, recipe=recipe, threads=1)
     assert "Fine-tuning resumes at step 13 of 30." in listeners[1].said
-    assert listeners[2].said == ["Learning the held-out rows resumes at step 4 of 6."]
+    assert listeners[2].said == ["Learning the held-out rows resumes at step 4 of 8."]
     np.testing.assert_array_equal(resumed.predict(texts).probabilities, unbroken.predict(texts).probabilities)
     assert not list(checkpoints.iterdir())
 
@@ -188,8 +188,8 @@ def test_a_label_that_only_the_held_out_rows_have_is_learnt(encoder):
 
 def test_learning_the_held_out_rows_leaves_the_model_as_sure_as_it_was_judged(encoder):
     """After one short epoch, the further steps move the logits far. A seventh of the labels are wrong."""
-    labels, noisy = (["xy"[(row + (row % 7 < wrong)) % 2] for row in range(400)] for wrong in (0, 1))
-    training = wordprint.fit(marked(labels), noisy, recipe=recipe_of(encoder, epochs=1, batch=32), threads=1)
+    labels, noisy = (["xy"[(row + (row % 7 < wrong)) % 2] for row in range(800)] for wrong in (0, 1))
+    training = wordprint.fit(marked(labels), noisy, recipe=recipe_of(encoder, epochs=1, batch=64), threads=1)
     judged = training.held_out_probabilities(every_row=False)
     again = training.model.predict([marked(labels)[row] for row in judged.positions])
     assert np.abs(again.probabilities - judged.probabilities).mean() < 0.04

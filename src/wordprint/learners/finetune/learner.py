@@ -36,7 +36,9 @@ _FEWEST_TOKENS = 16  # A window needs room for words beside its special tokens a
 _FURTHER = 0.5  # The held-out rows are learnt at this share of the rate and of the epochs. It was set by judgement.
 # At most this many held-out rows, and this share of them, stay unread. On 64 rows the scale is found to within 2%.
 _UNREAD_ROWS, _UNREAD_SHARE = 64, 0.2
-_FEWEST_UNREAD = 4  # Fewer tell too little, so all rows are then read. This is a judgement, not tuned.
+# With fewer, all rows are read and the head stays as it is. A level that was taken from 4 rows moved with their labels,
+# and cost a small test set over 10 points. The number itself is a judgement, not tuned.
+_FEWEST_UNREAD = 32
 _NO_SPREAD = 1e-3  # Logits that differ less than this differ by rounding, as those of one repeated text do.
 _SCORING_COST = 0.2  # Reading a token in int8 takes about this share of the time of training on it.
 
