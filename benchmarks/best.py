@@ -21,7 +21,7 @@ from wordprint.learners.finetune.network import EncoderWithHead
 from wordprint.text import buffers, cleaning
 from wordprint.training.choice.best import MEMBER
 
-SETS = ("sst2", "questions", "tweets/arabic", "tweets/french", "tweets/german", "spooky")
+SETS = ("sst2", "questions", "tweets/arabic", "tweets/french", "tweets/german", "spooky", "banking77")
 HEADER = ["Set", "Encoder", "Epochs", "Score", "Estimate", "Calibration error", "Training, CPU min", "Model, MB"]
 INT8_SETS = ("sst2", "questions")
 INT8_HEADER = ["Set", "In PyTorch", "In int8", "Answers that differ"]
